@@ -1,0 +1,3 @@
+//! The `blendlane` command.
+
+fn main() {}

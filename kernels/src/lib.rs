@@ -1,0 +1,2 @@
+//! Internal.
+#![no_std]
