@@ -1,0 +1,3 @@
+//! Motion files in and out.
+
+pub mod text;
