@@ -1,0 +1,334 @@
+//! Any number of clips, kept in step with no leader.
+//!
+//! The group is at a `phase` of a `segment`, and each clip's time follows from those two alone.
+//! A segment lasts `Σ w·length / Σ w`, so any run of segments lasts the weighted mean of the clips'
+//! own seconds for that run, which costs the same for one segment as for a billion.
+
+use alloc::vec::Vec;
+
+use super::marks::{self, Marks, Pattern, as_phase};
+use super::member::Member;
+use super::position::{MAX_COUNT, Position, check_count, divide, too_many};
+use super::step::Step;
+use super::track::Track;
+use crate::Error;
+
+/// Names a clip in the [`Group`] that it joined. A group never gives out the same one twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClipId(u64);
+
+impl ClipId {
+    /// The handle as a number, to store or to pass to another language. It is never 0.
+    #[must_use]
+    pub const fn to_bits(self) -> u64 {
+        self.0
+    }
+
+    /// The handle that [`to_bits`](Self::to_bits) gave `bits` for.
+    #[must_use]
+    pub const fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+}
+
+/// Keeps looping clips in step, so that they cross their shared events together.
+///
+/// Weights set only the speed, so no clip jumps or freezes when they change. Clips can join and
+/// leave at any time. Only [`join`](Self::join) and [`leave`](Self::leave) allocate. A call that
+/// names a clip which has left gives [`Error::StaleHandle`].
+///
+/// ```
+/// use blendlane::sync::{Group, Track};
+///
+/// let mut group = Group::new();
+/// let slow = group.join(&Track::new(2.0, [])?, false, 0.5)?;
+/// let fast = group.join(&Track::new(1.0, [])?, false, 0.5)?;
+///
+/// group.step(0.75)?; // half of a cycle of 1.5 s
+/// assert_eq!((group.time(slow)?, group.time(fast)?), (1.0, 0.5));
+///
+/// group.set_weight(slow, 0.0)?;
+/// group.step(0.75)?; // at the fast clip's own speed
+/// assert_eq!((group.time(slow)?, group.time(fast)?), (0.5, 0.25));
+/// assert_eq!(group.unwrapped_time(slow)?, 2.5);
+/// # Ok::<(), blendlane::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Group {
+    /// In order of joining, and so of id.
+    members: Vec<Member>,
+    last_id: u64,
+    /// `None` when the clips go cycle for cycle.
+    pattern: Option<Pattern>,
+    /// The segments after which every clip is back where it was, if they can be counted.
+    period: Option<i64>,
+    /// Counted from when the clips were last lined up.
+    segment: i64,
+    phase: f64,
+    /// Whether the clips have been stepped or placed, and so must not jump.
+    playing: bool,
+}
+
+impl Group {
+    /// A group with no clips.
+    #[must_use]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// How many clips it has.
+    #[must_use]
+    pub fn len(&self) -> usize {
+        self.members.len()
+    }
+
+    /// Whether it has no clips.
+    #[must_use]
+    pub fn is_empty(&self) -> bool {
+        self.members.is_empty()
+    }
+
+    /// Whether the clips cross from mark to mark together. If not, they share no pattern of events
+    /// and go cycle for cycle.
+    #[must_use]
+    pub fn follows_marks(&self) -> bool {
+        self.pattern.is_some()
+    }
+
+    /// Adds a clip with a copy of `track`. The first clip starts at time 0, and later ones in phase
+    /// with the rest.
+    ///
+    /// Clips that are playing do not jump. If the newcomer changes the marks and so leaves one out
+    /// of phase, that one plays a quarter faster or slower until it is back, within two loops.
+    /// Before the first step or seek nothing is playing, and all clips start in phase.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotFinite`] for such a weight.
+    pub fn join(&mut self, track: &Track, mirrored: bool, weight: f32) -> Result<ClipId, Error> {
+        let weight = checked_weight(weight)?;
+        let (anchor, newcomer) = (self.anchor(), self.members.len());
+        self.last_id += 1;
+        self.members.push(Member::new(self.last_id, track.clone(), mirrored, weight));
+        self.choose_marks();
+        self.line_up(anchor, if self.playing { newcomer } else { 0 });
+        Ok(ClipId(self.last_id))
+    }
+
+    /// Removes a clip. The others do not jump, and catch up as after a [`join`](Self::join).
+    pub fn leave(&mut self, clip: ClipId) -> Result<(), Error> {
+        self.members.remove(self.index(clip)?);
+        self.choose_marks();
+        if self.members.is_empty() {
+            self.playing = false;
+        } else {
+            self.line_up(self.anchor(), if self.playing { self.members.len() } else { 0 });
+        }
+        Ok(())
+    }
+
+    /// Sets a clip's share in the group's speed. Only the ratios matter. A negative weight counts
+    /// as zero, and weights that are all zero count as equal.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotFinite`] for such a weight.
+    pub fn set_weight(&mut self, clip: ClipId, weight: f32) -> Result<(), Error> {
+        let index = self.index(clip)?;
+        self.members[index].weight = checked_weight(weight)?;
+        Ok(())
+    }
+
+    /// Makes `clip` jump to `time`, which may lie in any loop, and all the others jump into phase
+    /// with it. No event is crossed.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotFinite`] for such a time, and [`Error::TooMany`] past 2⁵² loops.
+    pub fn seek(&mut self, clip: ClipId, time: f64) -> Result<(), Error> {
+        let index = self.index(clip)?;
+        let member = &mut self.members[index];
+        member.jump_to(Position::checked("time", time, member.track.duration())?);
+        self.line_up(index, 0);
+        self.playing = true;
+        Ok(())
+    }
+
+    /// Plays the group for `seconds`, which may be negative or span many loops.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::NotFinite`] for such a step, and [`Error::TooMany`] if it would take the group over
+    /// 2⁵² segments from its last join, leave or seek.
+    pub fn step(&mut self, seconds: f64) -> Result<(), Error> {
+        if !seconds.is_finite() {
+            return Err(Error::NotFinite { argument: "seconds", value: seconds });
+        }
+        if self.members.is_empty() {
+            return Ok(());
+        }
+        (self.segment, self.phase) = self.place_after(seconds)?;
+        self.playing = true;
+        for member in &mut self.members {
+            let (old, new) = (member.position, member.position_at(self.segment, self.phase));
+            // Rounding must not take a clip the wrong way, over an event that it has just crossed.
+            let moved = (seconds > 0.0 && new > old) || (seconds < 0.0 && new < old);
+            (member.previous, member.position) = (old, if moved { new } else { old });
+        }
+        Ok(())
+    }
+
+    /// The time at which to sample a clip, in `0..duration`.
+    pub fn time(&self, clip: ClipId) -> Result<f64, Error> {
+        Ok(self.member(clip)?.position.time)
+    }
+
+    /// A clip's [`time`](Self::time), plus the loops that it has played since it joined or jumped.
+    pub fn unwrapped_time(&self, clip: ClipId) -> Result<f64, Error> {
+        let member = self.member(clip)?;
+        Ok(member.position.seconds_since(Position::default(), member.track.duration()))
+    }
+
+    /// How a clip moved in the last [`step`](Self::step): the seconds for its root motion, and the
+    /// events that it crossed, marks or not. It is empty for a clip that has since joined or jumped.
+    pub fn last_step(&self, clip: ClipId) -> Result<Step<'_>, Error> {
+        let member = self.member(clip)?;
+        Ok(Step::new(&member.track, member.previous, member.position))
+    }
+
+    fn index(&self, clip: ClipId) -> Result<usize, Error> {
+        (self.members.binary_search_by_key(&clip.0, |member| member.id))
+            .map_err(|_| Error::StaleHandle { argument: "clip" })
+    }
+
+    fn member(&self, clip: ClipId) -> Result<&Member, Error> {
+        Ok(&self.members[self.index(clip)?])
+    }
+
+    /// The clip to line the others up with: while playing, the one that shows most.
+    fn anchor(&self) -> usize {
+        let weight = |index: usize| self.members[index].weight;
+        let rivals = if self.playing { self.members.len() } else { 0 };
+        (0..rivals).fold(0, |best, index| if weight(index) > weight(best) { index } else { best })
+    }
+
+    fn choose_marks(&mut self) {
+        let clips: Vec<_> = self.members.iter().map(|m| (&m.track, m.mirrored)).collect();
+        let (pattern, marks) = marks::find(&clips).unzip();
+        let marks = marks.unwrap_or_else(|| {
+            clips.iter().map(|(track, _)| Marks::whole_cycle(track.duration())).collect()
+        });
+        self.pattern = pattern;
+        self.period = marks.iter().map(Marks::len).try_fold(1, least_common_multiple);
+        for (member, marks) in self.members.iter_mut().zip(marks) {
+            member.marks = marks;
+        }
+    }
+
+    /// Takes the group's phase from `anchor`, which stays where it is, and ties every clip to it.
+    /// The clips from `first_to_jump` on jump into phase, and the earlier ones will catch up.
+    fn line_up(&mut self, anchor: usize, first_to_jump: usize) {
+        let Pattern { len, model } = self.pattern.unwrap_or(Pattern { len: 1, model: anchor });
+        let Member { marks, position, track, .. } = &self.members[anchor];
+        let (anchor_segment, phase) = marks.locate(position.time);
+        let into_pattern = anchor_segment - marks.pattern_start;
+        let into_cycle = position.time / track.duration();
+        (self.segment, self.phase) = (0, phase);
+
+        // The model and the clips with no events share whole cycles, not only the pattern. The
+        // first of them to be tied says where in the cycle they are.
+        let mut cycle_segment = None;
+        let others = (0..self.members.len()).filter(|&index| index != anchor && index != model);
+        for index in [anchor].into_iter().chain((model != anchor).then_some(model)).chain(others) {
+            let member = &mut self.members[index];
+            let jumps = index != anchor && index >= first_to_jump;
+            if jumps {
+                // Of several repeats of the pattern, this picks the one most like the anchor's.
+                member.jump_to(Position { loops: 0, time: into_cycle * member.track.duration() });
+            }
+            let shares_cycle = index == model || member.track.events().is_empty();
+            match cycle_segment.filter(|_| shares_cycle) {
+                Some(segment) => member.tie(segment, member.marks.len(), phase),
+                None => member.tie(member.marks.pattern_start + into_pattern, len, phase),
+            }
+            if shares_cycle {
+                cycle_segment = Some(member.first_segment);
+            }
+            if jumps {
+                member.snap();
+            }
+        }
+    }
+
+    /// How long the group takes from the start of its segment to the start of the one `count` on.
+    fn seconds_for(&self, count: i64) -> f64 {
+        let total: f64 = self.members.iter().map(|member| f64::from(member.weight)).sum();
+        let equal_share = 1.0 / self.members.len() as f64;
+        (self.members.iter())
+            .map(|member| {
+                let share =
+                    if total > 0.0 { f64::from(member.weight) / total } else { equal_share };
+                share * member.seconds_between(self.segment, self.segment + count)
+            })
+            .sum()
+    }
+
+    /// The segment and phase that a step leads to.
+    fn place_after(&self, seconds: f64) -> Result<(i64, f64), Error> {
+        let length = self.seconds_for(1);
+        let phase = self.phase + seconds / length;
+        if (0.0..1.0).contains(&phase) {
+            return Ok((self.segment, phase));
+        }
+
+        let (mut skipped, mut rest) = (0, seconds);
+        if let Some(period) = self.period {
+            let period_seconds = self.seconds_for(period);
+            check_count("seconds", seconds, period_seconds / period as f64, "segments")?;
+            let (periods, remainder) = divide(seconds, period_seconds);
+            (skipped, rest) = (periods.saturating_mul(period), remainder);
+        }
+        let target = self.phase * length + rest;
+        let count = last_count_where(|count| self.seconds_for(count) <= target);
+        let segment = (self.segment + count).saturating_add(skipped);
+        if segment.saturating_abs() > MAX_COUNT {
+            return Err(too_many("segments", (segment as f64).abs()));
+        }
+        let (start, end) = (self.seconds_for(count), self.seconds_for(count + 1));
+        Ok((segment, as_phase((target - start) / (end - start))))
+    }
+}
+
+fn checked_weight(weight: f32) -> Result<f32, Error> {
+    if !weight.is_finite() {
+        return Err(Error::NotFinite { argument: "weight", value: weight.into() });
+    }
+    Ok(if weight > 0.0 { weight } else { 0.0 })
+}
+
+/// The greatest count that `fits`, where every lesser one fits too. It doubles outward from 0 and
+/// then bisects, so a short step is quick. The search ends well past [`MAX_COUNT`].
+fn last_count_where(fits: impl Fn(i64) -> bool) -> i64 {
+    const END: i64 = 4 * MAX_COUNT;
+    let (mut low, mut high) = (0, 1);
+    while low > -END && !fits(low) {
+        (low, high) = (2 * low - 1, low);
+    }
+    while high < END && fits(high) {
+        (low, high) = (high, 2 * high);
+    }
+    while high - low > 1 {
+        let middle = low.midpoint(high);
+        if fits(middle) { low = middle } else { high = middle }
+    }
+    low
+}
+
+/// `None` past [`MAX_COUNT`].
+fn least_common_multiple(a: i64, b: i64) -> Option<i64> {
+    let (mut divisor, mut rest) = (a, b);
+    while rest != 0 {
+        (divisor, rest) = (rest, divisor % rest);
+    }
+    (a / divisor).checked_mul(b).filter(|&multiple| multiple <= MAX_COUNT)
+}

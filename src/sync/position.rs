@@ -1,0 +1,63 @@
+//! A place in a looping clip that stays precise after any number of loops.
+
+use crate::Error;
+
+/// The most loops or segments that are counted: beyond it, `f64` cannot tell two counts apart.
+pub(super) const MAX_COUNT: i64 = 1 << 52;
+
+/// Whole loops, and a time in `0..duration`. Ordered as time is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+pub(super) struct Position {
+    pub loops: i64,
+    pub time: f64,
+}
+
+impl Position {
+    /// The place that the caller's `time` names, which may lie in any loop.
+    pub fn checked(argument: &'static str, time: f64, duration: f64) -> Result<Self, Error> {
+        check_count(argument, time, duration, "loops")?;
+        Ok(Self::default().plus(time, duration))
+    }
+
+    pub fn plus(self, seconds: f64, duration: f64) -> Self {
+        // Whole loops come off first, so that a long step does not round `self.time` away.
+        let (whole, rest) = divide(seconds, duration);
+        let (mut carry, mut time) = (0, self.time + rest);
+        if time < 0.0 {
+            (carry, time) = (-1, time + duration);
+        }
+        // Not `else`: the sum above can round up to the duration.
+        if time >= duration {
+            (carry, time) = (carry + 1, time - duration);
+        }
+        Self { loops: self.loops.saturating_add(whole).saturating_add(carry), time }
+    }
+
+    pub fn seconds_since(self, earlier: Self, duration: f64) -> f64 {
+        self.loops.saturating_sub(earlier.loops) as f64 * duration + (self.time - earlier.time)
+    }
+}
+
+/// How many whole periods `seconds` holds, and exactly what is left. Both have its sign.
+pub(super) fn divide(seconds: f64, period: f64) -> (i64, f64) {
+    let rest = libm::fmod(seconds, period);
+    (libm::round((seconds - rest) / period) as i64, rest)
+}
+
+/// Refuses `seconds` unless it is finite and holds a countable number of `period`s.
+pub(super) fn check_count(
+    argument: &'static str,
+    seconds: f64,
+    period: f64,
+    what: &'static str,
+) -> Result<(), Error> {
+    if !seconds.is_finite() {
+        return Err(Error::NotFinite { argument, value: seconds });
+    }
+    let count = seconds.abs() / period;
+    if count > MAX_COUNT as f64 { Err(too_many(what, count)) } else { Ok(()) }
+}
+
+pub(super) fn too_many(what: &'static str, count: f64) -> Error {
+    Error::TooMany { what, count: count as usize, limit: MAX_COUNT as f64 as usize }
+}

@@ -1,0 +1,296 @@
+//! Events, tracks and groups on small inputs with known answers.
+
+use approx::assert_abs_diff_eq;
+use blendlane::Error;
+use blendlane::sync::{ClipId, Direction, Event, Group, Syncable, Track, TwoStringEvent, hash};
+
+/// A track whose events are named by letters. Mirroring swaps `L` and `R`.
+fn track(duration: f64, events: &[(f64, char)]) -> Track {
+    let events = events.iter().map(|&(time, name)| {
+        let mirrored = match name {
+            'L' => 'R',
+            'R' => 'L',
+            other => other,
+        };
+        Event::from_hashes(time, name.into(), mirrored.into())
+    });
+    Track::new(duration, events).unwrap()
+}
+
+fn group_of<const N: usize>(tracks: [Track; N]) -> (Group, [ClipId; N]) {
+    let mut group = Group::new();
+    let clips = tracks.map(|track| group.join(&track, false, 0.5).unwrap());
+    (group, clips)
+}
+
+#[track_caller]
+fn assert_times<const N: usize>(group: &Group, clips: [ClipId; N], expected: [f64; N]) {
+    let times = clips.map(|clip| group.time(clip).unwrap());
+    assert_abs_diff_eq!(&times[..], &expected[..], epsilon = 1e-12);
+}
+
+#[test]
+fn hashes_are_fnv_1a() {
+    assert_eq!(hash(""), 0xcbf2_9ce4_8422_2325);
+    assert_eq!(hash("Left"), 0xa5c3_71b4_bb75_e590);
+    assert_eq!(hash("Right"), 0x3669_91b9_c928_7765);
+}
+
+#[test]
+fn the_default_hash_is_of_the_type_name_and_ignores_mirroring() {
+    #[derive(PartialEq)]
+    struct Beat(u8);
+    impl Syncable for Beat {
+        const TYPE_NAME: &str = "Beat";
+    }
+    impl std::fmt::Display for Beat {
+        fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            write!(f, "beat {}", self.0)
+        }
+    }
+    assert_eq!([Beat(1).sync_hash(false), Beat(2).sync_hash(true)], [hash("Beat"); 2]);
+    assert!(Beat(1).eq_ignoring_empty(&Beat(1)) && !Beat(1).eq_ignoring_empty(&Beat(2)));
+}
+
+#[test]
+fn two_string_events_hash_compare_and_print() {
+    let bare = TwoStringEvent::new("Left");
+    let full = bare.clone().with_parameters("mud").with_mirror_subject("Right");
+    assert_eq!([full.sync_hash(false), full.sync_hash(true)], [hash("Left"), hash("Right")]);
+    assert_eq!(bare.sync_hash(true), hash("Left"));
+
+    assert_ne!(bare, full);
+    assert!(bare.eq_ignoring_empty(&full) && !full.eq_ignoring_empty(&bare));
+    assert!(!TwoStringEvent::new("Right").eq_ignoring_empty(&full));
+    assert!(!bare.clone().with_parameters("snow").eq_ignoring_empty(&full));
+    assert!(!bare.clone().with_mirror_subject("Left").eq_ignoring_empty(&full));
+    assert_eq!([bare.to_string(), full.to_string()], ["Left", "Left (mud), mirrored Right"]);
+}
+
+#[test]
+fn indices_are_places_in_the_list_given() {
+    let track = track(2.0, &[(1.5, 'L'), (2.0, 'X'), (0.5, 'R')]);
+    assert_eq!(track.events()[1].time(), 0.0);
+    let last = track.segment_at(-0.25).unwrap();
+    assert_eq!((last.events(), last.start(), last.length()), ([0, 1], 1.5, 0.5));
+    assert_eq!(track.step(0.0, 2.0).unwrap().crossings().collect::<Vec<_>>(), [1, 2, 0]);
+    assert_eq!(track.segment_at(f64::NAN), None);
+
+    let find = |from, mirrored| {
+        let found =
+            track.find_segment(from, ['L'.into(), 'R'.into()], Direction::Forward, mirrored);
+        found.map(|segment| segment.events())
+    };
+    assert_eq!([find(0, false), find(0, true), find(3, true)], [None, Some([2, 0]), None]);
+}
+
+#[test]
+fn events_are_not_lost_backward() {
+    let track = track(1.0, &[(0.0, 'L'), (0.9, 'R')]);
+    let step = track.step(0.1, -0.3).unwrap();
+    assert_eq!(step.crossings().collect::<Vec<_>>(), [0, 1]);
+    assert_abs_diff_eq!(step.end(), 0.8, epsilon = 1e-12);
+    assert_eq!(step.loops(), -1);
+}
+
+#[test]
+fn a_step_can_be_longer_than_the_clip() {
+    let track = track(1.0, &[(0.5, 'L')]);
+    let (mut group, [clip]) = group_of([track.clone()]);
+    group.seek(clip, 0.1).unwrap();
+    group.step(2.5).unwrap();
+    for step in [track.step(0.1, 2.5).unwrap(), group.last_step(clip).unwrap()] {
+        assert_abs_diff_eq!(step.end(), 0.6, epsilon = 1e-12);
+        assert_abs_diff_eq!(step.seconds(), 2.5, epsilon = 1e-12);
+        assert_eq!((step.loops(), step.crossings().collect()), (2, vec![0; 3]));
+    }
+    assert_abs_diff_eq!(group.unwrapped_time(clip).unwrap(), 2.6, epsilon = 1e-12);
+}
+
+#[test]
+fn the_crossings_of_a_huge_step_are_lazy() {
+    let track = track(1.0, &[(0.25, 'L'), (0.75, 'R')]);
+    for (seconds, first, last) in [(1e9, 1, 0), (-1e9, 0, 1)] {
+        let crossings = track.step(0.5, seconds).unwrap().crossings();
+        assert_eq!(crossings.clone().count(), 2_000_000_000);
+        assert_eq!(crossings.clone().nth(1_999_999_998), Some(first));
+        assert_eq!(crossings.last(), Some(last));
+    }
+}
+
+#[test]
+fn cycles_do_not_drift_apart() {
+    let (mut group, clips) = group_of([track(1.0, &[]), track(0.8, &[])]);
+    group.step(0.45).unwrap();
+    assert_times(&group, clips, [0.5, 0.4]);
+    assert!(!group.follows_marks());
+}
+
+#[test]
+fn the_same_foot_is_down() {
+    let first = track(1.0, &[(0.0, 'L'), (0.5, 'R')]);
+    let second = track(2.0, &[(0.2, 'R'), (1.0, 'L')]);
+    let (mut group, clips) = group_of([first, second.clone()]);
+    group.seek(clips[0], 0.25).unwrap();
+    assert_times(&group, clips, [0.25, 1.6]);
+    assert!(group.follows_marks());
+
+    let mirrored = group.join(&second, true, 0.0).unwrap();
+    assert_times(&group, [mirrored], [0.6]);
+}
+
+#[test]
+fn a_segment_lasts_the_weighted_mean_and_zero_weights_are_equal() {
+    for (weights, seconds) in
+        [([1.0, 1.0], 1.5), ([0.0, 0.0], 1.5), ([3.0, 1.0], 1.25), ([-1.0, 1e-30], 2.0)]
+    {
+        let (mut group, clips) = group_of([
+            track(4.0, &[(0.0, 'L'), (1.0, 'R')]),
+            track(3.0, &[(0.0, 'L'), (2.0, 'R')]),
+        ]);
+        for (clip, weight) in clips.into_iter().zip(weights) {
+            group.set_weight(clip, weight).unwrap();
+        }
+        group.step(seconds).unwrap();
+        assert_times(&group, clips, [1.0, 2.0]);
+    }
+}
+
+#[test]
+fn marks_skip_unshared_coincident_and_repeated_events() {
+    let plain = track(1.0, &[(0.0, 'L'), (0.5, 'R')]);
+    // The marks are R at 1 and L at 3, where the run of L that wraps past the end begins.
+    let busy =
+        track(4.0, &[(0.5, 'L'), (1.0, 'X'), (1.0, 'R'), (1.0, 'L'), (2.0, 'R'), (3.0, 'L')]);
+    let (mut group, clips) = group_of([plain, busy]);
+    assert_times(&group, clips, [0.0, 3.0]);
+    group.seek(clips[0], 0.75).unwrap();
+    assert_times(&group, clips, [0.75, 2.0]);
+}
+
+#[test]
+fn a_clip_of_two_strides_loops_half_as_often() {
+    let (mut group, clips) = group_of([
+        track(1.0, &[(0.0, 'L'), (0.5, 'R')]),
+        track(2.0, &[(0.0, 'L'), (0.5, 'R'), (1.0, 'L'), (1.5, 'R')]),
+    ]);
+    group.step(1.25).unwrap();
+    assert_times(&group, clips, [0.25, 1.25]);
+}
+
+#[test]
+fn different_patterns_go_cycle_for_cycle() {
+    let first = track(1.0, &[(0.1, 'A'), (0.2, 'B'), (0.3, 'C')]);
+    for other in [track(3.0, &[(0.1, 'A'), (0.2, 'C'), (0.3, 'B')]), track(3.0, &[(1.0, 'X')])] {
+        let (mut group, clips) = group_of([first.clone(), other]);
+        group.step(0.5).unwrap();
+        assert_times(&group, clips, [0.25, 0.75]);
+        assert!(!group.follows_marks());
+    }
+}
+
+#[test]
+fn a_clip_with_no_events_follows_the_cycle_and_spoils_no_marks() {
+    let (mut group, clips) = group_of([
+        track(10.0, &[]),
+        track(1.0, &[(0.0, 'L'), (0.5, 'R')]),
+        track(2.0, &[(0.2, 'R'), (1.0, 'L')]),
+    ]);
+    group.seek(clips[0], 2.5).unwrap();
+    assert_times(&group, clips, [2.5, 0.25, 1.6]);
+}
+
+#[test]
+fn clips_put_out_of_phase_by_a_newcomer_catch_up_gently() {
+    let (mut group, [first, second]) =
+        group_of([track(1.0, &[(0.0, 'L'), (0.5, 'R')]), track(1.0, &[(0.0, 'L'), (0.7, 'R')])]);
+    group.seek(first, 0.5).unwrap();
+    let third = group.join(&track(1.0, &[(0.0, 'L')]), false, 0.5).unwrap();
+    assert_times(&group, [first, second, third], [0.5, 0.7, 0.5]);
+    group.step(0.2).unwrap();
+    assert_times(&group, [first, second, third], [0.7, 0.85, 0.7]);
+    group.step(0.7).unwrap();
+    assert_times(&group, [first, second, third], [0.4, 0.4, 0.4]);
+}
+
+#[test]
+fn clips_whose_common_period_is_too_long_to_count_still_take_long_steps() {
+    let primes = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53];
+    let (mut group, clips) = group_of(primes.map(|count| {
+        track(count.into(), &(0..count).map(|i| (i.into(), 'X')).collect::<Vec<_>>())
+    }));
+    group.step(1e9 + 0.5).unwrap();
+    assert_times(&group, clips, primes.map(|count| f64::from(1_000_000_000 % count) + 0.5));
+    assert!(matches!(group.step(-1e300), Err(Error::TooMany { .. })));
+}
+
+#[test]
+fn bad_tracks_are_refused() {
+    for duration in [0.0, -1.0, f64::NAN, f64::INFINITY] {
+        assert!(matches!(Track::new(duration, []), Err(Error::NotPositive { .. })));
+    }
+    for time in [-0.1, 1.1, f64::NAN] {
+        let events = [0.5, time].map(|time| Event::from_hashes(time, 0, 0));
+        assert!(matches!(Track::new(1.0, events), Err(Error::EventOutsideClip { index: 1, .. })));
+    }
+}
+
+#[test]
+fn a_refused_call_changes_nothing() {
+    let track = track(1.0, &[(0.5, 'L')]);
+    let (mut group, [clip, gone]) = group_of([track.clone(), track.clone()]);
+    group.step(0.25).unwrap();
+    group.leave(gone).unwrap();
+    let before = format!("{group:?}");
+
+    let not_finite = |result| matches!(result, Err(Error::NotFinite { .. }));
+    for bad in [f64::NAN, f64::INFINITY, f64::NEG_INFINITY] {
+        assert!(not_finite(group.step(bad)) && not_finite(group.seek(clip, bad)));
+        assert!(not_finite(group.set_weight(clip, bad as f32)));
+        assert!(not_finite(group.join(&track, false, bad as f32).map(drop)));
+        assert!(not_finite(track.step(0.0, bad).map(drop)));
+        assert!(not_finite(track.step(bad, 0.0).map(drop)));
+    }
+    for result in [group.step(1e300), group.seek(clip, -1e300), track.step(0.0, 1e300).map(drop)] {
+        assert!(matches!(result, Err(Error::TooMany { .. })));
+    }
+    let stale = [
+        group.leave(gone),
+        group.set_weight(gone, 1.0),
+        group.seek(gone, 0.0),
+        group.time(gone).map(drop),
+        group.last_step(ClipId::from_bits(0)).map(drop),
+    ];
+    assert_eq!(stale, [Err(Error::StaleHandle { argument: "clip" }); 5]);
+    assert_eq!(format!("{group:?}"), before);
+}
+
+#[test]
+fn an_emptied_group_starts_afresh() {
+    let track = track(1.0, &[(0.5, 'L')]);
+    let (mut group, [old]) = group_of([track.clone()]);
+    group.step(0.25).unwrap();
+    group.leave(old).unwrap();
+    group.step(0.25).unwrap();
+    assert!(group.is_empty());
+
+    let new = group.join(&track, false, 1.0).unwrap();
+    assert_ne!(new, old);
+    assert_times(&group, [new], [0.0]);
+}
+
+#[test]
+fn extreme_durations_keep_times_inside_their_clips() {
+    let durations = [5e-324, 1e-300, 1e-9, 1.0, 1e300, f64::MAX];
+    for (a, b) in durations.into_iter().flat_map(|a| durations.map(|b| (a, b))) {
+        let tracks = [track(a, &[(0.0, 'L'), (a * 0.75, 'R')]), track(b, &[])];
+        let (mut group, clips) = group_of(tracks);
+        for seconds in [0.0, 1e-320, 0.3, -7.0, 1e9, 1e308, -f64::MAX] {
+            assert!(matches!(group.step(seconds), Ok(()) | Err(Error::TooMany { .. })));
+            for (clip, duration) in clips.into_iter().zip([a, b]) {
+                let time = group.time(clip).unwrap();
+                assert!((0.0..duration).contains(&time), "{time:e} of {a:e}, {b:e}: {seconds:e}");
+            }
+        }
+    }
+}
