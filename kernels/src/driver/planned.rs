@@ -1,0 +1,58 @@
+//! The planned driver: each block of channels folds its rows in registers and finishes at once,
+//! so no accumulation buffer is touched.
+
+use super::for_modes;
+use crate::BLOCK;
+use crate::checked::{Ends, Threshold};
+use crate::lanes::{Isa, Lanes};
+use crate::rows::Block;
+use crate::rule::{Rule, Vector};
+use crate::value::{LanesOf, Value};
+
+/// Where the values and weights of rows come from.
+pub(crate) trait Feed<V: Value> {
+    /// The inputs of `row` for a vector of its lanes from `lane`; a lane without one has weight 0.
+    /// # Safety
+    /// The row exists, and `lane` is a multiple of the width below `BLOCK`.
+    unsafe fn read<I: Isa>(&self, row: usize, lane: usize) -> (V::Planes<I>, LanesOf<V, I>);
+}
+
+/// # Safety
+/// Every row that `blocks` name exists in `feed`.
+#[inline(always)]
+pub(crate) unsafe fn run<R: Rule, I: Isa>(
+    blocks: &[Block],
+    channels: usize,
+    feed: &impl Feed<R::Value>,
+    ends: &Ends<R::Value>,
+    threshold: Threshold,
+) {
+    let width = Vector::<R, I>::WIDTH;
+    let (initial, out) = ends.pointers(channels);
+    let threshold = Lanes::splat(threshold.get().into());
+    for block in blocks {
+        for part in 0..BLOCK / width {
+            let lane = part * width;
+            let first = block.first_channel as usize + lane;
+            if first >= channels {
+                break;
+            }
+            let count = width.min(channels - first);
+            // SAFETY: `ends` holds these `count` channels, and the caller vouches for the rows.
+            unsafe {
+                let initial = R::Value::read::<I>(initial.add(first), count);
+                let mut state = R::start::<I>();
+                for_modes!(MODE in [Absolute, Relative, Override, Additive] {
+                    if matches!(MODE, crate::Mode::Override) {
+                        state = R::settle::<I>(state, initial, threshold);
+                    }
+                    for row in block.rows[MODE as usize].range() {
+                        let (value, weight) = feed.read::<I>(row, lane);
+                        state = R::fold::<I>(MODE, state, value, weight, initial);
+                    }
+                });
+                R::Value::write::<I>(R::finish::<I>(state), out.add(first), count);
+            }
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! A checked frame of a plan, in the form that each driver reads.
+
+use super::Wiring;
+use crate::checked::{Batch, Channels, Ends};
+use crate::dispatch::Kernel;
+use crate::driver::planes::Frame;
+use crate::driver::planned::{self, Feed};
+use crate::driver::sums::Sums;
+use crate::lanes::{Isa, Lanes, low_bits};
+use crate::rows::{Block, Row, Span};
+use crate::rule::Rule;
+use crate::value::{LanesOf, Value};
+use crate::{Mode, Threshold, Weights};
+
+/// Rows over the caller's columns. Only `Plan::run_as` makes one, after matching every length:
+/// `batches` is filled unless the values are flat and the weights are not per batch.
+#[derive(Clone, Copy)]
+pub(super) struct Packed<'a, V> {
+    pub rows: &'a [Row],
+    pub batches: &'a [u32],
+    pub origins: &'a [usize],
+    pub flat: Option<&'a [V]>,
+    pub weights: Weights<'a>,
+}
+
+impl<V: Value> Feed<V> for Packed<'_, V> {
+    #[inline(always)]
+    unsafe fn read<I: Isa>(&self, row: usize, lane: usize) -> (V::Planes<I>, LanesOf<V, I>) {
+        // SAFETY: the row exists, and was cut from the wiring that the columns were matched to.
+        unsafe {
+            let Row { first_input, lanes } = *self.rows.get_unchecked(row);
+            let input = first_input as usize + (lanes & low_bits(lane)).count_ones() as usize;
+            let width = LanesOf::<V, I>::WIDTH;
+            let bits = if width == crate::BLOCK { lanes } else { lanes >> lane & low_bits(width) };
+            let origin = match self.flat {
+                Some(values) => values.as_ptr(),
+                None => core::ptr::with_exposed_provenance(
+                    *self.origins.get_unchecked(*self.batches.get_unchecked(row) as usize),
+                ),
+            };
+            let value = V::read_spread::<I>(origin.wrapping_add(input), bits);
+            let weight = match self.weights {
+                Weights::PerInput(weights) => {
+                    return (value, Lanes::widen(Lanes::expand(weights.as_ptr().add(input), bits)));
+                }
+                Weights::PerBatch(weights) => {
+                    *weights.get_unchecked(*self.batches.get_unchecked(row) as usize)
+                }
+                Weights::Uniform(weight) => weight,
+            };
+            (value, LanesOf::<V, I>::splat(weight.into()).keep(LanesOf::<V, I>::mask(bits)))
+        }
+    }
+}
+
+pub(super) struct RunRows<'a, R: Rule> {
+    pub blocks: &'a [Block],
+    pub channels: usize,
+    pub feed: Packed<'a, R::Value>,
+    pub ends: Ends<'a, R::Value>,
+    pub threshold: Threshold,
+}
+
+impl<R: Rule> Kernel for RunRows<'_, R> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        let Self { blocks, channels, feed, ends, threshold } = self;
+        // SAFETY: `rows::build` made these blocks and rows together.
+        unsafe {
+            // The common shapes each get a loop with no `match` left in it.
+            match (feed.flat, feed.weights) {
+                (Some(values), Weights::PerInput(weights)) => {
+                    let feed =
+                        Packed { flat: Some(values), weights: Weights::PerInput(weights), ..feed };
+                    planned::run::<R, I>(blocks, channels, &feed, &ends, threshold);
+                }
+                (Some(values), Weights::PerBatch(weights)) if R::FOLDS_EARLY => {
+                    let feed =
+                        Packed { flat: Some(values), weights: Weights::PerBatch(weights), ..feed };
+                    planned::run::<R, I>(blocks, channels, &feed, &ends, threshold);
+                }
+                _ => planned::run::<R, I>(blocks, channels, &feed, &ends, threshold),
+            }
+        }
+    }
+}
+
+/// Flat columns that match the wiring, with weights that are not per batch.
+pub(super) struct Columns<'a, V> {
+    pub wiring: &'a Wiring,
+    pub values: &'a [V],
+    pub weights: Weights<'a>,
+}
+
+impl<V: Value> Columns<'_, V> {
+    #[inline(always)]
+    fn inputs(&self, span: Span) -> Batch<'_, V> {
+        let Wiring { channels, channel_count, .. } = self.wiring;
+        // SAFETY: `Plan::new` checked every channel of the wiring against its count.
+        let channels = unsafe { Channels::checked_before(&channels[span.range()], *channel_count) };
+        let weights = match self.weights {
+            Weights::PerInput(weights) => Weights::PerInput(&weights[span.range()]),
+            uniform => uniform,
+        };
+        Batch::new(channels, &self.values[span.range()], weights)
+            .expect("the columns were cut alike")
+    }
+}
+
+impl<V: Value> Frame<V> for Columns<'_, V> {
+    fn batch_count(&self) -> usize {
+        self.wiring.sections.len()
+    }
+
+    fn batch(&self, index: usize, mode: Mode) -> Option<Batch<'_, V>> {
+        let section = self.wiring.sections[index];
+        (section.mode == mode).then(|| self.inputs(section.inputs))
+    }
+}
+
+pub(super) struct RunSums<'a, V> {
+    pub sums: &'a mut Sums,
+    pub frame: Columns<'a, V>,
+    pub ends: Ends<'a, V>,
+    pub threshold: Threshold,
+}
+
+impl<V: Value> Kernel for RunSums<'_, V> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        for section in &self.frame.wiring.sections {
+            self.sums.add::<V, I>(section.mode, &self.frame.inputs(section.inputs), false);
+        }
+        self.sums.combine::<V, I>(&self.ends, self.threshold);
+    }
+}

@@ -1,0 +1,74 @@
+//! Angles in radians: numbers, each first moved by whole turns to be nearest the running mean.
+
+use core::f64::consts::TAU;
+
+use super::weight::Weight;
+use super::{Mode, Rule};
+use crate::lanes::{Isa, Lanes};
+
+pub(crate) struct Angle;
+
+#[inline(always)]
+fn nearest<L: Lanes<Float = f32>>(angle: L, target: L) -> L {
+    // Adding 1.5·2²³ leaves no bits for a fraction, which rounds the same way everywhere.
+    let rounder = L::splat(12_582_912.0);
+    let turns = ((angle - target) * L::splat(1.0 / TAU) + rounder) - rounder;
+    angle - turns * L::splat(TAU)
+}
+
+#[inline(always)]
+fn average<L: Lanes<Float = f32>>([sum, total]: [L; 2], angle: L, weight: Weight<L>) -> [L; 2] {
+    let unwrapped = L::select(total.equals(L::zero()), angle, nearest(angle, sum / total));
+    [weight.add(sum, unwrapped), weight.add_to(total)]
+}
+
+impl Rule for Angle {
+    type Value = f32;
+    /// The sum, which settles into the angle, and the total weight.
+    type State<I: Isa> = [I::F32; 2];
+
+    #[inline(always)]
+    fn start<I: Isa>() -> Self::State<I> {
+        [I::F32::splat(-0.0), I::F32::zero()]
+    }
+
+    #[inline(always)]
+    fn fold<I: Isa>(
+        mode: Mode,
+        state: Self::State<I>,
+        [value]: [I::F32; 1],
+        weight: I::F32,
+        [initial]: [I::F32; 1],
+    ) -> Self::State<I> {
+        let weight = Weight::of(mode, weight);
+        let [angle, total] = state;
+        match mode {
+            Mode::Absolute => average(state, value, weight),
+            Mode::Relative => average(state, initial + value, weight),
+            Mode::Override => {
+                let target = I::F32::select(weight.replaces(), value, nearest(value, angle));
+                [weight.fade(angle, target), total]
+            }
+            Mode::Additive => [weight.add(angle, value), total],
+        }
+    }
+
+    #[inline(always)]
+    fn settle<I: Isa>(
+        state: Self::State<I>,
+        [initial]: [I::F32; 1],
+        threshold: I::F32,
+    ) -> Self::State<I> {
+        let total = state[1];
+        let [sum, _] = average(state, initial, Weight::shortfall(total, threshold));
+        [
+            I::F32::select(total.equals(I::F32::zero()), initial, sum / total.at_least(threshold)),
+            total,
+        ]
+    }
+
+    #[inline(always)]
+    fn finish<I: Isa>([angle, _]: Self::State<I>) -> [I::F32; 1] {
+        [angle]
+    }
+}

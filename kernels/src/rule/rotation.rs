@@ -1,0 +1,213 @@
+//! Rotations, as `xyzw` quaternions.
+//!
+//! ```text
+//! average:  S += ±w·q, on the side of S; last I, with max(0, T − W); x = S / |S|   (|S| = 0: x = I)
+//! override: x = nlerp(x, ±q, w)                                      (no length: x stays)
+//! additive: x = x · nlerp(identity, ±q, |w|), conjugated if w < 0    (no length: x stays)
+//! ```
+
+use super::weight::Weight;
+use super::{Mode, Rule};
+use crate::lanes::{Isa, Lanes};
+
+pub(crate) struct Rotation;
+
+pub(crate) type Quat<L> = [L; 4];
+
+#[inline(always)]
+fn dot<L: Lanes>(a: Quat<L>, b: Quat<L>) -> L {
+    (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])
+}
+
+#[inline(always)]
+pub(crate) fn scaled<L: Lanes>([x, y, z, w]: Quat<L>, factor: L) -> Quat<L> {
+    [x * factor, y * factor, z * factor, w * factor]
+}
+
+#[inline(always)]
+pub(crate) fn select<L: Lanes, const N: usize>(
+    mask: L::Mask,
+    set: [L; N],
+    mut clear: [L; N],
+) -> [L; N] {
+    for i in 0..N {
+        clear[i] = L::select(mask, set[i], clear[i]);
+    }
+    clear
+}
+
+/// `a` after `b`.
+#[inline(always)]
+pub(crate) fn product<L: Lanes>([ax, ay, az, aw]: Quat<L>, [bx, by, bz, bw]: Quat<L>) -> Quat<L> {
+    [
+        (aw * bx + ax * bw) + (ay * bz - az * by),
+        (aw * by + ay * bw) + (az * bx - ax * bz),
+        (aw * bz + az * bw) + (ax * by - ay * bx),
+        (aw * bw - ax * bx) - (ay * by + az * bz),
+    ]
+}
+
+/// `q` at unit length, and the lanes where it has no length, which hold rubbish.
+#[inline(always)]
+pub(crate) fn normalised<L: Lanes>(q: Quat<L>) -> (Quat<L>, L::Mask) {
+    let squared = dot(q, q);
+    (scaled(q, L::one() / squared.sqrt()), squared.equals(L::zero()))
+}
+
+/// Whether the first of `w, x, y, z` that is not zero is negative: true for one of `q` and `−q`.
+#[inline(always)]
+fn leads_negative<L: Lanes>([x, y, z, w]: Quat<L>) -> L::Mask {
+    let mut lead = z;
+    for earlier in [y, x, w] {
+        lead = L::select(earlier.equals(L::zero()), lead, earlier);
+    }
+    lead.less(L::zero())
+}
+
+/// The lanes where `−q` is nearer to `guide`. Exactly 180° away, in the lanes of `guided`, the
+/// choice is one that `q` and `−q` agree on.
+#[inline(always)]
+fn opposes<L: Lanes>(q: Quat<L>, guide: Quat<L>, guided: L::Mask) -> L::Mask {
+    let alignment = dot(q, guide);
+    let opposed = alignment.less(L::zero());
+    let tied = alignment.equals(L::zero()) & guided;
+    if L::any(tied) {
+        opposed | (tied & (leads_negative(q) ^ leads_negative(guide)))
+    } else {
+        opposed
+    }
+}
+
+/// `sum + w·q`.
+#[inline(always)]
+pub(crate) fn add<L: Lanes, const ALL: bool>(
+    sum: Quat<L>,
+    q: Quat<L>,
+    weight: Weight<L, ALL>,
+) -> Quat<L> {
+    [
+        weight.add(sum[0], q[0]),
+        weight.add(sum[1], q[1]),
+        weight.add(sum[2], q[2]),
+        weight.add(sum[3], q[3]),
+    ]
+}
+
+/// `sum ± w·q`, on the side of `rest` if given, and otherwise of a sum that has weight.
+#[inline(always)]
+pub(crate) fn average<L: Lanes, const ALL: bool>(
+    sum: Quat<L>,
+    total: L,
+    q: Quat<L>,
+    weight: Weight<L, ALL>,
+    rest: Option<Quat<L>>,
+) -> Quat<L> {
+    let opposed = match rest {
+        Some(rest) => opposes(q, rest, L::all()),
+        None => opposes(q, sum, L::zero().less(total)),
+    };
+    add(sum, q, weight.negate_where(opposed))
+}
+
+/// Fades `x` towards `q`, the short way or with both on the side of `rest`.
+#[inline(always)]
+pub(crate) fn fade<L: Lanes, const ALL: bool>(
+    x: Quat<L>,
+    q: Quat<L>,
+    weight: Weight<L, ALL>,
+    rest: Option<Quat<L>>,
+) -> Quat<L> {
+    let opposed = match rest {
+        Some(rest) => opposes(q, rest, L::all()) ^ opposes(x, rest, L::all()),
+        None => opposes(q, x, L::all()),
+    };
+    let mut mixed = add(
+        scaled(x, L::one() - weight.value),
+        q,
+        Weight::<L, true> { value: weight.value.negate_where(opposed), live: weight.live },
+    );
+    if L::any(weight.replaces()) {
+        mixed = select(weight.replaces(), q, mixed);
+    }
+    let (faded, empty) = normalised(mixed);
+    unless(if ALL { empty } else { empty | !weight.live }, x, faded)
+}
+
+/// `x` turned by the share `w` of `q`.
+#[inline(always)]
+pub(crate) fn turn<L: Lanes, const ALL: bool>(
+    x: Quat<L>,
+    q: Quat<L>,
+    weight: Weight<L, ALL>,
+) -> Quat<L> {
+    let half_turn = q[3].equals(L::zero());
+    let opposed = if L::any(half_turn) { leads_negative(q) } else { q[3].less(L::zero()) };
+    let (axis, size) = (weight.value.negate_where(opposed), weight.value.abs());
+    let (share, empty) =
+        normalised([q[0] * axis, q[1] * axis, q[2] * axis, q[3].abs() * size + (L::one() - size)]);
+    unless(if ALL { empty } else { empty | !weight.live }, x, product(x, share))
+}
+
+/// `changed`, but `unchanged` in the lanes of `skip`.
+#[inline(always)]
+fn unless<L: Lanes>(skip: L::Mask, unchanged: Quat<L>, changed: Quat<L>) -> Quat<L> {
+    if L::any(skip) { select(skip, unchanged, changed) } else { changed }
+}
+
+/// What a relative input stands for.
+#[inline(always)]
+pub(crate) fn on_top_of<L: Lanes>(initial: Quat<L>, q: Quat<L>) -> Quat<L> {
+    turn(initial, q, Weight::<L, true> { value: L::one(), live: L::all() })
+}
+
+impl Rule for Rotation {
+    type Value = [f32; 4];
+    /// The sum, which settles into the rotation, and the total weight.
+    type State<I: Isa> = [I::F32; 5];
+
+    #[inline(always)]
+    fn start<I: Isa>() -> Self::State<I> {
+        let empty = I::F32::splat(-0.0);
+        [empty, empty, empty, empty, I::F32::zero()]
+    }
+
+    #[inline(always)]
+    fn fold<I: Isa>(
+        mode: Mode,
+        [q @ .., total]: Self::State<I>,
+        value: Quat<I::F32>,
+        weight: I::F32,
+        initial: Quat<I::F32>,
+    ) -> Self::State<I> {
+        let weight = Weight::of(mode, weight);
+        // Lanes without an input would otherwise look like ties, and take the slow path.
+        let filled = select(weight.live, value, [I::F32::one(); 4]);
+        let ([x, y, z, w], total) = match mode {
+            Mode::Absolute => (average(q, total, filled, weight, None), weight.add_to(total)),
+            Mode::Relative => {
+                (average(q, total, on_top_of(initial, filled), weight, None), weight.add_to(total))
+            }
+            Mode::Override => (fade(q, filled, weight, None), total),
+            Mode::Additive => (turn(q, filled, weight), total),
+        };
+        [x, y, z, w, total]
+    }
+
+    #[inline(always)]
+    fn settle<I: Isa>(
+        [sum @ .., total]: Self::State<I>,
+        initial: Quat<I::F32>,
+        threshold: I::F32,
+    ) -> Self::State<I> {
+        let sum = average(sum, total, initial, Weight::shortfall(total, threshold), None);
+        // Dividing first keeps the squared length in range for any scale of weights.
+        let (mean, empty) = normalised(scaled(sum, I::F32::one() / total.at_least(threshold)));
+        let [x, y, z, w] = select(empty | total.equals(I::F32::zero()), initial, mean);
+        [x, y, z, w, total]
+    }
+
+    #[inline(always)]
+    fn finish<I: Isa>([q @ .., _]: Self::State<I>) -> Quat<I::F32> {
+        q
+    }
+}
