@@ -2,6 +2,10 @@
 
 use core::fmt;
 
+use blendlane_kernels::Fault;
+
+use crate::{Backend, Mode};
+
 /// Why a call was refused. A refused call changes nothing, and its object stays usable.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -14,6 +18,37 @@ pub enum Error {
         expected: usize,
         /// The length that it has.
         actual: usize,
+    },
+    /// One batch's slice of values has the wrong length.
+    BatchLength {
+        /// The batch's place in the list given.
+        batch: usize,
+        /// The length that it must have.
+        expected: usize,
+        /// The length that it has.
+        actual: usize,
+    },
+    /// A layer's pose or mask has the wrong number of joints.
+    LayerLength {
+        /// The layer's place in the list given.
+        layer: usize,
+        /// `"pose"` or `"mask"`.
+        part: &'static str,
+        /// The joints in the rest pose.
+        expected: usize,
+        /// The joints that it has.
+        actual: usize,
+    },
+    /// A column names a channel that does not exist.
+    ChannelOutOfRange {
+        /// The batch's place in the list given to [`Plan::new`](crate::Plan::new).
+        batch: Option<usize>,
+        /// The place in the column.
+        position: usize,
+        /// The channel found there.
+        channel: u16,
+        /// How many channels there are.
+        count: usize,
     },
     /// An index names something that does not exist.
     OutOfRange {
@@ -61,6 +96,127 @@ pub enum Error {
         /// The argument's name.
         argument: &'static str,
     },
+    /// A handle comes from another blender.
+    ForeignHandle {
+        /// The argument's name.
+        argument: &'static str,
+    },
+    /// This CPU cannot run a back end.
+    BackendUnavailable {
+        /// The back end asked for.
+        backend: Backend,
+    },
+    /// [`Discrete`](crate::Discrete) values cannot be relative or additive.
+    UnsupportedMode {
+        /// The mode given.
+        mode: Mode,
+    },
+    /// A reordered plan interleaves its batches, so it cannot take one slice for each.
+    Reordered,
+    /// No value of an input gives the target, since the input has no share in the result.
+    NoShare,
+    /// No finite value of an input's type gives the target.
+    Unreachable {
+        /// The target given.
+        target: f64,
+    },
+    /// A property's type is not a whole number of channel values.
+    PropertyLayout {
+        /// Bytes in the type.
+        size: usize,
+        /// Bytes in one channel's value.
+        value_size: usize,
+    },
+    /// A type already has a kind in the registry.
+    AlreadyRegistered {
+        /// The name that it has there.
+        name: &'static str,
+    },
+    /// A joint's parent is not a joint.
+    ParentOutOfRange {
+        /// The joint.
+        joint: usize,
+        /// Its parent.
+        parent: usize,
+        /// How many joints there are.
+        count: usize,
+    },
+    /// A joint is its own ancestor.
+    ParentCycle {
+        /// A joint in the cycle.
+        joint: usize,
+    },
+    /// A joint stands in two different mirror pairs.
+    PairedTwice {
+        /// The joint.
+        joint: usize,
+    },
+    /// A scale that must be divided by is zero.
+    ZeroScale {
+        /// The argument's name.
+        argument: &'static str,
+        /// The joint.
+        joint: usize,
+    },
+    /// A clip has no frames yet.
+    EmptyClip,
+}
+
+// Not `From`, which would put an internal type in the public API.
+#[inline]
+pub(crate) fn refused(fault: Fault) -> Error {
+    match fault {
+        Fault::Length { argument, expected, actual } => {
+            Error::LengthMismatch { argument, expected, actual }
+        }
+        Fault::BatchLength { batch, expected, actual } => {
+            Error::BatchLength { batch, expected, actual }
+        }
+        Fault::LayerLength { layer, part, expected, actual } => {
+            Error::LayerLength { layer, part, expected, actual }
+        }
+        Fault::Channel { batch, position, channel, count } => {
+            Error::ChannelOutOfRange { batch, position, channel, count }
+        }
+        Fault::TooMany { what, count, limit } => Error::TooMany { what, count, limit },
+        Fault::Mode(mode) => Error::UnsupportedMode { mode: Mode::ALL[mode as usize] },
+        Fault::Reordered => Error::Reordered,
+    }
+}
+
+#[inline]
+pub(crate) fn check_length(
+    argument: &'static str,
+    expected: usize,
+    actual: usize,
+) -> Result<(), Error> {
+    if expected == actual {
+        Ok(())
+    } else {
+        Err(Error::LengthMismatch { argument, expected, actual })
+    }
+}
+
+#[inline]
+pub(crate) fn check_index(argument: &'static str, index: usize, count: usize) -> Result<(), Error> {
+    if index < count { Ok(()) } else { Err(Error::OutOfRange { argument, index, count }) }
+}
+
+pub(crate) fn check_limit(what: &'static str, count: usize, limit: usize) -> Result<(), Error> {
+    if count <= limit { Ok(()) } else { Err(Error::TooMany { what, count, limit }) }
+}
+
+#[inline]
+pub(crate) fn check_finite(argument: &'static str, value: f64) -> Result<(), Error> {
+    if value.is_finite() { Ok(()) } else { Err(Error::NotFinite { argument, value }) }
+}
+
+pub(crate) fn check_positive(argument: &'static str, value: f64) -> Result<(), Error> {
+    if value.is_finite() && value > 0.0 {
+        Ok(())
+    } else {
+        Err(Error::NotPositive { argument, value })
+    }
 }
 
 impl fmt::Display for Error {
@@ -68,6 +224,19 @@ impl fmt::Display for Error {
         match *self {
             Self::LengthMismatch { argument, expected, actual } => {
                 write!(f, "`{argument}` has length {actual}, but must have length {expected}")
+            }
+            Self::BatchLength { batch, expected, actual } => {
+                write!(f, "batch {batch} has {actual} values, but must have {expected}")
+            }
+            Self::LayerLength { layer, part, expected, actual } => {
+                write!(f, "the {part} of layer {layer} has {actual} joints, but the rest pose has {expected}")
+            }
+            Self::ChannelOutOfRange { batch, position, channel, count } => {
+                write!(f, "`channels[{position}]`")?;
+                if let Some(batch) = batch {
+                    write!(f, " of batch {batch}")?;
+                }
+                write!(f, " is {channel}, but there are only {count} channels")
             }
             Self::OutOfRange { argument, index, count } => {
                 write!(f, "`{argument}` is {index}, but must be below {count}")
@@ -87,6 +256,31 @@ impl fmt::Display for Error {
             Self::StaleHandle { argument } => {
                 write!(f, "`{argument}` names something that has been removed or released")
             }
+            Self::ForeignHandle { argument } => write!(f, "`{argument}` comes from another blender"),
+            Self::BackendUnavailable { backend } => {
+                write!(f, "this CPU cannot run the {backend} back end; its best is {}", Backend::best())
+            }
+            Self::UnsupportedMode { mode } => {
+                write!(f, "`mode` is {mode:?}, but discrete values can only be Absolute or Override")
+            }
+            Self::Reordered => f.write_str("a reordered plan takes one flat slice of values, not a slice per batch"),
+            Self::NoShare => f.write_str("`input` has no share in its channel's result: its weight is ignored, or a later override replaces it"),
+            Self::Unreachable { target } => {
+                write!(f, "no finite value of `input` that fits its type gives the target {target}")
+            }
+            Self::PropertyLayout { size, value_size } => {
+                write!(f, "a property of {size} bytes is not one or more values of {value_size} bytes")
+            }
+            Self::AlreadyRegistered { name } => write!(f, "this type is already registered as `{name}`"),
+            Self::ParentOutOfRange { joint, parent, count } => {
+                write!(f, "the parent of joint {joint} is {parent}, but there are only {count} joints")
+            }
+            Self::ParentCycle { joint } => write!(f, "joint {joint} is its own ancestor"),
+            Self::PairedTwice { joint } => write!(f, "joint {joint} is in two different mirror pairs"),
+            Self::ZeroScale { argument, joint } => {
+                write!(f, "joint {joint} of `{argument}` has a scale of zero, which cannot be undone")
+            }
+            Self::EmptyClip => f.write_str("the clip has no frames"),
         }
     }
 }

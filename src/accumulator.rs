@@ -1,0 +1,151 @@
+//! The one-shot tier.
+
+use core::fmt;
+use core::marker::PhantomData;
+
+use blendlane_kernels as kernels;
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use crate::error::refused;
+use crate::input::{output, threshold};
+use crate::kind::kernel_kind;
+use crate::{Backend, Error, Kind, Mode, Weights};
+
+/// Blends inputs whose wiring may change on every frame: add batches, then combine.
+///
+/// ```
+/// use blendlane::{Accumulator, Mode, Weights};
+///
+/// let mut acc = Accumulator::<f32>::new(2)?;
+/// acc.add(Mode::Absolute, &[0, 1], &[100.0, 200.0], Weights::Uniform(1.0))?;
+/// acc.add(Mode::Additive, &[1], &[50.0], Weights::PerInput(&[1.0]))?;
+/// let mut out = [0.0; 2];
+/// acc.combine(&[0.0, 0.0], &mut out)?;
+/// assert_eq!(out, [100.0, 250.0]);
+/// # Ok::<(), blendlane::Error>(())
+/// ```
+///
+/// Numbers never allocate after [`new`](Self::new). Other kinds keep a frame's inputs until it is
+/// combined, and allocate only for a frame with more inputs of some mode than any before it.
+#[derive(Clone)]
+pub struct Accumulator<K: Kind> {
+    inner: kernels::Accumulator,
+    kind: PhantomData<K>,
+}
+
+impl<K: Kind> Accumulator<K> {
+    /// An empty accumulator with threshold 1, on the best back end.
+    ///
+    /// # Errors
+    /// More than [`MAX_CHANNELS`](crate::MAX_CHANNELS).
+    pub fn new(channel_count: usize) -> Result<Self, Error> {
+        let inner =
+            kernels::Accumulator::new(kernel_kind::<K>(), channel_count).map_err(refused)?;
+        Ok(Self { inner, kind: PhantomData })
+    }
+
+    /// Adds a batch: `values[i]` feeds `channels[i]`. A channel may appear any number of times.
+    ///
+    /// # Errors
+    /// A channel out of range, columns of different lengths, or a mode that the kind lacks.
+    #[inline]
+    pub fn add(
+        &mut self,
+        mode: Mode,
+        channels: &[u16],
+        values: &[K::Value],
+        weights: Weights<'_>,
+    ) -> Result<(), Error> {
+        self.inner
+            .add(mode.kernel(), channels, cast_slice(values), weights.kernel())
+            .map_err(refused)
+    }
+
+    /// Writes every channel's result, and is then ready for the next frame.
+    ///
+    /// # Errors
+    /// A slice that does not hold one value per channel. The frame's inputs are kept.
+    #[inline]
+    pub fn combine(&mut self, initial: &[K::Value], out: &mut [K::Value]) -> Result<(), Error> {
+        self.inner.combine(output(Some(initial), out)).map_err(refused)
+    }
+
+    /// As [`combine`](Self::combine), replacing each initial value with its result.
+    #[inline]
+    pub fn combine_in_place(&mut self, in_out: &mut [K::Value]) -> Result<(), Error> {
+        self.inner.combine(output(None, in_out)).map_err(refused)
+    }
+
+    /// As [`combine`](Self::combine), but `out[i]` gets the result of `channels[i]`. `initial`
+    /// still holds one value per channel.
+    ///
+    /// # Errors
+    /// A channel out of range, or a slice of the wrong length. The frame's inputs are kept.
+    pub fn combine_gather(
+        &mut self,
+        initial: &[K::Value],
+        channels: &[u16],
+        out: &mut [K::Value],
+    ) -> Result<(), Error> {
+        self.inner
+            .combine_gather(cast_slice(initial), channels, cast_slice_mut(out))
+            .map_err(refused)
+    }
+
+    /// Abandons the frame's inputs.
+    pub fn clear(&mut self) {
+        self.inner.clear();
+    }
+
+    /// The number of channels.
+    pub fn channel_count(&self) -> usize {
+        self.inner.channel_count()
+    }
+
+    /// The total weight below which the initial value fills in.
+    pub fn threshold(&self) -> f32 {
+        self.inner.threshold.get()
+    }
+
+    /// Sets the threshold.
+    ///
+    /// # Errors
+    /// A value that is not positive, finite and normal.
+    pub fn set_threshold(&mut self, value: f32) -> Result<(), Error> {
+        self.inner.threshold = threshold(value)?;
+        Ok(())
+    }
+
+    /// The back end in use.
+    pub fn backend(&self) -> Backend {
+        Backend::of(self.inner.cpu)
+    }
+
+    /// Chooses the back end.
+    ///
+    /// # Errors
+    /// A back end that this CPU lacks.
+    pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
+        self.inner.cpu = backend.cpu()?;
+        Ok(())
+    }
+}
+
+impl Accumulator<f32> {
+    /// Accumulates with gather, conflict detection and scatter instructions on a back end that
+    /// has them, which today is [`Backend::Avx512`]. The bits are the same. It is off by default
+    /// because it measured slower; measure it on your own CPU.
+    pub fn set_hardware_scatter(&mut self, enabled: bool) {
+        self.inner.hardware_scatter = enabled;
+    }
+}
+
+impl<K: Kind> fmt::Debug for Accumulator<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Accumulator")
+            .field("channel_count", &self.channel_count())
+            .field("threshold", &self.threshold())
+            .field("backend", &self.backend())
+            .finish_non_exhaustive()
+    }
+}

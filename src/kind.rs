@@ -1,0 +1,91 @@
+//! The kinds of value that channels hold.
+
+use core::fmt::Debug;
+
+use blendlane_kernels as kernels;
+use bytemuck::Pod;
+
+pub(crate) mod sealed {
+    pub trait Sealed {
+        /// The kind's place in `BUILT_IN`, which is also its id in every registry.
+        const INDEX: u8;
+    }
+
+    pub trait Convert: super::Kind {
+        fn widen(value: Self::Value) -> f64;
+        /// The nearest value, if `value` is within the type's finite range.
+        fn narrow(value: f64) -> Option<Self::Value>;
+    }
+}
+
+pub(crate) const BUILT_IN: [kernels::Kind; 6] = {
+    use kernels::Kind::*;
+    [F32, F64, I32, Rotation, Angle, Discrete]
+};
+
+/// A kind of value, which decides how inputs are averaged and added: `f32`, `f64`, `i32`,
+/// [`Rotation`], [`Angle`] or [`Discrete`]. It cannot be implemented elsewhere.
+///
+/// `i32` blends as `f64`, then rounds to the nearest (half away from zero) and saturates.
+pub trait Kind: sealed::Sealed + Clone + Debug + Send + Sync + 'static {
+    /// What slices of this kind hold.
+    type Value: Pod + Debug + PartialEq + Send + Sync;
+}
+
+/// `f32`, `f64` or `i32`: the kinds that [`Blender::solve`](crate::Blender::solve) serves.
+pub trait Number: Kind + sealed::Convert {}
+
+/// The kind of rotations, held as `xyzw` quaternions in `[f32; 4]`. Inputs are averaged the short
+/// way and the result is normalised; `q` and `−q` act alike.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Rotation;
+
+/// The kind of angles, held as `f32` radians. Inputs are averaged the short way round, so 350° and
+/// 10° give 0°, give or take whole turns.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Angle;
+
+/// The kind of flags, enums and ids, held as `u32`. The heaviest input wins, a tie goes to the
+/// later, and an override wins from weight 0.5. Relative and additive inputs are refused.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Discrete;
+
+macro_rules! kinds {
+    ($($index:literal $kind:ty: $value:ty),+) => {$(
+        impl sealed::Sealed for $kind {
+            const INDEX: u8 = $index;
+        }
+
+        impl Kind for $kind {
+            type Value = $value;
+        }
+    )+};
+}
+
+kinds!(0 f32: f32, 1 f64: f64, 2 i32: i32, 3 Rotation: [f32; 4], 4 Angle: f32, 5 Discrete: u32);
+
+macro_rules! numbers {
+    ($($number:ident by $round:expr),+) => {$(
+        impl sealed::Convert for $number {
+            fn widen(value: Self) -> f64 {
+                value.into()
+            }
+
+            fn narrow(value: f64) -> Option<Self> {
+                let value = $round(value);
+                (f64::from(Self::MIN)..=f64::from(Self::MAX)).contains(&value).then_some(value as Self)
+            }
+        }
+
+        impl Number for $number {}
+    )+};
+}
+
+numbers!(f32 by core::convert::identity, f64 by core::convert::identity, i32 by libm::round);
+
+pub(crate) const fn kernel_kind<K: Kind>() -> kernels::Kind {
+    BUILT_IN[K::INDEX as usize]
+}

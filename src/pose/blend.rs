@@ -1,0 +1,262 @@
+//! Blending layers, and making additive poses.
+
+use core::fmt;
+
+use blendlane_kernels::pose::{self as kernels, PLANES};
+use blendlane_kernels::{BLOCK, Cpu, Threshold};
+
+use super::{PoseMut, PoseRef, Transform};
+use crate::error::refused;
+use crate::input::threshold;
+use crate::{Backend, Error, Mode};
+
+/// One input of a pose blend: a mode, a pose, a weight, and perhaps a weight for each joint.
+///
+/// ```
+/// use blendlane::Mode;
+/// use blendlane::pose::{Layer, Pose};
+///
+/// let punch = Pose::new(3);
+/// let upper_body = [0.0, 0.5, 1.0];
+/// let layer = Layer::new(Mode::Override, &punch, 1.0).with_mask(&upper_body);
+/// ```
+#[derive(Clone, Copy)]
+pub struct Layer<'a>(kernels::Layer<'a>);
+
+impl<'a> Layer<'a> {
+    /// A layer that acts on every joint. The pose of a relative or additive layer is a
+    /// difference, as [`make_additive`] makes it.
+    #[inline]
+    pub fn new(mode: Mode, pose: impl Into<PoseRef<'a>>, weight: f32) -> Self {
+        Self(kernels::Layer { pose: pose.into().0, mask: None, weight, mode: mode.kernel() })
+    }
+
+    /// Multiplies the layer's weight by one value per joint. Below 0, or NaN, counts as 0.
+    #[inline]
+    #[must_use]
+    pub fn with_mask(self, mask: &'a [f32]) -> Self {
+        Self(kernels::Layer { mask: Some(mask), ..self.0 })
+    }
+}
+
+impl fmt::Debug for Layer<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kernels::Layer { pose, mask, weight, mode } = self.0;
+        f.debug_struct("Layer")
+            .field("mode", &mode)
+            .field("weight", &weight)
+            .field("joints", &pose.joints())
+            .field("mask", &mask)
+            .finish()
+    }
+}
+
+/// Which of `q` and `−q` a rotation counts as when it is averaged or faded to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SignRule {
+    /// The one nearer to the blend so far. The result jumps as two rotations pass 180° apart, and
+    /// with three it can depend on their order.
+    #[default]
+    Shortest,
+    /// The one nearer to the rest pose. Order does not matter, and the result jumps only when an
+    /// input passes 180° from rest.
+    Rest,
+}
+
+/// The threshold, sign rule and back end of pose calls.
+///
+/// ```
+/// use blendlane::Mode;
+/// use blendlane::pose::{Layer, Pose, Settings, SignRule};
+///
+/// let blend_tree = Settings::new().with_threshold(0.1)?.with_sign_rule(SignRule::Rest);
+/// let (walk, mut pose) = (Pose::new(31), Pose::new(31));
+/// blend_tree.blend_in_place(&[Layer::new(Mode::Absolute, &walk, 0.4)], &mut pose)?;
+/// # Ok::<(), blendlane::Error>(())
+/// ```
+#[derive(Clone, Copy, PartialEq)]
+pub struct Settings(kernels::Blend);
+
+impl Settings {
+    /// Threshold 1, the shortest path, and the best back end.
+    #[inline]
+    pub fn new() -> Self {
+        Self(kernels::Blend { cpu: Cpu::best(), threshold: Threshold::ONE, signs_from_rest: false })
+    }
+
+    /// Sets the total weight below which the rest pose fills in.
+    ///
+    /// # Errors
+    /// A value that is not positive, finite and normal.
+    pub fn with_threshold(self, value: f32) -> Result<Self, Error> {
+        Ok(Self(kernels::Blend { threshold: threshold(value)?, ..self.0 }))
+    }
+
+    /// Sets the sign rule.
+    #[must_use]
+    pub fn with_sign_rule(self, rule: SignRule) -> Self {
+        Self(kernels::Blend { signs_from_rest: rule == SignRule::Rest, ..self.0 })
+    }
+
+    /// Chooses the back end.
+    ///
+    /// # Errors
+    /// A back end that this CPU lacks.
+    pub fn with_backend(self, backend: Backend) -> Result<Self, Error> {
+        Ok(Self(kernels::Blend { cpu: backend.cpu()?, ..self.0 }))
+    }
+
+    /// The threshold.
+    pub fn threshold(self) -> f32 {
+        self.0.threshold.get()
+    }
+
+    /// The sign rule.
+    pub fn sign_rule(self) -> SignRule {
+        if self.0.signs_from_rest { SignRule::Rest } else { SignRule::Shortest }
+    }
+
+    /// The back end.
+    pub fn backend(self) -> Backend {
+        Backend::of(self.0.cpu)
+    }
+
+    /// [`blend`] with these settings.
+    #[inline]
+    pub fn blend<'a>(
+        self,
+        rest: impl Into<PoseRef<'a>>,
+        layers: &[Layer<'_>],
+        out: impl Into<PoseMut<'a>>,
+    ) -> Result<(), Error> {
+        self.run(Some(rest.into()), layers, out.into())
+    }
+
+    /// [`blend`] with `in_out` as both the rest pose and the output. This is also how to apply
+    /// modes in another order: blend again over the last result.
+    #[inline]
+    pub fn blend_in_place<'a>(
+        self,
+        layers: &[Layer<'_>],
+        in_out: impl Into<PoseMut<'a>>,
+    ) -> Result<(), Error> {
+        self.run(None, layers, in_out.into())
+    }
+
+    #[inline]
+    fn run(
+        self,
+        rest: Option<PoseRef<'_>>,
+        layers: &[Layer<'_>],
+        out: PoseMut<'_>,
+    ) -> Result<(), Error> {
+        let layers = kernels::Layer::peel(layers, |layer| &layer.0);
+        kernels::blend(self.0, rest.map(|rest| rest.0), layers, out.0).map_err(refused)
+    }
+
+    /// [`make_additive`] on this back end.
+    pub fn make_additive<'a>(
+        self,
+        pose: impl Into<PoseRef<'a>>,
+        reference: impl Into<PoseRef<'a>>,
+        out: impl Into<PoseMut<'a>>,
+    ) -> Result<(), Error> {
+        let reference = reference.into();
+        if let Some(joint) = first_zero_scale(reference) {
+            return Err(Error::ZeroScale { argument: "reference", joint });
+        }
+        kernels::difference(self.0.cpu, pose.into().0, reference.0, out.into().0).map_err(refused)
+    }
+
+    /// [`Pose::copy_from_transforms`](super::Pose::copy_from_transforms) on this back end, into
+    /// any pose view.
+    #[inline]
+    pub fn copy_from_transforms<'a>(
+        self,
+        transforms: &[Transform],
+        out: impl Into<PoseMut<'a>>,
+    ) -> Result<(), Error> {
+        kernels::pack(self.0.cpu, bytemuck::cast_slice(transforms), out.into().0).map_err(refused)
+    }
+
+    /// [`Pose::copy_to_transforms`](super::Pose::copy_to_transforms) on this back end, from any
+    /// pose view.
+    #[inline]
+    pub fn copy_to_transforms<'a>(
+        self,
+        pose: impl Into<PoseRef<'a>>,
+        transforms: &mut [Transform],
+    ) -> Result<(), Error> {
+        kernels::unpack(self.0.cpu, pose.into().0, bytemuck::cast_slice_mut(transforms))
+            .map_err(refused)
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Settings")
+            .field("threshold", &self.threshold())
+            .field("sign_rule", &self.sign_rule())
+            .field("backend", &self.backend())
+            .finish()
+    }
+}
+
+fn first_zero_scale(pose: PoseRef<'_>) -> Option<usize> {
+    // A scan with no early exit vectorises. Padding may be zero, so a hit is only a suspicion.
+    let blocks = pose.as_floats().as_chunks::<{ BLOCK * PLANES }>().0;
+    let suspect = blocks
+        .iter()
+        .flat_map(|block| &block[(PLANES - 3) * BLOCK..])
+        .fold(false, |found, &scale| found | (scale == 0.0));
+    if suspect { pose.iter().position(|joint| joint.scale.contains(&0.0)) } else { None }
+}
+
+/// Blends any number of layers over the rest pose in one pass, with the default [`Settings`].
+///
+/// Absolute and relative layers are averaged, with the rest pose filling in below the threshold.
+/// Overrides then apply in order, and then additives. A joint that no layer acts on is exactly
+/// its rest transform.
+///
+/// # Errors
+/// A pose or mask whose number of joints is not the rest pose's.
+#[inline]
+pub fn blend<'a>(
+    rest: impl Into<PoseRef<'a>>,
+    layers: &[Layer<'_>],
+    out: impl Into<PoseMut<'a>>,
+) -> Result<(), Error> {
+    Settings::new().blend(rest, layers, out)
+}
+
+/// Makes the additive pose that turns `reference` into `pose`: `t − t_ref`, `conj(q_ref)·q` and
+/// `s / s_ref` for each joint.
+///
+/// ```
+/// use blendlane::Mode;
+/// use blendlane::pose::{self, Layer, Pose, Transform};
+///
+/// let sized = |size| Pose::from_transforms(&[Transform { scale: [size; 3], ..Transform::IDENTITY }]);
+/// let (mut breath, mut out) = (Pose::new(1), Pose::new(1));
+/// pose::make_additive(&sized(1.5), &sized(1.0), &mut breath)?;
+/// pose::blend(&sized(2.0), &[Layer::new(Mode::Additive, &breath, 0.5)], &mut out)?;
+/// assert_eq!(out, sized(2.5));
+/// # Ok::<(), blendlane::Error>(())
+/// ```
+///
+/// # Errors
+/// Poses of different sizes, or a scale of zero in `reference`.
+pub fn make_additive<'a>(
+    pose: impl Into<PoseRef<'a>>,
+    reference: impl Into<PoseRef<'a>>,
+    out: impl Into<PoseMut<'a>>,
+) -> Result<(), Error> {
+    Settings::new().make_additive(pose, reference, out)
+}

@@ -1,0 +1,302 @@
+//! Evenly spaced frames, sampled at any time.
+
+use alloc::vec::Vec;
+use core::array::from_fn;
+use core::fmt;
+use core::ops::Range;
+
+use blendlane_kernels::Cpu;
+use blendlane_kernels::pose::{self as kernels, ViewMut};
+
+use super::storage::{Floats, push_identity};
+use super::{MAX_JOINTS, Pose, PoseMut, PoseRef, Transform, math};
+use crate::error::{check_finite, check_length, check_limit, check_positive, refused};
+use crate::{Backend, Error, MAX_CHANNELS};
+
+/// What a time outside a clip means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Wrap {
+    /// The first or last frame holds.
+    Clamp,
+    /// The clip repeats both ways. Its last frame stands for its first.
+    Loop,
+}
+
+/// A time as whole loops, a frame, and a share of the way to the next frame, which then exists.
+pub(super) struct Moment {
+    pub loops: f64,
+    pub frame: usize,
+    pub share: f64,
+}
+
+impl Moment {
+    #[inline]
+    pub fn locate(
+        argument: &'static str,
+        time: f64,
+        wrap: Wrap,
+        rate: f64,
+        frames: usize,
+    ) -> Result<Self, Error> {
+        /// In frames. It makes `k / rate` land on frame `k` whichever way the division rounded.
+        const SNAP: f64 = 1e-7;
+        /// Past this an `f64` has no fraction, and it still fits an `i64`.
+        const FARTHEST: f64 = (1u64 << 62) as f64;
+
+        check_finite(argument, time)?;
+        let last = frames.checked_sub(1).ok_or(Error::EmptyClip)? as i64;
+        let looping = wrap == Wrap::Loop && last > 0;
+        let (earliest, latest) = if looping { (-FARTHEST, FARTHEST) } else { (0.0, last as f64) };
+        let position = (time * rate).clamp(earliest, latest);
+        let truncated = (position + SNAP) as i64;
+        let whole = truncated - i64::from(truncated as f64 > position + SNAP);
+        let share = position - whole as f64;
+        let (loops, frame) = if looping && !(0..last).contains(&whole) {
+            (whole.div_euclid(last), whole.rem_euclid(last))
+        } else {
+            (0, whole)
+        };
+        Ok(Self {
+            loops: loops as f64,
+            frame: frame as usize,
+            share: if share < SNAP { 0.0 } else { share },
+        })
+    }
+}
+
+/// Evenly spaced frames of a pose and of any scalar curves. Frame `k` is at time `k / rate`.
+///
+/// Sampling takes `&self`, so threads can share a clip.
+///
+/// ```
+/// use blendlane::pose::{Clip, Pose, Transform, Wrap};
+///
+/// let mut clip = Clip::new(1, 1, 2.0)?;
+/// for x in [0.0, 4.0] {
+///     clip.push_frame(&[Transform { translation: [x, 0.0, 0.0], ..Transform::IDENTITY }], &[x / 4.0])?;
+/// }
+/// let (mut pose, mut smile) = (Pose::new(1), [0.0]);
+/// clip.sample(0.125, Wrap::Clamp, &mut pose)?;
+/// clip.sample_curves(0.625, Wrap::Loop, &mut smile)?;
+/// assert_eq!((pose.get(0).map(|joint| joint.translation[0]), smile), (Some(1.0), [0.25]));
+/// # Ok::<(), blendlane::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Clip {
+    joints: usize,
+    curves: usize,
+    frames: usize,
+    rate: f64,
+    poses: Floats,
+    curve_values: Vec<f32>,
+    cpu: Cpu,
+}
+
+impl Clip {
+    /// A clip with no frames yet, at `rate` frames a second.
+    ///
+    /// # Errors
+    /// A rate that is not positive and finite, or more than 65,535 joints or curves.
+    pub fn new(joint_count: usize, curve_count: usize, rate: f64) -> Result<Self, Error> {
+        check_limit("joints", joint_count, MAX_JOINTS)?;
+        check_limit("curves", curve_count, MAX_CHANNELS)?;
+        check_positive("rate", rate)?;
+        let (poses, curve_values) = (Floats::new(64), Vec::new());
+        Ok(Self {
+            joints: joint_count,
+            curves: curve_count,
+            frames: 0,
+            rate,
+            poses,
+            curve_values,
+            cpu: Cpu::best(),
+        })
+    }
+
+    /// Appends a frame.
+    ///
+    /// # Errors
+    /// A slice of the wrong length.
+    pub fn push_frame(&mut self, transforms: &[Transform], curves: &[f32]) -> Result<(), Error> {
+        check_length("transforms", self.joints, transforms.len())?;
+        check_length("curves", self.curves, curves.len())?;
+        push_identity(&mut self.poses, self.joints);
+        self.curve_values.extend_from_slice(curves);
+        self.frames += 1;
+        kernels::pack(self.cpu, bytemuck::cast_slice(transforms), self.frame_mut(self.frames - 1).0)
+            .map_err(refused)
+    }
+
+    /// The number of joints.
+    pub fn joint_count(&self) -> usize {
+        self.joints
+    }
+
+    /// The number of curves.
+    pub fn curve_count(&self) -> usize {
+        self.curves
+    }
+
+    /// The number of frames.
+    pub fn frame_count(&self) -> usize {
+        self.frames
+    }
+
+    /// Frames a second.
+    pub fn rate(&self) -> f64 {
+        self.rate
+    }
+
+    /// Seconds from the first frame to the last, which is also the length of one loop.
+    pub fn duration(&self) -> f64 {
+        self.frames.saturating_sub(1) as f64 / self.rate
+    }
+
+    /// One frame's pose, if it exists.
+    pub fn frame(&self, frame: usize) -> Option<PoseRef<'_>> {
+        (frame < self.frames).then(|| self.pose_at(frame))
+    }
+
+    /// One frame's curve values, if it exists.
+    pub fn frame_curves(&self, frame: usize) -> Option<&[f32]> {
+        (frame < self.frames).then(|| self.curves_at(frame))
+    }
+
+    /// The pose at `time` seconds: a frame exactly, or a blend of two with rotations going the
+    /// short way.
+    ///
+    /// # Errors
+    /// A time that is not finite, a pose of the wrong size, or a clip with no frames.
+    #[inline]
+    pub fn sample<'a>(
+        &self,
+        time: f64,
+        wrap: Wrap,
+        out: impl Into<PoseMut<'a>>,
+    ) -> Result<(), Error> {
+        let Moment { frame, share, .. } =
+            Moment::locate("time", time, wrap, self.rate, self.frames)?;
+        let next = frame + usize::from(share > 0.0);
+        kernels::interpolate(
+            self.cpu,
+            self.pose_at(frame).0,
+            self.pose_at(next).0,
+            share as f32,
+            out.into().0,
+        )
+        .map_err(refused)
+    }
+
+    /// The curves at `time` seconds.
+    ///
+    /// # Errors
+    /// As [`sample`](Self::sample).
+    pub fn sample_curves(&self, time: f64, wrap: Wrap, out: &mut [f32]) -> Result<(), Error> {
+        let Moment { frame, share, .. } =
+            Moment::locate("time", time, wrap, self.rate, self.frames)?;
+        check_length("out", self.curves, out.len())?;
+        out.copy_from_slice(self.curves_at(frame));
+        if share > 0.0 {
+            let share = share as f32;
+            for (value, next) in out.iter_mut().zip(self.curves_at(frame + 1)) {
+                *value += share * (next - *value);
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes the last frame equal the first by spreading their difference evenly over the clip, so
+    /// that it loops without a pop. Take out [`RootMotion`](super::RootMotion) first, or the
+    /// root's travel is spread away too.
+    pub fn close_loop(&mut self) {
+        let Some(last) = self.frames.checked_sub(1).filter(|&last| last > 0) else { return };
+        let ends: Vec<(Transform, Transform)> =
+            self.pose_at(0).iter().zip(self.pose_at(last).iter()).collect();
+        let curve_gaps: Vec<f32> = self
+            .curves_at(0)
+            .iter()
+            .zip(self.curves_at(last))
+            .map(|(first, last)| first - last)
+            .collect();
+        for frame in 1..last {
+            let share = frame as f64 / last as f64;
+            for (joint, &(first, last)) in ends.iter().enumerate() {
+                let own = self.pose_at(frame).at(joint);
+                self.frame_mut(frame).put(joint, with_share_of_gap(own, first, last, share));
+            }
+            for (value, gap) in self.curve_values[frame * self.curves..].iter_mut().zip(&curve_gaps)
+            {
+                *value += share as f32 * gap;
+            }
+        }
+        let (first, end) = (self.floats_of(0), self.floats_of(last).start);
+        self.poses.copy_within(first, end);
+        self.curve_values.copy_within(..self.curves, last * self.curves);
+    }
+
+    /// The back end in use.
+    pub fn backend(&self) -> Backend {
+        Backend::of(self.cpu)
+    }
+
+    /// Chooses the back end.
+    ///
+    /// # Errors
+    /// A back end that this CPU lacks.
+    pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
+        self.cpu = backend.cpu()?;
+        Ok(())
+    }
+
+    #[inline]
+    fn floats_of(&self, frame: usize) -> Range<usize> {
+        let size = Pose::float_count(self.joints);
+        frame * size..(frame + 1) * size
+    }
+
+    #[inline]
+    pub(super) fn pose_at(&self, frame: usize) -> PoseRef<'_> {
+        PoseRef(
+            kernels::View::new(&self.poses[self.floats_of(frame)], self.joints)
+                .expect("a frame holds whole blocks"),
+        )
+    }
+
+    pub(super) fn frame_mut(&mut self, frame: usize) -> PoseMut<'_> {
+        let floats = self.floats_of(frame);
+        PoseMut(
+            ViewMut::new(&mut self.poses[floats], self.joints).expect("a frame holds whole blocks"),
+        )
+    }
+
+    fn curves_at(&self, frame: usize) -> &[f32] {
+        &self.curve_values[frame * self.curves..][..self.curves]
+    }
+}
+
+/// `own`, changed by `share` of what takes `last` to `first`.
+fn with_share_of_gap(own: Transform, first: Transform, last: Transform, share: f64) -> Transform {
+    let moved = |part: fn(Transform) -> [f32; 3]| {
+        from_fn(|i| part(own)[i] + share as f32 * (part(first)[i] - part(last)[i]))
+    };
+    let gap = math::product(math::conjugate(math::wide(last.rotation)), math::wide(first.rotation));
+    let rotation =
+        math::narrow(math::product(math::wide(own.rotation), math::share_of(gap, share)));
+    Transform {
+        translation: moved(|joint| joint.translation),
+        rotation,
+        scale: moved(|joint| joint.scale),
+    }
+}
+
+impl fmt::Debug for Clip {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Clip")
+            .field("joint_count", &self.joints)
+            .field("curve_count", &self.curves)
+            .field("frame_count", &self.frames)
+            .field("rate", &self.rate)
+            .finish_non_exhaustive()
+    }
+}

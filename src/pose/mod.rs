@@ -1,0 +1,38 @@
+//! Skeletal poses: sample, layer, mirror, move and place them in model space.
+//!
+//! ```
+//! use blendlane::Mode;
+//! use blendlane::pose::{self, Layer, Pose, Transform};
+//!
+//! let at = |x| Pose::from_transforms(&[Transform { translation: [x, 0.0, 0.0], ..Transform::IDENTITY }; 67]);
+//! let (rest, walk, run) = (at(0.0), at(1.0), at(5.0));
+//! let mut out = rest.clone();
+//! let layers = [Layer::new(Mode::Absolute, &walk, 0.75), Layer::new(Mode::Absolute, &run, 0.25)];
+//! pose::blend(&rest, &layers, &mut out)?;
+//! assert_eq!(out.get(0).map(|hips| hips.translation), Some([2.0, 0.0, 0.0]));
+//! # Ok::<(), blendlane::Error>(())
+//! ```
+//!
+//! Quaternions are `xyzw`, and a transform scales, then rotates, then translates. Nothing that is
+//! called per frame allocates.
+
+mod blend;
+mod clip;
+#[cfg(any(feature = "glam", feature = "mint"))]
+mod interop;
+mod math;
+mod mirror;
+mod root_motion;
+mod root_step;
+mod skeleton;
+mod storage;
+mod transform;
+
+pub use blend::{Layer, Settings, SignRule, blend, make_additive};
+pub use clip::{Clip, Wrap};
+pub use mirror::Mirror;
+pub use root_motion::RootMotion;
+pub use root_step::RootStep;
+pub use skeleton::{MAX_JOINTS, Skeleton};
+pub use storage::{Pose, PoseMut, PoseRef};
+pub use transform::{Axis, Matrix, Transform};

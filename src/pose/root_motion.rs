@@ -1,0 +1,163 @@
+//! Taking a root's travel out of a clip, and putting a blend of travels back.
+
+use alloc::vec::Vec;
+
+use super::clip::Moment;
+use super::math::{self, Affine, Quat};
+use super::{Axis, Clip, PoseMut, PoseRef, RootStep, Skeleton, Transform, Wrap};
+use crate::Error;
+use crate::error::{check_index, check_length};
+
+/// The path of a clip's root over the ground, which gives its step between any two times.
+///
+/// ```
+/// use blendlane::pose::{Axis, Clip, RootMotion, Skeleton, Transform, Wrap};
+///
+/// let skeleton = Skeleton::new(["hips"], &[None], &[Transform::IDENTITY])?;
+/// let mut clip = Clip::new(1, 0, 1.0)?;
+/// for z in [0.0, 2.0] {
+///     clip.push_frame(&[Transform { translation: [0.0, 1.0, z], ..Transform::IDENTITY }], &[])?;
+/// }
+/// let motion = RootMotion::extract(&mut clip, &skeleton, 0, Axis::Y)?;
+/// assert_eq!(motion.step(0.25, 2.75, Wrap::Loop)?.translation(), [0.0, 0.0, 5.0]);
+/// # Ok::<(), blendlane::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct RootMotion {
+    /// Where each frame stood, with turns that do not wrap. There is at least one.
+    placements: Vec<RootStep>,
+    rate: f64,
+    joint: usize,
+    joint_count: usize,
+    parent: Space,
+}
+
+/// The space that the root's local transform is in.
+#[derive(Clone, Copy, Debug)]
+struct Space {
+    to_model: Affine,
+    from_model: Affine,
+    rotation: Quat,
+}
+
+impl Space {
+    /// `local`, carried along by `step` in model space.
+    fn carried(self, local: Transform, step: RootStep) -> Transform {
+        let position =
+            self.from_model.apply(step.carry(self.to_model.apply(math::wide(local.translation))));
+        let turn = math::product(
+            math::conjugate(self.rotation),
+            math::product(step.rotation(), self.rotation),
+        );
+        let rotation = math::product(turn, math::wide(local.rotation));
+        Transform {
+            translation: math::narrow(position),
+            rotation: math::narrow(rotation),
+            scale: local.scale,
+        }
+    }
+}
+
+impl RootMotion {
+    /// Takes the travel and turn of `joint` out of `clip`, which then plays in place: over the
+    /// origin, in the rest pose's heading, with its height and tilt kept. Any joints above `joint`
+    /// are taken to stay at rest.
+    ///
+    /// # Errors
+    /// A joint out of range, a clip that is empty or not the skeleton's size, or a rest scale of
+    /// zero above the joint.
+    pub fn extract(
+        clip: &mut Clip,
+        skeleton: &Skeleton,
+        joint: usize,
+        up: Axis,
+    ) -> Result<Self, Error> {
+        check_length("clip", skeleton.len(), clip.joint_count())?;
+        check_index("joint", joint, skeleton.len())?;
+        if clip.frame_count() == 0 {
+            return Err(Error::EmptyClip);
+        }
+        let (matrices, rotations) = skeleton.model_rest();
+        let parent = match skeleton.parents()[joint] {
+            None => Space {
+                to_model: Affine::IDENTITY,
+                from_model: Affine::IDENTITY,
+                rotation: math::IDENTITY,
+            },
+            Some(parent) => {
+                let to_model = Affine::new(&matrices[parent]);
+                let from_model = to_model
+                    .inverse()
+                    .ok_or(Error::ZeroScale { argument: "skeleton", joint: parent })?;
+                Space { to_model, from_model, rotation: rotations[parent] }
+            }
+        };
+        let mut placements = Vec::with_capacity(clip.frame_count());
+        let mut heading = 0.0;
+        for frame in 0..clip.frame_count() {
+            let local = clip.pose_at(frame).at(joint);
+            let from_rest = math::product(
+                math::product(parent.rotation, math::wide(local.rotation)),
+                math::conjugate(rotations[joint]),
+            );
+            heading += math::within_half_a_turn(math::twist(from_rest, up.index()) - heading);
+            let placement =
+                RootStep::new(up, parent.to_model.apply(math::wide(local.translation)), heading);
+            clip.frame_mut(frame).put(joint, parent.carried(local, placement.inverse()));
+            placements.push(placement);
+        }
+        Ok(Self { placements, rate: clip.rate(), joint, joint_count: skeleton.len(), parent })
+    }
+
+    /// The placement of the clip's first frame.
+    pub fn start(&self) -> RootStep {
+        self.placements[0]
+    }
+
+    /// The step between two times in seconds, in the heading at `from`. `to` may be earlier than
+    /// `from`, and any number of loops away at no extra cost.
+    ///
+    /// # Errors
+    /// A time that is not finite.
+    pub fn step(&self, from: f64, to: f64, wrap: Wrap) -> Result<RootStep, Error> {
+        let ((from_loops, from), (to_loops, to)) =
+            (self.locate("from", from, wrap)?, self.locate("to", to, wrap)?);
+        let mut step = from.inverse();
+        if from_loops != to_loops {
+            let one_loop = self.placements[self.placements.len() - 1].then(self.start().inverse());
+            step = step.then(one_loop.repeated(to_loops - from_loops));
+        }
+        Ok(step.then(to))
+    }
+
+    /// Moves the root of a pose that plays in place to `placement`.
+    ///
+    /// # Errors
+    /// A pose whose size is not the skeleton's.
+    pub fn place<'a>(
+        &self,
+        placement: RootStep,
+        pose: impl Into<PoseMut<'a>>,
+    ) -> Result<(), Error> {
+        let mut pose = pose.into();
+        check_length("pose", self.joint_count, pose.len())?;
+        pose.put(self.joint, self.parent.carried(PoseRef::from(&pose).at(self.joint), placement));
+        Ok(())
+    }
+
+    /// The whole loops before `time`, and the placement within the loop.
+    fn locate(
+        &self,
+        argument: &'static str,
+        time: f64,
+        wrap: Wrap,
+    ) -> Result<(f64, RootStep), Error> {
+        let Moment { loops, frame, share } =
+            Moment::locate(argument, time, wrap, self.rate, self.placements.len())?;
+        let here = self.placements[frame];
+        Ok((
+            loops,
+            if share > 0.0 { here.towards(self.placements[frame + 1], share) } else { here },
+        ))
+    }
+}

@@ -1,0 +1,254 @@
+//! The hierarchy, and the step from local to model space.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use blendlane_kernels::{Cpu, pose as kernels};
+
+use super::math::{self, Affine};
+use super::{Matrix, Pose, PoseRef, Transform};
+use crate::error::{check_index, check_length, check_limit, refused};
+use crate::{Backend, Error};
+
+/// The most joints in a [`Skeleton`] or a [`Clip`](super::Clip).
+pub const MAX_JOINTS: usize = u16::MAX as usize;
+
+/// Named joints, their parents, and the rest pose.
+///
+/// ```
+/// use blendlane::pose::{Skeleton, Transform};
+///
+/// let bone = Transform { translation: [0.0, 1.0, 0.0], ..Transform::IDENTITY };
+/// let skeleton = Skeleton::new(["hips", "spine", "head"], &[None, Some(0), Some(1)], &[bone; 3])?;
+/// assert_eq!(skeleton.mask(1)?, [0.0, 1.0, 1.0]);
+///
+/// let mut matrices = [[[0.0; 4]; 4]; 3];
+/// skeleton.model_matrices(skeleton.rest(), &mut matrices)?;
+/// assert_eq!(matrices[2][3], [0.0, 3.0, 0.0, 1.0]);
+/// # Ok::<(), blendlane::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Skeleton {
+    names: Vec<String>,
+    parents: Vec<Option<usize>>,
+    rest: Pose,
+    /// `[joint, parent]` by depth, so that neighbours seldom wait for each other.
+    links: Vec<[u16; 2]>,
+    cpu: Cpu,
+}
+
+impl Skeleton {
+    /// Joints may come in any order, with any number of roots.
+    ///
+    /// # Errors
+    /// Lists of different lengths, more than [`MAX_JOINTS`], or a parent that is out of range or
+    /// in a cycle.
+    pub fn new(
+        names: impl IntoIterator<Item: Into<String>>,
+        parents: &[Option<usize>],
+        rest: &[Transform],
+    ) -> Result<Self, Error> {
+        check_limit("joints", parents.len(), MAX_JOINTS)?;
+        let names: Vec<String> = names.into_iter().take(MAX_JOINTS + 1).map(Into::into).collect();
+        check_length("names", parents.len(), names.len())?;
+        check_length("rest", parents.len(), rest.len())?;
+        let depths = depths(parents)?;
+        let mut links: Vec<[u16; 2]> = (0..=u16::MAX)
+            .zip(parents)
+            .filter_map(|(joint, &parent)| Some([joint, parent? as u16]))
+            .collect();
+        links.sort_by_key(|&[joint, _]| depths[usize::from(joint)]);
+        Ok(Self {
+            names,
+            parents: parents.to_vec(),
+            rest: Pose::from_transforms(rest),
+            links,
+            cpu: Cpu::best(),
+        })
+    }
+
+    /// The number of joints.
+    pub fn len(&self) -> usize {
+        self.parents.len()
+    }
+
+    /// Whether there are no joints.
+    pub fn is_empty(&self) -> bool {
+        self.parents.is_empty()
+    }
+
+    /// Each joint's name.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// Each joint's parent.
+    pub fn parents(&self) -> &[Option<usize>] {
+        &self.parents
+    }
+
+    /// The rest pose, in local space.
+    pub fn rest(&self) -> &Pose {
+        &self.rest
+    }
+
+    /// The first joint with exactly this name, by a linear search.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.names.iter().position(|known| known == name)
+    }
+
+    /// A mask that is 1 for `joint` and all below it, and 0 elsewhere. Edit it to grade it.
+    ///
+    /// # Errors
+    /// A joint out of range.
+    pub fn mask(&self, joint: usize) -> Result<Vec<f32>, Error> {
+        check_index("joint", joint, self.len())?;
+        let mut mask = alloc::vec![0.0; self.len()];
+        mask[joint] = 1.0;
+        for (joint, parent) in self.links() {
+            mask[joint] += mask[parent];
+        }
+        Ok(mask)
+    }
+
+    /// Each joint's matrix in model space. These are exact under any scale.
+    ///
+    /// # Errors
+    /// A pose or slice of the wrong length.
+    #[inline]
+    pub fn model_matrices<'a>(
+        &self,
+        pose: impl Into<PoseRef<'a>>,
+        matrices: &mut [Matrix],
+    ) -> Result<(), Error> {
+        let pose = pose.into();
+        check_length("pose", self.len(), pose.len())?;
+        kernels::local_matrices(self.cpu, pose.0, matrices).map_err(refused)?;
+        kernels::multiply_by_parents(self.cpu, &self.links, matrices);
+        Ok(())
+    }
+
+    /// Each joint's model matrix times its inverse bind matrix, ready for skinning.
+    ///
+    /// # Errors
+    /// A pose or slice of the wrong length.
+    pub fn skinning_matrices<'a>(
+        &self,
+        pose: impl Into<PoseRef<'a>>,
+        inverse_binds: &[Matrix],
+        matrices: &mut [Matrix],
+    ) -> Result<(), Error> {
+        check_length("inverse_binds", self.len(), inverse_binds.len())?;
+        self.model_matrices(pose, matrices)?;
+        kernels::multiply_each(self.cpu, matrices, inverse_binds);
+        Ok(())
+    }
+
+    /// The inverse bind matrices of a mesh that was bound in the rest pose.
+    ///
+    /// # Errors
+    /// A scale of zero in the rest pose.
+    pub fn inverse_rest_matrices(&self) -> Result<Vec<Matrix>, Error> {
+        let invert = |(joint, matrix)| {
+            Affine::new(matrix)
+                .inverse()
+                .map(Affine::matrix)
+                .ok_or(Error::ZeroScale { argument: "rest", joint })
+        };
+        self.model_rest().0.iter().enumerate().map(invert).collect()
+    }
+
+    /// Each joint's transform in model space. `matrices` is filled too, since exact positions
+    /// need them.
+    ///
+    /// Positions are exact under any scale, and a rotation is the product of those above it. A
+    /// non-uniform scale above a turned joint can shear it, which no transform can hold: its scale
+    /// is then how far the matrix stretches along each of the joint's own axes.
+    ///
+    /// # Errors
+    /// A pose or slice of the wrong length.
+    pub fn model_transforms<'a>(
+        &self,
+        pose: impl Into<PoseRef<'a>>,
+        matrices: &mut [Matrix],
+        transforms: &mut [Transform],
+    ) -> Result<(), Error> {
+        let pose = pose.into();
+        check_length("transforms", self.len(), transforms.len())?;
+        self.model_matrices(pose, matrices)?;
+        kernels::unpack(self.cpu, pose.0, bytemuck::cast_slice_mut(transforms)).map_err(refused)?;
+        for (joint, parent) in self.links() {
+            let (above, own) = (transforms[parent], transforms[joint]);
+            let rotation = math::product(math::wide(above.rotation), math::wide(own.rotation));
+            let [x, y, z, translation] = matrices[joint].map(|[x, y, z, _]| [x, y, z]);
+            // Under a uniform scale the product is exact, where the matrix would add its rounding.
+            let scale = if above.scale == [above.scale[0]; 3] {
+                own.scale.map(|scale| scale * above.scale[0])
+            } else {
+                let (axes, columns) = (math::basis(rotation), [x, y, z].map(math::wide));
+                math::narrow(core::array::from_fn(|axis| math::dot(axes[axis], columns[axis])))
+            };
+            transforms[joint] = Transform { translation, rotation: math::narrow(rotation), scale };
+        }
+        Ok(())
+    }
+
+    /// The back end in use.
+    pub fn backend(&self) -> Backend {
+        Backend::of(self.cpu)
+    }
+
+    /// Chooses the back end.
+    ///
+    /// # Errors
+    /// A back end that this CPU lacks.
+    pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
+        self.cpu = backend.cpu()?;
+        Ok(())
+    }
+
+    fn links(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.links.iter().map(|&[joint, parent]| (joint.into(), parent.into()))
+    }
+
+    /// Each joint's matrix and unit rotation in model space, at rest.
+    pub(super) fn model_rest(&self) -> (Vec<Matrix>, Vec<math::Quat>) {
+        let mut matrices = alloc::vec![Matrix::default(); self.len()];
+        self.model_matrices(&self.rest, &mut matrices).expect("both were sized to fit");
+        let mut rotations: Vec<_> =
+            self.rest.iter().map(|joint| math::normalised(math::wide(joint.rotation))).collect();
+        for (joint, parent) in self.links() {
+            rotations[joint] = math::product(rotations[parent], rotations[joint]);
+        }
+        (matrices, rotations)
+    }
+}
+
+/// Each joint's depth, from 1 at a root, in linear time and without recursion.
+fn depths(parents: &[Option<usize>]) -> Result<Vec<u32>, Error> {
+    const UNKNOWN: u32 = 0;
+    const ON_PATH: u32 = u32::MAX;
+    let count = parents.len();
+    let mut depths = alloc::vec![UNKNOWN; count];
+    let mut path = Vec::new();
+    for start in 0..count {
+        let mut next = Some(start);
+        while let Some(joint) = next.filter(|&joint| depths[joint] == UNKNOWN) {
+            depths[joint] = ON_PATH;
+            path.push(joint);
+            next = parents[joint];
+            if let Some(parent) = next.filter(|&parent| parent >= count) {
+                return Err(Error::ParentOutOfRange { joint, parent, count });
+            }
+        }
+        let known = match next {
+            Some(joint) if depths[joint] == ON_PATH => return Err(Error::ParentCycle { joint }),
+            Some(joint) => depths[joint],
+            None => 0,
+        };
+        for (depth, joint) in (known + 1..).zip(path.drain(..).rev()) {
+            depths[joint] = depth;
+        }
+    }
+    Ok(depths)
+}
