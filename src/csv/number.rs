@@ -1,0 +1,105 @@
+//! Numbers to text, and text to numbers.
+
+use std::io::Write;
+use std::str::FromStr;
+use std::string::String;
+use std::vec::Vec;
+
+use super::error::Fault;
+use super::records;
+
+/// Appends the fewest digits that read back as the finite `value`.
+#[inline]
+pub(super) fn push_shortest(text: &mut Vec<u8>, value: impl zmij::Float) {
+    let mut buffer = zmij::Buffer::new();
+    let digits = buffer.format_finite(value).as_bytes();
+    text.extend_from_slice(digits.strip_suffix(b".0").unwrap_or(digits));
+}
+
+/// Appends `value` as C's `%.8f` does.
+pub(super) fn push_eight_decimals(text: &mut Vec<u8>, value: f64) {
+    // The product is exact for an `f32`: it has 24 bits, and 1e8 has 19.
+    let scaled = value.abs() * 1e8;
+    if f64::from(value as f32) != value || scaled >= 1e18 {
+        // Writing to a vector cannot fail.
+        let _ = write!(text, "{value:.8}");
+        return;
+    }
+    let mut digits = [b'0'; 20];
+    let (mut start, mut rest) = (digits.len(), libm::rint(scaled) as u64);
+    while rest > 0 {
+        start -= 1;
+        digits[start] = b'0' + (rest % 10) as u8;
+        rest /= 10;
+    }
+    let point = digits.len() - 8;
+    if value.is_sign_negative() {
+        text.push(b'-');
+    }
+    text.extend_from_slice(&digits[start.min(point - 1)..point]);
+    text.push(b'.');
+    text.extend_from_slice(&digits[point..]);
+}
+
+/// Reads cells as finite numbers.
+#[derive(Debug)]
+pub(super) struct Parser {
+    decimal_mark: char,
+    /// A cell respelt as Rust reads it.
+    plain: String,
+}
+
+impl Parser {
+    pub fn new(decimal_comma: bool) -> Self {
+        Self { decimal_mark: if decimal_comma { ',' } else { '.' }, plain: String::new() }
+    }
+
+    /// `cell` is `None` past the end of its row.
+    pub fn parse<T: FromStr + Into<f64> + Copy>(
+        &mut self,
+        cell: Option<&[u8]>,
+    ) -> Result<T, Fault> {
+        let cell = cell.ok_or(Fault::ShortRow)?;
+        let not_a_number = || Fault::NotANumber(String::from_utf8_lossy(cell).trim().into());
+        let text = records::trim(str::from_utf8(cell).map_err(|_| not_a_number())?);
+        if text.is_empty() {
+            return Err(Fault::EmptyCell);
+        }
+        let as_written = if self.decimal_mark == '.' { text.parse().ok() } else { None };
+        let value: T =
+            as_written.or_else(|| self.respell(text)?.parse().ok()).ok_or_else(not_a_number)?;
+        if value.into().is_finite() { Ok(value) } else { Err(Fault::NotFinite) }
+    }
+
+    /// Takes a spreadsheet's decimal mark, typographic minus and thousands separators.
+    fn respell(&mut self, text: &str) -> Option<&str> {
+        let (whole, fraction) = match text.split_once(self.decimal_mark) {
+            Some((whole, fraction)) => (whole, Some(fraction)),
+            None => (text, None),
+        };
+        // With no decimal mark beside it, the point in `1.234` might be one itself.
+        if fraction.is_none() && whole.contains(['.', ',']) {
+            return None;
+        }
+        let ascii = |letter| if letter == '\u{2212}' { '-' } else { letter };
+        let is_separator =
+            |c: char| matches!(c, '.' | ',' | '\'' | '\u{2019}') || c.is_whitespace();
+
+        self.plain.clear();
+        let mut groups = whole.split(is_separator);
+        self.plain.extend(groups.next()?.chars().map(ascii));
+        let leading = self.plain.trim_start_matches(['-', '+']);
+        let can_group = (1..=3).contains(&leading.len()) && !leading.starts_with('0');
+        for group in groups {
+            if !(can_group && group.len() == 3 && group.bytes().all(|b| b.is_ascii_digit())) {
+                return None;
+            }
+            self.plain.push_str(group);
+        }
+        if let Some(fraction) = fraction {
+            self.plain.push('.');
+            self.plain.extend(fraction.chars().map(ascii));
+        }
+        Some(&self.plain)
+    }
+}

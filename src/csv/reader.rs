@@ -1,0 +1,218 @@
+//! Reads a table a row at a time.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::string::String;
+use std::vec::Vec;
+use std::{fmt, vec};
+
+use super::error::{Error, Fault};
+use super::header::{Header, Joint, Target};
+use super::names::{ROTATION, SLOTS};
+use super::records::{self, Records};
+use super::settings::ReadSettings;
+use super::{axes, number};
+use crate::pose::{Pose, Skeleton, Transform};
+
+/// Reads poses and curves from UTF-8 CSV. It buffers by itself, and holds one row at a time.
+///
+/// Columns are found by name, in any order, either [`Style`](super::Style) and any letter case. A
+/// byte-order mark, any line ends, quotes, spaces round cells, blank rows and pandas's index column
+/// make no difference.
+///
+/// ```
+/// use blendlane::csv::Reader;
+///
+/// let file = "Smile,hand.pos.z,hand.pos.y,hand.pos.x\n0.5,3,2,1\n0.5,3,,1\n";
+/// let mut reader = Reader::new(file.as_bytes())?;
+/// assert_eq!((reader.joints()[0].name(), &reader.curves()[0][..]), ("hand", "Smile"));
+///
+/// let row = reader.read_row()?.unwrap();
+/// assert_eq!(row.transforms()[0].translation, [1.0, 2.0, 3.0]);
+///
+/// let error = reader.read_row().unwrap_err();
+/// assert_eq!(error.to_string(), "line 3, column `hand.pos.y`: the cell is empty");
+/// # Ok::<(), blendlane::csv::Error>(())
+/// ```
+pub struct Reader<R> {
+    records: Records<R>,
+    header: Header,
+    numbers: number::Parser,
+    slots: Vec<[f32; SLOTS]>,
+    transforms: Vec<Transform>,
+    curves: Vec<f32>,
+}
+
+impl Reader<File> {
+    /// Opens the file at `path`, and reads its header.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`new`](Self::new).
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        Self::new(File::open(path).map_err(|error| Error::opening(path, &error))?)
+    }
+}
+
+impl<R: Read> Reader<R> {
+    /// Reads the header.
+    ///
+    /// # Errors
+    ///
+    /// There is none, it is not text, it has a column twice or only some columns of a position or
+    /// rotation, or the input fails.
+    pub fn new(input: R) -> Result<Self, Error> {
+        Self::with_settings(input, &ReadSettings::new())
+    }
+
+    /// Reads the header of a file in another dialect.
+    ///
+    /// # Errors
+    ///
+    /// Those of [`new`](Self::new).
+    pub fn with_settings(input: R, settings: &ReadSettings) -> Result<Self, Error> {
+        let mut records = Records::new(input, settings);
+        let line = records.advance()?.ok_or(Error::NoColumns)?;
+        let header = Header::parse(&records.cells, line, &settings.ignored_columns)?;
+        Ok(Self {
+            records,
+            numbers: number::Parser::new(settings.decimal_comma),
+            slots: vec![[0.0; SLOTS]; header.joints.len()],
+            transforms: vec![Transform::IDENTITY; header.joints.len()],
+            curves: vec![0.0; header.curves.len()],
+            header,
+        })
+    }
+
+    /// The table's joints, in the order in which its columns first name them.
+    #[must_use]
+    pub fn joints(&self) -> &[Joint] {
+        &self.header.joints
+    }
+
+    /// The names of the table's curves.
+    #[must_use]
+    pub fn curves(&self) -> &[String] {
+        &self.header.curves
+    }
+
+    /// Whether the table has a `Time` column.
+    #[must_use]
+    pub fn has_time(&self) -> bool {
+        self.header.has_time
+    }
+
+    /// The next row, or `None` at the end.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::Table`] names the line and column of a bad cell; the next call reads the row after
+    /// it. An I/O error or a row that is too large ends the table.
+    pub fn read_row(&mut self) -> Result<Option<Row<'_>>, Error> {
+        let Some(line) = self.records.advance()? else { return Ok(None) };
+        let time = self.parse_cells(line)?;
+        let Header { joints, names, .. } = &self.header;
+        for ((joint, slots), transform) in joints.iter().zip(&self.slots).zip(&mut self.transforms)
+        {
+            let [x, y, z, basis @ ..] = *slots;
+            transform.translation = [x, y, z];
+            if let Some(column) = joint.columns[ROTATION.start] {
+                transform.rotation = axes::to_rotation(basis)
+                    .ok_or_else(|| Error::in_cell(line, &names[column], Fault::NoRotation))?;
+            }
+        }
+        Ok(Some(Row { line, time, joints, transforms: &self.transforms, curves: &self.curves }))
+    }
+
+    /// Fills `slots` and `curves`, and gives the time.
+    fn parse_cells(&mut self, line: u64) -> Result<Option<f64>, Error> {
+        let (Header { targets, names, .. }, cells) = (&self.header, &self.records.cells);
+        let unnamed = |column| Error::in_row(line, Fault::UnnamedCell(column + 1));
+let mut time = None;
+        for (column, (&target, name)) in targets.iter().zip(names).enumerate() {
+            let (cell, numbers) = (cells.get(column), &mut self.numbers);
+            let parsed = match target {
+                Target::Ignored => continue,
+                Target::Nowhere if cell.is_none_or(records::is_blank) => continue,
+                Target::Nowhere => return Err(unnamed(column)),
+                Target::Time => numbers.parse(cell).map(|value| time = Some(value)),
+                Target::Joint { joint, slot } => {
+                    numbers.parse(cell).map(|value| self.slots[joint][slot] = value)
+                }
+                Target::Curve(curve) => numbers.parse(cell).map(|value| self.curves[curve] = value),
+            };
+            parsed.map_err(|fault| Error::in_cell(line, name, fault))?; }
+ let extra = (targets.len()..cells.len()).find(|&column| !records::is_blank(&cells[column]));
+ extra.map_or(Ok(time), |column| Err(unnamed(column)))
+    }
+}
+
+impl<R> fmt::Debug for Reader<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Reader").field("joints", &self.header.joints.len()))
+            .field("curves", &self.header.curves.len())
+            .finish_non_exhaustive()
+    }
+}
+
+/// One row of a table, borrowed from its [`Reader`]. Every number in it is finite.
+#[derive(Clone, Copy, Debug)]
+pub struct Row<'a> {
+    line: u64,
+    time: Option<f64>,
+    joints: &'a [Joint],
+    transforms: &'a [Transform],
+    curves: &'a [f32],
+}
+
+impl<'a> Row<'a> {
+    /// The line of the file on which it starts, from 1.
+    #[must_use]
+    pub const fn line(&self) -> u64 {
+        self.line
+    }
+
+    /// Its time in seconds, if the table has that column.
+    #[must_use]
+    pub const fn time(&self) -> Option<f64> {
+        self.time
+    }
+
+    /// A transform for each of [`Reader::joints`]. What the table lacks is as in the identity.
+    /// Rotations are unit quaternions with `w ≥ 0`.
+    #[must_use]
+    pub const fn transforms(&self) -> &'a [Transform] {
+        self.transforms
+    }
+
+    /// A value for each of [`Reader::curves`].
+    #[must_use]
+    pub const fn curves(&self) -> &'a [f32] {
+        self.curves
+    }
+
+    /// Copies the row's positions and rotations to the joints of `pose` that have exactly the same
+    /// names in `skeleton`, and gives how many joints that is. The rest of the pose stays.
+    ///
+    /// # Errors
+    ///
+    /// The pose is not of the skeleton's length.
+    pub fn apply(&self, skeleton: &Skeleton, pose: &mut Pose) -> Result<usize, Error> {
+        let (expected, actual) = (skeleton.len(), pose.len());
+        if expected != actual {
+            return Err(crate::Error::LengthMismatch { argument: "pose", expected, actual }.into());
+        }
+        let mut matched = 0;
+        for (joint, read) in self.joints.iter().zip(self.transforms) {
+            let Some(index) = skeleton.find(joint.name()) else { continue };
+            let Some(old) = pose.get(index) else { continue };
+            let translation = if joint.has_position() { read.translation } else { old.translation };
+            let rotation = if joint.has_rotation() { read.rotation } else { old.rotation };
+            pose.set(index, Transform { translation, rotation, ..old })?;
+            matched += 1;
+        }
+        Ok(matched)
+    }
+}
