@@ -1,3 +1,4 @@
 //! Motion files in and out.
 
+pub mod table;
 pub mod text;
