@@ -58,6 +58,7 @@ pub(super) struct Header {
     pub names: Vec<String>,
     pub targets: Vec<Target>,
     pub joints: Vec<Joint>,
+    pub joints_by_name: HashMap<String, usize>,
     pub curves: Vec<String>,
     pub has_time: bool,
 }
@@ -118,6 +119,8 @@ impl Header {
         if header.joints.is_empty() && header.curves.is_empty() && !header.has_time {
             return Err(Error::NoColumns);
         }
+        header.joints_by_name =
+            header.joints.iter().map(|joint| joint.name.clone()).zip(0..).collect();
         Ok(header)
     }
 

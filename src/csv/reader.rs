@@ -123,14 +123,20 @@ impl<R: Read> Reader<R> {
                     .ok_or_else(|| Error::in_cell(line, &names[column], Fault::NoRotation))?;
             }
         }
-        Ok(Some(Row { line, time, joints, transforms: &self.transforms, curves: &self.curves }))
+        Ok(Some(Row {
+            line,
+            time,
+            header: &self.header,
+            transforms: &self.transforms,
+            curves: &self.curves,
+        }))
     }
 
     /// Fills `slots` and `curves`, and gives the time.
     fn parse_cells(&mut self, line: u64) -> Result<Option<f64>, Error> {
         let (Header { targets, names, .. }, cells) = (&self.header, &self.records.cells);
         let unnamed = |column| Error::in_row(line, Fault::UnnamedCell(column + 1));
-let mut time = None;
+        let mut time = None;
         for (column, (&target, name)) in targets.iter().zip(names).enumerate() {
             let (cell, numbers) = (cells.get(column), &mut self.numbers);
             let parsed = match target {
@@ -143,9 +149,10 @@ let mut time = None;
                 }
                 Target::Curve(curve) => numbers.parse(cell).map(|value| self.curves[curve] = value),
             };
-            parsed.map_err(|fault| Error::in_cell(line, name, fault))?; }
- let extra = (targets.len()..cells.len()).find(|&column| !records::is_blank(&cells[column]));
- extra.map_or(Ok(time), |column| Err(unnamed(column)))
+            parsed.map_err(|fault| Error::in_cell(line, name, fault))?;
+        }
+        let extra = (targets.len()..cells.len()).find(|&column| !records::is_blank(&cells[column]));
+        extra.map_or(Ok(time), |column| Err(unnamed(column)))
     }
 }
 
@@ -162,7 +169,7 @@ impl<R> fmt::Debug for Reader<R> {
 pub struct Row<'a> {
     line: u64,
     time: Option<f64>,
-    joints: &'a [Joint],
+    header: &'a Header,
     transforms: &'a [Transform],
     curves: &'a [f32],
 }
@@ -205,9 +212,12 @@ impl<'a> Row<'a> {
             return Err(crate::Error::LengthMismatch { argument: "pose", expected, actual }.into());
         }
         let mut matched = 0;
-        for (joint, read) in self.joints.iter().zip(self.transforms) {
-            let Some(index) = skeleton.find(joint.name()) else { continue };
-            let Some(old) = pose.get(index) else { continue };
+        for (index, name) in skeleton.names().iter().enumerate() {
+            let (Some(&found), Some(old)) = (self.header.joints_by_name.get(name), pose.get(index))
+            else {
+                continue;
+            };
+            let (joint, read) = (&self.header.joints[found], self.transforms[found]);
             let translation = if joint.has_position() { read.translation } else { old.translation };
             let rotation = if joint.has_rotation() { read.rotation } else { old.rotation };
             pose.set(index, Transform { translation, rotation, ..old })?;
