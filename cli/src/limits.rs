@@ -20,3 +20,7 @@ pub const RATES: std::ops::RangeInclusive<f64> = 1e-3..=1e6;
 pub const ROWS: f64 = 1e9;
 /// Events in one file.
 pub const EVENTS: usize = 100_000;
+/// Joints in a preview.
+pub const PREVIEW_JOINTS: usize = 10_000;
+/// Seconds in a GIF. Longer output is shown up to here.
+pub const GIF_SECONDS: f64 = 30.0;

@@ -1,8 +1,36 @@
-//! The `blendlane` command.
-#![allow(dead_code)]
+//! The `blendlane` command: motion files in, blended motion and pictures out.
+#![forbid(unsafe_code)]
 
+mod anatomy;
+mod args;
+mod blend;
+mod clip_spec;
+mod demo;
+mod destination;
 mod formats;
+mod info;
 mod limits;
+mod motion;
+mod names;
+mod preview;
+mod progress;
 mod report;
 
-fn main() {}
+use std::process::ExitCode;
+
+use args::Command;
+
+fn main() -> ExitCode {
+    let outcome = match args::parse() {
+        Command::Blend(args) => blend::run(&args),
+        Command::Info { clip } => info::run(&clip),
+        Command::Demo { clips } => demo::run(clips),
+    };
+    match outcome {
+        Err(error) if !destination::is_closed_pipe(&error) => {
+            report::error(&error);
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}

@@ -1,0 +1,101 @@
+//! Sets up mirroring: which way is sideways, and which pose is its own mirror image.
+
+use anyhow::Result;
+use blendlane::pose::{Axis, Clip, Mirror, Skeleton, Transform};
+use glam::{Mat3, Quat, Vec3};
+
+use super::{direction, frames, positions, sides};
+
+const AXES: [Axis; 3] = [Axis::X, Axis::Y, Axis::Z];
+
+/// The mirror for a clip of this skeleton.
+pub fn mirror(skeleton: &Skeleton, pairs: &[(usize, usize)], clip: &Clip) -> Result<Mirror> {
+    let points = positions(skeleton, skeleton.rest())?;
+    let apart: Vec3 = pairs.iter().map(|&(left, right)| (points[left] - points[right]).abs()).sum();
+    let across = AXES[apart.max_position()];
+    let partners = sides::partners(skeleton.len(), pairs);
+    if pairs.is_empty() || is_symmetric(&points, &partners, across) {
+        return Ok(Mirror::new(skeleton, pairs, across)?);
+    }
+    let flips = local_flips(skeleton, &partners, clip, across);
+    let across = AXES[flips[0].min_position()];
+    Ok(Mirror::new(&with_symmetric_rest(skeleton, &partners, &flips, across)?, pairs, across)?)
+}
+
+fn flip(axis: Axis) -> Vec3 {
+    Vec3::ONE - 2.0 * direction(axis)
+}
+
+fn is_symmetric(points: &[Vec3], partners: &[usize], across: Axis) -> bool {
+    let sided = || partners.iter().enumerate().filter(|(joint, partner)| joint != *partner);
+    let middle = sided().map(|(joint, _)| points[joint]).sum::<Vec3>() / sided().count() as f32;
+    let size: f32 = sided().map(|(joint, _)| points[joint].distance(middle)).sum();
+    let misses = sided().map(|(joint, &partner)| {
+        ((points[joint] - middle) * flip(across)).distance(points[partner] - middle)
+    });
+    misses.sum::<f32>() <= 0.15 * size
+}
+
+/// Some exporters lay every bone along its own X axis, so that the rest pose is no figure at all.
+/// Partners' axes still differ only in sign. The offsets of their children show most of the
+/// signs, and the clip's average pose, being roughly symmetric, settles the others.
+fn local_flips(skeleton: &Skeleton, partners: &[usize], clip: &Clip, across: Axis) -> Vec<Vec3> {
+    let choices = [flip(Axis::X), flip(Axis::Y), flip(Axis::Z), Vec3::NEG_ONE];
+    let offsets: Vec<Vec3> = skeleton.rest().iter().map(|joint| joint.translation.into()).collect();
+    let (mut misses, mut lengths) =
+        (vec![[0.0; 4]; offsets.len()], vec![f32::MIN_POSITIVE; offsets.len()]);
+    for (child, parent) in skeleton.parents().iter().enumerate() {
+        let Some(parent) = *parent else { continue };
+        lengths[parent] += offsets[child].length();
+        for (miss, choice) in misses[parent].iter_mut().zip(choices) {
+            *miss += (offsets[child] * choice).distance(offsets[partners[child]]);
+        }
+    }
+    let mut average = vec![Mat3::ZERO; offsets.len()];
+    for pose in frames(clip) {
+        for (sum, joint) in average.iter_mut().zip(pose.iter()) {
+            *sum += Mat3::from_quat(Quat::from_array(joint.rotation)) / clip.frame_count() as f32;
+        }
+    }
+
+    let mut flips: Vec<Vec3> = Vec::new();
+    for (joint, &partner) in partners.iter().enumerate() {
+        let seen = skeleton.parents()[joint].map_or(flip(across), |parent| {
+            (average[partner].transpose() * Mat3::from_diagonal(flips[parent]) * average[joint])
+                .diagonal()
+        });
+        let cost = |choice: usize| {
+            20.0 * misses[joint][choice] / lengths[joint] - seen.dot(choices[choice])
+        };
+        // A joint in the middle has a plane of its own, which flipping all three axes has not.
+        let allowed = 0..if partner == joint { 3 } else { 4 };
+        let best = allowed.min_by(|&a, &b| cost(a).total_cmp(&cost(b))).unwrap_or(0);
+        flips.push(if partner < joint { flips[partner] } else { choices[best] });
+    }
+    flips
+}
+
+/// The skeleton with rest rotations under which partners' axes relate by `flips`.
+fn with_symmetric_rest(
+    skeleton: &Skeleton,
+    partners: &[usize],
+    flips: &[Vec3],
+    across: Axis,
+) -> Result<Skeleton> {
+    let in_model = |joint: usize| match partners[joint].cmp(&joint) {
+        std::cmp::Ordering::Greater => Quat::IDENTITY,
+        std::cmp::Ordering::Less => {
+            Quat::from_mat3(&Mat3::from_diagonal(flip(across) * flips[joint]))
+        }
+        std::cmp::Ordering::Equal => {
+            Quat::from_rotation_arc(direction(AXES[flips[joint].min_position()]), direction(across))
+        }
+    };
+    let rest = skeleton.rest().iter().zip(skeleton.parents()).enumerate().map(
+        |(joint, (rest, parent))| {
+            let above = parent.map_or(Quat::IDENTITY, in_model);
+            Transform { rotation: (above.inverse() * in_model(joint)).to_array(), ..rest }
+        },
+    );
+    Ok(Skeleton::new(skeleton.names(), skeleton.parents(), &rest.collect::<Vec<_>>())?)
+}

@@ -1,0 +1,242 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use blendlane::Backend;
+use blendlane::pose::Axis;
+use clap::builder::{
+    OsStringValueParser, PathBufValueParser, PossibleValuesParser, TypedValueParser,
+};
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+
+use crate::clip_spec::ClipSpec;
+use crate::{formats, limits};
+
+const EXAMPLES: &str = "\
+Examples:
+  blendlane
+  blendlane info walk.bvh
+  blendlane blend walk.bvh,weight=0.7 run.bvh,weight=0.3 -o mix.bvh
+  blendlane blend builtin:walk builtin:run --sync --seconds 4 --preview jog.gif
+
+`blendlane blend --help` lists what a clip can be given.";
+
+const CLIP_HELP: &str = "\
+A CLIP is PATH[,KEY[=VALUE]]... The path is a BVH, glTF, GLB or CSV file, or
+builtin:walk or builtin:run. The keys:
+  weight=W, weight=A..B  How much it counts (1); A..B ramps over the output
+  mode=MODE              absolute (the default), relative, override or additive
+  frames=A..B            From 0, both included; either may be left out
+  take=NAME              A glTF animation, by name or index (the first)
+  rate=FPS               For glTF, and CSV without times (30)
+  mask=JOINT             Only this joint and all below it; may be repeated
+  mirror                 Swap left and right
+  events=FILE            For --sync. CSV: time,subject[,mirror subject]
+
+Examples:
+  Mix a walk and a run, and save the result for Blender:
+    blendlane blend walk.bvh,weight=0.7 run.bvh,weight=0.3 -o mix.bvh
+  Speed up from a walk to a run with the feet in step, and look at it:
+    blendlane blend builtin:walk,weight=1..0 builtin:run,weight=0..1 \\
+        --sync --seconds 5 --preview ramp.gif
+  Punch with the other arm while walking:
+    blendlane blend walk.bvh punch.bvh,mode=override,mask=Spine,mirror -o both.bvh
+  Follow two joints of a glTF take through model space:
+    blendlane blend fox.glb,take=Run --space model --joints Head,Tail --time";
+
+/// Blends, inspects and previews BVH, glTF and CSV motion files. With no command, runs the demo.
+#[derive(Parser)]
+#[command(name = "blendlane", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Blend clips into pose CSV, BVH or a picture
+    #[command(after_help = CLIP_HELP)]
+    Blend(BlendArgs),
+    /// List a file's joints, curves, takes, frames and rate
+    Info {
+        /// A BVH, glTF, GLB or CSV file, with `,take=NAME` or `,rate=FPS` if wanted
+        #[arg(value_name = "FILE", value_parser = clip())]
+        clip: ClipSpec,
+    },
+    /// Blend a crowd on each back end, and time it
+    Demo {
+        /// The clips that the crowd plays [default: builtin:walk builtin:run]
+        #[arg(value_name = "CLIP", value_parser = clip())]
+        clips: Vec<ClipSpec>,
+    },
+}
+
+#[derive(Args)]
+pub struct BlendArgs {
+    /// The clips to blend. The first gives the skeleton and the default rate
+    #[arg(value_name = "CLIP", required = true, value_parser = clip())]
+    pub clips: Vec<ClipSpec>,
+    /// Write a .csv or .bvh file, not CSV on standard output
+    #[arg(short, long, value_name = "FILE", value_parser = file(&["csv", "bvh", ""], "must end in .csv or .bvh"))]
+    pub output: Option<PathBuf>,
+    /// Also draw the result, as an animated .gif or a .png strip of frames
+    #[arg(long, value_name = "FILE", value_parser = file(&["gif", "png"], "must end in .gif or .png"))]
+    pub preview: Option<PathBuf>,
+    #[command(flatten)]
+    pub play: PlayArgs,
+    #[command(flatten)]
+    pub csv: CsvArgs,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Blending")]
+pub struct PlayArgs {
+    /// Rows a second [default: the first clip's rate]
+    #[arg(long, value_name = "N", value_parser = rate, allow_negative_numbers = true)]
+    pub fps: Option<f64>,
+    /// Loop the clips for this long [default: play the shortest once]
+    #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    pub seconds: Option<f64>,
+    /// Loop the clips in step, by their events or else their footfalls
+    #[arg(long)]
+    pub sync: bool,
+    /// How the root moves over the ground [default: travel if clips loop, else plain]
+    #[arg(long, value_name = "MODE")]
+    pub root: Option<RootMode>,
+    /// Below this total weight, the rest pose makes up the difference [default: 1]
+    #[arg(long, value_name = "T", value_parser = threshold, allow_negative_numbers = true)]
+    pub threshold: Option<f32>,
+    /// The axis that points up [default: guessed from the figure]
+    #[arg(long, value_name = "AXIS", ignore_case = true, value_parser = axis())]
+    pub up: Option<Axis>,
+    /// The instructions to blend with; all give the same bits [default: the fastest]
+    #[arg(long, value_name = "NAME", value_parser = backend())]
+    pub backend: Option<Backend>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "CSV output")]
+pub struct CsvArgs {
+    /// Each joint relative to its parent, or to the model
+    #[arg(long, default_value = "local")]
+    pub space: Space,
+    /// Write only these joints
+    #[arg(long, value_name = "A,B")]
+    pub joints: Vec<String>,
+    /// Column names and number format
+    #[arg(long, default_value = "default")]
+    pub style: Style,
+    /// Add a Time column, in seconds
+    #[arg(long)]
+    pub time: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum RootMode {
+    Plain,
+    Travel,
+    InPlace,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Space {
+    Local,
+    Model,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Style {
+    Default,
+    O3de,
+}
+
+/// Reads the command line. Exits with 2 on bad usage, and with 0 after help.
+pub fn parse() -> Command {
+    let command = Cli::parse().command.unwrap_or(Command::Demo { clips: Vec::new() });
+    if let Command::Blend(args) = &command
+        && let Some(flag) = args.csv.first_given().filter(|_| args.writes_bvh())
+    {
+        let mut cli = Cli::command();
+        cli.build();
+        let message = format!("{flag} applies to CSV output, not to BVH");
+        let mut blend = cli.find_subcommand("blend").unwrap_or(&cli).clone();
+        blend.error(ErrorKind::ArgumentConflict, message).exit();
+    }
+    command
+}
+
+impl BlendArgs {
+    pub fn writes_bvh(&self) -> bool {
+        self.output.as_ref().is_some_and(|path| formats::extension(path) == "bvh")
+    }
+}
+
+impl PlayArgs {
+    pub fn loops(&self) -> bool {
+        self.sync || self.seconds.is_some()
+    }
+}
+
+impl CsvArgs {
+    fn first_given(&self) -> Option<&'static str> {
+        let flags = [
+            ("--space model", self.space == Space::Model),
+            ("--joints", !self.joints.is_empty()),
+            ("--style", self.style != Style::Default),
+            ("--time", self.time),
+        ];
+        flags.into_iter().find(|&(_, given)| given).map(|(flag, _)| flag)
+    }
+}
+
+fn clip() -> impl TypedValueParser<Value = ClipSpec> {
+    OsStringValueParser::new().try_map(ClipSpec::parse)
+}
+
+fn file(extensions: &'static [&str], rule: &'static str) -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(move |path| {
+        if extensions.contains(&formats::extension(&path).as_str()) { Ok(path) } else { Err(rule) }
+    })
+}
+
+fn axis() -> impl TypedValueParser<Value = Axis> {
+    PossibleValuesParser::new(["x", "y", "z"]).map(|name| match name.as_str() {
+        "x" | "X" => Axis::X,
+        "y" | "Y" => Axis::Y,
+        _ => Axis::Z,
+    })
+}
+
+fn backend() -> impl TypedValueParser<Value = Backend> {
+    PossibleValuesParser::new(Backend::ALL.iter().map(|backend| backend.name())).try_map(|name| {
+        Backend::ALL
+            .iter()
+            .copied()
+            .find(|backend| backend.name() == name)
+            .ok_or("no such back end")
+    })
+}
+
+pub fn number<T: std::str::FromStr + Into<f64> + Copy>(text: &str) -> Result<T, String> {
+    let finite = text.trim().parse().ok().filter(|&number: &T| number.into().is_finite());
+    finite.ok_or_else(|| format!("`{text}` is not a finite number"))
+}
+
+pub fn rate(text: &str) -> Result<f64, String> {
+    let (least, most) = limits::RATES.into_inner();
+    let within = Some(number(text)?).filter(|rate| limits::RATES.contains(rate));
+    within.ok_or_else(|| format!("must be from {least} to {most} frames a second"))
+}
+
+fn seconds(text: &str) -> Result<f64, String> {
+    Some(number(text)?)
+        .filter(|&seconds| seconds >= 0.0)
+        .ok_or_else(|| "must not be negative".into())
+}
+
+fn threshold(text: &str) -> Result<f32, String> {
+    Some(number(text)?)
+        .filter(|&threshold| threshold > 0.0)
+        .ok_or_else(|| "must be positive".into())
+}

@@ -1,0 +1,182 @@
+//! Everything that is settled before the first row: clips read, matched, cut and made to loop.
+
+use anyhow::{Context, Result, ensure};
+use blendlane::pose::{Axis, Clip, Pose, RootMotion, Settings, Skeleton, Wrap};
+use blendlane::{Backend, Mode};
+
+use super::{cast::Cast, part::Part, timing::Clock};
+use crate::args::{PlayArgs, RootMode};
+use crate::clip_spec::ClipSpec;
+use crate::motion::Motion;
+use crate::{anatomy, formats, limits, report};
+
+pub struct Stage {
+    pub cast: Cast,
+    pub parts: Vec<Part>,
+    /// There is one if there is a hierarchy.
+    pub ground: Option<Ground>,
+    pub root_mode: RootMode,
+    pub clock: Clock,
+    pub wrap: Wrap,
+    pub fps: f64,
+    pub rows: u64,
+    pub threshold: f32,
+    pub backend: Backend,
+    pub settings: Settings,
+}
+
+/// How the figure meets the ground.
+#[derive(Clone, Copy)]
+pub struct Ground {
+    pub root: usize,
+    pub up: Axis,
+}
+
+impl Stage {
+    pub fn new(specs: &[ClipSpec], args: &PlayArgs) -> Result<Self> {
+        let (threshold, backend) =
+            (args.threshold.unwrap_or(1.0), args.backend.unwrap_or_else(Backend::best));
+        let settings = Settings::new().with_threshold(threshold)?.with_backend(backend)?;
+        let read = |spec: &ClipSpec| {
+            formats::read(&spec.path, &spec.choices).with_context(|| spec.to_string())
+        };
+        let motions = specs.iter().map(read).collect::<Result<Vec<_>>>()?;
+        let fps = args.fps.unwrap_or(motions[0].rate);
+        let mut cast = Cast::new(&motions);
+        let up = up_axis(specs, &motions, cast.giver, args.up)?;
+
+        let mut parts = Vec::new();
+        for (spec, motion) in specs.iter().zip(motions) {
+            let mut part = Part::new(spec, &motion, &mut cast, fps, args.loops())
+                .with_context(|| spec.to_string())?;
+            part.clip.set_backend(backend)?;
+            parts.push(part);
+        }
+        if let Some(rig) = &mut cast.rig {
+            rig.skeleton.set_backend(backend)?;
+        }
+        let clips: Vec<_> = parts.iter().map(|part| &part.clip).collect();
+        let ground = cast
+            .rig
+            .as_ref()
+            .map(|rig| Ground { root: anatomy::find_root(&rig.skeleton, &clips), up });
+        let mut stage = Self {
+            root_mode: root_mode(args, &cast)?,
+            clock: Clock::new(&parts, &cast, ground, args.sync)?,
+            wrap: if args.loops() { Wrap::Loop } else { Wrap::Clamp },
+            rows: row_count(&parts, fps, args.seconds)?,
+            cast,
+            parts,
+            ground,
+            fps,
+            threshold,
+            backend,
+            settings,
+        };
+        stage.separate_travel(args.loops())?;
+        Ok(stage)
+    }
+
+    /// Takes each clip's travel out, so that it can be added up and the rest closed into a loop.
+    fn separate_travel(&mut self, loops: bool) -> Result<()> {
+        for part in &mut self.parts {
+            if let (Some(rig), Some(ground)) = (&self.cast.rig, self.ground)
+                && (loops || self.root_mode != RootMode::Plain)
+            {
+                part.travel = Some(extract(&mut part.clip, &rig.skeleton, ground)?);
+            }
+            if loops {
+                part.clip.close_loop();
+            }
+        }
+        Ok(())
+    }
+
+    /// The rest pose, at the origin like the clips if they play in place, and where it stood.
+    pub fn rest(&self) -> Result<(Pose, Option<RootMotion>)> {
+        let mut pose = Pose::from_transforms(&self.cast.rest);
+        let (Some(rig), Some(ground), RootMode::Travel | RootMode::InPlace) =
+            (&self.cast.rig, self.ground, self.root_mode)
+        else {
+            return Ok((pose, None));
+        };
+        let mut still = Clip::new(pose.len(), 0, 1.0)?;
+        still.push_frame(&self.cast.rest, &[])?;
+        let stand = extract(&mut still, &rig.skeleton, ground)?;
+        still.sample(0.0, Wrap::Clamp, &mut pose)?;
+        Ok((pose, Some(stand)))
+    }
+
+    pub fn time(&self, row: u64) -> f64 {
+        row as f64 / self.fps
+    }
+}
+
+/// The joints above the root hold still, but not always as they are at rest.
+fn extract(
+    clip: &mut Clip,
+    skeleton: &Skeleton,
+    Ground { root, up }: Ground,
+) -> Result<RootMotion> {
+    let mut rest: Vec<_> = skeleton.rest().iter().collect();
+    for joint in std::iter::successors(skeleton.parents()[root], |&joint| skeleton.parents()[joint])
+    {
+        rest[joint] = clip.frame(0).and_then(|pose| pose.get(joint)).unwrap_or(rest[joint]);
+    }
+    let held = Skeleton::new(skeleton.names(), skeleton.parents(), &rest)?;
+    Ok(RootMotion::extract(clip, &held, root, up)?)
+}
+
+fn up_axis(
+    specs: &[ClipSpec],
+    motions: &[Motion],
+    giver: usize,
+    chosen: Option<Axis>,
+) -> Result<Axis> {
+    let guess =
+        |motion: &Motion| motion.rig.as_ref().map(|rig| anatomy::guess_up(motion, rig)).transpose();
+    if let Some(up) = chosen {
+        return Ok(up);
+    }
+    let up = guess(&motions[giver])?.unwrap_or(Axis::Y);
+    for (spec, motion) in specs.iter().zip(motions).skip(giver + 1) {
+        let whole_body =
+            spec.masks.is_empty() && matches!(spec.mode, Mode::Absolute | Mode::Override);
+        if let Some(other) = guess(motion)?.filter(|&other| whole_body && other != up) {
+            report::warn(format_args!(
+                "{spec} seems to have {other:?} up, but {} has {up:?} up",
+                specs[giver]
+            ));
+        }
+    }
+    Ok(up)
+}
+
+fn root_mode(args: &PlayArgs, cast: &Cast) -> Result<RootMode> {
+    Ok(match args.root {
+        _ if cast.rest.is_empty() => RootMode::Plain,
+        Some(RootMode::Plain) => RootMode::Plain,
+        Some(mode) => cast.rig("`--root`").map(|_| mode)?,
+        None if !args.loops() => RootMode::Plain,
+        None if cast.rig.is_some() => RootMode::Travel,
+        None => {
+            report::warn(
+                "CSV has no hierarchy and so no root: every joint returns to its start in each loop",
+            );
+            RootMode::Plain
+        }
+    })
+}
+
+fn row_count(parts: &[Part], fps: f64, seconds: Option<f64>) -> Result<u64> {
+    let durations = || parts.iter().map(|part| part.clip.duration());
+    let shortest = durations().fold(f64::INFINITY, f64::min);
+    if seconds.is_none() && shortest == 0.0 && durations().any(|duration| duration > 0.0) {
+        report::note(
+            "the shortest clip is a single pose, so there is one row; `--seconds` holds it longer",
+        );
+    }
+    let steps = (seconds.unwrap_or(shortest) * fps + 1e-6).floor();
+    ensure!(steps < limits::ROWS, "{:?} rows are over the limit of {}", steps + 1.0, limits::ROWS);
+    Ok(steps as u64 + 1)
+}

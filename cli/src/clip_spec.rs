@@ -1,0 +1,152 @@
+//! A clip on the command line: `PATH[,KEY[=VALUE]]...`
+
+use std::ffi::{OsStr, OsString};
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use blendlane::Mode;
+use clap_lex::OsStrExt;
+
+use crate::args::{number, rate};
+use crate::formats::Choices;
+
+const KEYS: [&str; 8] = ["weight", "mode", "frames", "take", "rate", "mask", "mirror", "events"];
+
+#[derive(Clone)]
+pub struct ClipSpec {
+    pub path: PathBuf,
+    pub choices: Choices,
+    /// At the first row of output and at the last.
+    pub weight: (f32, f32),
+    pub mode: Mode,
+    pub frames: (Option<usize>, Option<usize>),
+    pub masks: Vec<String>,
+    pub mirror: bool,
+    pub events: Option<PathBuf>,
+}
+
+impl ClipSpec {
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        Self {
+            path: path.into(),
+            choices: Choices::default(),
+            weight: (1.0, 1.0),
+            mode: Mode::Absolute,
+            frames: (None, None),
+            masks: Vec::new(),
+            mirror: false,
+            events: None,
+        }
+    }
+
+    /// A comma belongs to the path if a file of that name exists, and to a name or file in a value
+    /// unless a key follows it.
+    pub fn parse(text: OsString) -> Result<Self, String> {
+        let pieces: Vec<_> = text.split(",").collect();
+        let joined = |count: usize| pieces[..count].join(OsStr::new(","));
+        let in_path = (2..=pieces.len()).rev().find(|&count| Path::new(&joined(count)).is_file());
+        let in_path = in_path.unwrap_or(1);
+        let mut spec = Self::new(joined(in_path));
+        if spec.path.as_os_str().is_empty() {
+            return Err("the path is empty".into());
+        }
+
+        let mut settings: Vec<(String, Option<OsString>)> = Vec::new();
+        for &piece in pieces[in_path..].iter().filter(|piece| !piece.is_empty()) {
+            let (key, value) =
+                piece.split_once("=").map_or((piece, None), |(key, value)| (key, Some(value)));
+            let key = key.to_string_lossy().trim().to_lowercase();
+            match settings.last_mut() {
+                Some((last, Some(name)))
+                    if ["take", "mask", "events"].contains(&last.as_str())
+                        && value.is_none()
+                        && nearest_key(&key).is_none() =>
+                {
+                    name.extend([OsStr::new(","), piece]);
+                }
+                _ => settings.push((key, value.map(OsStr::to_owned))),
+            }
+        }
+        for (index, (key, value)) in settings.iter().enumerate() {
+            spec.set(key, value.as_deref())?;
+            if key != "mask" && settings[..index].iter().any(|(earlier, _)| earlier == key) {
+                return Err(format!("`{key}` is given twice"));
+            }
+        }
+        Ok(spec)
+    }
+
+    fn set(&mut self, key: &str, value: Option<&OsStr>) -> Result<(), String> {
+        let text = value.unwrap_or_default().to_string_lossy();
+        let in_key = |problem| format!("`{key}`: {problem}");
+        match key {
+            _ if !KEYS.contains(&key) => {
+                return Err(match nearest_key(key) {
+                    Some(near) => format!("there is no key `{key}`; did you mean `{near}`?"),
+                    None => format!("there is no key `{key}`; the keys are {}", KEYS.join(", ")),
+                });
+            }
+            "mirror" if value.is_some() => return Err("`mirror` takes no value".into()),
+            "mirror" => self.mirror = true,
+            _ if text.is_empty() => {
+                return Err(format!("`{key}` needs a value, as in `{key}=...`"));
+            }
+            "weight" => {
+                let (from, to) = text.split_once("..").unwrap_or((&text, &text));
+                self.weight = (number(from).map_err(in_key)?, number(to).map_err(in_key)?);
+            }
+            "mode" => self.mode = mode(&text).map_err(in_key)?,
+            "frames" => self.frames = frames(&text).map_err(in_key)?,
+            "take" => self.choices.take = Some(text.into_owned()),
+            "rate" => self.choices.rate = Some(rate(&text).map_err(in_key)?),
+            "mask" => self.masks.push(text.into_owned()),
+            _ => self.events = value.map(PathBuf::from),
+        }
+        Ok(())
+    }
+
+    /// The weight at `progress` through the output, from 0 to 1.
+    pub fn weight_at(&self, progress: f64) -> f32 {
+        let (from, to) = (f64::from(self.weight.0), f64::from(self.weight.1));
+        (from + (to - from) * progress) as f32
+    }
+
+    /// Whether the clip counts as its change from its own first frame.
+    pub fn is_difference(&self) -> bool {
+        matches!(self.mode, Mode::Relative | Mode::Additive)
+    }
+}
+
+/// How messages name the clip.
+impl fmt::Display for ClipSpec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.path.display())?;
+        self.choices.take.iter().try_for_each(|take| write!(f, ",take={take}"))
+    }
+}
+
+fn nearest_key(word: &str) -> Option<&'static str> {
+    KEYS.into_iter().find(|key| strsim::osa_distance(key, word) <= 1)
+}
+
+fn mode(text: &str) -> Result<Mode, String> {
+    match text.trim().to_lowercase().as_str() {
+        "absolute" => Ok(Mode::Absolute),
+        "relative" => Ok(Mode::Relative),
+        "override" => Ok(Mode::Override),
+        "additive" => Ok(Mode::Additive),
+        _ => Err(format!("`{text}` is not absolute, relative, override or additive")),
+    }
+}
+
+fn frames(text: &str) -> Result<(Option<usize>, Option<usize>), String> {
+    let frame = |end: &str| match end.trim() {
+        "" => Ok(None),
+        end => end.parse().map(Some).map_err(|_| format!("`{end}` is not a frame number")),
+    };
+    let (first, last) = text.split_once("..").unwrap_or((text, text));
+    match (frame(first)?, frame(last)?) {
+        (Some(first), Some(last)) if first > last => Err(format!("{first} comes after {last}")),
+        range => Ok(range),
+    }
+}

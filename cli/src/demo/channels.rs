@@ -1,0 +1,112 @@
+//! A crowd's curves as plain channels: every number of every joint, for as many characters as fit.
+
+use anyhow::Result;
+use blendlane::pose::{Pose, Transform, Wrap};
+use blendlane::{Accumulator, Backend, MAX_CHANNELS, Mode, Plan, Weights};
+
+use super::{Measure, bits, cue, time};
+use crate::blend::Stage;
+
+pub struct Channels {
+    initial: Vec<f32>,
+    batches: Vec<Batch>,
+    characters: usize,
+}
+
+struct Batch {
+    mode: Mode,
+    channels: Vec<u16>,
+    values: Vec<f32>,
+    weights: Vec<f32>,
+}
+
+fn numbers(joint: Transform) -> impl Iterator<Item = f32> {
+    joint.translation.into_iter().chain(joint.rotation).chain(joint.scale)
+}
+
+impl Channels {
+    /// Each clip is a batch for all characters. Every other character also has an additive layer.
+    pub fn new(stage: &Stage) -> Result<Self> {
+        let mut rest: Vec<_> = stage.cast.rest.iter().copied().flat_map(numbers).collect();
+        let first_curve = rest.len();
+        rest.resize(first_curve + stage.cast.curves.names().len(), 0.0);
+        let characters = (MAX_CHANNELS / rest.len()).max(1);
+        let initial: Vec<_> =
+            rest.iter().copied().cycle().take(MAX_CHANNELS.min(characters * rest.len())).collect();
+
+        let layers = stage.parts.iter().enumerate().map(|(clip, part)| (clip, part.spec.mode, 1));
+        let mut pose = Pose::new(stage.cast.rest.len());
+        let mut batches = Vec::new();
+        for (clip, mode, every) in layers.chain([(0, Mode::Additive, 2)]) {
+            let part = &stage.parts[clip];
+            let mut curves = vec![0.0; part.channels.len()];
+            let mut batch =
+                Batch { mode, channels: Vec::new(), values: Vec::new(), weights: Vec::new() };
+            for character in (0..characters).step_by(every) {
+                let (time, weight) = cue(stage, character, clip);
+                part.clip.sample(time, Wrap::Clamp, &mut pose)?;
+                part.clip.sample_curves(time, Wrap::Clamp, &mut curves)?;
+                let curve_slots =
+                    part.channels.iter().map(|&channel| first_curve + usize::from(channel));
+                let inputs = pose
+                    .iter()
+                    .flat_map(numbers)
+                    .enumerate()
+                    .chain(curve_slots.zip(curves.iter().copied()));
+                for (slot, value) in inputs.filter(|&(slot, _)| slot < initial.len()) {
+                    let is_change = matches!(mode, Mode::Relative | Mode::Additive);
+                    batch.channels.push((character * rest.len() + slot) as u16);
+                    batch.values.push(if is_change { value - rest[slot] } else { value });
+                    batch.weights.push(weight);
+                }
+            }
+            batches.push(batch);
+        }
+        Ok(Self { initial, batches, characters })
+    }
+
+    fn inputs(&self) -> usize {
+        self.batches.iter().map(|batch| batch.values.len()).sum()
+    }
+
+    pub fn describe(&self) -> String {
+        let characters = crate::report::count(self.characters, "character");
+        format!(
+            "{} inputs into {} channels (the curves of {characters})",
+            self.inputs(),
+            self.initial.len()
+        )
+    }
+
+    /// One frame through `Accumulator`, and through `Plan`.
+    pub fn measure(&self, backend: Backend) -> Result<[Measure; 2]> {
+        let mut accumulator = Accumulator::<f32>::new(self.initial.len())?;
+        accumulator.set_backend(backend)?;
+        let mut out = vec![0.0; self.initial.len()];
+        let nanoseconds = time(self.inputs(), || {
+            for batch in &self.batches {
+                accumulator.add(
+                    batch.mode,
+                    &batch.channels,
+                    &batch.values,
+                    Weights::PerInput(&batch.weights),
+                )?;
+            }
+            Ok(accumulator.combine(&self.initial, &mut out)?)
+        })?;
+        let one_shot = Measure { nanoseconds, bits: bits(&out) };
+
+        let wiring: Vec<_> =
+            self.batches.iter().map(|batch| (batch.mode, batch.channels.as_slice())).collect();
+        let mut plan = Plan::<f32>::new(self.initial.len(), &wiring)?;
+        plan.set_backend(backend)?;
+        let values: Vec<_> = self.batches.iter().flat_map(|batch| &batch.values).copied().collect();
+        let weights: Vec<_> =
+            self.batches.iter().flat_map(|batch| &batch.weights).copied().collect();
+        let mut out = vec![0.0; self.initial.len()];
+        let nanoseconds = time(self.inputs(), || {
+            Ok(plan.run(&values, Weights::PerInput(&weights), &self.initial, &mut out)?)
+        })?;
+        Ok([one_shot, Measure { nanoseconds, bits: bits(&out) }])
+    }
+}

@@ -1,0 +1,108 @@
+//! Biovision Hierarchy files.
+
+mod channels;
+mod hierarchy;
+mod words;
+mod write;
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+
+pub use self::write::Writer;
+use self::{channels::Rows, words::Words};
+use super::Choices;
+use crate::motion::{self, Joint, Length, Motion, Rig};
+use crate::report::{self, quoted};
+
+pub fn read(text: &str, path: &Path, choices: &Choices) -> Result<Motion> {
+    let mut words = Words::new(text);
+    let tree = hierarchy::read(&mut words, path)?;
+    let (claimed, rate) = read_timing(&mut words, choices)?;
+    let width = tree.channels.iter().map(Vec::len).sum();
+    let values = read_rows(&mut words, width)?;
+    let count = values.len().checked_div(width).unwrap_or(0);
+    if let Some(claimed) = claimed.filter(|&claimed| claimed != count as f64) {
+        report::warn(format_args!(
+            "{}: `Frames:` says {claimed}, but the file has {}; going by the rows",
+            path.display(),
+            report::count(count, "row")
+        ));
+    }
+    ensure!(count > 0 || claimed.is_none_or(|claimed| claimed == 0.0), "the file has no frames");
+
+    // A file that is only a skeleton stands for its rest pose.
+    let channels = if count == 0 { vec![Vec::new(); tree.channels.len()] } else { tree.channels };
+    let joints = tree.skeleton.names().iter().zip(&channels).map(|(name, channels)| Joint {
+        name: name.clone(),
+        positioned: channels.iter().any(|channel| channel.is_position()),
+        rotated: channels.iter().any(|channel| !channel.is_position()),
+    });
+    Ok(Motion {
+        format: "BVH",
+        joints: joints.collect(),
+        rig: Some(Rig { skeleton: tree.skeleton, tips: tree.tips, up: None }),
+        curves: Vec::new(),
+        takes: Vec::new(),
+        rate,
+        length: Length::Frames(count.max(1)),
+        frames: Box::new(Rows { channels, width, values }),
+    })
+}
+
+/// The frame count that the file claims, and its rate.
+fn read_timing(words: &mut Words, choices: &Choices) -> Result<(Option<f64>, f64)> {
+    let mut claimed = None;
+    if words.take_label("Frames")? {
+        claimed = Some(words.number::<f64>("the frame count")?);
+    }
+    if !(words.take_label("FrameTime")?
+        || words.take_label("Frame")? && words.take_label("Time")?)
+    {
+        return Err(words.unexpected("`Frame Time:`"));
+    }
+    let seconds = words.number::<f64>("the frame time")?;
+    let rate = match choices.rate {
+        Some(rate) => rate,
+        None => motion::file_rate(1.0 / seconds).with_context(|| {
+            format!("line {}: the frame time is {seconds:?} (`rate=` overrides it)", words.line())
+        })?,
+    };
+    Ok((claimed, rate))
+}
+
+/// All values, row after row. A row ends where a line does, but an editor may have wrapped it.
+fn read_rows(words: &mut Words, width: usize) -> Result<Vec<f32>> {
+    let mut values = Vec::new();
+    let mut row_start = 0;
+    let mut first_line = None;
+    let wrong_width = |(line, found)| {
+        format!(
+            "line {line} has {}, but the joints have {width} channels",
+            report::count(found, "value")
+        )
+    };
+    while let Some(line) = words.rest_of_line()? {
+        for word in line.split_whitespace() {
+            let Some(value) = words::parse_number(word) else {
+                let place = values.len() - row_start + 1;
+                bail!(
+                    "line {}, value {place}: {} is not a finite number",
+                    words.line(),
+                    quoted(word)
+                );
+            };
+            values.push(value);
+        }
+        let found = values.len() - row_start;
+        let first = *first_line.get_or_insert((words.line(), found));
+        ensure!(found <= width, wrong_width(first));
+        if found == width {
+            (row_start, first_line) = (values.len(), None);
+        }
+    }
+    match first_line {
+        Some(short) => bail!("{}; the file may be cut off", wrong_width(short)),
+        None => Ok(values),
+    }
+}

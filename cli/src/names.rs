@@ -1,0 +1,117 @@
+//! Names of joints and curves: keeping them apart, and finding the one that a user means.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Result, anyhow};
+
+use crate::report::quoted;
+
+/// Gives an empty name `fallback` and its number, and a repeated one `#2`, `#3` and so on.
+pub fn make_unique<'a>(
+    names: impl Iterator<Item = (&'a str, usize)> + Clone,
+    fallback: &str,
+) -> Vec<String> {
+    let given: HashSet<_> = names.clone().map(|(name, _)| name.trim()).collect();
+    let mut uses = HashMap::new();
+    let mut taken = HashSet::new();
+    let unique = names.map(|(name, number)| {
+        let name = name.trim();
+        let stem = if name.is_empty() { format!("{fallback}{number}") } else { name.to_owned() };
+        let uses = uses.entry(stem.clone()).or_insert(0);
+        loop {
+            *uses += 1;
+            let candidate = if *uses == 1 { stem.clone() } else { format!("{stem}#{uses}") };
+            if (candidate == name || !given.contains(candidate.as_str()))
+                && taken.insert(candidate.clone())
+            {
+                return candidate;
+            }
+        }
+    });
+    unique.collect()
+}
+
+/// A list of names to look others up in: exactly, or else in another letter case.
+#[derive(Default)]
+pub struct Lookup {
+    names: Vec<String>,
+    exact: HashMap<String, usize>,
+    folded: HashMap<String, usize>,
+}
+
+impl Lookup {
+    pub fn new(names: &[String]) -> Self {
+        let mut lookup = Self::default();
+        for name in names {
+            lookup.push(name);
+        }
+        lookup
+    }
+
+    pub fn push(&mut self, name: &str) -> usize {
+        let index = self.names.len();
+        self.names.push(name.to_owned());
+        self.exact.entry(name.to_owned()).or_insert(index);
+        self.folded.entry(name.to_lowercase()).or_insert(index);
+        index
+    }
+
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.exact.get(name).or_else(|| self.folded.get(&name.to_lowercase())).copied()
+    }
+
+    /// Finds each name, giving no index twice. Exact matches go first.
+    pub fn match_all(&self, names: &[&str]) -> Vec<Option<usize>> {
+        let mut used = vec![false; self.names.len()];
+        let mut claim = |index: &usize| !std::mem::replace(&mut used[*index], true);
+        let exact = names.iter().map(|&name| self.exact.get(name).copied().filter(&mut claim));
+        let mut found: Vec<_> = exact.collect();
+        for (found, name) in found.iter_mut().zip(names).filter(|(found, _)| found.is_none()) {
+            *found = self.find(name).filter(&mut claim);
+        }
+        found
+    }
+
+    /// Finds a joint that the user named, or suggests the nearest.
+    pub fn joint(&self, wanted: &str) -> Result<usize> {
+        self.find(wanted).ok_or_else(|| {
+            let folded = wanted.to_lowercase();
+            // A name with a prefix such as `mixamorig:` is near, however long the prefix.
+            let distance = |name: &&String| {
+                let name = name.to_lowercase();
+                let bare = name.rsplit(':').next().unwrap_or_default();
+                strsim::osa_distance(bare, &folded).min(strsim::osa_distance(&name, &folded))
+            };
+            let hint = self
+                .names
+                .iter()
+                .min_by_key(distance)
+                .map(|name| format!("; did you mean {}?", quoted(name)));
+            anyhow!("there is no joint {}{}", quoted(wanted), hint.unwrap_or_default())
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn new_names_never_take_a_given_one() {
+        let names = ["a", "a", "a#2", "", "node3"].into_iter().zip(0..);
+        assert_eq!(make_unique(names, "node"), ["a", "a#3", "a#2", "node3#2", "node3"]);
+    }
+
+    #[test]
+    fn an_exact_match_beats_one_in_another_case() {
+        let lookup = Lookup::new(&["Hip".into(), "Knee".into()]);
+        assert_eq!(
+            lookup.match_all(&["hip", "Hip", "KNEE", "Toe"]),
+            [None, Some(0), Some(1), None]
+        );
+    }
+}

@@ -1,0 +1,150 @@
+//! The figure as points and bones, and a camera that follows it.
+
+use anyhow::Result;
+use blendlane::pose::Pose;
+use glam::{Vec2, Vec3};
+
+use crate::anatomy;
+use crate::blend::Ground;
+use crate::motion::Rig;
+
+/// How far the camera is round from the side toward the front, and how far it looks down.
+const AZIMUTH: f32 = 0.5;
+const ELEVATION: f32 = 0.3;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Side {
+    Middle,
+    Left,
+    Right,
+}
+
+/// Indices of points. A joint with no bone is one whose ends are the same.
+pub struct Bone {
+    pub from: usize,
+    pub to: usize,
+    pub side: Side,
+}
+
+pub struct Scene<'a> {
+    rig: &'a Rig,
+    pairs: &'a [(usize, usize)],
+    ground: Ground,
+    pub bones: Vec<Bone>,
+    /// In model space: the joints, then the tips of those that have one.
+    pub frames: Vec<Vec<Vec3>>,
+}
+
+/// An orthographic view, the same for all frames but for where it is centred.
+pub struct Camera {
+    pub up: Vec3,
+    pub floor: f32,
+    /// The figure's largest extent on the screen, in its own units.
+    pub size: f32,
+    pub pixels_per_unit: f32,
+    /// The point on the ground that each frame is centred on.
+    pub centres: Vec<Vec3>,
+    /// Where that point is on the screen.
+    pub anchor: Vec2,
+    right: Vec3,
+    screen_up: Vec3,
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(rig: &'a Rig, pairs: &'a [(usize, usize)], ground: Ground) -> Self {
+        let parents = rig.skeleton.parents();
+        let mut sides = vec![Side::Middle; parents.len()];
+        for &(left, right) in pairs {
+            (sides[left], sides[right]) = (Side::Left, Side::Right);
+        }
+        // What the root hangs from stays behind at the origin, and is no part of the figure.
+        let mut hidden = vec![false; parents.len()];
+        std::iter::successors(parents[ground.root], |&joint| parents[joint])
+            .for_each(|joint| hidden[joint] = true);
+
+        let mut bones = Vec::new();
+        let mut tips = parents.len()..;
+        for (joint, parent) in parents.iter().enumerate() {
+            if let (Some(parent), Side::Middle) = (*parent, sides[joint]) {
+                sides[joint] = sides[parent];
+            }
+            let tip = rig.tips[joint].and_then(|_| tips.next());
+            if !hidden[joint] {
+                let from = parent.filter(|&parent| !hidden[parent]).unwrap_or(joint);
+                bones.push(Bone { from, to: joint, side: sides[joint] });
+                bones.extend(tip.map(|tip| Bone { from: joint, to: tip, side: sides[joint] }));
+            }
+        }
+        Self { rig, pairs, ground, bones, frames: Vec::new() }
+    }
+
+    pub fn record(&mut self, pose: &Pose) -> Result<()> {
+        let matrices = anatomy::model_matrices(&self.rig.skeleton, pose)?;
+        let joints = matrices.iter().map(|matrix| matrix.w_axis.truncate());
+        let tips = matrices
+            .iter()
+            .zip(&self.rig.tips)
+            .filter_map(|(matrix, tip)| Some(matrix.transform_point3((*tip)?.into())));
+        self.frames.push(joints.chain(tips).collect());
+        Ok(())
+    }
+
+    fn shown<'b>(&'b self, points: &'b [Vec3]) -> impl Iterator<Item = Vec3> + 'b {
+        self.bones.iter().map(|bone| points[bone.to])
+    }
+
+    /// A camera that keeps the figure inside `screen` pixels, facing right and a little toward us.
+    pub fn camera(&self, screen: Vec2) -> Camera {
+        let up = anatomy::direction(self.ground.up);
+        let apart = self.frames.iter().flat_map(|points| {
+            self.pairs.iter().map(|&(left, right)| points[left] - points[right])
+        });
+        let left = apart.sum::<Vec3>().reject_from(up).normalize_or(if up == Vec3::X {
+            Vec3::Y
+        } else {
+            Vec3::X
+        });
+        let right = left.cross(up) * libm::cosf(AZIMUTH) + left * libm::sinf(AZIMUTH);
+        let screen_up = up * libm::cosf(ELEVATION) - right.cross(up) * libm::sinf(ELEVATION);
+
+        let lowest = |points: &Vec<Vec3>| {
+            self.shown(points).map(|point| point.dot(up)).fold(f32::INFINITY, f32::min)
+        };
+        let mut lows: Vec<_> = self.frames.iter().map(lowest).collect();
+        lows.sort_by(f32::total_cmp);
+        let floor = lows[lows.len() / 10];
+        let centres: Vec<_> = self
+            .frames
+            .iter()
+            .map(|points| points[self.ground.root].reject_from(up) + up * floor)
+            .collect();
+
+        let (mut least, mut most) = (Vec2::ZERO, Vec2::ZERO);
+        for (points, &centre) in self.frames.iter().zip(&centres) {
+            for point in self.shown(points) {
+                let seen = Vec2::new((point - centre).dot(right), -(point - centre).dot(screen_up));
+                (least, most) = (least.min(seen), most.max(seen));
+            }
+        }
+        let size =
+            Some((most - least).max_element()).filter(|size| size.is_normal()).unwrap_or(1.0);
+        let pixels_per_unit = (screen * Vec2::new(0.88, 0.78)
+            / (most - least).max(Vec2::splat(size / 2.0)))
+        .min_element();
+        let anchor = screen * Vec2::new(0.5, 0.46) - least.midpoint(most) * pixels_per_unit;
+        Camera { up, floor, size, pixels_per_unit, centres, anchor, right, screen_up }
+    }
+}
+
+impl Camera {
+    pub fn project(&self, frame: usize, point: Vec3) -> Vec2 {
+        let offset = point - self.centres[frame];
+        self.anchor
+            + Vec2::new(offset.dot(self.right), -offset.dot(self.screen_up)) * self.pixels_per_unit
+    }
+
+    /// Greater for what is nearer the camera.
+    pub fn nearness(&self, point: Vec3) -> f32 {
+        point.dot(self.right.cross(self.screen_up))
+    }
+}

@@ -1,0 +1,42 @@
+//! A progress bar that shows only for long work, and only on a terminal.
+
+use std::io::{self, IsTerminal};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+const PATIENCE: Duration = Duration::from_millis(400);
+
+pub struct Progress {
+    label: &'static str,
+    done: u64,
+    total: u64,
+    /// When the work began, if a bar may be shown.
+    began: Option<Instant>,
+    bar: Option<ProgressBar>,
+}
+
+impl Progress {
+    /// The bar is cleared when this is dropped.
+    pub fn new(label: &'static str, total: u64, wanted: bool) -> Self {
+        let began = (wanted && io::stderr().is_terminal()).then(Instant::now);
+        Self { label, done: 0, total, began, bar: None }
+    }
+
+    pub fn advance(&mut self) {
+        self.done += 1;
+        if let Some(bar) = &self.bar {
+            bar.set_position(self.done);
+        } else if self.began.is_some_and(|began| began.elapsed() > PATIENCE) {
+            let style = ProgressStyle::with_template("{msg} {wide_bar} {percent}%, {eta} left");
+            let bar = ProgressBar::new(self.total)
+                .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+            let bar = bar
+                .with_message(self.label)
+                .with_position(self.done)
+                .with_finish(ProgressFinish::AndClear);
+            bar.reset_eta();
+            self.bar = Some(bar);
+        }
+    }
+}
