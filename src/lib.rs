@@ -8,6 +8,7 @@ extern crate std;
 
 mod accumulator;
 mod backend;
+pub mod blender;
 #[cfg(feature = "csv")]
 pub mod csv;
 mod error;
@@ -19,6 +20,7 @@ pub mod sync;
 
 pub use accumulator::Accumulator;
 pub use backend::Backend;
+pub use blender::Blender;
 pub use error::Error;
 pub use input::{MAX_CHANNELS, Mode, Weights};
 pub use kind::{Angle, Discrete, Kind, Number, Rotation};

@@ -162,6 +162,17 @@ impl Tiles {
         });
     }
 
+    /// Copies the values and weights in the lanes `live` from row `from` of `source` to row `to`.
+    pub fn copy_lanes(&mut self, cpu: Cpu, source: &Self, from: u32, to: u32, live: u16) {
+        let pieces = [[
+            Piece { row: to, first: 0, lanes: u16::MAX, live },
+            Piece { row: to, ..Piece::default() },
+        ]];
+        let first = from as usize * BLOCK;
+        self.write_values(cpu, &pieces, &source.values()[first * self.kind.value_size()..]);
+        self.write_weights(cpu, &pieces, &source.weights()[first..]);
+    }
+
     /// Blends the first `channels` channels, which blocks must cover.
     pub fn run(
         &self,

@@ -1,0 +1,212 @@
+//! Plain structs bound to consecutive channels.
+
+use core::fmt;
+use core::marker::PhantomData;
+use core::ops::{BitOr, Range};
+
+use bytemuck::Pod;
+
+use super::{Blender, Channel, Track};
+use crate::error::{check_index, check_limit};
+use crate::{Error, Kind, Mode, Weights};
+
+const MAX_FIELDS: usize = u64::BITS as usize;
+
+/// A set of a property's fields, counted in memory order: `[f32; 3]` is three fields.
+///
+/// ```
+/// use blendlane::blender::Fields;
+///
+/// assert_eq!(Fields::range(0..2) | Fields::only(4), Fields::from_bits(0b10011));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Fields {
+    bits: u64,
+    /// One past the last field that was named, which a property must have.
+    end: usize,
+}
+
+impl Fields {
+    /// Every field of any property.
+    pub const ALL: Self = Self { bits: u64::MAX, end: 0 };
+
+    /// Field `i` for each set bit `i`.
+    pub const fn from_bits(bits: u64) -> Self {
+        Self { bits, end: MAX_FIELDS - bits.leading_zeros() as usize }
+    }
+
+    /// One field.
+    pub const fn only(field: usize) -> Self {
+        Self { bits: if field < MAX_FIELDS { 1 << field } else { 0 }, end: field.saturating_add(1) }
+    }
+
+    /// Consecutive fields.
+    pub const fn range(fields: Range<usize>) -> Self {
+        const fn below(end: usize) -> u64 {
+            if end < MAX_FIELDS { (1 << end) - 1 } else { u64::MAX }
+        }
+        Self {
+            bits: below(fields.end) & !below(fields.start),
+            end: if fields.start < fields.end { fields.end } else { 0 },
+        }
+    }
+}
+
+impl BitOr for Fields {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self { bits: self.bits | other.bits, end: self.end.max(other.end) }
+    }
+}
+
+/// A plain struct of up to 64 channel values, such as a position or a colour, bound to
+/// consecutive channels of a [`Blender`]. Each field blends by itself, so keep quaternions in a
+/// blender of [`Rotation`](crate::Rotation).
+///
+/// ```
+/// use blendlane::blender::Fields;
+/// use blendlane::{Blender, Mode};
+///
+/// let mut blender = Blender::<f32>::new();
+/// let colour = blender.allocate_property([0.0f32, 0.0, 0.0, 1.0])?;
+/// let tint = blender.add_property_track(Mode::Absolute, colour, [0.0; 4], 1.0, Fields::range(0..3))?;
+///
+/// blender.set_property_track(tint, [1.0f32, 0.5, 0.25, 0.0])?;
+/// let mut out = vec![0.0; blender.channel_count()];
+/// blender.evaluate(&mut out)?;
+/// assert_eq!(blender.read_property(colour, &out)?, [1.0, 0.5, 0.25, 1.0]);
+/// # Ok::<(), blendlane::Error>(())
+/// ```
+pub struct Property<T> {
+    first: Channel,
+    fields: u8,
+    shape: PhantomData<fn() -> T>,
+}
+
+impl<T> Property<T> {
+    /// Each field's channel, in order.
+    pub fn channels(self) -> impl ExactSizeIterator<Item = Channel> + Clone {
+        let first = self.first.0;
+        (0..usize::from(self.fields)).map(move |field| Channel(first.later(field, field)))
+    }
+}
+
+// Derives would ask the same of `T`.
+impl<T> Clone for Property<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Property<T> {}
+
+impl<T> PartialEq for Property<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.first == other.first
+    }
+}
+
+impl<T> Eq for Property<T> {}
+
+impl<T> fmt::Debug for Property<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Property")
+            .field("first", &self.first)
+            .field("fields", &self.fields)
+            .finish()
+    }
+}
+
+fn fields_of<T: Pod, V: Pod>(value: &T) -> Result<&[V], Error> {
+    let fields = bytemuck::try_cast_slice(core::slice::from_ref(value))
+        .ok()
+        .filter(|fields| !fields.is_empty());
+    fields.ok_or(Error::PropertyLayout { size: size_of::<T>(), value_size: size_of::<V>() })
+}
+
+impl<K: Kind> Blender<K> {
+    /// Allocates a channel for each field of `initial`. Every field must be a `K::Value`.
+    ///
+    /// # Errors
+    /// A type that does not divide into 1 to 64 values, or too few channels left.
+    pub fn allocate_property<T: Pod>(&mut self, initial: T) -> Result<Property<T>, Error> {
+        let fields = fields_of(&initial)?;
+        check_limit("fields", fields.len(), MAX_FIELDS)?;
+        Ok(Property {
+            first: self.allocate_run(fields)?,
+            fields: fields.len() as u8,
+            shape: PhantomData,
+        })
+    }
+
+    /// Releases a property's channels and removes their inputs.
+    pub fn release_property<T>(&mut self, property: Property<T>) -> Result<(), Error> {
+        self.places(property)?;
+        property.channels().try_for_each(|channel| self.release(channel))
+    }
+
+    /// Changes a property's initial value.
+    pub fn set_property_initial<T: Pod>(
+        &mut self,
+        property: Property<T>,
+        initial: T,
+    ) -> Result<(), Error> {
+        let places = self.places(property)?;
+        self.initial[places].copy_from_slice(fields_of(&initial)?);
+        self.unsettled = true;
+        Ok(())
+    }
+
+    /// Adds a track that drives `fields` of a property and leaves its other fields alone. The
+    /// track's slices have a place for every field.
+    ///
+    /// # Errors
+    /// A field that the property lacks, or a mode that the kind lacks.
+    pub fn add_property_track<T: Pod>(
+        &mut self,
+        mode: Mode,
+        property: Property<T>,
+        value: T,
+        weight: f32,
+        fields: Fields,
+    ) -> Result<Track, Error> {
+        let places = self.places(property)?;
+        check_index("fields", fields.end.saturating_sub(1), places.len())?;
+        let members =
+            places.enumerate().map(|(field, channel)| (channel, fields.bits >> field & 1 == 1));
+        self.add_members(mode, members, fields_of(&value)?, Weights::Uniform(weight))
+    }
+
+    /// [`set_track_values`](Self::set_track_values) from a struct.
+    ///
+    /// # Errors
+    /// A struct of another size than the track's.
+    #[inline]
+    pub fn set_property_track<T: Pod>(&mut self, track: Track, value: T) -> Result<(), Error> {
+        self.set_track_values(track, fields_of(&value)?)
+    }
+
+    /// A property's result, from the slice that [`evaluate`](Self::evaluate) wrote.
+    ///
+    /// # Errors
+    /// A slice that ends before the property does.
+    pub fn read_property<T: Pod>(
+        &self,
+        property: Property<T>,
+        results: &[K::Value],
+    ) -> Result<T, Error> {
+        let too_short = Error::LengthMismatch {
+            argument: "results",
+            expected: self.channel_count(),
+            actual: results.len(),
+        };
+        let fields = results.get(self.places(property)?).ok_or(too_short)?;
+        Ok(bytemuck::pod_read_unaligned(bytemuck::cast_slice(fields)))
+    }
+
+    fn places<T>(&self, property: Property<T>) -> Result<Range<usize>, Error> {
+        property.channels().try_for_each(|channel| self.place("property", channel).map(drop))?;
+        Ok(property.first.index()..property.first.index() + usize::from(property.fields))
+    }
+}

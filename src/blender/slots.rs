@@ -1,0 +1,88 @@
+//! Which channels are allocated. Channels never move, so a host can keep their places.
+
+use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::vec::Vec;
+
+use super::handle::Handle;
+use crate::error::check_limit;
+use crate::{Error, MAX_CHANNELS};
+
+#[derive(Debug, Default)]
+pub(super) struct Slots {
+    /// Each channel's serial, or zero once released.
+    serials: Vec<u64>,
+    /// The longest runs of released channels: lengths by start, and `(length, start)` for best fit.
+    gaps: BTreeMap<usize, usize>,
+    gaps_by_length: BTreeSet<(usize, usize)>,
+}
+
+impl Slots {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.serials.len()
+    }
+
+    #[inline]
+    pub fn holds(&self, handle: Handle) -> bool {
+        self.serials.get(handle.slot as usize) == Some(&handle.serial())
+    }
+
+    pub fn any_live(&self) -> bool {
+        self.end_of_live() > 0
+    }
+
+    /// Takes the tightest gap that holds `count >= 1` channels, or else grows at the end.
+    pub fn allocate(&mut self, count: usize, first_serial: u64) -> Result<usize, Error> {
+        let gap = self.gaps_by_length.range((count, 0)..).next().map(|&(_, start)| start);
+        let start = gap.unwrap_or_else(|| self.end_of_live());
+        let end = start.saturating_add(count);
+        check_limit("channels", end, MAX_CHANNELS)?;
+        let gap_length = self.take_gap(start);
+        if gap_length > count {
+            self.put_gap(end, gap_length - count);
+        }
+        self.serials.resize(self.len().max(end), 0);
+        (first_serial..)
+            .zip(&mut self.serials[start..end])
+            .for_each(|(serial, slot)| *slot = serial);
+        Ok(start)
+    }
+
+    pub fn release(&mut self, channel: usize) {
+        self.serials[channel] = 0;
+        let start = self.gap_ending_at(channel).unwrap_or(channel);
+        let length = self.take_gap(start) + 1 + self.take_gap(channel + 1);
+        self.put_gap(start, length);
+    }
+
+    /// Drops the released channels after the last live one.
+    pub fn trim(&mut self) {
+        let end = self.end_of_live();
+        self.take_gap(end);
+        self.serials.truncate(end);
+        self.serials.shrink_to_fit();
+    }
+
+    fn end_of_live(&self) -> usize {
+        self.gap_ending_at(self.len()).unwrap_or(self.len())
+    }
+
+    fn gap_ending_at(&self, end: usize) -> Option<usize> {
+        self.gaps
+            .range(..end)
+            .next_back()
+            .and_then(|(&start, &length)| (start + length == end).then_some(start))
+    }
+
+    /// Forgets the gap at `start`, if there is one, and gives its length.
+    fn take_gap(&mut self, start: usize) -> usize {
+        let length = self.gaps.remove(&start).unwrap_or(0);
+        self.gaps_by_length.remove(&(length, start));
+        length
+    }
+
+    fn put_gap(&mut self, start: usize, length: usize) {
+        self.gaps.insert(start, length);
+        self.gaps_by_length.insert((length, start));
+    }
+}
