@@ -168,6 +168,13 @@ fn reading_goes_on_after_a_bad_row_and_an_io_error_is_not_the_end_of_the_file() 
 }
 
 #[test]
+fn the_words_of_a_column_may_be_spaced() {
+    let header = AXES.replace("RotBasisX", "Rot Basis X").replace("RotBasisY", "rot_basis_y");
+    let reader = Reader::new(header.as_bytes()).unwrap();
+    assert!(reader.joints()[0].has_rotation() && reader.curves().is_empty());
+}
+
+#[test]
 fn axes_are_made_orthonormal() {
     let file = format!("{AXES}\n0,1e-30,0,-2e30,5e30,0\n");
     let mut reader = Reader::new(file.as_bytes()).unwrap();

@@ -2,6 +2,7 @@
 
 use approx::assert_abs_diff_eq;
 use blendlane::Error;
+use blendlane::pose::{Axis, Clip, RootMotion, Skeleton, Transform, Wrap};
 use blendlane::sync::{ClipId, Direction, Event, Group, Syncable, Track, TwoStringEvent, hash};
 
 /// A track whose events are named by letters. Mirroring swaps `L` and `R`.
@@ -105,6 +106,27 @@ fn a_step_can_be_longer_than_the_clip() {
         assert_eq!((step.loops(), step.crossings().collect()), (2, vec![0; 3]));
     }
     assert_abs_diff_eq!(group.unwrapped_time(clip).unwrap(), 2.6, epsilon = 1e-12);
+}
+
+#[test]
+fn a_step_drives_root_motion_across_loops() {
+    let skeleton = Skeleton::new(["Root"], &[None], &[Transform::IDENTITY]).unwrap();
+    let mut motion = Clip::new(1, 0, 1.0).unwrap();
+    for z in [0.0, 2.0] {
+        motion
+            .push_frame(&[Transform { translation: [0.0, 0.0, z], ..Transform::IDENTITY }], &[])
+            .unwrap();
+    }
+    let root = RootMotion::extract(&mut motion, &skeleton, 0, Axis::Y).unwrap();
+
+    let (mut group, [clip]) = group_of([track(1.0, &[(0.5, 'L')])]);
+    group.seek(clip, 0.1).unwrap();
+    for (seconds, distance) in [(2.5, 5.0), (-0.75, -1.5)] {
+        group.step(seconds).unwrap();
+        let step = group.last_step(clip).unwrap();
+        let moved = root.step(step.start(), step.start() + step.seconds(), Wrap::Loop).unwrap();
+        assert_abs_diff_eq!(&moved.translation()[..], &[0.0, 0.0, distance][..], epsilon = 1e-9);
+    }
 }
 
 #[test]

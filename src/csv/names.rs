@@ -55,7 +55,10 @@ pub(super) fn meaning(column: &str) -> Meaning<'_> {
 }
 
 fn joint_meaning(column: &str) -> Option<Meaning<'_>> {
-    let find = |words: [&str; 3], word| words.iter().position(|w| w.eq_ignore_ascii_case(word));
+    let find = |words: [&str; 3], word: &str| {
+        let word = word.replace([' ', '_'], "");
+        words.iter().position(|known| known.eq_ignore_ascii_case(&word))
+    };
     let (rest, component) = column.rsplit_once('.')?;
     let (name, vector) = rest.rsplit_once('.')?;
     let component = find(COMPONENTS, component)?;

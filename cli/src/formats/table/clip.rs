@@ -167,9 +167,9 @@ fn find_header(sheet: &Sheet<'_>) -> Result<Row> {
 }
 
 fn is_joint_column(name: &str) -> bool {
-    let mut parts = name.rsplitn(3, '.');
+    let mut parts = name.rsplitn(3, '.').map(|part| part.replace([' ', '_'], ""));
     let mut next_is = |words: &[&str]| {
-        parts.next().is_some_and(|part| words.iter().any(|word| word.eq_ignore_ascii_case(part)))
+        parts.next().is_some_and(|part| words.iter().any(|word| word.eq_ignore_ascii_case(&part)))
     };
     next_is(&["X", "Y", "Z"])
         && next_is(&["Position", "Pos", "RotBasisX", "RotBasisY"])

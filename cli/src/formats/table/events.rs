@@ -156,11 +156,14 @@ fn check_heading(sheet: &Sheet<'_>, heading: &Row, time: usize, adjoins: bool) -
     let recurs = sheet.rows_after(line).take(SAMPLE_ROWS).any(|row| {
         subjects(&row).iter().any(|subject| !subject.is_empty() && own.contains(subject))
     });
-    let starts_like_time = first.starts_with(|c: char| c.is_ascii_digit() || c == '.');
-    if recurs || (starts_like_time && !own[0].is_empty() && adjoins) {
+    let folded = first.to_lowercase();
+    let is_name = first.contains(char::is_alphabetic)
+        && !first.ends_with(['!', '?'])
+        && !first.contains(char::is_numeric)
+        && !["n/a", "#n/a", "na", "none", "null"].contains(&folded.as_str());
+    if recurs || (adjoins && !own[0].is_empty() && !is_name) {
         seconds(first, false).with_context(|| format!("line {line}"))?;
     }
-    let folded = first.to_lowercase();
     let other_units = ["frame", "frames", "ms", "msec", "milliseconds", "phase", "tick", "ticks"];
     ensure!(
         own[0].is_empty()
