@@ -12,18 +12,18 @@ pub fn make_unique<'a>(
     fallback: &str,
 ) -> Vec<String> {
     let given: HashSet<_> = names.clone().map(|(name, _)| name.trim()).collect();
-    let mut uses = HashMap::new();
-    let mut taken = HashSet::new();
+    let (mut taken, mut tries) = (HashSet::new(), HashMap::new());
     let unique = names.map(|(name, number)| {
         let name = name.trim();
+        if !name.is_empty() && taken.insert(name.to_owned()) {
+            return name.to_owned();
+        }
         let stem = if name.is_empty() { format!("{fallback}{number}") } else { name.to_owned() };
-        let uses = uses.entry(stem.clone()).or_insert(0);
+        let tries = tries.entry(stem.clone()).or_insert(0);
         loop {
-            *uses += 1;
-            let candidate = if *uses == 1 { stem.clone() } else { format!("{stem}#{uses}") };
-            if (candidate == name || !given.contains(candidate.as_str()))
-                && taken.insert(candidate.clone())
-            {
+            *tries += 1;
+            let candidate = if *tries == 1 { stem.clone() } else { format!("{stem}#{tries}") };
+            if !given.contains(candidate.as_str()) && taken.insert(candidate.clone()) {
                 return candidate;
             }
         }

@@ -23,8 +23,8 @@ impl Progress {
         Self { label, done: 0, total, began, bar: None }
     }
 
-    pub fn advance(&mut self) {
-        self.done += 1;
+    pub fn advance(&mut self, amount: u64) {
+        self.done += amount;
         if let Some(bar) = &self.bar {
             bar.set_position(self.done);
         } else if self.began.is_some_and(|began| began.elapsed() > PATIENCE) {

@@ -1,11 +1,22 @@
-//! Finds where each foot comes down. A foot is down once it has slowed to a quarter of the body's
-//! speed over the ground. Height is no guide: captured floors slope.
+//! Finds where each foot comes down: where, after a swing, it stays under a quarter of the body's
+//! speed over the ground. Height is no guide, because captured floors slope.
 
 use anyhow::Result;
 use blendlane::pose::{Clip, Skeleton};
 use glam::Vec3;
 
 use super::{frames, named_feet, positions};
+
+// A foot's speed, as a share of the body's.
+const PLANTED: f32 = 0.25;
+/// Feet that were keyed by hand often slide, and never get as slow as captured ones.
+const SLIDING: f32 = 0.5;
+const SWINGING: f32 = 0.9;
+/// How long a foot must stay slow to be down.
+const HOLD_SECONDS: f32 = 0.05;
+/// The least speed that the body is taken to have, in leg lengths a second, so that a shuffle of a
+/// standing figure is no step.
+const LEAST_PACE: f32 = 0.6;
 
 pub struct Foot {
     pub joint: usize,
@@ -34,23 +45,31 @@ pub fn find(
         feet[1].push(points[right]);
     }
     let leg = median(body.iter().zip(&feet[0]).map(|(body, foot)| body.distance(*foot)));
-    let rate = clip.rate() as f32;
     let gauge = Gauge {
         up,
-        rate,
-        ground: ground_velocity(&body, &feet, up, rate),
+        rate: clip.rate() as f32,
+        ground: ground_step(&body, &feet, up),
         cyclic: is_cycle(&body, &feet, leg),
     };
-    // With the body still, the pace comes from the figure's size, so that a shuffle is no step.
-    let pace: Vec<_> = gauge.speeds(&body).iter().map(|speed| speed.max(0.6 * leg)).collect();
+    let body = gauge.velocities(&body);
 
     Ok(Some([(left, &feet[0]), (right, &feet[1])].map(|(joint, path)| {
-        let relative: Vec<_> =
-            gauge.speeds(path).iter().zip(&pace).map(|(foot, body)| foot / body).collect();
-        // Feet that were keyed by hand often slide, and never get as slow as captured ones.
-        let mut tries = [0.25, 0.5].into_iter().map(|slow| landings(&relative, slow, gauge.cyclic));
+        let velocities = gauge.velocities(path);
+        let speeds = velocities
+            .iter()
+            .zip(&body)
+            .map(|(&foot, &body)| relative_speed(foot, body, LEAST_PACE * leg));
+        let speeds = gauge.smoothed(&speeds.collect::<Vec<_>>());
+        let mut tries = [PLANTED, SLIDING].into_iter().map(|slow| gauge.landings(&speeds, slow));
         Foot { joint, falls: tries.find(|falls| !falls.is_empty()).unwrap_or_default() }
     })))
+}
+
+fn relative_speed(foot: Vec3, body: Vec3, least_pace: f32) -> f32 {
+    let speed = foot.length() / body.length().max(least_pace);
+    // A foot that kicks back, however fast, is not swinging to its next step.
+    let kicks_back = body.length() > least_pace && foot.dot(body) < 0.0;
+    if kicks_back { speed.min(SLIDING) } else { speed }
 }
 
 /// Of the pairs named as feet, or else of all pairs, the one that stays lowest.
@@ -72,29 +91,25 @@ fn lowest_pair(
     Ok(candidates.iter().copied().min_by(|a, b| height(a).total_cmp(&height(b))))
 }
 
-/// How the ground moves under a clip that plays in place: as its feet do when they are lowest.
-fn ground_velocity(body: &[Vec3], feet: &[Vec<Vec3>; 2], up: Vec3, rate: f32) -> Vec3 {
+/// How the ground moves in a frame of a clip that plays in place: as the feet do when lowest.
+fn ground_step(body: &[Vec3], feet: &[Vec<Vec3>; 2], up: Vec3) -> Vec3 {
     let mut lowest = Vec::new();
     for path in feet {
-        let mut steps: Vec<_> = path
-            .windows(2)
-            .map(|step| (step[0].dot(up).max(step[1].dot(up)), step[1] - step[0]))
-            .collect();
-        steps.sort_by(|a, b| a.0.total_cmp(&b.0));
-        lowest.extend(steps[..steps.len().div_ceil(5)].iter().map(|&(_, step)| step));
+        let height = |step: &[Vec3]| step[0].dot(up).max(step[1].dot(up));
+        let mut steps: Vec<_> = path.windows(2).collect();
+        steps.sort_by(|a, b| height(a).total_cmp(&height(b)));
+        lowest.extend(steps[..steps.len().div_ceil(5)].iter().map(|step| step[1] - step[0]));
     }
     let ground = Vec3::from([0, 1, 2].map(|axis| median(lowest.iter().map(|step| step[axis]))))
         .reject_from(up);
     let body = median(body.windows(2).map(|step| (step[1] - step[0]).reject_from(up).length()));
-    if ground.length() > body { ground * rate } else { Vec3::ZERO }
+    if ground.length() > body { ground } else { Vec3::ZERO }
 }
 
 /// Whether the clip ends much as it starts, so that a step can run across the seam.
-fn is_cycle(body: &[Vec3], [left, right]: &[Vec<Vec3>; 2], leg: f32) -> bool {
+fn is_cycle(body: &[Vec3], feet: &[Vec<Vec3>; 2], leg: f32) -> bool {
     let last = body.len() - 1;
-    [left, right]
-        .iter()
-        .all(|foot| (foot[0] - body[0]).distance(foot[last] - body[last]) < 0.25 * leg)
+    feet.iter().all(|foot| (foot[0] - body[0]).distance(foot[last] - body[last]) < 0.25 * leg)
 }
 
 struct Gauge {
@@ -105,39 +120,44 @@ struct Gauge {
 }
 
 impl Gauge {
-    /// The speed over the ground from each frame to the next. A running median takes out jitter,
-    /// and the jump from a T-pose at the start of a file.
-    fn speeds(&self, path: &[Vec3]) -> Vec<f32> {
-        let velocities = path.windows(2).map(|step| (step[1] - step[0]) * self.rate - self.ground);
-        let raw: Vec<_> =
-            velocities.map(|velocity| velocity.reject_from(self.up).length()).collect();
-        let count = raw.len();
+    /// Over the ground, from each frame to the next.
+    fn velocities(&self, path: &[Vec3]) -> Vec<Vec3> {
+        let steps = path.windows(2).map(|step| step[1] - step[0] - self.ground);
+        steps.map(|step| step.reject_from(self.up) * self.rate).collect()
+    }
+
+    /// A running median, which takes out jitter and the jump from a T-pose at the start of a file.
+    fn smoothed(&self, speeds: &[f32]) -> Vec<f32> {
+        let count = speeds.len();
         let reach =
             ((self.rate / 50.0) as usize).clamp(usize::from(!self.cyclic), 8).min((count - 1) / 2);
         let smoothed = (0..count).map(|at| {
-            let first = if self.cyclic {
-                at + count - reach
-            } else {
-                at.clamp(reach, count - 1 - reach) - reach
-            };
-            median((first..=first + 2 * reach).map(|index| raw[index % count]))
+            let middle = if self.cyclic { at + count } else { at.clamp(reach, count - 1 - reach) };
+            median((middle - reach..=middle + reach).map(|index| speeds[index % count]))
         });
         smoothed.collect()
     }
-}
 
-/// The frames where a foot that has been swinging gets `slow`. Speeds are relative to the body's.
-fn landings(speeds: &[f32], slow: f32, cyclic: bool) -> Vec<usize> {
-    const SWINGING: f32 = 0.9;
-    let decisive = |&&speed: &&f32| speed < slow || speed > SWINGING;
-    let mut swinging =
-        cyclic && speeds.iter().rfind(decisive).is_some_and(|&speed| speed > SWINGING);
-    let lands = |&frame: &usize| {
-        let landed = swinging && speeds[frame] < slow;
-        swinging = (swinging && !landed) || speeds[frame] > SWINGING;
-        landed
-    };
-    (0..speeds.len()).filter(lands).collect()
+    /// The frames where a foot that has been swinging gets `slow` and stays so.
+    fn landings(&self, speeds: &[f32], slow: f32) -> Vec<usize> {
+        let count = speeds.len();
+        let hold = ((HOLD_SECONDS * self.rate) as usize).clamp(1, 50);
+        let down = |frame: usize| {
+            (frame..frame + hold).all(|at| (self.cyclic || at < count) && speeds[at % count] < slow)
+        };
+        let swings = |frame: usize| speeds[frame] > SWINGING;
+        let mut swinging = if self.cyclic {
+            (0..count).rfind(|&frame| down(frame) || swings(frame)).is_some_and(swings)
+        } else {
+            speeds[0] > SLIDING
+        };
+        let lands = |&frame: &usize| {
+            let landed = swinging && down(frame);
+            swinging = (swinging && !landed) || swings(frame);
+            landed
+        };
+        (0..count).filter(lands).collect()
+    }
 }
 
 fn median(values: impl Iterator<Item = f32>) -> f32 {

@@ -23,6 +23,10 @@ pub struct Cast {
     pub giver: usize,
 }
 
+fn names_of(motion: &Motion) -> Vec<&str> {
+    motion.joints.iter().map(|joint| joint.name.as_str()).collect()
+}
+
 impl Cast {
     /// Takes the joints of the first clip with a hierarchy, or else of the first with any.
     pub fn new(motions: &[Motion]) -> Self {
@@ -34,23 +38,58 @@ impl Cast {
         let names: Vec<_> = motion.joints.iter().map(|joint| joint.name.clone()).collect();
         let rest = match &motion.rig {
             Some(rig) => rig.skeleton.rest().iter().collect(),
-            None => {
-                let mut first = vec![Transform::IDENTITY; names.len()];
-                motion.frames.write(0.0, &mut first, &mut vec![0.0; motion.curves.len()]);
-                first
-            }
+            None => vec![Transform::IDENTITY; names.len()],
         };
-        let all_joints = || motions.iter().flat_map(|motion| &motion.joints);
-        Self {
+        let mut cast = Self {
             joints: Lookup::new(&names),
             curves: Lookup::default(),
             rest,
             rig: motion.rig.clone(),
             pairs: sides::pair(&names),
-            has_positions: motion.rig.is_some() || all_joints().any(|joint| joint.positioned),
-            has_rotations: motion.rig.is_some() || all_joints().any(|joint| joint.rotated),
+            has_positions: true,
+            has_rotations: true,
             giver,
+        };
+        if cast.rig.is_none() {
+            cast.rest_from_first_rows(motions);
         }
+        cast
+    }
+
+    /// Tables have no rest pose, so each position and rotation is that of the first table with one.
+    fn rest_from_first_rows(&mut self, motions: &[Motion]) {
+        let (mut positioned, mut rotated) =
+            (vec![false; self.rest.len()], vec![false; self.rest.len()]);
+        for motion in motions.iter().rev() {
+            let found = self.joints.match_all(&names_of(motion));
+            let mut own = self.rest_for(&found);
+            motion.frames.write(0.0, &mut own, &mut vec![0.0; motion.curves.len()]);
+            for ((joint, given), transform) in found.iter().zip(&motion.joints).zip(own) {
+                let Some(joint) = *joint else { continue };
+                self.rest[joint] = transform;
+                positioned[joint] |= given.positioned;
+                rotated[joint] |= given.rotated;
+            }
+        }
+        (self.has_positions, self.has_rotations) =
+            (positioned.contains(&true), rotated.contains(&true));
+        for (part, given) in [("position", positioned), ("rotation", rotated)] {
+            if given.contains(&true) && given.contains(&false) {
+                let lacking = self.joints.names().iter().zip(given).filter(|(_, given)| !given);
+                let lacking = report::list(lacking.map(|(name, _)| name));
+                report::warn(format_args!(
+                    "no clip gives these a {part}, so they are written with none: {lacking}"
+                ));
+            }
+        }
+    }
+
+    /// The rest pose in the order of a clip whose joints map onto these.
+    pub fn rest_for(&self, joints: &[Option<usize>]) -> Vec<Transform> {
+        joints
+            .iter()
+            .map(|joint| joint.map_or(Transform::IDENTITY, |joint| self.rest[joint]))
+            .collect()
     }
 
     /// The hierarchy, which `purpose` needs.
@@ -65,7 +104,7 @@ impl Cast {
 
     /// The output joint for each of the motion's own. Lists those that either side lacks.
     pub fn match_joints(&self, motion: &Motion, spec: &ClipSpec) -> Result<Vec<Option<usize>>> {
-        let names: Vec<_> = motion.joints.iter().map(|joint| joint.name.as_str()).collect();
+        let names = names_of(motion);
         let found = self.joints.match_all(&names);
         let ours = self.joints.names();
         ensure!(

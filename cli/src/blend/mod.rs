@@ -47,7 +47,7 @@ pub fn run(args: &BlendArgs) -> Result<()> {
         if let Some(preview) = &mut preview {
             preview.offer(row, &player.pose)?;
         }
-        progress.advance();
+        progress.advance(1);
     }
     drop(progress);
     still_open(output.map_or(Ok(()), Output::end))?;

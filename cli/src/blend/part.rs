@@ -7,6 +7,7 @@ use super::cast::Cast;
 use crate::anatomy::{sides, symmetry};
 use crate::clip_spec::ClipSpec;
 use crate::motion::{self, Length, Motion};
+use crate::progress::Progress;
 use crate::{limits, report};
 
 pub struct Part {
@@ -91,25 +92,37 @@ impl Cut {
         Ok(Self { first, last, count: steps + 1, rate })
     }
 
-    fn take_from(&self, motion: &Motion, joints: &[Option<usize>], cast: &Cast) -> Result<Clip> {
+    /// A few keys can stand for a great many frames.
+    fn check_room(&self, joints: usize, curves: usize) -> Result<()> {
         // Poses are stored in blocks of 16 joints.
-        let frame_bytes =
-            cast.rest.len().next_multiple_of(16) * size_of::<Transform>() + motion.curves.len() * 4;
+        let frame =
+            joints.next_multiple_of(16) * size_of::<Transform>() + curves * size_of::<f32>();
+        let (count, bytes, limit) =
+            (self.count, self.count.saturating_mul(frame), limits::CLIP_BYTES);
         ensure!(
-            self.count.saturating_mul(frame_bytes) <= limits::CLIP_BYTES,
-            "{} frames would take over the limit of {} MiB; choose fewer with `frames=`",
-            self.count,
-            limits::CLIP_BYTES >> 20
+            bytes <= limit,
+            "{count} frames are over the limit of {} MiB; choose fewer with `frames=`",
+            limit >> 20
         );
+        // A clip that cannot grow aborts the program, so ask first for the most that it may take.
+        let mut probe = Vec::<u8>::new();
+        let room = std::hint::black_box(&mut probe).try_reserve_exact(bytes.saturating_mul(3));
+        ensure!(
+            room.is_ok(),
+            "there is not enough memory for {count} frames; choose fewer with `frames=`"
+        );
+        Ok(())
+    }
+
+    fn take_from(&self, motion: &Motion, joints: &[Option<usize>], cast: &Cast) -> Result<Clip> {
+        self.check_room(cast.rest.len(), motion.curves.len())?;
         let mut own: Vec<_> = match &motion.rig {
             Some(rig) => rig.skeleton.rest().iter().collect(),
-            None => joints
-                .iter()
-                .map(|joint| joint.map_or(Transform::IDENTITY, |joint| cast.rest[joint]))
-                .collect(),
+            None => cast.rest_for(joints),
         };
         let (mut pose, mut curves) = (cast.rest.clone(), vec![0.0; motion.curves.len()]);
         let mut clip = Clip::new(pose.len(), curves.len(), self.rate)?;
+        let mut progress = Progress::new("preparing", self.count as u64, true);
         for index in 0..self.count {
             let frame = self.first + index as f64 * (motion.rate / self.rate);
             motion.frames.write(frame.min(self.last), &mut own, &mut curves);
@@ -119,6 +132,7 @@ impl Cut {
                 }
             }
             clip.push_frame(&pose, &curves)?;
+            progress.advance(1);
         }
         Ok(clip)
     }

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use blendlane::pose::{Axis, Clip, Pose, RootMotion, Settings, Skeleton, Wrap};
 use blendlane::{Backend, Mode};
+use glam::Quat;
 
 use super::{cast::Cast, part::Part, timing::Clock};
 use crate::args::{PlayArgs, RootMode};
@@ -86,6 +87,7 @@ impl Stage {
                 part.travel = Some(extract(&mut part.clip, &rig.skeleton, ground)?);
             }
             if loops {
+                warn_of_wide_seam(part, self.cast.joints.names());
                 part.clip.close_loop();
             }
         }
@@ -109,6 +111,27 @@ impl Stage {
 
     pub fn time(&self, row: u64) -> f64 {
         row as f64 / self.fps
+    }
+}
+
+/// Closing a loop bends every frame, which shows if the ends are far apart.
+fn warn_of_wide_seam(part: &Part, names: &[String]) {
+    const WIDE_DEGREES: f32 = 60.0;
+    let ends = part.clip.frame(0).zip(part.clip.frame(part.clip.frame_count() - 1));
+    let Some((first, last)) = ends else { return };
+    let gaps = first.iter().zip(last.iter()).zip(&part.mask).map(|((first, last), weight)| {
+        weight
+            * Quat::from_array(first.rotation)
+                .angle_between(Quat::from_array(last.rotation))
+                .to_degrees()
+    });
+    let widest = gaps.zip(names).max_by(|a, b| a.0.total_cmp(&b.0));
+    if let Some((degrees, joint)) = widest.filter(|&(degrees, _)| degrees > WIDE_DEGREES) {
+        report::warn(format_args!(
+            "{}: {joint} ends {degrees:.0} degrees from where it starts, and looping spreads that over the clip; \
+             `frames=` can choose a whole cycle",
+            part.spec
+        ));
     }
 }
 

@@ -47,6 +47,11 @@ pub fn frame(scene: &Scene, camera: &Camera, index: usize, canvas: &mut Pixmap) 
         let pixels = points[bone.from].distance(points[bone.to]) * camera.pixels_per_unit;
         let width = if bone.from == bone.to { 5.0 } else { (pixels / 3.0).clamp(1.5, 4.5) };
         line(ends(bone), ink, width);
+        if bone.head {
+            let across = 0.1 * camera.size * camera.pixels_per_unit;
+            line([points[bone.from].midpoint(points[bone.to]); 2], ink, across);
+            continue;
+        }
         line([points[bone.to]; 2], ink, 1.6 * width);
     }
 }

@@ -46,7 +46,7 @@ pub fn gif(scene: &Scene, times: &[f64], out: impl Write) -> Result<()> {
             .get(index + 1)
             .map_or(delay, |next| ((next - time) * 100.0).round().max(2.0) as u16);
         encoder.write_frame(&gif::Frame { delay, ..frame })?;
-        progress.advance();
+        progress.advance(1);
     }
     encoder.into_inner()?;
     Ok(())

@@ -24,6 +24,8 @@ pub struct Bone {
     pub from: usize,
     pub to: usize,
     pub side: Side,
+    /// Whether it stands for the head, and is drawn as a disc.
+    pub head: bool,
 }
 
 pub struct Scene<'a> {
@@ -71,8 +73,16 @@ impl<'a> Scene<'a> {
             let tip = rig.tips[joint].and_then(|_| tips.next());
             if !hidden[joint] {
                 let from = parent.filter(|&parent| !hidden[parent]).unwrap_or(joint);
-                bones.push(Bone { from, to: joint, side: sides[joint] });
-                bones.extend(tip.map(|tip| Bone { from: joint, to: tip, side: sides[joint] }));
+                // What joins a limb to the trunk is part of the trunk.
+                let side = if sides[from] == Side::Middle { Side::Middle } else { sides[joint] };
+                bones.push(Bone { from, to: joint, side, head: false });
+                let head = rig.skeleton.names()[joint].to_lowercase().ends_with("head");
+                bones.extend(tip.map(|tip| Bone {
+                    from: joint,
+                    to: tip,
+                    side: sides[joint],
+                    head,
+                }));
             }
         }
         Self { rig, pairs, ground, bones, frames: Vec::new() }
@@ -93,17 +103,23 @@ impl<'a> Scene<'a> {
         self.bones.iter().map(|bone| points[bone.to])
     }
 
+    /// Across the hips and shoulders: the pairs that branch from one point, and so do not swing.
+    fn leftward(&self, points: &[Vec3]) -> Vec3 {
+        let parents = self.rig.skeleton.parents();
+        let across = self.pairs.iter().filter_map(|&(left, right)| {
+            let apart = points[left] - points[right];
+            let above = points[parents[left]?].distance(points[parents[right]?]);
+            (above < 0.1 * apart.length()).then_some(apart)
+        });
+        across.sum()
+    }
+
     /// A camera that keeps the figure inside `screen` pixels, facing right and a little toward us.
     pub fn camera(&self, screen: Vec2) -> Camera {
         let up = anatomy::direction(self.ground.up);
-        let apart = self.frames.iter().flat_map(|points| {
-            self.pairs.iter().map(|&(left, right)| points[left] - points[right])
-        });
-        let left = apart.sum::<Vec3>().reject_from(up).normalize_or(if up == Vec3::X {
-            Vec3::Y
-        } else {
-            Vec3::X
-        });
+        let apart: Vec3 = self.frames.iter().map(|points| self.leftward(points)).sum();
+        let left =
+            apart.reject_from(up).normalize_or(if up == Vec3::X { Vec3::Y } else { Vec3::X });
         let right = left.cross(up) * libm::cosf(AZIMUTH) + left * libm::sinf(AZIMUTH);
         let screen_up = up * libm::cosf(ELEVATION) - right.cross(up) * libm::sinf(ELEVATION);
 

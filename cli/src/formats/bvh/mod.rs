@@ -13,6 +13,7 @@ pub use self::write::Writer;
 use self::{channels::Rows, words::Words};
 use super::Choices;
 use crate::motion::{self, Joint, Length, Motion, Rig};
+use crate::progress::Progress;
 use crate::report::{self, quoted};
 
 pub fn read(text: &str, path: &Path, choices: &Choices) -> Result<Motion> {
@@ -20,7 +21,7 @@ pub fn read(text: &str, path: &Path, choices: &Choices) -> Result<Motion> {
     let tree = hierarchy::read(&mut words, path)?;
     let (claimed, rate) = read_timing(&mut words, choices)?;
     let width = tree.channels.iter().map(Vec::len).sum();
-    let values = read_rows(&mut words, width)?;
+    let values = read_rows(&mut words, width, Progress::new("reading", text.len() as u64, true))?;
     let count = values.len().checked_div(width).unwrap_or(0);
     if let Some(claimed) = claimed.filter(|&claimed| claimed != count as f64) {
         report::warn(format_args!(
@@ -72,7 +73,7 @@ fn read_timing(words: &mut Words, choices: &Choices) -> Result<(Option<f64>, f64
 }
 
 /// All values, row after row. A row ends where a line does, but an editor may have wrapped it.
-fn read_rows(words: &mut Words, width: usize) -> Result<Vec<f32>> {
+fn read_rows(words: &mut Words, width: usize, mut progress: Progress) -> Result<Vec<f32>> {
     let mut values = Vec::new();
     let mut row_start = 0;
     let mut first_line = None;
@@ -83,6 +84,7 @@ fn read_rows(words: &mut Words, width: usize) -> Result<Vec<f32>> {
         )
     };
     while let Some(line) = words.rest_of_line()? {
+        progress.advance(line.len() as u64);
         for word in line.split_whitespace() {
             let Some(value) = words::parse_number(word) else {
                 let place = values.len() - row_start + 1;

@@ -7,6 +7,7 @@ mod buffers;
 mod nodes;
 mod numbers;
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use ::gltf::json::animation::{self, Animation, Property};
@@ -81,9 +82,23 @@ fn read(root: &Root, blob: Option<&[u8]>, path: &Path, choices: &Choices) -> Res
         let limit = limits::KEYED_SECONDS;
         ensure!(seconds <= limit, "take {index} lasts {seconds:?} s, over the limit of {limit} s");
         let take = &root.animations[index];
+        if takes.len() > 1 && choices.take.is_none() {
+            let (path, count) = (path.display(), takes.len());
+            report::note(format_args!(
+                "{path}: using the first of {count} takes; `take=` chooses another"
+            ));
+        }
+        let mut targets = HashSet::new();
         for (number, channel) in take.channels.iter().enumerate() {
-            let track = read_track(take, channel, &nodes, &mut numbers, &mut morphs);
-            tracks.extend(track.with_context(|| format!("take {index}, channel {number}"))?);
+            // Extensions define other targets, none of which is motion.
+            let Checked::Valid(property) = channel.target.path else { continue };
+            let node = channel.target.node.value();
+            ensure!(
+                targets.insert((node, property as u8)),
+                "take {index}, channel {number}: node {node} already has keys for that property"
+            );
+            let track = read_track(take, channel, property, &nodes, &mut numbers, &mut morphs);
+            tracks.push(track.with_context(|| format!("take {index}, channel {number}"))?);
         }
     }
     for track in &tracks {
@@ -130,15 +145,15 @@ fn choose(takes: &[Take], wanted: Option<&str>) -> Result<Option<usize>> {
     found.map(Some).ok_or_else(missing)
 }
 
-/// A channel's keys, or nothing if an extension defines its target. Adds to the `morphs` names.
+/// A channel's keys. Adds to the `morphs` names.
 fn read_track(
     take: &Animation,
     channel: &animation::Channel,
+    property: Property,
     nodes: &Nodes,
     numbers: &mut Numbers,
     morphs: &mut Vec<String>,
-) -> Result<Option<Track>> {
-    let Checked::Valid(property) = channel.target.path else { return Ok(None) };
+) -> Result<Track> {
     let sampler = item(&take.samplers, channel.sampler, "sampler")?;
     let (interpolation, parts) = match sampler.interpolation {
         Checked::Valid(animation::Interpolation::Step) => (Interpolation::Step, 1),
@@ -171,7 +186,7 @@ fn read_track(
         "{} need {needed} numbers, but there are {found}",
         report::count(keys, "key")
     );
-    Ok(Some(Track { target, interpolation, times, values }))
+    Ok(Track { target, interpolation, times, values })
 }
 
 fn item<'a, T>(items: &'a [T], index: Index<T>, noun: &str) -> Result<&'a T> {
