@@ -1,0 +1,16 @@
+//! The command, run as a user runs it. One test program, because each would link separately.
+
+mod blending;
+mod bvh;
+mod csv_clips;
+mod damaged;
+mod gltf;
+mod gltf_file;
+mod limits;
+mod looping;
+mod output;
+mod preview;
+mod real_blends;
+mod real_files;
+mod support;
+mod usage;
