@@ -1,0 +1,60 @@
+//! Races blendlane against other ways to blend, in turns within one run, after checking that all
+//! give the same answers.
+
+mod channels;
+mod chart;
+mod cmu;
+mod poses;
+mod report;
+mod rivals;
+#[path = "../../support/mod.rs"]
+mod support;
+
+use std::error::Error;
+use std::path::PathBuf;
+
+use blendlane::Backend;
+use clap::Parser;
+
+use report::Report;
+
+/// Races blendlane against other ways to blend. Set BLENDLANE_DATA to include the CMU wiring.
+#[derive(Parser)]
+struct Options {
+    /// Run only the races whose titles hold all of these
+    only: Vec<String>,
+    /// Check the answers and time nothing
+    #[arg(long)]
+    check: bool,
+    /// The back end for channels, and for pose races that name none [default: the best]
+    #[arg(long, value_parser = backend)]
+    backend: Option<Backend>,
+    /// Also write every time and ratio as CSV
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+    /// Also draw the headline races as SVG
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+}
+
+fn backend(name: &str) -> Result<Backend, &'static str> {
+    Backend::available()
+        .find(|backend| backend.name() == name)
+        .ok_or("this CPU has no such back end")
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let options = Options::parse();
+    let backend = options.backend.unwrap_or_else(Backend::best);
+    let mut report = Report::new(backend, options.only, options.check);
+    channels::race_all(&mut report, backend)?;
+    poses::race_all(&mut report, backend);
+    report.summarise()?;
+    if let Some(path) = options.csv {
+        report.write_csv(&path)?;
+    }
+    if let Some(path) = options.chart {
+        std::fs::write(path, chart::svg(&report))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,152 @@
+//! Running races, and printing what they measured.
+
+use std::path::Path;
+
+use blendlane::Backend;
+
+use crate::support::race::{Frame, race};
+
+/// One contender in a race.
+pub struct Entry<'a> {
+    name: String,
+    frame: Frame<'a>,
+    target: Option<f64>,
+}
+
+impl<'a> Entry<'a> {
+    pub fn new(name: impl Into<String>, frame: Frame<'a>) -> Self {
+        Self { name: name.into(), frame, target: None }
+    }
+
+    /// The speed-up over the first contender that this one aims for.
+    pub fn aiming(self, target: Option<f64>) -> Self {
+        Self { target, ..self }
+    }
+}
+
+pub struct Row {
+    pub race: String,
+    pub contender: String,
+    pub unit: &'static str,
+    pub nanoseconds: f64,
+    pub speed_up: f64,
+    pub target: Option<f64>,
+}
+
+pub struct Report {
+    pub cpu: String,
+    pub backend: Backend,
+    pub rows: Vec<Row>,
+    only: Vec<String>,
+    check_only: bool,
+    races: usize,
+}
+
+fn cpu_name() -> String {
+    let text = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let field = |name: &str| {
+        text.lines()
+            .filter_map(|line| line.split_once(':'))
+            .find(|(key, _)| key.trim() == name)
+            .map(|(_, value)| value.trim())
+    };
+    match (field("model name"), field("cpu family"), field("model")) {
+        (Some(name), Some(family), Some(model)) => {
+            format!("{name} (family {family}, model {model})")
+        }
+        _ => std::env::consts::ARCH.to_owned(),
+    }
+}
+
+impl Report {
+    pub fn new(backend: Backend, only: Vec<String>, check_only: bool) -> Self {
+        let cpu = cpu_name();
+        println!("CPU: {cpu}; back end: {backend}");
+        Self { cpu, backend, rows: Vec::new(), only, check_only, races: 0 }
+    }
+
+    pub fn wants(&self, title: &str) -> bool {
+        self.only.iter().all(|part| title.contains(part))
+    }
+
+    /// Times contenders whose answers have been checked; a frame does `units` of `unit`.
+    pub fn race(&mut self, title: &str, unit: &'static str, units: f64, mut entries: Vec<Entry>) {
+        self.races += 1;
+        if self.check_only {
+            return;
+        }
+        let times = race(&mut entries.iter_mut().map(|entry| &mut entry.frame).collect::<Vec<_>>());
+        println!("\n{title}");
+        for (entry, time) in entries.into_iter().zip(&times) {
+            let (nanoseconds, speed_up) = (time / units, times[0] / time);
+            let verdict = entry.target.map_or(String::new(), |target| {
+                format!(
+                    "  target {target:.2}x {}",
+                    if speed_up < target { "MISSED" } else { "met" }
+                )
+            });
+            println!(
+                "  {:24} {nanoseconds:8.3} ns per {unit:5} {speed_up:6.2}x{verdict}",
+                entry.name
+            );
+            self.rows.push(Row {
+                race: title.to_owned(),
+                contender: entry.name,
+                unit,
+                nanoseconds,
+                speed_up,
+                target: entry.target,
+            });
+        }
+    }
+
+    pub fn summarise(&self) -> Result<(), &'static str> {
+        if self.races == 0 {
+            return Err("no race has such a title");
+        }
+        println!("\nThe contenders' answers agreed in all {} races.", self.races);
+        let missed: Vec<_> = self
+            .rows
+            .iter()
+            .filter(|row| row.target.is_some_and(|target| row.speed_up < target))
+            .collect();
+        let targets = self.rows.iter().filter(|row| row.target.is_some()).count();
+        if targets > 0 {
+            println!("{} of {targets} targets were met.", targets - missed.len());
+        }
+        missed.iter().for_each(|row| {
+            println!("  missed: {}; {} at {:.2}x", row.race, row.contender, row.speed_up)
+        });
+        Ok(())
+    }
+
+    pub fn write_csv(&self, path: &Path) -> csv::Result<()> {
+        let mut writer = csv::Writer::from_path(path)?;
+        writer.write_record([
+            "cpu",
+            "back end",
+            "race",
+            "contender",
+            "unit",
+            "ns per unit",
+            "speed-up",
+            "target",
+        ])?;
+        for row in &self.rows {
+            let (time, speed_up) =
+                (format!("{:.4}", row.nanoseconds), format!("{:.3}", row.speed_up));
+            let target = row.target.map_or(String::new(), |target| format!("{target:.2}"));
+            writer.write_record([
+                &self.cpu,
+                self.backend.name(),
+                &row.race,
+                &row.contender,
+                row.unit,
+                &time,
+                &speed_up,
+                &target,
+            ])?;
+        }
+        Ok(writer.flush()?)
+    }
+}

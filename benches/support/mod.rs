@@ -1,0 +1,9 @@
+//! Workloads, baselines and timing, shared by the benchmarks and the comparison.
+
+// Each benchmark uses its own part.
+#![allow(dead_code)]
+
+pub mod columns;
+pub mod race;
+pub mod tiers;
+pub mod workload;
