@@ -148,6 +148,8 @@ fn a_message_is_one_short_line() {
 #[test]
 fn an_endless_row_is_refused() {
     assert_eq!(fault(b"a\n\n".chain(io::repeat(b'1'))), (3, None, Fault::RowTooLarge));
+    let stray_quote = format!("a,b\n\"{}", "1,2,3,4\n".repeat(400_000));
+    assert_eq!(fault(stray_quote.as_bytes()), (2, None, Fault::UnclosedQuote));
     let many_cells = format!("a\n{}\n", ",".repeat(1 << 20));
     assert_eq!(fault(many_cells.as_bytes()), (2, None, Fault::RowTooLarge));
 }

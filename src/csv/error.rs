@@ -34,7 +34,7 @@ pub enum Error {
 pub enum Fault {
     /// The header is not UTF-8 text.
     NotText,
-    /// A quote is opened and never closed.
+    /// A quote is still open at the end of the file, or at the limit of a row's size.
     UnclosedQuote,
     /// A row has over 64 MiB or 1,048,576 cells.
     RowTooLarge,
@@ -90,7 +90,7 @@ impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NotText => f.write_str("the header is not UTF-8 text"),
-            Self::UnclosedQuote => f.write_str("a quote is never closed"),
+            Self::UnclosedQuote => f.write_str("a quote is not closed"),
             Self::RowTooLarge => {
                 let mebibytes = MAX_ROW_BYTES >> 20;
                 write!(f, "the row is over the limit of {mebibytes} MiB or {MAX_CELLS} cells")

@@ -39,10 +39,16 @@ impl<R: Read> Records<R> {
         loop {
             self.parser.get_mut().row = RowSoFar::default();
             let found = self.parser.read_byte_record(&mut self.cells);
-            let row = &self.parser.get_ref().row;
+            let Lines { row, number, .. } = self.parser.get_ref();
             match found {
                 Err(_) if row.is_too_large() => {
-                    return Err(Error::in_row(row.first_line, Fault::RowTooLarge));
+                    // Only an open quote carries a row over a line end.
+                    let fault = if *number > row.first_line {
+                        Fault::UnclosedQuote
+                    } else {
+                        Fault::RowTooLarge
+                    };
+                    return Err(Error::in_row(row.first_line, fault));
                 }
                 Err(error) => return Err(Error::Io(io_error(error))),
                 Ok(false) => return Ok(None),

@@ -40,6 +40,7 @@ pub(super) fn read(text: &str, remarks: &mut Remarks) -> Result<Table> {
         sheet.delimiter = b';';
     }
     let header = find_header(&sheet)?;
+    check_width(&header)?;
     let ignored = text_columns(&sheet, &header);
     let holds_numbers = |i| !header.cell(i).is_empty() && ignored.binary_search(&i).is_err();
     let decimal_commas = sheet.has_decimal_commas(header.line, holds_numbers)?;
@@ -75,11 +76,7 @@ pub(super) fn read(text: &str, remarks: &mut Remarks) -> Result<Table> {
 fn read_table(text: &str, settings: &ReadSettings) -> Result<Table> {
     let mut reader = Reader::with_settings(text.as_bytes(), settings)?;
     let (joints, curves) = (reader.joints().len(), reader.curves().len());
-    for (count, what, limit) in
-        [(joints, "joints", limits::JOINTS), (curves, "curves", limits::CURVES)]
-    {
-        ensure!(count <= limit, "{count} {what} are over the limit of {limit}");
-    }
+    ensure!(joints <= limits::JOINTS, "{joints} joints are over the limit of {}", limits::JOINTS);
     ensure!(joints + curves > 0, "the table has no joints and no curves");
     let joints = reader.joints().iter().map(|joint| TableJoint {
         name: joint.name().into(),
@@ -166,6 +163,18 @@ fn find_header(sheet: &Sheet<'_>) -> Result<Row> {
     })
 }
 
+/// Refuses too many curves before any memory is spent on them.
+fn check_width(header: &Row) -> Result<()> {
+    let (curves, limit) =
+        (header.filled().filter(|(_, name)| is_curve(name)).count(), limits::CURVES);
+    ensure!(curves <= limit, "line {}: {curves} curves are over the limit of {limit}", header.line);
+    Ok(())
+}
+
+fn is_curve(name: &str) -> bool {
+    !is_joint_column(name) && !dialect::is_time(name)
+}
+
 fn is_joint_column(name: &str) -> bool {
     let mut parts = name.rsplitn(3, '.').map(|part| part.replace([' ', '_'], ""));
     let mut next_is = |words: &[&str]| {
@@ -184,7 +193,6 @@ fn hints_at_time(name: &str) -> bool {
 
 /// The columns that would be curves but hold text and never a number, such as notes or timecodes.
 fn text_columns(sheet: &Sheet<'_>, header: &Row) -> Vec<usize> {
-    let is_curve = |name: &str| !is_joint_column(name) && !dialect::is_time(name);
     let curves = header.cells().enumerate().filter(|(_, name)| is_curve(name));
     let mut open: Vec<(usize, bool)> = curves.map(|(column, _)| (column, false)).collect();
     let mut any_number = false;

@@ -131,7 +131,7 @@ impl Layout {
     }
 
     fn event(&self, row: &Row, decimal_commas: bool) -> Result<EventRow> {
-        ensure!(!row.unclosed_quote, "a quote is never closed");
+        ensure!(!row.unclosed_quote, "a quote is not closed");
         let time = seconds(row.cell(self.time), decimal_commas)?;
         if let Some((_, cell)) = row.filled().find(|&(column, _)| column >= self.width) {
             bail!("{} is one cell too many for `{FORM}`", quoted(cell));
