@@ -78,10 +78,10 @@ pub struct BlendArgs {
     #[arg(value_name = "CLIP", required = true, value_parser = clip())]
     pub clips: Vec<ClipSpec>,
     /// Write a .csv or .bvh file, not CSV on standard output
-    #[arg(short, long, value_name = "FILE", value_parser = file(&["csv", "bvh", ""], "must end in .csv or .bvh"))]
+    #[arg(short, long, value_name = "FILE", value_parser = output_file())]
     pub output: Option<PathBuf>,
     /// Also draw the result, as an animated .gif or a .png strip of frames
-    #[arg(long, value_name = "FILE", value_parser = file(&["gif", "png"], "must end in .gif or .png"))]
+    #[arg(long, value_name = "FILE", value_parser = picture_file())]
     pub preview: Option<PathBuf>,
     #[command(flatten)]
     pub play: PlayArgs,
@@ -192,6 +192,15 @@ impl CsvArgs {
 
 fn clip() -> impl TypedValueParser<Value = ClipSpec> {
     OsStringValueParser::new().try_map(ClipSpec::parse)
+}
+
+/// A name with no extension, such as a device's, gets CSV.
+fn output_file() -> impl TypedValueParser<Value = PathBuf> {
+    file(&["csv", "bvh", ""], "must end in .csv or .bvh")
+}
+
+fn picture_file() -> impl TypedValueParser<Value = PathBuf> {
+    file(&["gif", "png"], "must end in .gif or .png")
 }
 
 fn file(extensions: &'static [&str], rule: &'static str) -> impl TypedValueParser<Value = PathBuf> {

@@ -27,7 +27,8 @@ enum Kind {
 impl Destination {
     /// No path, or `-`, is standard output.
     pub fn open(path: Option<&Path>) -> Result<Self> {
-        let Some(path) = path.filter(|path| path.as_os_str() != "-") else {
+        let is_stdout = |path: &Path| path.as_os_str() == "-" || path.as_os_str() == "/dev/stdout";
+        let Some(path) = path.filter(|path| !is_stdout(path)) else {
             return Ok(Self { name: "standard output".into(), kind: Kind::Stdout });
         };
         let name = path.display().to_string();

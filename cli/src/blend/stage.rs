@@ -128,8 +128,8 @@ fn warn_of_wide_seam(part: &Part, names: &[String]) {
     let widest = gaps.zip(names).max_by(|a, b| a.0.total_cmp(&b.0));
     if let Some((degrees, joint)) = widest.filter(|&(degrees, _)| degrees > WIDE_DEGREES) {
         report::warn(format_args!(
-            "{}: {joint} ends {degrees:.0} degrees from where it starts, and looping spreads that over the clip; \
-             `frames=` can choose a whole cycle",
+            "{}: {joint} ends {degrees:.0} degrees from where it starts, and looping spreads \
+             that over the clip; `frames=` can choose a whole cycle",
             part.spec
         ));
     }
@@ -184,7 +184,7 @@ fn root_mode(args: &PlayArgs, cast: &Cast) -> Result<RootMode> {
         None if cast.rig.is_some() => RootMode::Travel,
         None => {
             report::warn(
-                "CSV has no hierarchy and so no root: every joint returns to its start in each loop",
+                "CSV has no hierarchy and so no root: every joint restarts with each loop",
             );
             RootMode::Plain
         }
@@ -192,12 +192,14 @@ fn root_mode(args: &PlayArgs, cast: &Cast) -> Result<RootMode> {
 }
 
 fn row_count(parts: &[Part], fps: f64, seconds: Option<f64>) -> Result<u64> {
-    let durations = || parts.iter().map(|part| part.clip.duration());
-    let shortest = durations().fold(f64::INFINITY, f64::min);
-    if seconds.is_none() && shortest == 0.0 && durations().any(|duration| duration > 0.0) {
-        report::note(
-            "the shortest clip is a single pose, so there is one row; `--seconds` holds it longer",
-        );
+    let shortest = parts.iter().map(|part| part.clip.duration()).fold(f64::INFINITY, f64::min);
+    // A single pose, or a clip that only lends its skeleton, is seldom meant to cut the others.
+    let counts = |part: &&Part| part.clip.frame_count() > 1 && part.spec.weight != (0.0, 0.0);
+    let meant = parts.iter().filter(counts).map(|part| part.clip.duration()).reduce(f64::min);
+    if seconds.is_none() && meant.is_some_and(|meant| meant > shortest) {
+        report::note(format_args!(
+            "the output ends with the shortest clip, at {shortest:.3} s; `--seconds` loops them"
+        ));
     }
     let steps = (seconds.unwrap_or(shortest) * fps + 1e-6).floor();
     ensure!(steps < limits::ROWS, "{:?} rows are over the limit of {}", steps + 1.0, limits::ROWS);

@@ -56,7 +56,8 @@ pub fn run(mut clips: Vec<ClipSpec>) -> Result<()> {
     )?;
     writeln!(
         out,
-        "To see a blend: blendlane blend builtin:walk builtin:run --sync --seconds 4 --preview jog.gif"
+        "To see a blend:\n  \
+         blendlane blend builtin:walk builtin:run --sync --seconds 4 --preview jog.gif"
     )?;
     Ok(())
 }

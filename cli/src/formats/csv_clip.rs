@@ -59,7 +59,7 @@ pub fn read(text: &str, path: &Path, choices: &Choices) -> Result<Motion> {
     Ok(Motion { format: "CSV", joints, rig: None, curves, takes: Vec::new(), rate, length, frames })
 }
 
-/// The rate of times that start at 0 and are evenly spaced but for rounding, a whole one if it fits.
+/// The rate of times from 0 that are evenly spaced but for rounding: a whole one, if that fits.
 fn even_rate(times: &[f64]) -> Option<f64> {
     let mean = (times.len() - 1) as f64 / times[times.len() - 1];
     // Spreadsheets and loggers often keep only milliseconds, or hundredths.

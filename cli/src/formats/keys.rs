@@ -18,7 +18,7 @@ pub struct Track {
     pub interpolation: Interpolation,
     /// At least one, never falling.
     pub times: Rc<[f64]>,
-    /// The target's numbers for each key. A cubic key has an in-tangent, a value and an out-tangent.
+    /// The target's numbers for each key. A cubic key has in-tangent, value and out-tangent.
     pub values: Rc<[f32]>,
 }
 
@@ -74,7 +74,7 @@ pub fn unit(xyzw: [f32; 4]) -> Quat {
 
 impl Track {
     fn evaluate(&self, time: f64, out: &mut [f32]) {
-        // Files round their times to `f32`. A step meant for this frame must not land just after it.
+        // Files round times to `f32`. A step meant for this frame must not land just after it.
         let reached = self.times.partition_point(|&key| key <= time * (1.0 + 2e-7));
         let key = reached.saturating_sub(1);
         let width = out.len();

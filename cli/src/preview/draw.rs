@@ -46,13 +46,15 @@ pub fn frame(scene: &Scene, camera: &Camera, index: usize, canvas: &mut Pixmap) 
         // Short bones are thin, or fingers would run together.
         let pixels = points[bone.from].distance(points[bone.to]) * camera.pixels_per_unit;
         let width = if bone.from == bone.to { 5.0 } else { (pixels / 3.0).clamp(1.5, 4.5) };
-        line(ends(bone), ink, width);
         if bone.head {
             let across = 0.1 * camera.size * camera.pixels_per_unit;
-            line([points[bone.from].midpoint(points[bone.to]); 2], ink, across);
-            continue;
+            let middle = points[bone.from].midpoint(points[bone.to]);
+            line([points[bone.from], middle], ink, width);
+            line([middle; 2], ink, across);
+        } else {
+            line(ends(bone), ink, width);
+            line([points[bone.to]; 2], ink, 1.6 * width);
         }
-        line([points[bone.to]; 2], ink, 1.6 * width);
     }
 }
 

@@ -154,3 +154,11 @@ fn bad_input_names_its_cause() {
     folder.fails("blend builtin:swim", 1, "only `builtin:walk` and `builtin:run`");
     folder.fails("blend a.bvh,weight=3e38 -o out.csv", 1, "`Hips` overflows");
 }
+
+#[test]
+fn a_pose_or_an_unweighted_clip_that_cuts_the_output_short_is_pointed_out() {
+    let folder = two_clips();
+    folder.ok("blend a.bvh b.bvh,weight=0").says("ends with the shortest clip, at 0.200 s");
+    folder.ok("blend a.bvh b.bvh,frames=1").says("ends with the shortest clip, at 0.000 s");
+    assert_eq!(folder.ok("blend a.bvh b.bvh").stderr, "");
+}

@@ -170,3 +170,10 @@ fn output_keeps_joints_that_slide() {
     folder.ok("blend a.bvh -o b.bvh");
     assert_near(&folder.blend("b.bvh").column("Hand.Position.X"), &[1.0, 2.0], 1e-6);
 }
+
+#[test]
+fn a_name_in_shift_jis_does_not_open_a_block() {
+    let file = arm_bvh(&ROWS).replace("Arm", "根本");
+    let folder = Folder::with("a.bvh", encoding_rs::SHIFT_JIS.encode(&file).0);
+    assert_eq!(folder.ok("blend a.bvh").says("save it as UTF-8").table().joints().count(), 3);
+}

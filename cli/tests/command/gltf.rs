@@ -117,6 +117,7 @@ fn a_take_has_no_say_in_joints_that_it_does_not_animate() {
 fn parts_that_motion_does_not_need_are_no_obstacle() {
     let mut file = GltfFile::sliding_box();
     file.json["scenes"] = json!([{}]);
+    file.json["accessors"][0]["count"] = json!(2.0);
     file.json["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
     let pointer = json!({"sampler": 0, "target": {"path": "pointer", "extensions": {"KHR_animation_pointer": {}}}});
     file.json["animations"][0]["channels"].as_array_mut().unwrap().push(pointer);

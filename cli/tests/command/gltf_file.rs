@@ -127,7 +127,12 @@ impl GltfFile {
         let (turns, weights) = (file.view(&turns), file.view(&[0, 255, 255, 51]));
         let (indices, moved) = (file.view(&[1]), file.view(&floats(&[0.0, 3.0, 0.0])));
         let sparse = json!({"count": 1, "indices": {"bufferView": indices, "componentType": 5121}, "values": {"bufferView": moved}});
-        let quantised = |view, component, kind, count| json!({"bufferView": view, "componentType": component, "normalized": true, "type": kind, "count": count});
+        let quantised = |view, component, kind, count| {
+            json!({
+                "bufferView": view, "componentType": component, "normalized": true,
+                "type": kind, "count": count,
+            })
+        };
         let flat = [0.0; 3];
         file.take("All")
             .channel(1, "rotation", "LINEAR", &[0.0, 1.0], quantised(turns, 5122, "VEC4", 2))

@@ -77,8 +77,13 @@ impl<'a> Words<'a> {
 
     /// A name, which runs to the end of the line or to the brace that opens its block.
     pub fn name(&mut self) -> &'a str {
-        let opens_block =
-            |&brace: &usize| self.rest[brace + 1..].chars().next().is_none_or(char::is_whitespace);
+        // In Shift-JIS and GBK, the second byte of a letter can be that of a brace.
+        let opens_block = |&brace: &usize| {
+            let (before, after) =
+                (self.rest[..brace].chars().next_back(), self.rest[brace + 1..].chars().next());
+            before.is_none_or(|letter| letter.is_ascii() || letter.is_whitespace())
+                && after.is_none_or(char::is_whitespace)
+        };
         let brace = self.rest.match_indices('{').map(|(at, _)| at).find(opens_block);
         let name;
         (name, self.rest) = self.rest.split_at(brace.unwrap_or(self.rest.len()));

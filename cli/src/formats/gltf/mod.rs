@@ -60,7 +60,22 @@ fn motion_parts(text: &str) -> Option<Root> {
             !channel["target"]["extensions"].is_object() || !channel["target"]["node"].is_null()
         });
     }
+    make_integers(&mut document);
     serde_json::from_value(document).ok()
+}
+
+/// The format lets an index be written as `1.0`.
+fn make_integers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_integers),
+        Value::Object(fields) => fields.values_mut().for_each(make_integers),
+        _ => {
+            if let Some(whole) = value.as_f64().filter(|&number| f64::from(number as u32) == number)
+            {
+                *value = (whole as u32).into();
+            }
+        }
+    }
 }
 
 fn read(root: &Root, blob: Option<&[u8]>, path: &Path, choices: &Choices) -> Result<Motion> {
