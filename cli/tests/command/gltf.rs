@@ -195,3 +195,12 @@ fn a_scale_of_zero_is_no_reference() {
     file.keys(0, "scale", "STEP", &[0.0], &[1.0; 3]);
     Folder::with("a.gltf", file.text()).fails("info a.gltf", 1, "node 0 already has keys");
 }
+
+/// Pose CSV has no scale, so it shows only in where the joints below end up.
+#[test]
+fn scale_keys_move_the_joints_below() {
+    let folder = Folder::with("a.glb", GltfFile::varied().glb());
+    let bone = folder.blend("a.glb,rate=4 --space model").path_from("Bone", "Bone#2");
+    let lengths: Vec<_> = bone.iter().map(|bone| bone.length()).collect();
+    assert_near(&lengths[2..], &[6.0 * 1.5, 6.0 * 1.84375, 6.0 * 2.0], 1e-4);
+}
