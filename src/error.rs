@@ -66,7 +66,7 @@ pub enum Error {
         /// The number given.
         value: f64,
     },
-    /// A number that must be positive and finite is not.
+    /// A number that must be positive and finite is not, or a threshold is subnormal.
     NotPositive {
         /// The argument's name.
         argument: &'static str,
@@ -81,6 +81,15 @@ pub enum Error {
         count: usize,
         /// The most allowed.
         limit: usize,
+    },
+    /// A number is finite, but too large to work with.
+    TooLarge {
+        /// The argument's name.
+        argument: &'static str,
+        /// The number given.
+        value: f64,
+        /// The largest size allowed.
+        limit: f64,
     },
     /// An event lies outside its clip.
     EventOutsideClip {
@@ -245,7 +254,12 @@ impl fmt::Display for Error {
                 write!(f, "`{argument}` is {value}, but must be finite")
             }
             Self::NotPositive { argument, value } => {
-                write!(f, "`{argument}` is {value:?}, but must be positive and finite")
+                let subnormal = value > 0.0 && value.is_finite();
+                let rule = if subnormal { "at least 1.2e-38" } else { "positive and finite" };
+                write!(f, "`{argument}` is {value:?}, but must be {rule}")
+            }
+            Self::TooLarge { argument, value, limit } => {
+                write!(f, "`{argument}` is {value:?}, but its size must be at most {limit:?}")
             }
             Self::TooMany { what, count, limit } => {
                 write!(f, "{count} {what} are too many: the limit is {limit}")

@@ -204,7 +204,7 @@ impl<'a> PoseMut<'a> {
     /// The number of joints.
     #[inline]
     pub fn len(&self) -> usize {
-        self.0.view().joints()
+        self.0.joints()
     }
 
     /// Whether there are no joints.

@@ -208,6 +208,17 @@ pub(crate) trait Lanes:
         self.flip(Self::splat(-0.0).keep(mask))
     }
 
+    /// Each lane's sign, as ±0.0.
+    #[inline(always)]
+    fn signs(self) -> Self {
+        self.flip(self.abs())
+    }
+
+    #[inline(always)]
+    fn is_zero_or_nan(self) -> Self::Mask {
+        !Self::zero().less(self.abs())
+    }
+
     /// The larger, or `self` if either is NaN.
     #[inline(always)]
     fn at_least(self, floor: Self) -> Self {
@@ -265,6 +276,18 @@ pub(crate) trait Columns: Copy + Add<Output = Self> + Mul<Output = Self> {
     fn repeat(column: &[f32; 4]) -> Self;
     /// Fills each column with its own element `ROW`.
     fn row<const ROW: usize>(self) -> Self;
+}
+
+/// `condition`, with its true branch laid out of the way.
+#[inline(always)]
+pub(crate) fn rarely(condition: bool) -> bool {
+    #[cold]
+    #[inline]
+    fn cold() {}
+    if condition {
+        cold();
+    }
+    condition
 }
 
 /// The low `count <= 32` bits.

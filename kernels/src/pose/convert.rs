@@ -1,4 +1,4 @@
-//! Joint-by-joint changes of a pose: to and from arrays of structs, differences, mirroring.
+//! Joint-by-joint changes of a pose: to and from arrays of structs, samples, differences, mirroring.
 
 use super::{PLANES, View, ViewMut};
 use crate::checked::check_length;
@@ -7,6 +7,7 @@ use crate::lanes::transpose::{load_records, store_records};
 use crate::lanes::{Isa, Lanes};
 use crate::rule::joint::Joint;
 use crate::rule::rotation::product;
+use crate::rule::weight::Weight;
 use crate::{Cpu, Fault};
 
 /// What a pose's joints become, a vector at a time.
@@ -25,7 +26,7 @@ impl<S: Source> Kernel for Fill<'_, S> {
     #[inline(always)]
     fn run<I: Isa>(self) {
         let Self(source, mut out) = self;
-        for first in (0..out.joints).step_by(I::F32::WIDTH) {
+        for first in (0..out.joints()).step_by(I::F32::WIDTH) {
             // SAFETY: each function below matches its source to `out` before it makes a `Fill`.
             unsafe { out.store(first, source.joints::<I::F32>(first, out.view())) };
         }
@@ -44,7 +45,7 @@ impl Source for &[[f32; PLANES]] {
 
 /// Copies an array of structs into a pose.
 pub fn pack(cpu: Cpu, transforms: &[[f32; PLANES]], out: ViewMut) -> Result<(), Fault> {
-    check_length("transforms", out.joints, transforms.len())?;
+    check_length("transforms", out.joints(), transforms.len())?;
     cpu.run(Fill(transforms, out));
     Ok(())
 }
@@ -78,6 +79,32 @@ pub fn unpack(cpu: Cpu, pose: View, transforms: &mut [[f32; PLANES]]) -> Result<
     Ok(())
 }
 
+struct Between<'a> {
+    from: View<'a>,
+    to: View<'a>,
+    share: f32,
+}
+
+impl Source for Between<'_> {
+    #[inline(always)]
+    unsafe fn joints<L: Lanes<Float = f32>>(&self, first: usize, _out: View) -> Joint<L> {
+        let weight = Weight::<L, true> { value: L::splat(self.share.into()), live: L::all() };
+        // SAFETY: the caller's promise.
+        unsafe {
+            let from = self.from.load(first);
+            if self.share > 0.0 { from.fade(self.to.load(first), weight, None) } else { from }
+        }
+    }
+}
+
+/// `from` with `to` as an override of weight `share`: a sample between two frames.
+pub fn interpolate(cpu: Cpu, from: View, to: View, share: f32, out: ViewMut) -> Result<(), Fault> {
+    check_length("to", from.joints, to.joints)?;
+    check_length("out", from.joints, out.joints())?;
+    cpu.run(Fill(Between { from, to, share }, out));
+    Ok(())
+}
+
 struct Difference<'a> {
     pose: View<'a>,
     reference: View<'a>,
@@ -94,7 +121,7 @@ impl Source for Difference<'_> {
 /// The additive pose that gives `pose` when it is added to `reference`.
 pub fn difference(cpu: Cpu, pose: View, reference: View, out: ViewMut) -> Result<(), Fault> {
     check_length("reference", pose.joints, reference.joints)?;
-    check_length("out", pose.joints, out.joints)?;
+    check_length("out", pose.joints, out.joints())?;
     cpu.run(Fill(Difference { pose, reference }, out));
     Ok(())
 }
@@ -135,8 +162,8 @@ impl Source for Reflection<'_> {
 /// t = to.t + to.q · M(t − from.t)      q = to.q · M(q) · from.q      s = s / from.s · to.s
 /// ```
 pub fn mirror(cpu: Cpu, from: View, to: View, axis: usize, pose: ViewMut) -> Result<(), Fault> {
-    check_length("pose", from.joints, pose.joints)?;
-    check_length("pose", to.joints, pose.joints)?;
+    check_length("pose", from.joints, pose.joints())?;
+    check_length("pose", to.joints, pose.joints())?;
     cpu.run(Fill(Reflection { from, to, axis }, pose));
     Ok(())
 }

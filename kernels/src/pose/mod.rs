@@ -3,15 +3,20 @@
 //! The lanes after the last joint are read but never changed, so they cannot differ by back end.
 
 mod convert;
+mod layer;
 mod model;
 
-pub use convert::{difference, mirror, pack, unpack};
+pub use convert::{difference, interpolate, mirror, pack, unpack};
+pub use layer::Layer;
 pub use model::{Matrix, local_matrices, multiply_by_parents, multiply_each};
 
-pub use crate::driver::dense::{Blend, Layer, blend, interpolate};
+pub use crate::driver::dense::{Blend, blend};
+
+use core::marker::PhantomData;
+use core::ptr::NonNull;
 
 use crate::checked::check_length;
-use crate::lanes::{Lanes, low_bits};
+use crate::lanes::{Lanes, low_bits, rarely};
 use crate::rule::joint::Joint;
 use crate::{BLOCK, Fault};
 
@@ -30,25 +35,35 @@ pub const fn offset(joint: usize) -> usize {
     joint / BLOCK * (BLOCK * PLANES) + joint % BLOCK
 }
 
-/// Floats that hold a pose of `joints` in whole blocks.
+/// Floats that hold a pose of `joints` in whole blocks. It is two words, not a slice and a count,
+/// so that it travels in registers: copied through memory it stalled every call.
 #[derive(Clone, Copy, Debug)]
 pub struct View<'a> {
-    floats: &'a [f32],
+    floats: NonNull<f32>,
     joints: usize,
+    borrow: PhantomData<&'a [f32]>,
 }
+
+// SAFETY: a view is a borrowed slice of floats, shared here and exclusive within a `ViewMut`.
+unsafe impl Send for View<'_> {}
+// SAFETY: as above.
+unsafe impl Sync for View<'_> {}
 
 /// A `View` that can be written.
 #[derive(Debug)]
-pub struct ViewMut<'a> {
-    floats: &'a mut [f32],
-    joints: usize,
-}
+pub struct ViewMut<'a>(View<'a>);
 
 impl<'a> View<'a> {
     /// Checks the number of floats.
     #[inline]
     pub fn new(floats: &'a [f32], joints: usize) -> Result<Self, Fault> {
-        check_length("floats", float_count(joints), floats.len()).map(|()| Self { floats, joints })
+        Self::checked(floats.into(), joints)
+    }
+
+    #[inline]
+    fn checked(floats: NonNull<[f32]>, joints: usize) -> Result<Self, Fault> {
+        check_length("floats", float_count(joints), floats.len())?;
+        Ok(Self { floats: floats.cast(), joints, borrow: PhantomData })
     }
 
     /// The number of joints.
@@ -60,7 +75,8 @@ impl<'a> View<'a> {
     /// The floats.
     #[inline]
     pub fn floats(self) -> &'a [f32] {
-        self.floats
+        // SAFETY: `checked` found this many floats, borrowed for `'a`.
+        unsafe { core::slice::from_raw_parts(self.floats.as_ptr(), float_count(self.joints)) }
     }
 
     /// # Safety
@@ -81,25 +97,34 @@ impl<'a> ViewMut<'a> {
     /// Checks the number of floats.
     #[inline]
     pub fn new(floats: &'a mut [f32], joints: usize) -> Result<Self, Fault> {
-        check_length("floats", float_count(joints), floats.len()).map(|()| Self { floats, joints })
+        View::checked(floats.into(), joints).map(Self)
+    }
+
+    /// The number of joints.
+    #[inline]
+    pub fn joints(&self) -> usize {
+        self.0.joints
     }
 
     /// The same pose, to read.
     #[inline]
     pub fn view(&self) -> View<'_> {
-        View { floats: self.floats, joints: self.joints }
+        self.0
     }
 
     /// The same pose, for a shorter time.
     #[inline]
     pub fn reborrow(&mut self) -> ViewMut<'_> {
-        ViewMut { floats: self.floats, joints: self.joints }
+        ViewMut(self.0)
     }
 
     /// The floats.
     #[inline]
     pub fn floats_mut(&mut self) -> &mut [f32] {
-        self.floats
+        // SAFETY: `new` was lent this many floats exclusively, and `self` is now borrowed so too.
+        unsafe {
+            core::slice::from_raw_parts_mut(self.0.floats.as_ptr(), float_count(self.joints()))
+        }
     }
 
     /// # Safety
@@ -110,18 +135,15 @@ impl<'a> ViewMut<'a> {
         first: usize,
         mut joint: Joint<L>,
     ) {
-        // SAFETY: as in `View::load`.
+        let left = self.joints() - first;
+        // SAFETY: as in `View::load`, and `new` was lent the floats exclusively.
         unsafe {
-            if self.joints - first < L::WIDTH {
-                joint = Joint::select(
-                    L::mask(low_bits(self.joints - first)),
-                    joint,
-                    self.view().load(first),
-                );
+            if rarely(left < L::WIDTH) {
+                joint = Joint::select(L::mask(low_bits(left)), joint, self.0.load(first));
             }
             let planes = joint.planes();
             for plane in 0..PLANES {
-                planes[plane].store(self.floats.as_mut_ptr().add(offset(first) + plane * BLOCK));
+                planes[plane].store(self.0.floats.as_ptr().add(offset(first) + plane * BLOCK));
             }
         }
     }

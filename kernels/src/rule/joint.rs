@@ -37,6 +37,15 @@ impl<L: Lanes> Joint<L> {
         Self::from_planes(rotation::select(mask, set.planes(), clear.planes()))
     }
 
+    #[inline(always)]
+    pub fn scaled(self, factor: L) -> Self {
+        let mut planes = self.planes();
+        for plane in &mut planes {
+            *plane = factor * *plane;
+        }
+        Self::from_planes(planes)
+    }
+
     /// What this stands for as a relative input.
     #[inline(always)]
     pub fn on_top_of(mut self, rest: Self) -> Self {
@@ -120,14 +129,20 @@ impl<L: Lanes> Average<L> {
         Self { sum: Joint::from_planes([L::splat(-0.0); 10]), total: L::zero() }
     }
 
-    /// What `fold` gives on an empty average when signs come from the sum, with less work.
+    /// What `fold` gives on an empty average, with less work.
     #[inline(always)]
-    pub fn of(joint: Joint<L>, weight: L) -> Self {
-        let mut planes = joint.planes();
-        for plane in &mut planes {
-            *plane = weight * *plane;
+    pub fn of(joint: Joint<L>, weight: Weight<L, true>, side: Option<Quat<L>>) -> Self {
+        let mut sum = joint.scaled(weight.value);
+        if side.is_some() {
+            sum.rotation = rotation::average(
+                Self::empty().sum.rotation,
+                L::zero(),
+                joint.rotation,
+                weight,
+                side,
+            );
         }
-        Self { sum: Joint::from_planes(planes), total: weight }
+        Self { sum, total: weight.value }
     }
 
     #[inline(always)]
@@ -144,14 +159,5 @@ impl<L: Lanes> Average<L> {
             sum.scale[axis] = weight.add(sum.scale[axis], joint.scale[axis]);
         }
         Self { sum, total: weight.add_to(self.total) }
-    }
-
-    /// The sum over `divisor`, and the lanes whose rotation has no length.
-    #[inline(always)]
-    pub fn mean(self, divisor: L) -> (Joint<L>, L::Mask) {
-        let mut mean = Self::of(self.sum, L::one() / divisor).sum;
-        let empty;
-        (mean.rotation, empty) = rotation::normalised(mean.rotation);
-        (mean, empty)
     }
 }

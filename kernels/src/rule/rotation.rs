@@ -8,7 +8,7 @@
 
 use super::weight::Weight;
 use super::{Mode, Rule};
-use crate::lanes::{Isa, Lanes};
+use crate::lanes::{Isa, Lanes, rarely};
 
 pub(crate) struct Rotation;
 
@@ -64,17 +64,18 @@ fn leads_negative<L: Lanes>([x, y, z, w]: Quat<L>) -> L::Mask {
     lead.less(L::zero())
 }
 
-/// The lanes where `−q` is nearer to `guide`. Exactly 180° away, in the lanes of `guided`, the
-/// choice is one that `q` and `−q` agree on.
+/// −0.0 in the lanes where `−q` is nearer to `guide`, and +0.0 elsewhere. Exactly 180° away, the
+/// choice is one that `q` and `−q` agree on. A guide whose `weight` is zero flips nothing.
 #[inline(always)]
-fn opposes<L: Lanes>(q: Quat<L>, guide: Quat<L>, guided: L::Mask) -> L::Mask {
+fn side<L: Lanes>(q: Quat<L>, guide: Quat<L>, weight: L) -> L {
     let alignment = dot(q, guide);
-    let opposed = alignment.less(L::zero());
-    let tied = alignment.equals(L::zero()) & guided;
-    if L::any(tied) {
-        opposed | (tied & (leads_negative(q) ^ leads_negative(guide)))
+    // Taking the sign bit is quicker than comparing, but says nothing for zero or NaN.
+    let undecided = alignment.is_zero_or_nan();
+    if rarely(L::any(undecided)) {
+        let opposed = (leads_negative(q) ^ leads_negative(guide)) & L::zero().less(weight);
+        L::select(undecided, L::splat(-0.0).keep(opposed), alignment.signs())
     } else {
-        opposed
+        alignment.signs()
     }
 }
 
@@ -102,11 +103,11 @@ pub(crate) fn average<L: Lanes, const ALL: bool>(
     weight: Weight<L, ALL>,
     rest: Option<Quat<L>>,
 ) -> Quat<L> {
-    let opposed = match rest {
-        Some(rest) => opposes(q, rest, L::all()),
-        None => opposes(q, sum, L::zero().less(total)),
+    let signs = match rest {
+        Some(rest) => side(q, rest, L::one()),
+        None => side(q, sum, total),
     };
-    add(sum, q, weight.negate_where(opposed))
+    add(sum, q, weight.flip(signs))
 }
 
 /// Fades `x` towards `q`, the short way or with both on the side of `rest`.
@@ -117,20 +118,20 @@ pub(crate) fn fade<L: Lanes, const ALL: bool>(
     weight: Weight<L, ALL>,
     rest: Option<Quat<L>>,
 ) -> Quat<L> {
-    let opposed = match rest {
-        Some(rest) => opposes(q, rest, L::all()) ^ opposes(x, rest, L::all()),
-        None => opposes(q, x, L::all()),
+    let signs = match rest {
+        Some(rest) => side(q, rest, L::one()).flip(side(x, rest, L::one())),
+        None => side(q, x, L::one()),
     };
     let mut mixed = add(
         scaled(x, L::one() - weight.value),
         q,
-        Weight::<L, true> { value: weight.value.negate_where(opposed), live: weight.live },
+        Weight::<L, true> { value: weight.value.flip(signs), live: weight.live },
     );
     if L::any(weight.replaces()) {
         mixed = select(weight.replaces(), q, mixed);
     }
     let (faded, empty) = normalised(mixed);
-    unless(if ALL { empty } else { empty | !weight.live }, x, faded)
+    where_live(weight, empty, faded, x)
 }
 
 /// `x` turned by the share `w` of `q`.
@@ -140,18 +141,31 @@ pub(crate) fn turn<L: Lanes, const ALL: bool>(
     q: Quat<L>,
     weight: Weight<L, ALL>,
 ) -> Quat<L> {
-    let half_turn = q[3].equals(L::zero());
-    let opposed = if L::any(half_turn) { leads_negative(q) } else { q[3].less(L::zero()) };
-    let (axis, size) = (weight.value.negate_where(opposed), weight.value.abs());
+    let mut signs = q[3].signs();
+    if rarely(L::any(q[3].equals(L::zero()))) {
+        signs = L::splat(-0.0).keep(leads_negative(q));
+    }
+    let (axis, size) = (weight.value.flip(signs), weight.value.abs());
     let (share, empty) =
         normalised([q[0] * axis, q[1] * axis, q[2] * axis, q[3].abs() * size + (L::one() - size)]);
-    unless(if ALL { empty } else { empty | !weight.live }, x, product(x, share))
+    where_live(weight, empty, product(x, share), x)
 }
 
-/// `changed`, but `unchanged` in the lanes of `skip`.
+/// `changed` where the weight is live and the result is not `empty`.
 #[inline(always)]
-fn unless<L: Lanes>(skip: L::Mask, unchanged: Quat<L>, changed: Quat<L>) -> Quat<L> {
-    if L::any(skip) { select(skip, unchanged, changed) } else { changed }
+fn where_live<L: Lanes, const ALL: bool>(
+    weight: Weight<L, ALL>,
+    empty: L::Mask,
+    changed: Quat<L>,
+    unchanged: Quat<L>,
+) -> Quat<L> {
+    if !ALL {
+        select(weight.live & !empty, changed, unchanged)
+    } else if rarely(L::any(empty)) {
+        select(empty, unchanged, changed)
+    } else {
+        changed
+    }
 }
 
 /// What a relative input stands for.

@@ -58,8 +58,8 @@ impl<L: Lanes, const ALL: bool> Weight<L, ALL> {
     }
 
     #[inline(always)]
-    pub fn negate_where(self, mask: L::Mask) -> Self {
-        Self { value: self.value.negate_where(mask), live: self.live }
+    pub fn flip(self, signs: L) -> Self {
+        Self { value: self.value.flip(signs), live: self.live }
     }
 
     /// The lanes where an override replaces what was there.
