@@ -1,0 +1,290 @@
+//! The boundary: the one place where a caller's pointers become references and panics stop.
+
+use std::ffi::{CStr, c_char};
+use std::fmt;
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::slice;
+
+use crate::status::{BlendlaneStatus, Failure, Outcome};
+
+/// The body of an exported `unsafe` function, and of nothing else.
+macro_rules! entry {
+    ($body:expr) => {{
+        // SAFETY: the exported function's caller keeps the header's rules, and the body gives
+        // `Args` only that caller's pointers, with their counts.
+        let args = unsafe { $crate::args::Args::new() };
+        args.run($body)
+    }};
+}
+pub(crate) use entry;
+
+/// An argument, or one element of it, as a message names it.
+#[derive(Clone, Copy)]
+pub(crate) enum Name {
+    Whole(&'static str),
+    /// The array, the index, and a field with its dot or nothing.
+    Element(&'static str, usize, &'static str),
+}
+
+impl From<&'static str> for Name {
+    fn from(name: &'static str) -> Self {
+        Self::Whole(name)
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Whole(name) => write!(f, "`{name}`"),
+            Self::Element(array, index, field) => write!(f, "`{array}[{index}]{field}`"),
+        }
+    }
+}
+
+/// The most arguments that one function changes.
+const MAX_OUTPUTS: usize = 3;
+
+/// Checks one call's pointers and borrows them for that call.
+///
+/// Outputs must be borrowed first. Each later borrow is then compared with a few outputs only,
+/// however many inputs there are.
+pub(crate) struct Args<'call> {
+    outputs: [(&'static str, Range<usize>); MAX_OUTPUTS],
+    output_count: usize,
+    has_inputs: bool,
+    call: PhantomData<&'call mut &'call ()>,
+}
+
+impl<'call> Args<'call> {
+    /// # Safety
+    /// Each aligned, non-null pointer given to a method must lead to as many values as its count
+    /// says, which stay valid until `run` returns. Meanwhile no other thread may write to them, or
+    /// read the outputs.
+    #[inline]
+    pub unsafe fn new() -> Self {
+        Self { outputs: Default::default(), output_count: 0, has_inputs: false, call: PhantomData }
+    }
+
+    #[inline]
+    pub fn run(mut self, body: impl FnOnce(&mut Self) -> Outcome) -> BlendlaneStatus {
+        let outcome = catch_unwind(AssertUnwindSafe(|| body(&mut self))).unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let text = text.or(panic.downcast_ref().copied()).unwrap_or("no message");
+            Err(BlendlaneStatus::INTERNAL.because(format_args!("a bug in blendlane: {text}")))
+        });
+        outcome.map_or_else(|Failure(status)| status, |()| BlendlaneStatus::OK)
+    }
+
+    /// The addresses of a non-empty array that is aligned and clear of the outputs so far.
+    #[inline]
+    fn check<T>(&self, name: Name, pointer: *const T, count: usize) -> Outcome<Range<usize>> {
+        if pointer.is_null() {
+            return Err(BlendlaneStatus::BAD_POINTER.because(format_args!("{name} is null")));
+        }
+        if !pointer.is_aligned() {
+            return Err(BlendlaneStatus::BAD_POINTER.because(format_args!(
+                "{name} is at {pointer:p}, but must be aligned to {} bytes",
+                align_of::<T>()
+            )));
+        }
+        let start = pointer.addr();
+        let bytes = count.checked_mul(size_of::<T>()).filter(|&bytes| bytes <= isize::MAX as usize);
+        let Some(end) = bytes.and_then(|bytes| start.checked_add(bytes)) else {
+            return Err(BlendlaneStatus::WRONG_LENGTH
+                .because(format_args!("{name} has length {count}, which no array can have")));
+        };
+        let mut outputs = self.outputs[..self.output_count].iter();
+        match outputs.find(|(_, output)| start < output.end && output.start < end) {
+            Some((output, _)) => {
+                Err(BlendlaneStatus::OVERLAP.because(format_args!("{name} overlaps `{output}`")))
+            }
+            None => Ok(start..end),
+        }
+    }
+
+    /// Checks an array as an output.
+    #[inline]
+    fn reserve<T>(&mut self, name: &'static str, pointer: *const T, count: usize) -> Outcome {
+        assert!(!self.has_inputs, "`{name}` must be borrowed before the inputs");
+        self.outputs[self.output_count] = (name, self.check(name.into(), pointer, count)?);
+        self.output_count += 1;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn write<T>(
+        &mut self,
+        name: &'static str,
+        pointer: *mut T,
+        count: usize,
+    ) -> Outcome<&'call mut [T]> {
+        if count == 0 {
+            return Ok(&mut []);
+        }
+        self.reserve(name, pointer, count)?;
+        // SAFETY: `reserve` found it aligned, of a possible size and clear of every other borrow,
+        // and keeps later ones clear of it. The caller of `new` vouches for the memory.
+        Ok(unsafe { slice::from_raw_parts_mut(pointer, count) })
+    }
+
+    #[inline]
+    pub fn read<T>(
+        &mut self,
+        name: impl Into<Name>,
+        pointer: *const T,
+        count: usize,
+    ) -> Outcome<&'call [T]> {
+        self.has_inputs = true;
+        if count == 0 {
+            return Ok(&[]);
+        }
+        self.check(name.into(), pointer, count)?;
+        // SAFETY: `check` found it aligned, of a possible size and clear of the outputs, and
+        // `reserve` takes no more of those. The caller of `new` vouches for the memory.
+        Ok(unsafe { slice::from_raw_parts(pointer, count) })
+    }
+
+    #[inline]
+    pub fn get<T>(&mut self, name: &'static str, pointer: *const T) -> Outcome<&'call T> {
+        Ok(&self.read(name, pointer, 1)?[0])
+    }
+
+    #[inline]
+    pub fn optional<T>(
+        &mut self,
+        name: &'static str,
+        pointer: *const T,
+    ) -> Outcome<Option<&'call T>> {
+        (!pointer.is_null()).then(|| self.get(name, pointer)).transpose()
+    }
+
+    #[inline]
+    pub fn get_mut<T>(&mut self, name: &'static str, pointer: *mut T) -> Outcome<&'call mut T> {
+        Ok(&mut self.write(name, pointer, 1)?[0])
+    }
+
+    /// An object that decides the type of an output, and so must come before it.
+    #[inline]
+    pub fn get_before_outputs<T>(
+        &mut self,
+        name: &'static str,
+        pointer: *const T,
+    ) -> Outcome<&'call T> {
+        self.reserve(name, pointer, 1)?;
+        // SAFETY: as in `write`, and this borrow only reads.
+        Ok(unsafe { &*pointer })
+    }
+
+    /// The place for a single result, which may hold anything until then.
+    #[inline]
+    pub fn out<T>(&mut self, pointer: *mut T) -> Outcome<&'call mut MaybeUninit<T>> {
+        self.get_mut("out", pointer.cast())
+    }
+
+    /// Fills `out` with what `make` gives, unless that fails.
+    #[inline]
+    pub fn answer<T: 'call>(
+        &mut self,
+        out: *mut T,
+        make: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome {
+        self.out(out)?.write(make(self)?);
+        Ok(())
+    }
+
+    /// Hands the object that `make` gives to the caller.
+    pub fn create<T: Send + 'call>(
+        &mut self,
+        out: *mut *mut T,
+        make: impl FnOnce(&mut Self) -> Outcome<T>,
+    ) -> Outcome {
+        self.answer(out, |args| Ok(Box::into_raw(Box::new(make(args)?))))
+    }
+
+    pub fn destroy<T>(&mut self, object: *mut T) -> Outcome {
+        if !object.is_null() {
+            self.check("object".into(), object, 1)?;
+            // SAFETY: the caller of `new` vouches that it is a live object, which only `create`
+            // makes, and gives it up with this call.
+            drop(unsafe { Box::from_raw(object) });
+        }
+        Ok(())
+    }
+
+    /// Initial values, or `None` when they are in `out` itself, and `out`.
+    #[inline]
+    pub fn initial_and_out<T>(
+        &mut self,
+        initial: *const T,
+        out: *mut T,
+        count: usize,
+    ) -> Outcome<(Option<&'call [T]>, &'call mut [T])> {
+        let separate = initial != out;
+        let out = self.write("out", out, count)?;
+        Ok((separate.then(|| self.read("initial", initial, count)).transpose()?, out))
+    }
+
+    pub fn text(&mut self, name: impl Into<Name>, pointer: *const c_char) -> Outcome<&'call str> {
+        let name = name.into();
+        self.read(name, pointer, 1)?;
+        // SAFETY: it is not null, and the caller of `new` vouches that a NUL ends it.
+        let text = unsafe { CStr::from_ptr(pointer) };
+        self.check(name, pointer, text.count_bytes() + 1)?;
+        text.to_str().map_err(|error| {
+            let valid = error.valid_up_to();
+            BlendlaneStatus::BAD_VALUE.because(format_args!("{name} is not UTF-8 at byte {valid}"))
+        })
+    }
+
+    pub fn texts(
+        &mut self,
+        name: &'static str,
+        pointers: *const *const c_char,
+        count: usize,
+    ) -> Outcome<Vec<&'call str>> {
+        let pointers = self.read(name, pointers, count)?.iter().enumerate();
+        pointers.map(|(index, &text)| self.text(Name::Element(name, index, ""), text)).collect()
+    }
+}
+
+/// The failure for a number that is none of an enum's constants.
+pub(crate) fn unknown(name: impl Into<Name>, value: u32, of_type: &str) -> Failure {
+    BlendlaneStatus::UNKNOWN_ENUM
+        .because(format_args!("{} is {value}, which is not a {of_type}", name.into()))
+}
+
+pub(crate) fn check_length(argument: &'static str, expected: usize, actual: usize) -> Outcome {
+    if expected == actual {
+        return Ok(());
+    }
+    Err(blendlane::Error::LengthMismatch { argument, expected, actual }.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::status::last_error;
+
+    #[test]
+    fn a_panic_becomes_a_status() {
+        assert_eq!(entry!(|_| panic!("fixed text")), BlendlaneStatus::INTERNAL);
+        assert_eq!(last_error(), "a bug in blendlane: fixed text");
+        let joint = std::hint::black_box(7);
+        assert_eq!(entry!(|_| panic!("joint {joint}")), BlendlaneStatus::INTERNAL);
+        assert_eq!(last_error(), "a bug in blendlane: joint 7");
+    }
+
+    #[test]
+    fn an_output_cannot_follow_an_input_that_it_was_not_compared_with() {
+        let mut value = 0;
+        let pointer = &raw mut value;
+        let status = entry!(|args| {
+            args.get("input", pointer)?;
+            args.out(pointer).map(drop)
+        });
+        assert_eq!(status, BlendlaneStatus::INTERNAL);
+    }
+}

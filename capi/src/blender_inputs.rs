@@ -1,0 +1,228 @@
+//! A blender's inputs, one at a time or by track, and solving for one.
+
+use std::ffi::c_void;
+
+use blendlane::blender::{Input, Track};
+use blendlane::{Blender, Number};
+
+use crate::args::{Args, entry};
+use crate::blender::{BlendlaneBlender, BlendlaneChannel};
+use crate::by_kind::{ByKind, by_kind};
+use crate::inputs::{BlendlaneMode, BlendlaneWeighting};
+use crate::status::{BlendlaneStatus, Outcome};
+
+/// The handle of one input of a blender, alone or in a track.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct BlendlaneInput {
+    /// Opaque.
+    pub bits: [u64; 2],
+}
+
+impl BlendlaneInput {
+    fn get(self) -> Input {
+        Input::from_bits(self.bits)
+    }
+}
+
+/// The handle of inputs that were added to a blender together, and are written together.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct BlendlaneTrack {
+    /// Opaque.
+    pub bits: [u64; 2],
+}
+
+impl BlendlaneTrack {
+    fn get(self) -> Track {
+        Track::from_bits(self.bits)
+    }
+}
+
+/// Adds an input, after the channel's other inputs of its mode. It may allocate.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_blender_add(
+    blender: *mut BlendlaneBlender,
+    mode: BlendlaneMode,
+    channel: BlendlaneChannel,
+    value: *const c_void,
+    weight: f32,
+    out: *mut BlendlaneInput,
+) -> BlendlaneStatus {
+    entry!(|args| args.answer(out, |args| {
+        let input = by_kind!(&mut args.get_mut("blender", blender)?.0, |blender| {
+            let value = *args.get("value", value.cast())?;
+            blender.add(mode.get("mode")?, channel.get(), value, weight)?
+        });
+        Ok(BlendlaneInput { bits: input.to_bits() })
+    }))
+}
+
+/// Removes an input, also from a track. It may allocate.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_blender_remove(
+    blender: *mut BlendlaneBlender,
+    input: BlendlaneInput,
+) -> BlendlaneStatus {
+    entry!(|args| by_kind!(&mut args.get_mut("blender", blender)?.0, |blender| {
+        Ok(blender.remove(input.get())?)
+    }))
+}
+
+/// Reads an input's value.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_blender_value(
+    blender: *const BlendlaneBlender,
+    input: BlendlaneInput,
+    out: *mut c_void,
+) -> BlendlaneStatus {
+    entry!(|args| by_kind!(&args.get_before_outputs("blender", blender)?.0, |blender| {
+        args.answer(out.cast(), |_| Ok(blender.value(input.get())?))
+    }))
+}
+
+/// Changes an input's value.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_blender_set_value(
+    blender: *mut BlendlaneBlender,
+    input: BlendlaneInput,
+    value: *const c_void,
+) -> BlendlaneStatus {
+    entry!(|args| by_kind!(&mut args.get_mut("blender", blender)?.0, |blender| {
+        Ok(blender.set_value(input.get(), *args.get("value", value.cast())?)?)
+    }))
+}
+
+/// Reads an input's weight.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_blender_weight(
+    blender: *const BlendlaneBlender,
+    input: BlendlaneInput,
+    out: *mut f32,
+) -> BlendlaneStatus {
+    entry!(|args| args.answer(out, |args| {
+        by_kind!(&args.get("blender", blender)?.0, |blender| Ok(blender.weight(input.get())?))
+    }))
+}
+
+/// Changes an input's weight.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_blender_set_weight(
+    blender: *mut BlendlaneBlender,
+    input: BlendlaneInput,
+    weight: f32,
+) -> BlendlaneStatus {
+    entry!(|args| by_kind!(&mut args.get_mut("blender", blender)?.0, |blender| {
+        Ok(blender.set_weight(input.get(), weight)?)
+    }))
+}
+
+/// Adds an input for each channel, as a track that lives until it is removed or loses its last
+/// input. Tracks of consecutive channels are the fastest. It allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_blender_add_track(
+    blender: *mut BlendlaneBlender,
+    mode: BlendlaneMode,
+    channels: *const BlendlaneChannel,
+    values: *const c_void,
+    input_count: usize,
+    weighting: BlendlaneWeighting,
+    weights: *const f32,
+    weight_count: usize,
+    out: *mut BlendlaneTrack,
+) -> BlendlaneStatus {
+    entry!(|args| args.answer(out, |args| {
+        let blender = &mut args.get_mut("blender", blender)?.0;
+        let mode = mode.get("mode")?;
+        let weights = weighting.read(args, weights, weight_count)?;
+        let channels = args.read("channels", channels, input_count)?;
+        let channels: Vec<_> = channels.iter().map(|channel| channel.get()).collect();
+        let track = by_kind!(blender, |blender| {
+            let values = args.read("values", values.cast(), input_count)?;
+            blender.add_track(mode, &channels, values, weights)?
+        });
+        Ok(BlendlaneTrack { bits: track.to_bits() })
+    }))
+}
+
+/// Removes a track and its inputs. It may allocate.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_blender_remove_track(
+    blender: *mut BlendlaneBlender,
+    track: BlendlaneTrack,
+) -> BlendlaneStatus {
+    entry!(|args| by_kind!(&mut args.get_mut("blender", blender)?.0, |blender| {
+        Ok(blender.remove_track(track.get())?)
+    }))
+}
+
+/// The input that stands at `index` in a track's arrays.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_blender_track_input(
+    blender: *const BlendlaneBlender,
+    track: BlendlaneTrack,
+    index: usize,
+    out: *mut BlendlaneInput,
+) -> BlendlaneStatus {
+    entry!(|args| args.answer(out, |args| by_kind!(&args.get("blender", blender)?.0, |blender| {
+        Ok(BlendlaneInput { bits: blender.track_input(track.get(), index)?.to_bits() })
+    })))
+}
+
+/// Changes all of a track's values. `input_count` stays what it was added with; the values of
+/// inputs that have since gone are skipped.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_blender_set_track_values(
+    blender: *mut BlendlaneBlender,
+    track: BlendlaneTrack,
+    values: *const c_void,
+    input_count: usize,
+) -> BlendlaneStatus {
+    entry!(|args| by_kind!(&mut args.get_mut("blender", blender)?.0, |blender| {
+        let values = args.read("values", values.cast(), input_count)?;
+        Ok(blender.set_track_values(track.get(), values)?)
+    }))
+}
+
+/// Changes all of a track's weights.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_blender_set_track_weights(
+    blender: *mut BlendlaneBlender,
+    track: BlendlaneTrack,
+    weighting: BlendlaneWeighting,
+    weights: *const f32,
+    weight_count: usize,
+) -> BlendlaneStatus {
+    entry!(|args| by_kind!(&mut args.get_mut("blender", blender)?.0, |blender| {
+        Ok(blender.set_track_weights(track.get(), weighting.read(args, weights, weight_count)?)?)
+    }))
+}
+
+/// The value that `input` must hold for its channel to give `target`, with all else as it is: how a
+/// tool keys a layer so that the result lands where the user dragged it. It serves the kinds `F32`,
+/// `F64` and `I32`, changes nothing, and allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_blender_solve(
+    blender: *const BlendlaneBlender,
+    input: BlendlaneInput,
+    target: *const c_void,
+    out: *mut c_void,
+) -> BlendlaneStatus {
+    entry!(|args| match &args.get_before_outputs("blender", blender)?.0 {
+        ByKind::F32(blender) => solve(args, blender, input.get(), target, out),
+        ByKind::F64(blender) => solve(args, blender, input.get(), target, out),
+        ByKind::I32(blender) => solve(args, blender, input.get(), target, out),
+        _ => Err(BlendlaneStatus::UNSUPPORTED
+            .because("`blender` can solve only if its kind is F32, F64 or I32")),
+    })
+}
+
+fn solve<K: Number>(
+    args: &mut Args<'_>,
+    blender: &Blender<K>,
+    input: Input,
+    target: *const c_void,
+    out: *mut c_void,
+) -> Outcome {
+    args.answer(out.cast(), |args| Ok(blender.solve(input, *args.get("target", target.cast())?)?))
+}

@@ -1,0 +1,28 @@
+#![doc = include_str!("rules.md")]
+#![allow(clippy::missing_safety_doc, reason = "the rules above are every function's contract")]
+
+// The header lists items in this order, so the blank lines keep rustfmt from sorting them.
+pub mod status;
+
+pub mod library;
+
+pub mod inputs;
+
+pub mod accumulator;
+pub mod plan;
+
+pub mod blender;
+pub mod blender_inputs;
+
+pub mod pose;
+pub mod skeleton;
+
+pub mod clip;
+pub mod mirror;
+pub mod root_motion;
+pub mod sync;
+
+pub mod csv;
+
+mod args;
+mod by_kind;

@@ -1,0 +1,161 @@
+//! Taking a root's travel out of a clip, and putting a blend of travels back.
+
+use blendlane::pose::{Axis, RootMotion, RootStep, Transform};
+
+use crate::args::{Name, entry};
+use crate::clip::{BlendlaneClip, BlendlaneWrap};
+use crate::pose::{BlendlanePoseBlock, BlendlaneTransform};
+use crate::skeleton::{BlendlaneAxis, BlendlaneSkeleton};
+use crate::status::{BlendlaneStatus, Outcome};
+
+/// The path of a clip's root over the ground, which gives its step between any two times.
+#[derive(Debug)]
+pub struct BlendlaneRootMotion(RootMotion);
+
+/// A move over the ground, measured in the heading that it starts with, and a turn. A step from the
+/// origin is a character's placement. Steps that meet in a call must have the same up axis.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct BlendlaneRootStep {
+    /// The move. Its part along the up axis is written as zero, and ignored when read.
+    pub translation: [f64; 3],
+    /// The turn about the up axis, anticlockwise seen from above in a right-handed space.
+    pub turn: f64,
+    /// The up axis.
+    pub up: BlendlaneAxis,
+}
+
+impl BlendlaneRootStep {
+    fn of(step: RootStep) -> Self {
+        Self {
+            translation: step.translation(),
+            turn: step.turn(),
+            up: BlendlaneAxis::of(step.up()),
+        }
+    }
+
+    fn about(self, up: Axis) -> RootStep {
+        RootStep::new(up, self.translation, self.turn)
+    }
+
+    /// The step, if its own up axis, which a message calls `name`, is `up`.
+    fn get(self, name: impl Into<Name>, up: Axis) -> Outcome<RootStep> {
+        let name = name.into();
+        let own = self.up.get(name)?;
+        if own != up {
+            return Err(BlendlaneStatus::BAD_VALUE
+                .because(format_args!("{name} is {own:?}, but must be {up:?} like the others")));
+        }
+        Ok(self.about(up))
+    }
+}
+
+/// Takes the travel and turn of `joint` out of `clip`, which then plays in place: over the origin,
+/// in the rest pose's heading, with its height and tilt kept. Any joints above `joint` are taken to
+/// stay at rest. It allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_root_motion_extract(
+    clip: *mut BlendlaneClip,
+    skeleton: *const BlendlaneSkeleton,
+    joint: usize,
+    up: BlendlaneAxis,
+    out: *mut *mut BlendlaneRootMotion,
+) -> BlendlaneStatus {
+    entry!(|args| args.create(out, |args| {
+        let clip = &mut args.get_mut("clip", clip)?.0;
+        let (skeleton, up) = (&args.get("skeleton", skeleton)?.0, up.get("up")?);
+        Ok(BlendlaneRootMotion(RootMotion::extract(clip, skeleton, joint, up)?))
+    }))
+}
+
+/// Frees what `blendlane_root_motion_extract` made.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_root_motion_destroy(motion: *mut BlendlaneRootMotion) {
+    entry!(|args| args.destroy(motion));
+}
+
+/// The placement of the clip's first frame.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_root_motion_start(
+    motion: *const BlendlaneRootMotion,
+    out: *mut BlendlaneRootStep,
+) -> BlendlaneStatus {
+    entry!(|args| args
+        .answer(out, |args| { Ok(BlendlaneRootStep::of(args.get("motion", motion)?.0.start())) }))
+}
+
+/// The step between two times, in the heading at `from`. `to` may be earlier than `from`, and any
+/// number of loops away.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_root_motion_step(
+    motion: *const BlendlaneRootMotion,
+    from: f64,
+    to: f64,
+    wrap: BlendlaneWrap,
+    out: *mut BlendlaneRootStep,
+) -> BlendlaneStatus {
+    entry!(|args| args.answer(out, |args| {
+        Ok(BlendlaneRootStep::of(args.get("motion", motion)?.0.step(from, to, wrap.get()?)?))
+    }))
+}
+
+/// Moves the root of a pose that plays in place to `placement`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_root_motion_place(
+    motion: *const BlendlaneRootMotion,
+    placement: BlendlaneRootStep,
+    pose: *mut BlendlanePoseBlock,
+    joint_count: usize,
+) -> BlendlaneStatus {
+    entry!(|args| {
+        let pose = args.pose_mut("pose", pose, joint_count)?;
+        let motion = &args.get("motion", motion)?.0;
+        Ok(motion.place(placement.get("placement.up", motion.start().up())?, pose)?)
+    })
+}
+
+/// The weighted mean of steps about `up`. A weight that is not positive is ignored; with none left,
+/// the result stands still.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_root_step_blend(
+    up: BlendlaneAxis,
+    steps: *const BlendlaneRootStep,
+    weights: *const f32,
+    step_count: usize,
+    out: *mut BlendlaneRootStep,
+) -> BlendlaneStatus {
+    entry!(|args| args.answer(out, |args| {
+        let up = up.get("up")?;
+        let steps = args.read("steps", steps, step_count)?;
+        let weights = args.read("weights", weights, step_count)?.iter().copied();
+        for (index, step) in steps.iter().enumerate() {
+            step.get(Name::Element("steps", index, ".up"), up)?;
+        }
+        let steps = steps.iter().map(|step| step.about(up));
+        Ok(BlendlaneRootStep::of(RootStep::blend(up, steps.zip(weights))))
+    }))
+}
+
+/// `first`, and then `next` from where it ends: how a placement advances by a frame's step.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_root_step_then(
+    first: BlendlaneRootStep,
+    next: BlendlaneRootStep,
+    out: *mut BlendlaneRootStep,
+) -> BlendlaneStatus {
+    entry!(|args| args.answer(out, |_| {
+        let up = first.up.get("first.up")?;
+        Ok(BlendlaneRootStep::of(first.about(up).then(next.get("next.up", up)?)))
+    }))
+}
+
+/// The step as a transform, such as a character's place in the world.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_root_step_to_transform(
+    step: BlendlaneRootStep,
+    out: *mut BlendlaneTransform,
+) -> BlendlaneStatus {
+    entry!(|args| args.answer(out.cast::<Transform>(), |_| {
+        Ok(step.about(step.up.get("step.up")?).to_transform())
+    }))
+}

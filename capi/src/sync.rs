@@ -1,0 +1,236 @@
+//! Keeping looping clips in step by their events.
+
+use std::ffi::c_char;
+
+use blendlane::sync::{self, ClipId, Event, Group, Step, Track};
+
+use crate::args::{Args, entry};
+use crate::status::{BlendlaneStatus, Outcome};
+
+/// The events of a looping clip. An event's index is its place in the array that made the track.
+#[derive(Debug)]
+pub struct BlendlaneSyncTrack(Track);
+
+/// Keeps looping clips in step with no leader, so that they cross their shared events together.
+/// Weights set only the speed, so no clip jumps or freezes when they change.
+#[derive(Debug)]
+pub struct BlendlaneSyncGroup(Group);
+
+/// Something that happens in a clip. Events with the same hash stand for the same moment.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct BlendlaneSyncEvent {
+    /// From 0 to the clip's duration, which stands for 0.
+    pub time: f64,
+    /// Its hash when the clip plays as made: any number, such as one from `blendlane_sync_hash`.
+    pub hash: u64,
+    /// Its hash when the clip is mirrored.
+    pub mirrored_hash: u64,
+}
+
+/// One move of a looping clip. Its root motion runs from `start` to `start + seconds`.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct BlendlaneSyncStep {
+    /// The clip's time before the step, within one loop.
+    pub start: f64,
+    /// The clip's time after the step, within one loop.
+    pub end: f64,
+    /// How much of the clip was played, whole loops included: negative when it played backward.
+    pub seconds: f64,
+    /// How often it wrapped: negative when it played backward.
+    pub loops: i64,
+    /// How many events it crossed, whether or not they all fit the caller's array. An event at the
+    /// start counts, and one at the end is left to the next step.
+    pub crossing_count: usize,
+}
+
+/// The handle of a clip in the group that it joined. A group never gives out zero, or one handle
+/// twice, but it cannot tell another group's handles from its own.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct BlendlaneSyncClip {
+    /// Opaque.
+    pub bits: u64,
+}
+
+impl BlendlaneSyncClip {
+    fn get(self) -> ClipId {
+        ClipId::from_bits(self.bits)
+    }
+}
+
+/// Writes the step that `find` gives, and as many of its crossings as fit.
+fn report<'call>(
+    args: &mut Args<'call>,
+    crossings: *mut usize,
+    capacity: usize,
+    out: *mut BlendlaneSyncStep,
+    find: impl FnOnce(&mut Args<'call>) -> Outcome<Step<'call>>,
+) -> Outcome {
+    args.answer(out, |args| {
+        let crossings = args.write("crossings", crossings, capacity)?;
+        let step = find(args)?;
+        for (place, event) in crossings.iter_mut().zip(step.crossings()) {
+            *place = event;
+        }
+        Ok(BlendlaneSyncStep {
+            start: step.start(),
+            end: step.end(),
+            seconds: step.seconds(),
+            loops: step.loops(),
+            crossing_count: step.crossings().count(),
+        })
+    })
+}
+
+/// The sync hash of a text: 64-bit FNV-1a, the same on every platform and release.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_sync_hash(
+    text: *const c_char,
+    out: *mut u64,
+) -> BlendlaneStatus {
+    entry!(|args| args.answer(out, |args| Ok(sync::hash(args.text("text", text)?))))
+}
+
+/// Makes the track of a clip that lasts `duration`. Its events may be none, and come in any order.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_sync_track_create(
+    duration: f64,
+    events: *const BlendlaneSyncEvent,
+    event_count: usize,
+    out: *mut *mut BlendlaneSyncTrack,
+) -> BlendlaneStatus {
+    entry!(|args| args.create(out, |args| {
+        let events = args.read("events", events, event_count)?.iter();
+        let events = events.map(|e| Event::from_hashes(e.time, e.hash, e.mirrored_hash));
+        Ok(BlendlaneSyncTrack(Track::new(duration, events)?))
+    }))
+}
+
+/// Frees a track. Groups keep their own copies.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_sync_track_destroy(track: *mut BlendlaneSyncTrack) {
+    entry!(|args| args.destroy(track));
+}
+
+/// Plays a clip by itself from `time` for `seconds`, which may be negative or span many loops.
+/// `crossings` gets the indices of the events crossed, in the order met, as far as they fit.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_sync_track_step(
+    track: *const BlendlaneSyncTrack,
+    time: f64,
+    seconds: f64,
+    crossings: *mut usize,
+    capacity: usize,
+    out: *mut BlendlaneSyncStep,
+) -> BlendlaneStatus {
+    entry!(|args| report(args, crossings, capacity, out, |args| {
+        Ok(args.get("track", track)?.0.step(time, seconds)?)
+    }))
+}
+
+/// Makes a group with no clips.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_sync_group_create(
+    out: *mut *mut BlendlaneSyncGroup,
+) -> BlendlaneStatus {
+    entry!(|args| args.create(out, |_| Ok(BlendlaneSyncGroup(Group::new()))))
+}
+
+/// Frees a group.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_sync_group_destroy(group: *mut BlendlaneSyncGroup) {
+    entry!(|args| args.destroy(group));
+}
+
+/// Adds a clip. The first starts at time 0, and later ones in phase with the rest. Clips that are
+/// playing do not jump: one that is left out of phase catches up within two loops. It allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_sync_group_join(
+    group: *mut BlendlaneSyncGroup,
+    track: *const BlendlaneSyncTrack,
+    mirrored: bool,
+    weight: f32,
+    out: *mut BlendlaneSyncClip,
+) -> BlendlaneStatus {
+    entry!(|args| args.answer(out, |args| {
+        let group = &mut args.get_mut("group", group)?.0;
+        let clip = group.join(&args.get("track", track)?.0, mirrored, weight)?;
+        Ok(BlendlaneSyncClip { bits: clip.to_bits() })
+    }))
+}
+
+/// Removes a clip. The others do not jump. It allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_sync_group_leave(
+    group: *mut BlendlaneSyncGroup,
+    clip: BlendlaneSyncClip,
+) -> BlendlaneStatus {
+    entry!(|args| Ok(args.get_mut("group", group)?.0.leave(clip.get())?))
+}
+
+/// Sets a clip's share in the group's speed. Only the ratios matter. A negative weight counts as
+/// zero, and weights that are all zero count as equal.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_sync_group_set_weight(
+    group: *mut BlendlaneSyncGroup,
+    clip: BlendlaneSyncClip,
+    weight: f32,
+) -> BlendlaneStatus {
+    entry!(|args| Ok(args.get_mut("group", group)?.0.set_weight(clip.get(), weight)?))
+}
+
+/// Makes `clip` jump to `time`, and all the others into phase with it. No event is crossed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_sync_group_seek(
+    group: *mut BlendlaneSyncGroup,
+    clip: BlendlaneSyncClip,
+    time: f64,
+) -> BlendlaneStatus {
+    entry!(|args| Ok(args.get_mut("group", group)?.0.seek(clip.get(), time)?))
+}
+
+/// Plays the group for `seconds`, which may be negative or span many loops.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_sync_group_step(
+    group: *mut BlendlaneSyncGroup,
+    seconds: f64,
+) -> BlendlaneStatus {
+    entry!(|args| Ok(args.get_mut("group", group)?.0.step(seconds)?))
+}
+
+/// The time at which to sample a clip, within one loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_sync_group_time(
+    group: *const BlendlaneSyncGroup,
+    clip: BlendlaneSyncClip,
+    out: *mut f64,
+) -> BlendlaneStatus {
+    entry!(|args| args.answer(out, |args| Ok(args.get("group", group)?.0.time(clip.get())?)))
+}
+
+/// How a clip moved in the group's last step, with `crossings` as in `blendlane_sync_track_step`.
+/// The step is empty for a clip that has since joined or jumped.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_sync_group_last_step(
+    group: *const BlendlaneSyncGroup,
+    clip: BlendlaneSyncClip,
+    crossings: *mut usize,
+    capacity: usize,
+    out: *mut BlendlaneSyncStep,
+) -> BlendlaneStatus {
+    entry!(|args| report(args, crossings, capacity, out, |args| {
+        Ok(args.get("group", group)?.0.last_step(clip.get())?)
+    }))
+}
+
+/// Whether the clips cross from event to event together. If not, they share no pattern of events
+/// and go cycle for cycle.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_sync_group_follows_marks(
+    group: *const BlendlaneSyncGroup,
+    out: *mut bool,
+) -> BlendlaneStatus {
+    entry!(|args| args.answer(out, |args| Ok(args.get("group", group)?.0.follows_marks())))
+}
