@@ -1,0 +1,61 @@
+// A call is written once with its arguments marked, and is then tried with each marked argument
+// spoiled in every way that applies. The good call comes last, so the results that a test goes on
+// to check also show that the refused ones changed nothing.
+#ifndef CHECK_H
+#define CHECK_H
+
+#include <blendlane.h>
+#include <math.h>
+#include <string.h>
+
+typedef enum { OBJECT_ROLE, INPUT_ROLE, OUTPUT_ROLE, ENUM_ROLE, COUNT_ROLE } Role;
+
+// Tried null and misaligned.
+#define OBJECT(pointer) marked_pointer(OBJECT_ROLE, (pointer), 4, 0)
+// Also tried on top of the call's output.
+#define IN(pointer) marked_pointer(INPUT_ROLE, (pointer), __alignof__(*(pointer)), 0)
+// Takes the variable itself, and also checks that a refused call leaves it alone.
+#define OUT(place) marked_pointer(OUTPUT_ROLE, &(place), 4, sizeof(place))
+// Tried with an unknown value.
+#define ENUM(value) ((uint32_t)marked_number(ENUM_ROLE, (value)))
+// Tried one short.
+#define COUNT(count) marked_number(COUNT_ROLE, (count))
+
+#define SWEEP(call, may_allocate)                                                                  \
+    for (begin_sweep(__FILE__, __LINE__, (may_allocate)); judge_and_go_on(call);) {                \
+    }
+// A call that must succeed. Those of a frame must not allocate, even when they are refused.
+#define FRAME(call) SWEEP(call, false)
+#define SETUP(call) SWEEP(call, true)
+
+#define CHECK(condition) check(__FILE__, __LINE__, (condition), #condition)
+#define NEAR(a, b) CHECK(fabs((double)(a) - (double)(b)) < 1e-5)
+#define SAME_BITS(a, b) CHECK(sizeof(a) == sizeof(b) && memcmp(&(a), &(b), sizeof(a)) == 0)
+#define REFUSED(call, status, text)                                                                \
+    check_refused(__FILE__, __LINE__, (call), BLENDLANE_STATUS_##status, (text))
+
+void *marked_pointer(Role role, const void *pointer, size_t alignment, size_t size);
+size_t marked_number(Role role, size_t number);
+void begin_sweep(const char *file, int line, bool may_allocate);
+bool judge_and_go_on(BlendlaneStatus status);
+void check(const char *file, int line, bool holds, const char *what);
+void check_refused(const char *file, int line, BlendlaneStatus status, BlendlaneStatus expected,
+                   const char *text);
+
+extern size_t allocations;
+
+static inline BlendlaneTransform at(float x, float y, float z) {
+    return (BlendlaneTransform){{x, y, z}, {0, 0, 0, 1}, {1, 1, 1}};
+}
+
+// Hips at height 1, with a left and a right leg at x = 1 and x = -1.
+BlendlaneSkeleton *make_skeleton(void);
+
+void test_channels(void);
+void test_blender(void);
+void test_poses(void);
+void test_character(void);
+void test_sync(void);
+void test_csv(void);
+
+#endif
