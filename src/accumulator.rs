@@ -57,7 +57,7 @@ impl<K: Kind> Accumulator<K> {
         weights: Weights<'_>,
     ) -> Result<(), Error> {
         self.inner
-            .add(mode.kernel(), channels, cast_slice(values), weights.kernel())
+            .add(mode.kernel(), channels, cast_slice(values), &weights.kernel())
             .map_err(refused)
     }
 

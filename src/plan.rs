@@ -58,7 +58,7 @@ impl<K: Kind> Plan<K> {
         out: &mut [K::Value],
     ) -> Result<(), Error> {
         self.inner
-            .run(Values::Flat(cast_slice(values)), weights.kernel(), output(Some(initial), out))
+            .run(Values::Flat(cast_slice(values)), &weights.kernel(), output(Some(initial), out))
             .map_err(refused)
     }
 
@@ -71,7 +71,7 @@ impl<K: Kind> Plan<K> {
         in_out: &mut [K::Value],
     ) -> Result<(), Error> {
         self.inner
-            .run(Values::Flat(cast_slice(values)), weights.kernel(), output(None, in_out))
+            .run(Values::Flat(cast_slice(values)), &weights.kernel(), output(None, in_out))
             .map_err(refused)
     }
 
@@ -107,7 +107,7 @@ impl<K: Kind> Plan<K> {
     ) -> Result<(), Error> {
         let batch = |index: usize| cast_slice(batches[index].as_ref());
         self.inner
-            .run(Values::Batches(batches.len(), &batch), weights.kernel(), output)
+            .run(Values::Batches(batches.len(), &batch), &weights.kernel(), output)
             .map_err(refused)
     }
 

@@ -10,7 +10,7 @@ use crate::driver::sums::Sums;
 use crate::lanes::{Isa, Scalar};
 use crate::rule::{Rule, with_rule};
 use crate::value::Value;
-use crate::{Cpu, Fault, Kind, MAX_CHANNELS, Mode, Output, Threshold, Weights};
+use crate::{BLOCK, Cpu, Fault, Kind, MAX_CHANNELS, Mode, Output, Threshold, Weights};
 
 /// Up to this many inputs or channels, entering a vector back end costs more than it saves.
 const TINY: usize = 4;
@@ -42,7 +42,7 @@ impl<V: Value> Frame<V> for Deferred {
         Batch::new(
             channels,
             bytemuck::cast_slice(&waiting.words),
-            Weights::PerInput(&waiting.weights),
+            &Weights::PerInput(&waiting.weights),
         )
         .ok()
     }
@@ -104,12 +104,14 @@ impl Accumulator {
         mode: Mode,
         channels: &[u16],
         values: &[u8],
-        weights: Weights,
+        weights: &Weights,
     ) -> Result<(), Fault> {
-        with_rule!(self.kind, R => if R::FOLDS_EARLY {
-            self.accumulate::<<R as Rule>::Value>(mode, channels, values, weights)
-        } else {
+        with_rule!(self.kind, R => if !R::FOLDS_EARLY {
             self.defer::<<R as Rule>::Value>(mode, channels, values, weights)
+        } else if channels.len() <= TINY {
+            self.adding::<<R as Rule>::Value, true>(mode, channels, values, weights).run::<Scalar>()
+        } else {
+            self.accumulate::<<R as Rule>::Value>(mode, channels, values, weights)
         })
     }
 
@@ -119,11 +121,27 @@ impl Accumulator {
         mode: Mode,
         channels: &[u16],
         values: &[u8],
-        weights: Weights,
+        weights: &Weights,
     ) -> Result<(), Fault> {
+        let cpu = self.cpu;
+        if channels.len() <= BLOCK && !self.hardware_scatter {
+            cpu.run(self.adding::<V, true>(mode, channels, values, weights))
+        } else {
+            cpu.run(self.adding::<V, false>(mode, channels, values, weights))
+        }
+    }
+
+    #[inline(always)]
+    fn adding<'a, V: Value, const SHORT: bool>(
+        &'a mut self,
+        mode: Mode,
+        channels: &'a [u16],
+        values: &'a [u8],
+        weights: &'a Weights,
+    ) -> Add<'a, V, SHORT> {
         let Storage::Sums(sums) = &mut self.storage else { unreachable!("numbers are summed") };
-        let values: &[V] = bytemuck::cast_slice(values);
-        let add = Add {
+        let values = bytemuck::cast_slice(values);
+        Add {
             sums,
             limit: self.channels,
             hardware_scatter: self.hardware_scatter,
@@ -131,8 +149,7 @@ impl Accumulator {
             channels,
             values,
             weights,
-        };
-        if channels.len() <= TINY { add.run::<Scalar>() } else { self.cpu.run(add) }
+        }
     }
 
     #[inline(never)]
@@ -141,7 +158,7 @@ impl Accumulator {
         mode: Mode,
         channels: &[u16],
         values: &[u8],
-        weights: Weights,
+        weights: &Weights,
     ) -> Result<(), Fault> {
         let Storage::Deferred(deferred, _) = &mut self.storage else {
             unreachable!("other kinds wait")
@@ -222,24 +239,31 @@ impl Accumulator {
     }
 }
 
-struct Add<'a, V> {
+/// A `SHORT` batch, such as one track, gets a kernel of its own with no set-up for long loops.
+struct Add<'a, V, const SHORT: bool> {
     sums: &'a mut Sums,
     limit: usize,
     hardware_scatter: bool,
     mode: Mode,
     channels: &'a [u16],
     values: &'a [V],
-    weights: Weights<'a>,
+    weights: &'a Weights<'a>,
 }
 
-impl<V: Value> Kernel for Add<'_, V> {
+impl<V: Value, const SHORT: bool> Kernel for Add<'_, V, SHORT> {
     type Output = Result<(), Fault>;
 
     #[inline(always)]
     fn run<I: Isa>(self) -> Self::Output {
-        let batch =
-            Batch::new(Channels::check(self.channels, self.limit)?, self.values, self.weights)?;
-        self.sums.add::<V, I>(self.mode, &batch, self.hardware_scatter);
+        if SHORT {
+            let channels = Channels::check_short::<I>(self.channels, self.limit)?;
+            self.sums
+                .add_short::<V, I>(self.mode, &Batch::new(channels, self.values, self.weights)?);
+        } else {
+            let batch =
+                Batch::new(Channels::check(self.channels, self.limit)?, self.values, self.weights)?;
+            self.sums.add::<V, I>(self.mode, &batch, self.hardware_scatter);
+        }
         Ok(())
     }
 }

@@ -4,7 +4,8 @@ use core::marker::PhantomData;
 
 use bytemuck::Pod;
 
-use crate::{Kind, Mode};
+use crate::lanes::{Isa, Lanes, low_bits, prefetch};
+use crate::{BLOCK, Kind, Mode, Weights};
 
 /// The most channels in one object. `u16::MAX` is never a channel.
 pub const MAX_CHANNELS: usize = u16::MAX as usize;
@@ -100,6 +101,8 @@ impl Threshold {
 pub(crate) struct Channels<'a> {
     channels: &'a [u16],
     limit: usize,
+    /// Whether they are known to be one or more consecutive channels.
+    is_run: bool,
 }
 
 impl<'a> Channels<'a> {
@@ -111,7 +114,22 @@ impl<'a> Channels<'a> {
             highest = highest.max(channel);
         }
         if usize::from(highest) < limit || channels.is_empty() {
-            Ok(Self { channels, limit })
+            Ok(Self { channels, limit, is_run: false })
+        } else {
+            Err(first_out_of_range(channels, limit))
+        }
+    }
+
+    /// As `check`, for at most a block of channels, and noting whether they are consecutive.
+    #[inline(always)]
+    pub fn check_short<I: Isa>(channels: &'a [u16], limit: usize) -> Result<Self, Fault> {
+        let is_run = I::F32::WIDTH > 1
+            && (1..=BLOCK).contains(&channels.len())
+            && usize::from(channels[0]) + channels.len() <= limit
+            && I::steps(channels) == low_bits(channels.len() - 1);
+        // Stopping early keeps this a plain loop, with no vector set-up.
+        if is_run || channels.iter().all(|&channel| usize::from(channel) < limit) {
+            Ok(Self { channels, limit, is_run })
         } else {
             Err(first_out_of_range(channels, limit))
         }
@@ -121,7 +139,7 @@ impl<'a> Channels<'a> {
     /// `check` has passed these channels with this limit.
     #[inline(always)]
     pub unsafe fn checked_before(channels: &'a [u16], limit: usize) -> Self {
-        Self { channels, limit }
+        Self { channels, limit, is_run: false }
     }
 
     #[inline(always)]
@@ -150,16 +168,16 @@ impl<'a, V: Pod> Batch<'a, V> {
     pub fn new(
         channels: Channels<'a>,
         values: &'a [V],
-        weights: crate::Weights<'a>,
+        weights: &Weights<'a>,
     ) -> Result<Self, Fault> {
         let count = channels.get().len();
         check_length("values", count, values.len())?;
-        let weights = match weights {
-            crate::Weights::Uniform(weight) => Err(weight),
-            crate::Weights::PerBatch(weights) => {
+        let weights = match *weights {
+            Weights::Uniform(weight) => Err(weight),
+            Weights::PerBatch(weights) => {
                 check_length("weights", 1, weights.len()).map(|()| Err(weights[0]))?
             }
-            crate::Weights::PerInput(weights) => {
+            Weights::PerInput(weights) => {
                 check_length("weights", count, weights.len()).map(|()| Ok(weights))?
             }
         };
@@ -174,6 +192,11 @@ impl<'a, V: Pod> Batch<'a, V> {
     }
 
     #[inline(always)]
+    pub fn is_run(&self) -> bool {
+        self.channels.is_run
+    }
+
+    #[inline(always)]
     pub fn values(&self) -> &'a [V] {
         self.values
     }
@@ -182,11 +205,20 @@ impl<'a, V: Pod> Batch<'a, V> {
     /// # Safety
     /// Those inputs exist, and `count <= WIDTH`.
     #[inline(always)]
-    pub unsafe fn weights<L: crate::lanes::Lanes>(&self, first: usize, count: usize) -> L {
+    pub unsafe fn weights<L: Lanes>(&self, first: usize, count: usize) -> L {
         match self.weights {
             // SAFETY: `new` matched the weights to the inputs.
             Ok(weights) => unsafe { L::load_weights(weights.as_ptr().add(first), count) },
             Err(weight) => L::splat(weight.into()),
+        }
+    }
+
+    /// Asks for the value and weight of an input, which need not exist.
+    #[inline(always)]
+    pub fn prefetch(&self, input: usize) {
+        prefetch(self.values.as_ptr().wrapping_add(input));
+        if let Ok(weights) = self.weights {
+            prefetch(weights.as_ptr().wrapping_add(input));
         }
     }
 

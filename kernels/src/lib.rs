@@ -38,7 +38,8 @@ pub use tiles::{Piece, Tiles};
 /// Channels, or joints, in one block on every back end.
 pub const BLOCK: usize = 16;
 
-/// The weights of a column of inputs.
+/// The weights of a column of inputs. Calls take it by reference: copying it just after its fields
+/// were written stalls on store forwarding, which doubled the time of a small call.
 #[derive(Clone, Copy, Debug)]
 pub enum Weights<'a> {
     /// One weight for all.

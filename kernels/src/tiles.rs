@@ -10,7 +10,7 @@ use crate::buffer::Buffer;
 use crate::checked::{Ends, check_limit};
 use crate::dispatch::Kernel;
 use crate::driver::planned::{self, Feed};
-use crate::lanes::{Isa, Lanes, low_bits};
+use crate::lanes::{Isa, Lanes, low_bits, prefetch};
 use crate::rows::{self, Block, Span};
 use crate::rule::{Rule, with_rule};
 use crate::value::{LanesOf, Value};
@@ -240,6 +240,13 @@ struct Whole<'a, V> {
 }
 
 impl<V: Value> Feed<V> for Whole<'_, V> {
+    #[inline(always)]
+    fn prefetch(&self, row: usize) {
+        // Once planned, a row's number is its place in the stacks.
+        prefetch(self.values.as_ptr().wrapping_add(row * BLOCK));
+        prefetch(self.weights.as_ptr().wrapping_add(row * BLOCK));
+    }
+
     #[inline(always)]
     unsafe fn read<I: Isa>(&self, row: usize, lane: usize) -> (V::Planes<I>, LanesOf<V, I>) {
         let width = LanesOf::<V, I>::WIDTH;

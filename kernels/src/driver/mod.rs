@@ -14,28 +14,3 @@ macro_rules! for_modes {
     })+};
 }
 pub(crate) use for_modes;
-
-/// Evaluates `$body` with `$mode` a constant equal to `$value`.
-macro_rules! with_mode {
-    ($value:expr, $mode:ident => $body:expr) => {
-        match $value {
-            $crate::Mode::Absolute => {
-                const $mode: $crate::Mode = $crate::Mode::Absolute;
-                $body
-            }
-            $crate::Mode::Relative => {
-                const $mode: $crate::Mode = $crate::Mode::Relative;
-                $body
-            }
-            $crate::Mode::Override => {
-                const $mode: $crate::Mode = $crate::Mode::Override;
-                $body
-            }
-            $crate::Mode::Additive => {
-                const $mode: $crate::Mode = $crate::Mode::Additive;
-                $body
-            }
-        }
-    };
-}
-pub(crate) use with_mode;

@@ -4,13 +4,21 @@
 use super::for_modes;
 use crate::BLOCK;
 use crate::checked::{Ends, Threshold};
-use crate::lanes::{Isa, Lanes};
+use crate::lanes::{Isa, Lanes, prefetch};
 use crate::rows::Block;
 use crate::rule::{Rule, Vector};
 use crate::value::{LanesOf, Value};
 
+// Blocks run in the order of their row counts, not of their addresses, so no hardware prefetcher
+// can follow.
+const BLOCKS_AHEAD: usize = 6;
+const ROWS_AHEAD: usize = 48;
+
 /// Where the values and weights of rows come from.
 pub(crate) trait Feed<V: Value> {
+    /// Asks for the inputs of a row, which need not exist.
+    fn prefetch(&self, row: usize);
+
     /// The inputs of `row` for a vector of its lanes from `lane`; a lane without one has weight 0.
     /// # Safety
     /// The row exists, and `lane` is a multiple of the width below `BLOCK`.
@@ -30,7 +38,11 @@ pub(crate) unsafe fn run<R: Rule, I: Isa>(
     let width = Vector::<R, I>::WIDTH;
     let (initial, out) = ends.pointers(channels);
     let threshold = Lanes::splat(threshold.get().into());
-    for block in blocks {
+    for (place, block) in blocks.iter().enumerate() {
+        if let Some(later) = blocks.get(place + BLOCKS_AHEAD) {
+            prefetch(initial.wrapping_add(later.first_channel as usize + BLOCK - 1));
+            prefetch(out.wrapping_add(later.first_channel as usize + BLOCK - 1));
+        }
         for part in 0..BLOCK / width {
             let lane = part * width;
             let first = block.first_channel as usize + lane;
@@ -47,6 +59,9 @@ pub(crate) unsafe fn run<R: Rule, I: Isa>(
                         state = R::settle::<I>(state, initial, threshold);
                     }
                     for row in block.rows[MODE as usize].range() {
+                        if part == 0 {
+                            feed.prefetch(row + ROWS_AHEAD);
+                        }
                         let (value, weight) = feed.read::<I>(row, lane);
                         state = R::fold::<I>(MODE, state, value, weight, initial);
                     }

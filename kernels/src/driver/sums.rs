@@ -4,8 +4,10 @@
 //! one store. Each chunk of inputs is first turned into cell-shaped terms by vector code. The terms
 //! are then merged into the cells run by run in aligned vectors, or else cell by cell.
 
+use core::ops::Range;
+
+use super::for_modes;
 use super::runs::{CHUNK, Runs};
-use super::{for_modes, with_mode};
 use crate::buffer::Buffer;
 use crate::checked::{Batch, Ends, Threshold};
 use crate::lanes::{Isa, Lanes, Scalar, low_bits};
@@ -19,6 +21,30 @@ const STAGE: usize = BLOCK + 2 * CHUNK + 2 * BLOCK;
 /// Below this many inputs, staging costs more than it saves.
 const FEW_INPUTS: usize = 8;
 
+/// Runs this long are mostly whole vectors, which need no staging.
+const LONG_RUN: usize = 32;
+
+/// Evaluates `$body` with `$mode` a constant that folds as `$value` does: relative inputs differ
+/// from absolute ones only in their buffer.
+macro_rules! with_shape {
+    ($value:expr, $mode:ident => $body:expr) => {
+        match $value {
+            Mode::Absolute | Mode::Relative => {
+                const $mode: Mode = Mode::Absolute;
+                $body
+            }
+            Mode::Override => {
+                const $mode: Mode = Mode::Override;
+                $body
+            }
+            Mode::Additive => {
+                const $mode: Mode = Mode::Additive;
+                $body
+            }
+        }
+    };
+}
+
 /// Floats in a cell of `mode`.
 const fn cell_size(mode: Mode) -> usize {
     if matches!(mode, Mode::Additive) { 1 } else { 2 }
@@ -30,14 +56,14 @@ pub(crate) struct Sums {
     floats: Buffer,
     float_size: usize,
     channels: usize,
-    /// Cells in each buffer: whole blocks, and one more for a run's last, masked vector.
+    /// Cells in each buffer: whole blocks, and two more for a run's last, masked vectors.
     cells: usize,
     used: [bool; 4],
 }
 
 impl Sums {
     pub fn new<V: Value>(channels: usize) -> Self {
-        let cells = channels.next_multiple_of(BLOCK) + BLOCK;
+        let cells = channels.next_multiple_of(BLOCK) + 2 * BLOCK;
         let float_size = size_of::<V::Float>();
         let floats = Buffer::new((7 * cells + 2 * STAGE) * float_size);
         let mut sums = Self { floats, float_size, channels, cells, used: [true; 4] };
@@ -71,14 +97,28 @@ impl Sums {
         unsafe {
             let (cells, stage) =
                 (base.add(2 * mode as usize * self.cells), base.add(7 * self.cells + BLOCK));
-            // Relative inputs differ from absolute ones only in their buffer.
-            let shape = if mode == Mode::Relative { Mode::Absolute } else { mode };
-            with_mode!(shape, MODE => if LanesOf::<V, I>::HAS_SCATTER && hardware_scatter {
+            with_shape!(mode, MODE => if LanesOf::<V, I>::HAS_SCATTER && hardware_scatter {
                 gather_and_scatter::<V, I>(MODE, cells, channels, batch);
             } else if LanesOf::<V, I>::WIDTH == 1 || channels.len() < FEW_INPUTS {
                 one_by_one(MODE, cells, channels, batch);
             } else {
                 staged::<V, I>(MODE, cells, stage, channels, batch);
+            })
+        }
+    }
+
+    /// As `add`, without staging, which a short batch does not repay.
+    #[inline(always)]
+    pub fn add_short<V: Value, I: Isa>(&mut self, mode: Mode, batch: &Batch<V>) {
+        let channels = batch.channels_below(self.channels);
+        self.used[mode as usize] |= !channels.is_empty();
+        // SAFETY: as in `add`.
+        unsafe {
+            let cells = self.base::<V>().add(2 * mode as usize * self.cells);
+            with_shape!(mode, MODE => if batch.is_run() {
+                fold_run::<V, I>(MODE, cells, channels[0].into(), batch, 0..channels.len());
+            } else {
+                one_by_one(MODE, cells, channels, batch);
             })
         }
     }
@@ -99,7 +139,12 @@ impl Sums {
                 if used[MODE as usize] {
                     let plane = 2 * MODE as usize;
                     // SAFETY: each buffer has cells for whole blocks of channels.
-                    let taken = unsafe { take(MODE, base.add(plane * cells + first * cell_size(MODE))) };
+                    let taken = unsafe {
+                        let cells = base.add(plane * cells + first * cell_size(MODE));
+                        let (taken, [first, second]) = (get(MODE, cells), number::empty::<LanesOf<V, I>>(MODE));
+                        put(MODE, cells, first, second);
+                        taken
+                    };
                     state[plane..plane + cell_size(MODE)].copy_from_slice(&taken[..cell_size(MODE)]);
                 }
             });
@@ -117,21 +162,18 @@ impl Sums {
     }
 }
 
-/// Reads a vector of cells as planes, and empties them.
+/// Reads a vector of cells as planes.
 /// # Safety
-/// `WIDTH` cells of `mode` are readable and writable.
+/// `WIDTH` cells of `mode` are readable.
 #[inline(always)]
-unsafe fn take<L: Lanes>(mode: Mode, cells: *mut L::Float) -> [L; 2] {
-    let [first, second] = number::empty::<L>(mode);
+unsafe fn get<L: Lanes>(mode: Mode, cells: *const L::Float) -> [L; 2] {
     // SAFETY: the caller's promise.
     unsafe {
-        let planes = if cell_size(mode) == 1 {
+        if cell_size(mode) == 1 {
             [L::load(cells); 2]
         } else {
             L::unzip(L::load(cells), L::load(cells.add(L::WIDTH)))
-        };
-        put(mode, cells, first, second);
-        planes
+        }
     }
 }
 
@@ -166,9 +208,53 @@ unsafe fn one_by_one<V: Value>(
         unsafe {
             let cell = cells.add(usize::from(channel) * cell_size(mode));
             let value = V::read::<Scalar>(batch.values().as_ptr().add(input), 1).as_mut()[0];
-            let before = [Lanes::load(cell), Lanes::load(cell.add(cell_size(mode) - 1))];
+            let before = get(mode, cell);
             let [first, second] = number::fold(mode, before, value, batch.weights(input, 1));
             put(mode, cell, first, second);
+        }
+    }
+}
+
+/// Folds `inputs`, whose channels are consecutive from `channel`, straight into their cells.
+/// # Safety
+/// The inputs are the batch's, and `cells` is padded as in `Sums` and has a cell for each.
+#[inline(always)]
+unsafe fn fold_run<V: Value, I: Isa>(
+    mode: Mode,
+    cells: *mut V::Float,
+    channel: usize,
+    batch: &Batch<V>,
+    inputs: Range<usize>,
+) {
+    #[inline(always)]
+    unsafe fn fold<V: Value, I: Isa>(
+        mode: Mode,
+        cells: *mut V::Float,
+        batch: &Batch<V>,
+        input: usize,
+        count: usize,
+    ) {
+        // SAFETY: the caller's promise. Lanes past `count` have weight zero and keep their sums.
+        unsafe {
+            let value = V::read::<I>(batch.values().as_ptr().add(input), count).as_mut()[0];
+            let weight = batch
+                .weights::<LanesOf<V, I>>(input, count)
+                .keep(LanesOf::<V, I>::mask(low_bits(count)));
+            let [first, second] = number::fold(mode, get(mode, cells), value, weight);
+            put(mode, cells, first, second);
+        }
+    }
+    let (width, size) = (LanesOf::<V, I>::WIDTH, cell_size(mode));
+    // SAFETY: the caller's promise.
+    unsafe {
+        let (mut input, mut cells) = (inputs.start, cells.add(channel * size));
+        while input + width <= inputs.end {
+            batch.prefetch(input + CHUNK);
+            fold::<V, I>(mode, cells, batch, input, width);
+            (input, cells) = (input + width, cells.add(width * size));
+        }
+        if input < inputs.end {
+            fold::<V, I>(mode, cells, batch, input, inputs.end - input);
         }
     }
 }
@@ -221,7 +307,7 @@ unsafe fn staged<V: Value, I: Isa>(
 ) {
     let (width, size) = (LanesOf::<V, I>::WIDTH, cell_size(mode));
     // Where a run's vectors start to beat its cells, as measured.
-    let long_run = if width >= 16 {
+    let short_run = if width >= 16 {
         4
     } else if width >= 8 {
         6
@@ -233,8 +319,21 @@ unsafe fn staged<V: Value, I: Isa>(
         let runs = Runs::find::<I>(chunk);
         // SAFETY: the caller's promise. A stage holds a chunk, and a run's channels are in range.
         unsafe {
+            if runs.reach(LONG_RUN) {
+                for run in runs {
+                    fold_run::<V, I>(
+                        mode,
+                        cells,
+                        chunk[run.start].into(),
+                        batch,
+                        start + run.start..start + run.end,
+                    );
+                }
+                continue;
+            }
             let whole = chunk.len() - chunk.len() % width;
             for at in (0..whole).step_by(width) {
+                batch.prefetch(start + at + CHUNK);
                 stage_terms::<V, I>(mode, batch, start + at, width, stage.add(at * size));
             }
             if whole < chunk.len() {
@@ -246,7 +345,7 @@ unsafe fn staged<V: Value, I: Isa>(
                     stage.add(whole * size),
                 );
             }
-            if runs.reach(long_run) {
+            if runs.reach(short_run) {
                 for run in runs {
                     let first = usize::from(*chunk.get_unchecked(run.start)) * size;
                     merge_run::<LanesOf<V, I>>(
@@ -326,8 +425,9 @@ unsafe fn merge_cell<F: Lanes<Float = F>>(mode: Mode, cell: *mut F, terms: *cons
 
 /// Merges `length` floats of terms into the cells from float `first`. The vectors are aligned to
 /// the cells, so none splits a cache line and a repeated run is forwarded from its last store.
+/// Their number depends on the length alone, which a branch predictor can follow.
 /// # Safety
-/// `cells` is an aligned buffer that holds the run and a vector more; `terms` is in a stage.
+/// `cells` is an aligned buffer that holds the run and two vectors more; `terms` is in a stage.
 #[inline(always)]
 unsafe fn merge_run<L: Lanes>(
     mode: Mode,
@@ -341,7 +441,7 @@ unsafe fn merge_run<L: Lanes>(
     // SAFETY: the caller's promise; a stage's margins cover the lanes outside the run.
     unsafe {
         let (cells, terms) = (cells.add(first - skipped), terms.sub(skipped));
-        if end <= 2 * L::WIDTH {
+        if length <= L::WIDTH + cell_size(mode) {
             let bits = low_bits(length) << skipped;
             merge_lanes::<L>(mode, cells, terms, bits);
             merge_lanes::<L>(mode, cells.add(L::WIDTH), terms.add(L::WIDTH), bits >> L::WIDTH);
@@ -349,11 +449,18 @@ unsafe fn merge_run<L: Lanes>(
         }
         merge_lanes::<L>(mode, cells, terms, u32::MAX << skipped);
         let mut at = L::WIDTH;
-        while at + L::WIDTH < end {
+        while at + L::WIDTH <= length {
             merged(mode, L::load(cells.add(at)), terms.add(at)).store(cells.add(at));
             at += L::WIDTH;
         }
-        merge_lanes::<L>(mode, cells.add(at), terms.add(at), low_bits(end - at));
+        let bits = low_bits(end - at);
+        merge_lanes::<L>(mode, cells.add(at), terms.add(at), bits);
+        merge_lanes::<L>(
+            mode,
+            cells.add(at + L::WIDTH),
+            terms.add(at + L::WIDTH),
+            bits >> L::WIDTH,
+        );
     }
 }
 

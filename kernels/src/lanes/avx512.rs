@@ -30,6 +30,19 @@ impl Isa for Avx512 {
     }
 }
 
+/// A zero that the compiler cannot see, to expand into. On Zen 5 the zero-masking form of an
+/// expand waits for its register's old value, which chains every row to the one before.
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn hidden_zero() -> __m512 {
+    let mut zero = _mm512_setzero_ps();
+    // SAFETY: the template is only a comment.
+    unsafe {
+        core::arch::asm!("/* {} */", inout(zmm_reg) zero, options(pure, nomem, nostack, preserves_flags))
+    };
+    zero
+}
+
 /// `channels[lane] * stride` in each lane of `bits`.
 /// # Safety
 /// For each set bit the channel is readable.
@@ -63,7 +76,7 @@ impl Lanes for F32 {
             _mm512_mask_storeu_ps(to, low_bits(count) as u16, self.0)
         }
         unsafe fn expand(from: *const f32, bits: u32) -> Self {
-            Self(_mm512_maskz_expandloadu_ps(bits as u16, from))
+            Self(_mm512_mask_expandloadu_ps(hidden_zero(), bits as u16, from))
         }
         unsafe fn gather(base: *const f32, channels: *const u16, stride: usize, bits: u32) -> Self {
             let offsets = offsets(channels, stride, bits);
@@ -80,7 +93,7 @@ impl Lanes for F32 {
 
     detected! {
         fn splat(value: f64) -> Self { Self(_mm512_set1_ps(value as f32)) }
-        fn spread(self, bits: u32) -> Self { Self(_mm512_maskz_expand_ps(bits as u16, self.0)) }
+        fn spread(self, bits: u32) -> Self { Self(_mm512_mask_expand_ps(hidden_zero(), bits as u16, self.0)) }
         fn less(self, other: Self) -> u16 { _mm512_cmp_ps_mask::<_CMP_LT_OQ>(self.0, other.0) }
         fn is_zero_or_nan(self) -> u16 { _mm512_cmp_ps_mask::<_CMP_EQ_UQ>(self.0, _mm512_setzero_ps()) }
         fn at_most(self, other: Self) -> u16 { _mm512_cmp_ps_mask::<_CMP_LE_OQ>(self.0, other.0) }
@@ -132,14 +145,14 @@ impl Lanes for F64 {
             _mm512_mask_storeu_pd(to, low_bits(count) as u8, self.0)
         }
         unsafe fn expand(from: *const f64, bits: u32) -> Self {
-            Self(_mm512_maskz_expandloadu_pd(bits as u8, from))
+            Self(_mm512_mask_expandloadu_pd(_mm512_castps_pd(hidden_zero()), bits as u8, from))
         }
     }
 
     detected! {
         fn splat(value: f64) -> Self { Self(_mm512_set1_pd(value)) }
         fn widen(single: F32) -> Self { Self(_mm512_cvtps_pd(_mm512_castps512_ps256(single.0))) }
-        fn spread(self, bits: u32) -> Self { Self(_mm512_maskz_expand_pd(bits as u8, self.0)) }
+        fn spread(self, bits: u32) -> Self { Self(_mm512_mask_expand_pd(_mm512_castps_pd(hidden_zero()), bits as u8, self.0)) }
         fn less(self, other: Self) -> u8 { _mm512_cmp_pd_mask::<_CMP_LT_OQ>(self.0, other.0) }
         fn at_most(self, other: Self) -> u8 { _mm512_cmp_pd_mask::<_CMP_LE_OQ>(self.0, other.0) }
         fn equals(self, other: Self) -> u8 { _mm512_cmp_pd_mask::<_CMP_EQ_OQ>(self.0, other.0) }

@@ -278,6 +278,17 @@ pub(crate) trait Columns: Copy + Add<Output = Self> + Mul<Output = Self> {
     fn row<const ROW: usize>(self) -> Self;
 }
 
+/// Asks for the cache line at `address`, which need not be valid.
+#[inline(always)]
+pub(crate) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 CPU has SSE, and a prefetch never faults.
+    unsafe {
+        core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    let _ = address;
+}
+
 /// `condition`, with its true branch laid out of the way.
 #[inline(always)]
 pub(crate) fn rarely(condition: bool) -> bool {

@@ -1,13 +1,13 @@
 //! A checked frame of a plan, in the form that each driver reads.
 
-use super::Wiring;
+use super::{Stretch, Wiring};
 use crate::checked::{Batch, Channels, Ends};
 use crate::dispatch::Kernel;
 use crate::driver::planes::Frame;
 use crate::driver::planned::{self, Feed};
 use crate::driver::sums::Sums;
-use crate::lanes::{Isa, Lanes, low_bits};
-use crate::rows::{Block, Row, Span};
+use crate::lanes::{Isa, Lanes, low_bits, prefetch};
+use crate::rows::{Block, Row, Section};
 use crate::rule::Rule;
 use crate::value::{LanesOf, Value};
 use crate::{Mode, Threshold, Weights};
@@ -20,10 +20,21 @@ pub(super) struct Packed<'a, V> {
     pub batches: &'a [u32],
     pub origins: &'a [usize],
     pub flat: Option<&'a [V]>,
-    pub weights: Weights<'a>,
+    pub weights: &'a Weights<'a>,
 }
 
 impl<V: Value> Feed<V> for Packed<'_, V> {
+    #[inline(always)]
+    fn prefetch(&self, row: usize) {
+        let (Some(row), Some(values)) = (self.rows.get(row), self.flat) else { return };
+        // A row that straddles two lines usually has its first in common with the row before.
+        let last = row.first_input as usize + row.lanes.count_ones() as usize - 1;
+        prefetch(values.as_ptr().wrapping_add(last));
+        if let Weights::PerInput(weights) = self.weights {
+            prefetch(weights.as_ptr().wrapping_add(last));
+        }
+    }
+
     #[inline(always)]
     unsafe fn read<I: Isa>(&self, row: usize, lane: usize) -> (V::Planes<I>, LanesOf<V, I>) {
         // SAFETY: the row exists, and was cut from the wiring that the columns were matched to.
@@ -39,7 +50,7 @@ impl<V: Value> Feed<V> for Packed<'_, V> {
                 ),
             };
             let value = V::read_spread::<I>(origin.wrapping_add(input), bits);
-            let weight = match self.weights {
+            let weight = match *self.weights {
                 Weights::PerInput(weights) => {
                     return (value, Lanes::widen(Lanes::expand(weights.as_ptr().add(input), bits)));
                 }
@@ -70,15 +81,15 @@ impl<R: Rule> Kernel for RunRows<'_, R> {
         // SAFETY: `rows::build` made these blocks and rows together.
         unsafe {
             // The common shapes each get a loop with no `match` left in it.
-            match (feed.flat, feed.weights) {
+            match (feed.flat, *feed.weights) {
                 (Some(values), Weights::PerInput(weights)) => {
                     let feed =
-                        Packed { flat: Some(values), weights: Weights::PerInput(weights), ..feed };
+                        Packed { flat: Some(values), weights: &Weights::PerInput(weights), ..feed };
                     planned::run::<R, I>(blocks, channels, &feed, &ends, threshold);
                 }
                 (Some(values), Weights::PerBatch(weights)) if R::FOLDS_EARLY => {
                     let feed =
-                        Packed { flat: Some(values), weights: Weights::PerBatch(weights), ..feed };
+                        Packed { flat: Some(values), weights: &Weights::PerBatch(weights), ..feed };
                     planned::run::<R, I>(blocks, channels, &feed, &ends, threshold);
                 }
                 _ => planned::run::<R, I>(blocks, channels, &feed, &ends, threshold),
@@ -87,36 +98,51 @@ impl<R: Rule> Kernel for RunRows<'_, R> {
     }
 }
 
-/// Flat columns that match the wiring, with weights that are not per batch.
+/// Flat columns that match the wiring.
 pub(super) struct Columns<'a, V> {
     pub wiring: &'a Wiring,
     pub values: &'a [V],
-    pub weights: Weights<'a>,
+    pub weights: &'a Weights<'a>,
 }
 
 impl<V: Value> Columns<'_, V> {
+    /// The longest parts that have one mode and, if it is not per input, one weight.
     #[inline(always)]
-    fn inputs(&self, span: Span) -> Batch<'_, V> {
-        let Wiring { channels, channel_count, .. } = self.wiring;
-        // SAFETY: `Plan::new` checked every channel of the wiring against its count.
-        let channels = unsafe { Channels::checked_before(&channels[span.range()], *channel_count) };
-        let weights = match self.weights {
-            Weights::PerInput(weights) => Weights::PerInput(&weights[span.range()]),
-            uniform => uniform,
+    fn part(&self, index: usize) -> (Mode, Batch<'_, V>) {
+        let Wiring { channels, channel_count, sections, stretches, .. } = self.wiring;
+        let (Section { mode, inputs }, weights) = match *self.weights {
+            Weights::PerBatch(weights) => {
+                let Stretch { batch, mode, inputs } = stretches[index];
+                (Section { mode, inputs }, Weights::Uniform(weights[batch as usize]))
+            }
+            Weights::PerInput(weights) => {
+                (sections[index], Weights::PerInput(&weights[sections[index].inputs.range()]))
+            }
+            uniform => (sections[index], uniform),
         };
-        Batch::new(channels, &self.values[span.range()], weights)
-            .expect("the columns were cut alike")
+        // SAFETY: `Plan::new` checked every channel of the wiring against its count.
+        let channels =
+            unsafe { Channels::checked_before(&channels[inputs.range()], *channel_count) };
+        (
+            mode,
+            Batch::new(channels, &self.values[inputs.range()], &weights)
+                .expect("the columns were cut alike"),
+        )
     }
 }
 
 impl<V: Value> Frame<V> for Columns<'_, V> {
+    #[inline(always)]
     fn batch_count(&self) -> usize {
-        self.wiring.sections.len()
+        if matches!(self.weights, Weights::PerBatch(_)) {
+            self.wiring.stretches.len()
+        } else {
+            self.wiring.sections.len()
+        }
     }
 
     fn batch(&self, index: usize, mode: Mode) -> Option<Batch<'_, V>> {
-        let section = self.wiring.sections[index];
-        (section.mode == mode).then(|| self.inputs(section.inputs))
+        Some(self.part(index)).filter(|part| part.0 == mode).map(|part| part.1)
     }
 }
 
@@ -132,9 +158,38 @@ impl<V: Value> Kernel for RunSums<'_, V> {
 
     #[inline(always)]
     fn run<I: Isa>(self) {
-        for section in &self.frame.wiring.sections {
-            self.sums.add::<V, I>(section.mode, &self.frame.inputs(section.inputs), false);
+        for index in 0..self.frame.batch_count() {
+            let (mode, batch) = self.frame.part(index);
+            self.sums.add::<V, I>(mode, &batch, false);
         }
         self.sums.combine::<V, I>(&self.ends, self.threshold);
+    }
+}
+
+/// Gives each input its batch's weight. `column` has a block to spare.
+pub(super) struct Spread<'a> {
+    pub stretches: &'a [Stretch],
+    pub batch_weights: &'a [f32],
+    pub column: &'a mut [f32],
+}
+
+impl Kernel for Spread<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        // Whole vectors spare a branch on each length; the next stretch overwrites the excess.
+        for stretch in self.stretches {
+            let weight = I::F32::splat(self.batch_weights[stretch.batch as usize].into());
+            let mut input = stretch.inputs.start as usize;
+            loop {
+                // SAFETY: the slice has just been cut to the width.
+                unsafe { weight.store(self.column[input..input + I::F32::WIDTH].as_mut_ptr()) };
+                input += I::F32::WIDTH;
+                if input >= stretch.inputs.end as usize {
+                    break;
+                }
+            }
+        }
     }
 }

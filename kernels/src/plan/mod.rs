@@ -4,7 +4,7 @@ mod feed;
 
 use alloc::vec::Vec;
 
-use self::feed::{Columns, Packed, RunRows, RunSums};
+use self::feed::{Columns, Packed, RunRows, RunSums, Spread};
 use crate::accumulator::Fold;
 use crate::buffer::Buffer;
 use crate::checked::{Channels, Ends, check_length, check_limit, check_mode, typed};
@@ -12,10 +12,13 @@ use crate::driver::planes::States;
 use crate::driver::sums::Sums;
 use crate::rows::{self, Block, Row, Section, Span};
 use crate::rule::{Rule, with_rule};
-use crate::{Backend, Cpu, Fault, Kind, MAX_CHANNELS, Mode, Output, Threshold, Weights};
+use crate::{BLOCK, Backend, Cpu, Fault, Kind, MAX_CHANNELS, Mode, Output, Threshold, Weights};
 
 /// The most inputs, and the most batches, in a plan.
 const MAX_INPUTS: usize = i32::MAX as usize;
+
+/// Batches this long repay a call each of the one-shot driver.
+const LONG_BATCH: usize = 256;
 
 /// A frame's values.
 #[derive(Clone, Copy)]
@@ -151,8 +154,9 @@ impl Plan {
                 .collect()
         };
         let (blocks, rows) = rows::build(count, &wiring.channels, &bounds);
-        let driver = if strategy.unwrap_or_else(|| faster_strategy(kind, cpu, rows.len(), inputs))
-            == Strategy::Rows
+        let driver = if strategy.unwrap_or_else(|| {
+            faster_strategy(kind, cpu, rows.len(), inputs + BLOCK * wiring.sections.len().min(4))
+        }) == Strategy::Rows
         {
             let batches = rows.iter().map(|&row| wiring.batch_of(row)).collect();
             Driver::Rows { blocks, rows, batches }
@@ -164,11 +168,22 @@ impl Plan {
             })
         };
         let flat = if matches!(driver, Driver::Rows { batches: Some(_), .. }) { 0 } else { inputs };
+        let spreads_weights = match &driver {
+            Driver::Rows { batches, .. } => batches.is_none(),
+            _ => {
+                wiring.stretches.len() > wiring.sections.len()
+                    && inputs < LONG_BATCH * wiring.stretches.len()
+            }
+        };
         let batches = if wiring.reordered { 0 } else { wiring.batch_count };
         Self {
             origins: alloc::vec![0; batches],
             flat_values: Buffer::new(if wiring.reordered { 0 } else { flat * kind.value_size() }),
-            flat_weights: Buffer::new(flat * size_of::<f32>()),
+            flat_weights: Buffer::new(if spreads_weights {
+                (inputs + BLOCK) * size_of::<f32>()
+            } else {
+                0
+            }),
             threshold,
             cpu,
             kind,
@@ -220,7 +235,7 @@ impl Plan {
     }
 
     /// Blends one frame.
-    pub fn run(&mut self, values: Values, weights: Weights, output: Output) -> Result<(), Fault> {
+    pub fn run(&mut self, values: Values, weights: &Weights, output: Output) -> Result<(), Fault> {
         with_rule!(self.kind, R => self.run_as::<R>(values, weights, output))
     }
 
@@ -228,12 +243,12 @@ impl Plan {
     fn run_as<R: Rule>(
         &mut self,
         values: Values,
-        weights: Weights,
+        weights: &Weights,
         output: Output,
     ) -> Result<(), Fault> {
         let (wiring, cpu, threshold) = (&self.wiring, self.cpu, self.threshold);
         let inputs = wiring.channels.len();
-        match weights {
+        match *weights {
             Weights::Uniform(_) => {}
             Weights::PerBatch(weights) => {
                 check_length("weights", wiring.batch_count, weights.len())?
@@ -267,14 +282,16 @@ impl Plan {
                 if by_batch { None } else { Some(&self.flat_values.view()[..inputs]) }
             }
         };
-        let mut weights = weights;
-        if let (Weights::PerBatch(batch_weights), false) = (weights, by_batch) {
-            let column = &mut self.flat_weights.view_mut()[..inputs];
-            wiring.stretches.iter().for_each(|stretch| {
-                column[stretch.inputs.range()].fill(batch_weights[stretch.batch as usize])
-            });
-            weights = Weights::PerInput(column);
-        }
+        let spread;
+        let weights = match *weights {
+            Weights::PerBatch(batch_weights) if !self.flat_weights.view::<f32>().is_empty() => {
+                let column = self.flat_weights.view_mut();
+                cpu.run(Spread { stretches: &wiring.stretches, batch_weights, column });
+                spread = Weights::PerInput(&column[..inputs]);
+                &spread
+            }
+            _ => weights,
+        };
 
         let frame = Columns { wiring, values: flat.unwrap_or_default(), weights };
         match &mut self.driver {
@@ -310,7 +327,8 @@ impl Wiring {
     }
 }
 
-/// Rows win once they are full enough. The bounds are measured.
+/// Rows win once they are full enough. The bounds are measured, and `inputs` counts the set-up of
+/// the one-shot driver as a block for each mode.
 fn faster_strategy(kind: Kind, cpu: Cpu, rows: usize, inputs: usize) -> Strategy {
     let inputs_in_two_rows: u64 = match (cpu.backend(), kind) {
         (Backend::Scalar, _) => return Strategy::OneShot,
