@@ -243,7 +243,7 @@ fn clips_whose_common_period_is_too_long_to_count_still_take_long_steps() {
     }));
     group.step(1e9 + 0.5).unwrap();
     assert_times(&group, clips, primes.map(|count| f64::from(1_000_000_000 % count) + 0.5));
-    assert!(matches!(group.step(-1e300), Err(Error::TooMany { .. })));
+    assert!(matches!(group.step(-1e300), Err(Error::TooLarge { .. })));
 }
 
 #[test]
@@ -274,7 +274,7 @@ fn a_refused_call_changes_nothing() {
         assert!(not_finite(track.step(bad, 0.0).map(drop)));
     }
     for result in [group.step(1e300), group.seek(clip, -1e300), track.step(0.0, 1e300).map(drop)] {
-        assert!(matches!(result, Err(Error::TooMany { .. })));
+        assert!(matches!(result, Err(Error::TooLarge { .. })));
     }
     let stale = [
         group.leave(gone),
@@ -308,11 +308,23 @@ fn extreme_durations_keep_times_inside_their_clips() {
         let tracks = [track(a, &[(0.0, 'L'), (a * 0.75, 'R')]), track(b, &[])];
         let (mut group, clips) = group_of(tracks);
         for seconds in [0.0, 1e-320, 0.3, -7.0, 1e9, 1e308, -f64::MAX] {
-            assert!(matches!(group.step(seconds), Ok(()) | Err(Error::TooMany { .. })));
+            assert!(matches!(group.step(seconds), Ok(()) | Err(Error::TooLarge { .. })));
             for (clip, duration) in clips.into_iter().zip([a, b]) {
                 let time = group.time(clip).unwrap();
                 assert!((0.0..duration).contains(&time), "{time:e} of {a:e}, {b:e}: {seconds:e}");
             }
         }
     }
+}
+
+#[test]
+fn a_step_that_is_too_long_says_how_long_one_may_be() {
+    let (track, limit) = (track(2.0, &[]), 2f64.powi(53));
+    let too_large = |value, limit| Err(Error::TooLarge { argument: "seconds", value, limit });
+    assert_eq!(track.step(0.0, -1e300).map(drop), too_large(-1e300, limit));
+
+    let (mut group, _) = group_of([track]);
+    assert_eq!(group.step(1e300), too_large(1e300, limit));
+    group.step(0.75 * limit).unwrap();
+    assert_eq!(group.step(0.5 * limit), too_large(0.5 * limit, 0.25 * limit));
 }

@@ -8,13 +8,15 @@ use alloc::vec::Vec;
 
 use super::marks::{self, Marks, Pattern, as_phase};
 use super::member::Member;
-use super::position::{MAX_COUNT, Position, check_count, divide, too_many};
+use super::position::{MAX_COUNT, Position, check_count, divide};
 use super::step::Step;
 use super::track::Track;
 use crate::Error;
+use crate::error::check_finite;
 
-/// Names a clip in the [`Group`] that it joined. A group never gives out the same one twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// Names a clip in the [`Group`] that it joined. A group never gives out the same one twice, but
+/// cannot tell its own from another group's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ClipId(u64);
 
 impl ClipId {
@@ -144,7 +146,7 @@ impl Group {
     ///
     /// # Errors
     ///
-    /// [`Error::NotFinite`] for such a time, and [`Error::TooMany`] past 2⁵² loops.
+    /// [`Error::NotFinite`] for such a time, and [`Error::TooLarge`] past 2⁵² loops.
     pub fn seek(&mut self, clip: ClipId, time: f64) -> Result<(), Error> {
         let index = self.index(clip)?;
         let member = &mut self.members[index];
@@ -158,12 +160,10 @@ impl Group {
     ///
     /// # Errors
     ///
-    /// [`Error::NotFinite`] for such a step, and [`Error::TooMany`] if it would take the group over
+    /// [`Error::NotFinite`] for such a step, and [`Error::TooLarge`] if it would take the group over
     /// 2⁵² segments from its last join, leave or seek.
     pub fn step(&mut self, seconds: f64) -> Result<(), Error> {
-        if !seconds.is_finite() {
-            return Err(Error::NotFinite { argument: "seconds", value: seconds });
-        }
+        check_finite("seconds", seconds)?;
         if self.members.is_empty() {
             return Ok(());
         }
@@ -284,7 +284,7 @@ impl Group {
         let (mut skipped, mut rest) = (0, seconds);
         if let Some(period) = self.period {
             let period_seconds = self.seconds_for(period);
-            check_count("seconds", seconds, period_seconds / period as f64, "segments")?;
+            check_count("seconds", seconds, period_seconds / period as f64)?;
             let (periods, remainder) = divide(seconds, period_seconds);
             (skipped, rest) = (periods.saturating_mul(period), remainder);
         }
@@ -292,7 +292,8 @@ impl Group {
         let count = last_count_where(|count| self.seconds_for(count) <= target);
         let segment = (self.segment + count).saturating_add(skipped);
         if segment.saturating_abs() > MAX_COUNT {
-            return Err(too_many("segments", (segment as f64).abs()));
+            let limit = self.seconds_for(segment.signum() * MAX_COUNT - self.segment).abs();
+            return Err(Error::TooLarge { argument: "seconds", value: seconds, limit });
         }
         let (start, end) = (self.seconds_for(count), self.seconds_for(count + 1));
         Ok((segment, as_phase((target - start) / (end - start))))
@@ -300,9 +301,7 @@ impl Group {
 }
 
 fn checked_weight(weight: f32) -> Result<f32, Error> {
-    if !weight.is_finite() {
-        return Err(Error::NotFinite { argument: "weight", value: weight.into() });
-    }
+    check_finite("weight", weight.into())?;
     Ok(if weight > 0.0 { weight } else { 0.0 })
 }
 

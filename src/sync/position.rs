@@ -1,6 +1,7 @@
 //! A place in a looping clip that stays precise after any number of loops.
 
 use crate::Error;
+use crate::error::check_finite;
 
 /// The most loops or segments that are counted: beyond it, `f64` cannot tell two counts apart.
 pub(super) const MAX_COUNT: i64 = 1 << 52;
@@ -15,7 +16,7 @@ pub(super) struct Position {
 impl Position {
     /// The place that the caller's `time` names, which may lie in any loop.
     pub fn checked(argument: &'static str, time: f64, duration: f64) -> Result<Self, Error> {
-        check_count(argument, time, duration, "loops")?;
+        check_count(argument, time, duration)?;
         Ok(Self::default().plus(time, duration))
     }
 
@@ -45,19 +46,12 @@ pub(super) fn divide(seconds: f64, period: f64) -> (i64, f64) {
 }
 
 /// Refuses `seconds` unless it is finite and holds a countable number of `period`s.
-pub(super) fn check_count(
-    argument: &'static str,
-    seconds: f64,
-    period: f64,
-    what: &'static str,
-) -> Result<(), Error> {
-    if !seconds.is_finite() {
-        return Err(Error::NotFinite { argument, value: seconds });
+pub(super) fn check_count(argument: &'static str, seconds: f64, period: f64) -> Result<(), Error> {
+    check_finite(argument, seconds)?;
+    let limit = MAX_COUNT as f64 * period;
+    if seconds.abs() > limit {
+        Err(Error::TooLarge { argument, value: seconds, limit })
+    } else {
+        Ok(())
     }
-    let count = seconds.abs() / period;
-    if count > MAX_COUNT as f64 { Err(too_many(what, count)) } else { Ok(()) }
-}
-
-pub(super) fn too_many(what: &'static str, count: f64) -> Error {
-    Error::TooMany { what, count: count as usize, limit: MAX_COUNT as f64 as usize }
 }

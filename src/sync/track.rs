@@ -7,6 +7,7 @@ use super::event::Event;
 use super::position::{Position, check_count};
 use super::step::Step;
 use crate::Error;
+use crate::error::check_positive;
 
 /// Which way a search goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -83,9 +84,7 @@ impl Track {
     /// [`Error::NotPositive`] for such a duration, and [`Error::EventOutsideClip`] for a time that
     /// is not in `0..=duration`.
     pub fn new(duration: f64, events: impl IntoIterator<Item = Event>) -> Result<Self, Error> {
-        if !(duration > 0.0 && duration.is_finite()) {
-            return Err(Error::NotPositive { argument: "duration", value: duration });
-        }
+        check_positive("duration", duration)?;
         let mut events: Vec<Event> = events.into_iter().collect();
         for (index, event) in events.iter_mut().enumerate() {
             if !(0.0..=duration).contains(&event.time) {
@@ -152,10 +151,10 @@ impl Track {
     ///
     /// # Errors
     ///
-    /// [`Error::NotFinite`] for either number, and [`Error::TooMany`] past 2⁵² loops.
+    /// [`Error::NotFinite`] for either number, and [`Error::TooLarge`] past 2⁵² loops.
     pub fn step(&self, time: f64, seconds: f64) -> Result<Step<'_>, Error> {
         let start = Position::checked("time", time, self.duration)?;
-        check_count("seconds", seconds, self.duration, "loops")?;
+        check_count("seconds", seconds, self.duration)?;
         Ok(Step::new(self, start, start.plus(seconds, self.duration)))
     }
 
