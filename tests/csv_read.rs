@@ -48,6 +48,8 @@ fn ordinary_variations_read_alike_and_keep_their_line_numbers() {
         (2, "c,j.Pos.Z,Time (s),j.Pos.X,j.Pos.Y\r\n4,-3,.5,1.0,+2e0\r\n"),
         (2, "\u{feff}\"Time\",\"j.Pos.X\",j.Pos.Y,j.Pos.Z,c\r\"0.5\",1,2,\u{2212}3,4\r"),
         (2, "Time , \"j.Pos.X\", j.Pos.Y, j.Pos.Z, c \n 0.5 , \"1\",\t2, -3,\u{a0}4\n"),
+        (2, "Time, j.Pos.X, j.Pos.Y, j.Pos.Z,\t \"c, \"\" ,\"\"d\"\n0.5, 1, 2, -3, 4\n"),
+        (2, "# Time,j.Pos.X,j.Pos.Y,j.Pos.Z,c\n50%,100.0 %,2,-300%,4\n"),
         (2, ",Unnamed: 0,Time,j.Pos.X,j.Pos.Y,j.Pos.Z,c\n7,x,0.5,1,2,-3,4\n"),
         (2, "Time,,j.Pos.X,j.Pos.Y,j.Pos.Z,c,\n0.5,,1,2,-3,4,,,\n,,,\n\n"),
         (7, "\u{feff}\r\n\nTime,j.Pos.X,j.Pos.Y,j.Pos.Z,c\r\n\r\n  \r,,,,\n0.5,1,2,-3,4\n"),
@@ -203,4 +205,21 @@ fn a_row_sets_only_what_it_has_of_a_pose() {
     assert_eq!(pose.iter().collect::<Vec<_>>(), [moved, turned, rest]);
     let mut too_short = blendlane::pose::Pose::new(2);
     assert!(matches!(row.apply(&skeleton, &mut too_short), Err(Error::Argument(_))));
+}
+
+#[test]
+fn a_row_finds_joints_in_another_letter_case_once_exact_names_are_served() {
+    let names = ["Épaule", "Hip", "hip"];
+    let skeleton = Skeleton::new(names, &[None; 3], &[Transform::IDENTITY; 3]).unwrap();
+    let file = "épaule.pos.x,épaule.pos.y,épaule.pos.z,hip.pos.x,hip.pos.y,hip.pos.z\n1,1,1,2,2,2";
+    let (mut reader, mut pose) = (Reader::new(file.as_bytes()).unwrap(), skeleton.rest().clone());
+    assert_eq!(reader.read_row().unwrap().unwrap().apply(&skeleton, &mut pose).unwrap(), 2);
+    assert_eq!(pose.iter().map(|joint| joint.translation[0]).collect::<Vec<_>>(), [1.0, 0.0, 2.0]);
+}
+
+#[test]
+fn a_name_that_starts_like_numpys_comment_mark_reads_back() {
+    let settings = blendlane::csv::WriteSettings::new().with_curves(["# of steps", "# Time"]);
+    let file = blendlane::csv::Writer::new(Vec::new(), None, &settings).unwrap().finish().unwrap();
+    assert_eq!(Reader::new(&file[..]).unwrap().curves(), ["# of steps", "# Time"]);
 }

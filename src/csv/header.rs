@@ -68,7 +68,9 @@ impl Header {
         let names = (cells.iter().enumerate())
             .map(|(column, cell)| match str::from_utf8(cell) {
                 _ if ignored.binary_search(&column).is_ok() => Ok(None),
-                Ok(text) if !text.contains('\0') => Ok(Some(names::from_cell(records::trim(text)))),
+                Ok(text) if !text.contains('\0') => {
+                    Ok(Some(names::from_cell(records::trim(text), column)))
+                }
                 _ => Err(Error::in_row(line, Fault::NotText)),
             })
             .collect::<Result<Vec<Option<&str>>, Error>>()?;

@@ -12,6 +12,8 @@ pub(super) const POSITION: Range<usize> = 0..3;
 pub(super) const ROTATION: Range<usize> = 3..SLOTS;
 
 pub(super) const TIME: &str = "Time";
+/// What NumPy's `savetxt` puts before a header.
+const COMMENT_MARK: &str = "# ";
 const COMPONENTS: [&str; 3] = ["X", "Y", "Z"];
 
 fn vectors(style: Style) -> [&'static str; 3] {
@@ -71,8 +73,9 @@ fn joint_meaning(column: &str) -> Option<Meaning<'_>> {
 /// would trim it. Apostrophes of its own are passed over, so that exactly one can be taken off.
 fn needs_guard(name: &str) -> bool {
     let starts_formula = |letter| matches!(letter, '=' | '+' | '-' | '@');
-    (name.trim_start_matches('\''))
-        .starts_with(|letter| starts_formula(letter) || is_padding(letter))
+    let name = name.trim_start_matches('\'');
+    name.starts_with(|letter| starts_formula(letter) || is_padding(letter))
+        || name.starts_with(COMMENT_MARK)
 }
 
 pub(super) fn is_padding(letter: char) -> bool {
@@ -91,6 +94,7 @@ pub(super) fn to_cell(name: &str) -> String {
 }
 
 /// The name in a header cell that has been unquoted and trimmed.
-pub(super) fn from_cell(cell: &str) -> &str {
+pub(super) fn from_cell(cell: &str, column: usize) -> &str {
+    let cell = cell.strip_prefix(COMMENT_MARK).filter(|_| column == 0).unwrap_or(cell);
     cell.strip_prefix('\'').filter(|name| needs_guard(name)).unwrap_or(cell)
 }

@@ -71,8 +71,10 @@ impl Parser {
         if value.into().is_finite() { Ok(value) } else { Err(Fault::NotFinite) }
     }
 
-    /// Takes a spreadsheet's decimal mark, typographic minus and thousands separators.
+    /// Takes a spreadsheet's decimal mark, typographic minus, thousands separators and percent sign.
     fn respell(&mut self, text: &str) -> Option<&str> {
+        let (text, exponent) =
+            text.strip_suffix('%').map_or((text, ""), |percent| (percent.trim_end(), "e-2"));
         let (whole, fraction) = match text.split_once(self.decimal_mark) {
             Some((whole, fraction)) => (whole, Some(fraction)),
             None => (text, None),
@@ -100,6 +102,7 @@ impl Parser {
             self.plain.push('.');
             self.plain.extend(fraction.chars().map(ascii));
         }
+        self.plain.push_str(exponent);
         Some(&self.plain)
     }
 }

@@ -1,5 +1,6 @@
 //! Reads a table a row at a time.
 
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -13,6 +14,7 @@ use super::names::{ROTATION, SLOTS};
 use super::records::{self, Records};
 use super::settings::ReadSettings;
 use super::{axes, number};
+use crate::error::check_length;
 use crate::pose::{Pose, Skeleton, Transform};
 
 /// Reads poses and curves from UTF-8 CSV. It buffers by itself, and holds one row at a time.
@@ -200,29 +202,51 @@ impl<'a> Row<'a> {
         self.curves
     }
 
-    /// Copies the row's positions and rotations to the joints of `pose` that have exactly the same
-    /// names in `skeleton`, and gives how many joints that is. The rest of the pose stays.
+    /// Copies the row's positions and rotations to the joints of `pose` that have the same names in
+    /// `skeleton`, exactly or else in another letter case, and gives how many joints that is. The
+    /// rest of the pose stays. It allocates only if the skeleton lacks one of the exact names.
     ///
     /// # Errors
     ///
     /// The pose is not of the skeleton's length.
     pub fn apply(&self, skeleton: &Skeleton, pose: &mut Pose) -> Result<usize, Error> {
-        let (expected, actual) = (skeleton.len(), pose.len());
-        if expected != actual {
-            return Err(crate::Error::LengthMismatch { argument: "pose", expected, actual }.into());
+        check_length("pose", skeleton.len(), pose.len())?;
+        let Header { joints, joints_by_name, .. } = self.header;
+        let names = skeleton.names();
+        let exact = self.copy(names.iter().map(|name| joints_by_name.get(name).copied()), pose)?;
+        if exact == joints.len() {
+            return Ok(exact);
         }
-        let mut matched = 0;
-        for (index, name) in skeleton.names().iter().enumerate() {
-            let (Some(&found), Some(old)) = (self.header.joints_by_name.get(name), pose.get(index))
-            else {
-                continue;
-            };
-            let (joint, read) = (&self.header.joints[found], self.transforms[found]);
+        let known: HashSet<&str> = names.iter().map(String::as_str).collect();
+        let mut spare: HashMap<String, usize> = (joints.iter().map(Joint::name).zip(0..))
+            .filter(|(name, _)| !known.contains(name))
+            .map(|(name, index)| (name.to_lowercase(), index))
+            .collect();
+        let sources = names.iter().map(|name| {
+            if joints_by_name.contains_key(name) {
+                None
+            } else {
+                spare.remove(&name.to_lowercase())
+            }
+        });
+        Ok(exact + self.copy(sources, pose)?)
+    }
+
+    /// Sets each joint of `pose` that has a source among the table's joints, and counts those.
+    fn copy(
+        &self,
+        sources: impl Iterator<Item = Option<usize>>,
+        pose: &mut Pose,
+    ) -> Result<usize, Error> {
+        let mut copied = 0;
+        for (index, source) in sources.enumerate() {
+            let (Some(source), Some(old)) = (source, pose.get(index)) else { continue };
+            let (joint, read) = (&self.header.joints[source], self.transforms[source]);
             let translation = if joint.has_position() { read.translation } else { old.translation };
             let rotation = if joint.has_rotation() { read.rotation } else { old.rotation };
             pose.set(index, Transform { translation, rotation, ..old })?;
-            matched += 1;
+            copied += 1;
         }
-        Ok(matched)
+        Ok(copied)
     }
 }

@@ -75,11 +75,19 @@ pub(super) fn is_blank(cell: &[u8]) -> bool {
     str::from_utf8(cell).is_ok_and(|text| trim(text).is_empty())
 }
 
-/// A cell without its padding. The parser leaves on the quotes of a cell that has a space first.
 pub(super) fn trim(cell: &str) -> &str {
-    let text = cell.trim_matches(is_padding);
-    let quoted = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
-    quoted.filter(|_| !cell.starts_with('"')).unwrap_or(text)
+    cell.trim_matches(is_padding)
+}
+
+/// Where a byte is in its cell, as the parser will see it.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Place {
+    #[default]
+    Start,
+    Plain,
+    Quoted,
+    /// After a quote that either closes the cell or is the first of two.
+    AfterQuote,
 }
 
 /// Serves the parser one line at a time, so that it never reads past the row that it returns. The
@@ -101,6 +109,7 @@ struct RowSoFar {
     bytes: usize,
     delimiters: usize,
     met_end_of_input: bool,
+    place: Place,
 }
 
 impl RowSoFar {
@@ -130,7 +139,39 @@ impl<R: Read> Lines<R> {
             row.delimiters += self.line.iter().filter(|&&byte| byte == self.delimiter).count();
         }
         row.met_end_of_input = self.line.is_empty();
-        if row.is_too_large() { Err(io::ErrorKind::InvalidData.into()) } else { Ok(()) }
+        if row.is_too_large() {
+            return Err(io::ErrorKind::InvalidData.into());
+        }
+        if self.line.contains(&b'"') {
+            self.drop_padding_before_quotes();
+        }
+        Ok(())
+    }
+
+    /// The parser takes a quote as text unless it is a cell's first byte, so it would split
+    /// `a, "b, c"` in three.
+    fn drop_padding_before_quotes(&mut self) {
+        let (mut kept, mut cell_start) = (self.served, self.served);
+        for at in self.served..self.line.len() {
+            let byte = self.line[at];
+            self.row.place = match (self.row.place, byte) {
+                (Place::Quoted, b'"') => Place::AfterQuote,
+                (Place::Quoted, _) | (Place::AfterQuote, b'"') => Place::Quoted,
+                _ if byte == self.delimiter || matches!(byte, b'\r' | b'\n') => {
+                    cell_start = kept + 1;
+                    Place::Start
+                }
+                (Place::Start, b'"') => {
+                    kept = cell_start;
+                    Place::Quoted
+                }
+                (Place::Start, b' ' | b'\t') => Place::Start,
+                _ => Place::Plain,
+            };
+            self.line[kept] = byte;
+            kept += 1;
+        }
+        self.line.truncate(kept);
     }
 
     fn read_line(&mut self) -> io::Result<()> {

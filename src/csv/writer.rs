@@ -13,6 +13,7 @@ use super::error::{Error, Fault};
 use super::names::{self, Meaning, POSITION, ROTATION};
 use super::settings::{Space, Style, WriteSettings};
 use super::{axes, number};
+use crate::error::{check_index, check_length};
 use crate::pose::{Matrix, PoseRef, Skeleton, Transform};
 
 const BUFFER_BYTES: usize = 64 << 10;
@@ -197,7 +198,7 @@ impl<W: Write> Writer<W> {
     fn gather(&mut self, pose: Option<PoseRef<'_>>) -> Result<(), Error> {
         let Columns { skeleton_len, joints, slots, time, .. } = &self.columns;
         let Some(pose) = pose else {
-            return check_length("pose", if joints.is_empty() { 0 } else { *skeleton_len }, 0);
+            return Ok(check_length("pose", if joints.is_empty() { 0 } else { *skeleton_len }, 0)?);
         };
         check_length("pose", *skeleton_len, pose.len())?;
         if let Some(Model { skeleton, matrices, transforms }) = &mut self.model {
@@ -254,9 +255,7 @@ impl Columns {
         let joint_names = skeleton.map_or(&[][..], Skeleton::names);
         let count = joint_names.len();
         let mut joints = settings.joints.clone().unwrap_or_else(|| (0..count).collect());
-        if let Some(&index) = joints.iter().find(|&&joint| joint >= count) {
-            return Err(crate::Error::OutOfRange { argument: "joint", index, count }.into());
-        }
+        joints.iter().try_for_each(|&joint| check_index("joint", joint, count))?;
         let first = if positions { POSITION.start } else { ROTATION.start };
         let slots = first..if rotations { ROTATION.end } else { POSITION.end };
         if slots.is_empty() {
@@ -303,11 +302,4 @@ fn print_row(text: &mut Vec<u8>, time: Option<f64>, values: &[f32], style: Style
     }
     text.pop();
     text.push(b'\n');
-}
-
-fn check_length(argument: &'static str, expected: usize, actual: usize) -> Result<(), Error> {
-    if expected == actual {
-        return Ok(());
-    }
-    Err(crate::Error::LengthMismatch { argument, expected, actual }.into())
 }
