@@ -246,6 +246,6 @@ fn seconds(text: &str) -> Result<f64, String> {
 
 fn threshold(text: &str) -> Result<f32, String> {
     Some(number(text)?)
-        .filter(|&threshold| threshold > 0.0)
-        .ok_or_else(|| "must be positive".into())
+        .filter(|&threshold| threshold >= f32::MIN_POSITIVE)
+        .ok_or_else(|| "must be positive, and at least 1.2e-38".into())
 }

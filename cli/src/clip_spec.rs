@@ -82,6 +82,9 @@ impl ClipSpec {
         match key {
             _ if !KEYS.contains(&key) => {
                 return Err(match nearest_key(key) {
+                    _ if key.starts_with(|c: char| c.is_ascii_digit()) => {
+                        format!("there is no key `{key}`; write a decimal with a point, as in 0.5")
+                    }
                     Some(near) => format!("there is no key `{key}`; did you mean `{near}`?"),
                     None => format!("there is no key `{key}`; the keys are {}", KEYS.join(", ")),
                 });

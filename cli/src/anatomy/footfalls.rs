@@ -52,9 +52,10 @@ pub fn find(
         cyclic: is_cycle(&body, &feet, leg),
     };
     let body = gauge.velocities(&body);
+    let pace = median(body.iter().map(|velocity| velocity.length())).max(LEAST_PACE * leg);
 
     Ok(Some([(left, &feet[0]), (right, &feet[1])].map(|(joint, path)| {
-        let velocities = gauge.velocities(path);
+        let velocities = gauge.steadied(gauge.velocities(path), pace);
         let speeds = velocities
             .iter()
             .zip(&body)
@@ -126,16 +127,35 @@ impl Gauge {
         steps.map(|step| step.reject_from(self.up) * self.rate).collect()
     }
 
-    /// A running median, which takes out jitter and the jump from a T-pose at the start of a file.
+    /// A running mean, if jitter alone would keep a foot from being planted at this `pace`. Clean
+    /// motion is left as it is, since the mean brings landings forward.
+    fn steadied(&self, mut velocities: Vec<Vec3>, pace: f32) -> Vec<Vec3> {
+        if median(velocities.windows(2).map(|pair| pair[0].distance(pair[1]))) < PLANTED * pace {
+            return velocities;
+        }
+        let reach = ((self.rate / 30.0) as usize).saturating_sub(1);
+        if reach > 0 {
+            // The jump from a T-pose would spread over its neighbours.
+            velocities[0] = velocities[1];
+        }
+        let mean = |near: Vec<Vec3>| near.iter().sum::<Vec3>() / near.len() as f32;
+        self.windows(&velocities, reach).map(mean).collect()
+    }
+
+    /// A running median, which takes out glitches and the jump from a T-pose at the start of a file.
     fn smoothed(&self, speeds: &[f32]) -> Vec<f32> {
-        let count = speeds.len();
-        let reach =
-            ((self.rate / 50.0) as usize).clamp(usize::from(!self.cyclic), 8).min((count - 1) / 2);
-        let smoothed = (0..count).map(|at| {
+        let reach = ((self.rate / 50.0) as usize).max(usize::from(!self.cyclic));
+        self.windows(speeds, reach).map(|near| median(near.into_iter())).collect()
+    }
+
+    /// For each value, those within `reach` of it.
+    fn windows<T: Copy>(&self, values: &[T], reach: usize) -> impl Iterator<Item = Vec<T>> {
+        let count = values.len();
+        let reach = reach.min(8).min((count - 1) / 2);
+        (0..count).map(move |at| {
             let middle = if self.cyclic { at + count } else { at.clamp(reach, count - 1 - reach) };
-            median((middle - reach..=middle + reach).map(|index| speeds[index % count]))
-        });
-        smoothed.collect()
+            (middle - reach..=middle + reach).map(|index| values[index % count]).collect()
+        })
     }
 
     /// The frames where a foot that has been swinging gets `slow` and stays so.

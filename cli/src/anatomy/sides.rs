@@ -1,7 +1,7 @@
 //! Pairs left names with right ones. A name has a side only if its partner exists, which is what
 //! keeps `LowerBack` and `RL_BoneRoot` in the middle.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 /// Indices of left and right partners, in the order of the left ones.
@@ -36,6 +36,32 @@ pub fn partners(count: usize, pairs: &[(usize, usize)]) -> Vec<usize> {
         partners.swap(left, right);
     }
     partners
+}
+
+/// The other side's name for each that has a side, by its own in lower case. One with no partner
+/// here has a side only if it holds the word left or right.
+pub fn opposites<'a>(names: impl Iterator<Item = &'a String>) -> HashMap<String, String> {
+    let mut distinct: Vec<_> = names.cloned().collect();
+    distinct.sort_by_cached_key(|name| name.to_lowercase());
+    distinct.dedup_by_key(|name| name.to_lowercase());
+    let partners = partners(distinct.len(), &pair(&distinct));
+    let opposites = distinct.iter().zip(partners).filter_map(|(name, partner)| {
+        let partner = Some(&distinct[partner]).filter(|&partner| partner != name);
+        Some((name.to_lowercase(), partner.cloned().or_else(|| with_other_side(name))?))
+    });
+    opposites.collect()
+}
+
+fn with_other_side(name: &str) -> Option<String> {
+    let words = [["left", "right"], ["Left", "Right"], ["LEFT", "RIGHT"]];
+    words.into_iter().flat_map(|[left, right]| [(left, right), (right, left)]).find_map(
+        |(own, other)| {
+            let mut places = name.match_indices(own).map(|(at, _)| (at, at + own.len()));
+            let (start, end) =
+                places.find(|&(start, end)| starts_word(name, start) && starts_word(name, end))?;
+            Some([&name[..start], other, &name[end..]].concat())
+        },
+    )
 }
 
 /// Some exporters end each name with its place in the file: `b_LeftFoot02_018`.

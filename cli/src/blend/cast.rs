@@ -1,7 +1,10 @@
 //! The joints and curves of the output, and how each clip's own map onto them.
 
+use std::collections::{HashMap, HashSet};
+
 use anyhow::{Context, Result, ensure};
 use blendlane::pose::Transform;
+use glam::Vec3;
 
 use crate::anatomy::sides;
 use crate::clip_spec::ClipSpec;
@@ -16,6 +19,8 @@ pub struct Cast {
     pub rig: Option<Rig>,
     /// Left and right joints.
     pub pairs: Vec<(usize, usize)>,
+    /// The other side of any clip's curve, by its name in lower case.
+    opposite_curves: HashMap<String, String>,
     /// Whether anything gives the joints positions, and rotations. CSV may hold only one of them.
     pub has_positions: bool,
     pub has_rotations: bool,
@@ -46,6 +51,7 @@ impl Cast {
             rest,
             rig: motion.rig.clone(),
             pairs: sides::pair(&names),
+            opposite_curves: sides::opposites(motions.iter().flat_map(|motion| &motion.curves)),
             has_positions: true,
             has_rotations: true,
             giver,
@@ -62,8 +68,7 @@ impl Cast {
             (vec![false; self.rest.len()], vec![false; self.rest.len()]);
         for motion in motions.iter().rev() {
             let found = self.joints.match_all(&names_of(motion));
-            let mut own = self.rest_for(&found);
-            motion.frames.write(0.0, &mut own, &mut vec![0.0; motion.curves.len()]);
+            let own = self.first_row(motion, &found);
             for ((joint, given), transform) in found.iter().zip(&motion.joints).zip(own) {
                 let Some(joint) = *joint else { continue };
                 self.rest[joint] = transform;
@@ -127,15 +132,62 @@ impl Cast {
             let count = report::count(joints.len(), "joint");
             report::warn(format_args!("{spec}: {count} {fate}: {}", report::list(joints)));
         }
+        if self.is_of_another_build(motion, &found) {
+            let or_space = if motion.rig.is_none() { ", or in model space" } else { "" };
+            report::warn(format_args!(
+                "{spec}: most of its bones differ from the skeleton's in length or direction, as \
+                 if in other units or axes{or_space}, so the blend will be distorted"
+            ));
+        }
         Ok(found)
+    }
+
+    /// Whether most bones are further from the skeleton's than two people's would be.
+    fn is_of_another_build(&self, motion: &Motion, found: &[Option<usize>]) -> bool {
+        let Some(rig) = &self.rig else { return false };
+        let own = match &motion.rig {
+            Some(rig) => rig.skeleton.rest().iter().collect(),
+            None => self.first_row(motion, found),
+        };
+        let bones = found.iter().zip(own).filter_map(|(&joint, own)| {
+            let joint = joint.filter(|&joint| rig.skeleton.parents()[joint].is_some())?;
+            let [ours, theirs] = [self.rest[joint], own].map(|bone| Vec3::from(bone.translation));
+            let length = ours.length().max(theirs.length());
+            (length > 0.0).then(|| ours.distance(theirs) > 0.5 * length)
+        });
+        let (differing, alike): (Vec<bool>, _) = bones.partition(|&differs| differs);
+        differing.len() > alike.len().max(1)
+    }
+
+    /// A table's first row, with the rest pose for what it lacks.
+    fn first_row(&self, motion: &Motion, found: &[Option<usize>]) -> Vec<Transform> {
+        let mut own = self.rest_for(found);
+        motion.frames.write(0.0, &mut own, &mut vec![0.0; motion.curves.len()]);
+        own
     }
 
     /// The output channel for each of the motion's curves, adding those that are new. A mirrored
     /// clip's left curves go to its right ones.
-    pub fn add_curves(&mut self, motion: &Motion, mirror: bool) -> Result<Vec<u16>> {
-        let names: Vec<_> = motion.curves.iter().map(String::as_str).collect();
+    pub fn add_curves(&mut self, motion: &Motion, spec: &ClipSpec) -> Result<Vec<u16>> {
+        let own: Vec<_> = motion.curves.iter().map(String::as_str).collect();
+        let mut names = own.clone();
+        if spec.mirror {
+            for name in &mut names {
+                *name = self.opposite_curves.get(&name.to_lowercase()).map_or(name, |other| other);
+            }
+            if motion.joints.is_empty() && names == own {
+                report::warn(format_args!(
+                    "{spec}: no curve names say left or right, so `mirror` does nothing"
+                ));
+            }
+            // Columns stay in the clip's order, though the values change sides.
+            let used: HashSet<_> = names.iter().collect();
+            for name in own.iter().filter(|name| used.contains(name)) {
+                self.curves.find(name).unwrap_or_else(|| self.curves.push(name));
+            }
+        }
         let found = self.curves.match_all(&names).into_iter().zip(names);
-        let mut channels: Vec<_> = found
+        let channels = found
             .map(|(found, name)| found.unwrap_or_else(|| self.curves.push(name)) as u16)
             .collect();
         let limit = limits::CURVES;
@@ -143,11 +195,6 @@ impl Cast {
             self.curves.names().len() <= limit,
             "the clips have more curves than the limit of {limit}"
         );
-        if mirror {
-            sides::pair(&motion.curves)
-                .into_iter()
-                .for_each(|(left, right)| channels.swap(left, right));
-        }
         Ok(channels)
     }
 }

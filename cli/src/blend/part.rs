@@ -1,6 +1,7 @@
 //! One clip's part in a blend: its frames on the output's skeleton, and its settings.
 
 use anyhow::{Context, Result, ensure};
+use blendlane::Mode;
 use blendlane::pose::{Clip, Pose, RootMotion, Transform};
 
 use super::cast::Cast;
@@ -20,6 +21,7 @@ pub struct Part {
     /// Where the clip starts in its file, and the rate that the file's frames count in.
     pub first_frame: usize,
     pub file_rate: f64,
+    pub file_seconds: f64,
     /// What was taken out of the clip, if it now plays in place.
     pub travel: Option<RootMotion>,
 }
@@ -40,6 +42,11 @@ impl Part {
         fps: f64,
         loops: bool,
     ) -> Result<Self> {
+        if spec.mode != Mode::Additive && spec.weight.0.min(spec.weight.1) < 0.0 {
+            report::warn(format_args!(
+                "{spec}: a negative weight counts as 0 unless `mode=additive`"
+            ));
+        }
         let joints = cast.match_joints(motion, spec)?;
         let cut = Cut::new(spec, motion, fps, loops)?;
         let mut clip = cut.take_from(motion, &joints, cast)?;
@@ -59,9 +66,10 @@ impl Part {
             spec: spec.clone(),
             clip,
             mask,
-            channels: cast.add_curves(motion, spec.mirror)?,
+            channels: cast.add_curves(motion, spec)?,
             first_frame: cut.first as usize,
             file_rate: motion.rate,
+            file_seconds: motion.seconds(),
             travel: None,
         })
     }

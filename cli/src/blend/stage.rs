@@ -44,6 +44,14 @@ impl Stage {
         let motions = specs.iter().map(read).collect::<Result<Vec<_>>>()?;
         let fps = args.fps.unwrap_or(motions[0].rate);
         let mut cast = Cast::new(&motions);
+        // A clip that only lends its hierarchy to tables has no say in how long they play.
+        let lender = Some(cast.giver).filter(|&giver| {
+            let others = || motions.iter().enumerate().filter(|&(index, _)| index != giver);
+            specs[giver].weight == (0.0, 0.0)
+                && cast.rig.is_some()
+                && others().all(|(_, motion)| motion.rig.is_none())
+                && others().any(|(_, motion)| !motion.joints.is_empty())
+        });
         let up = up_axis(specs, &motions, cast.giver, args.up)?;
 
         let mut parts = Vec::new();
@@ -65,7 +73,7 @@ impl Stage {
             root_mode: root_mode(args, &cast)?,
             clock: Clock::new(&parts, &cast, ground, args.sync)?,
             wrap: if args.loops() { Wrap::Loop } else { Wrap::Clamp },
-            rows: row_count(&parts, fps, args.seconds)?,
+            rows: row_count(&parts, lender, fps, args.seconds)?,
             cast,
             parts,
             ground,
@@ -191,9 +199,10 @@ fn root_mode(args: &PlayArgs, cast: &Cast) -> Result<RootMode> {
     })
 }
 
-fn row_count(parts: &[Part], fps: f64, seconds: Option<f64>) -> Result<u64> {
-    let shortest = parts.iter().map(|part| part.clip.duration()).fold(f64::INFINITY, f64::min);
-    // A single pose, or a clip that only lends its skeleton, is seldom meant to cut the others.
+fn row_count(parts: &[Part], lender: Option<usize>, fps: f64, seconds: Option<f64>) -> Result<u64> {
+    let playing = parts.iter().enumerate().filter(|&(index, _)| Some(index) != lender);
+    let shortest = playing.map(|(_, part)| part.clip.duration()).fold(f64::INFINITY, f64::min);
+    // A single pose, or a clip with no weight, is seldom meant to cut the others.
     let counts = |part: &&Part| part.clip.frame_count() > 1 && part.spec.weight != (0.0, 0.0);
     let meant = parts.iter().filter(counts).map(|part| part.clip.duration()).reduce(f64::min);
     if seconds.is_none() && meant.is_some_and(|meant| meant > shortest) {

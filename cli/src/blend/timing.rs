@@ -71,11 +71,7 @@ impl Clock {
 
 fn read_events(path: &Path, part: &Part) -> Result<Vec<Event>> {
     let rows = table::read_events(&text::decode(&text::read_bytes(path)?, path)?, path)?;
-    let mut subjects: Vec<_> = rows.iter().map(|row| row.subject.clone()).collect();
-    subjects.sort_unstable();
-    subjects.dedup();
-    let partners = sides::partners(subjects.len(), &sides::pair(&subjects));
-
+    let opposites = sides::opposites(rows.iter().map(|row| &row.subject));
     let (start, duration) = (part.first_frame as f64 / part.file_rate, part.clip.duration());
     // Times are typed rounded, so one near an end is on it.
     let slack = 0.25 / part.file_rate;
@@ -83,16 +79,29 @@ fn read_events(path: &Path, part: &Part) -> Result<Vec<Event>> {
         rows.iter().filter(|row| (-slack..=duration + slack).contains(&(row.time - start)));
     let events = inside.map(|row| {
         let time = Some(row.time - start).filter(|time| (slack..duration - slack).contains(time));
-        let other_side =
-            subjects.binary_search(&row.subject).map_or(&row.subject, |at| &subjects[partners[at]]);
+        let other_side = opposites.get(&row.subject.to_lowercase()).unwrap_or(&row.subject);
         let mirrored = if row.mirror_subject.is_empty() { other_side } else { &row.mirror_subject };
         Event::new(time.unwrap_or(0.0), &event(&row.subject, mirrored))
     });
     let events: Vec<_> = events.collect();
+    let (path, end, file_end) = (path.display(), start + duration, part.file_seconds);
+    let stray = rows.iter().find(|row| !(-slack..=file_end + slack).contains(&row.time));
     if events.is_empty() {
-        let (path, end) = (path.display(), start + duration);
         report::warn(format_args!(
             "{path}: no event lies in the clip, from {start:.3} to {end:.3} s"
+        ));
+    } else if let Some(row) = stray {
+        report::warn(format_args!(
+            "{path}: the event at {:?} s is left out, as is any other outside the {file_end:.3} s \
+             of {}; times are seconds, not frames",
+            row.time, part.spec
+        ));
+    }
+    let sided = !opposites.is_empty() || rows.iter().any(|row| !row.mirror_subject.is_empty());
+    if part.spec.mirror && !sided {
+        report::warn(format_args!(
+            "{path}: no subject says left or right, so `mirror` leaves the events as they are; \
+             a third column can give mirror subjects"
         ));
     }
     Ok(events)

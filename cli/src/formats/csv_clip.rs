@@ -33,8 +33,14 @@ pub fn read(text: &str, path: &Path, choices: &Choices) -> Result<Motion> {
         Some(times) => match even_rate(&times) {
             Some(rate) => {
                 let rate = motion::file_rate(rate).context("the `Time` column")?;
+                let path = path.display();
+                if rate < 0.25 {
+                    let step = 1.0 / rate;
+                    report::warn(format_args!(
+                        "{path}: `Time` is read as seconds, so its rows are {step:.0} s apart"
+                    ));
+                }
                 if choices.rate.is_some_and(|given| given != rate) {
-                    let path = path.display();
                     report::warn(format_args!(
                         "{path}: its `Time` column sets the rate, not `rate=`"
                     ));
@@ -47,7 +53,14 @@ pub fn read(text: &str, path: &Path, choices: &Choices) -> Result<Motion> {
                     seconds <= limit,
                     "uneven times span {seconds:?} s, over the limit of {limit} s"
                 );
-                let rate = choices.rate.unwrap_or(motion::DEFAULT_RATE);
+                let rate = choices.rate.unwrap_or_else(|| usual_rate(&times));
+                if choices.rate.is_none() {
+                    report::note(format_args!(
+                        "{}: its times are uneven, so frames count at {rate} a second; \
+                         `rate=` chooses another",
+                        path.display()
+                    ));
+                }
                 (
                     rate,
                     Length::Seconds(seconds),
@@ -73,6 +86,15 @@ fn even_rate(times: &[f64]) -> Option<f64> {
     let exact =
         times.iter().zip(0..).all(|(time, row)| (time * mean - f64::from(row)).abs() < 1e-6);
     if exact { Some(mean) } else { [mean.round(), mean].into_iter().find(|&rate| fits(rate)) }
+}
+
+/// The rate of a capture that jitters or drops frames. Sparse keys get the default.
+fn usual_rate(times: &[f64]) -> f64 {
+    let mut steps: Vec<_> = times.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    steps.sort_by(f64::total_cmp);
+    let median = steps[steps.len() / 2];
+    steps.retain(|step| (step - median).abs() <= 0.5 * median);
+    (steps.len() as f64 / steps.iter().sum::<f64>()).round().clamp(motion::DEFAULT_RATE, 1000.0)
 }
 
 fn tracks(table: &Table, times: &Rc<[f64]>) -> Vec<Track> {

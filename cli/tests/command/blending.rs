@@ -162,3 +162,14 @@ fn a_pose_or_an_unweighted_clip_that_cuts_the_output_short_is_pointed_out() {
     folder.ok("blend a.bvh b.bvh,frames=1").says("ends with the shortest clip, at 0.000 s");
     assert_eq!(folder.ok("blend a.bvh b.bvh").stderr, "");
 }
+
+#[test]
+fn a_clip_in_other_units_or_with_a_useless_weight_is_pointed_out() {
+    let folder = two_clips();
+    for (name, offset) in [("cm.bvh", "OFFSET 0 100 0"), ("tall.bvh", "OFFSET 0.1 1.3 0")] {
+        folder.write(name, folder.read("a.bvh").replace("OFFSET 0 1 0", offset));
+    }
+    folder.ok("blend a.bvh cm.bvh").says("cm.bvh: most of its bones differ");
+    folder.ok("blend a.bvh b.bvh,weight=-1").says("b.bvh: a negative weight counts as 0");
+    assert_eq!(folder.ok("blend a.bvh tall.bvh b.bvh,mode=additive,weight=-1").stderr, "");
+}

@@ -177,3 +177,21 @@ fn a_name_in_shift_jis_does_not_open_a_block() {
     let folder = Folder::with("a.bvh", encoding_rs::SHIFT_JIS.encode(&file).0);
     assert_eq!(folder.ok("blend a.bvh").says("save it as UTF-8").table().joints().count(), 3);
 }
+
+#[test]
+fn short_rows_are_not_joined_as_if_they_were_wrapped() {
+    let folder = Folder::with("a.bvh", arm_bvh(&["1 2 3"; 6]));
+    folder.fails("blend a.bvh", 1, "line 24 has 3 values, but the joints have 9 channels");
+    folder.write("a.bvh", folder.read("a.bvh").replace("Frames: 6", "Frames: 2"));
+    assert_eq!(folder.blend("a.bvh").rows.len(), 2);
+}
+
+#[test]
+fn positions_that_collapse_the_figure_are_pointed_out() {
+    let position = "CHANNELS 3 Xposition Yposition Zposition";
+    let file = arm_bvh(&["0 1 0 0 0 0 0 0 0 0 0 0"]).replace("CHANNELS 0", position);
+    let file = file.replace("CHANNELS 3 Zrotation Xrotation Yrotation", position);
+    Folder::with("a.bvh", file)
+        .ok("blend a.bvh")
+        .says("those of 2 joints put them on their parents");
+}

@@ -116,3 +116,39 @@ fn tables_fill_in_what_the_others_lack() {
         run.says("no clip gives these a position, so they are written with none: B").table();
     assert_near(&table.rows[0][..9], &[1.0, 2.0, 3.0, 0.0, 1.0, 0.0, -1.0, 0.0, 0.0], 1e-6);
 }
+
+#[test]
+fn a_mirrored_curve_changes_side_even_if_its_partner_is_elsewhere_or_nowhere() {
+    let folder = Folder::with("a.csv", "winkLeft,Brow_L,Bright\n1,2,3\n");
+    folder.write("b.csv", "Brow_R\n10\n");
+    assert_eq!(folder.ok("blend a.csv,mirror b.csv").stdout, "Bright,winkRight,Brow_R\n3,1,6\n");
+    folder.ok("blend b.csv,mirror").says("`mirror` does nothing");
+}
+
+#[test]
+fn a_capture_that_drops_a_frame_keeps_its_rate() {
+    let rows = (0..=120).filter(|&frame| frame != 50);
+    let rows: String =
+        rows.map(|frame| format!("{:.3},{frame}\n", f64::from(frame) / 120.0)).collect();
+    let run = Folder::with("a.csv", format!("Time,v\n{rows}")).ok("blend a.csv");
+    let expected: Vec<_> = (0..=120).map(f64::from).collect();
+    assert_near(&run.says("frames count at 120 a second").table().column("v"), &expected, 0.1);
+}
+
+#[test]
+fn times_in_milliseconds_are_pointed_out() {
+    Folder::with("a.csv", "Time,v\n0,0\n40,1\n80,2\n").ok("blend a.csv").says("are 40 s apart");
+}
+
+#[test]
+fn a_clip_that_lends_its_hierarchy_does_not_cut_the_table_short() {
+    let table = saved_walk("--time").blend("walk.csv builtin:walk,frames=0,weight=0 --space model");
+    assert!(table.distance(&blend("builtin:walk --space model")) < 1e-3);
+}
+
+#[test]
+fn a_table_in_model_space_is_pointed_out() {
+    let line = "blend walk.csv builtin:walk,weight=0";
+    saved_walk("--space model").ok(line).says("walk.csv: most of its bones differ");
+    assert_eq!(saved_walk("").ok(line).stderr, "");
+}

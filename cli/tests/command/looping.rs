@@ -185,3 +185,24 @@ fn a_clip_that_is_no_cycle_loops_with_a_warning() {
     let folder = Folder::with("a.bvh", arm_bvh(&["0 1 0 0 0 0 0 0 0", "0 1 0 0 0 0 90 0 0"]));
     folder.ok("blend a.bvh --seconds 1").says("a.bvh: Arm ends 90 degrees from where it starts");
 }
+
+#[test]
+fn mirrored_events_change_side_in_any_letter_case_and_with_no_partner() {
+    let folder = clocks();
+    let b_at_start = |a_events: &str, b_events: &str| {
+        folder.write("a.txt", a_events);
+        folder.write("b.txt", b_events);
+        let line = "a.csv,rate=4,events=a.txt b.csv,rate=4,frames=2..,events=b.txt,mirror";
+        folder.blend(&format!("{line} --sync --seconds 0")).column("b")[0]
+    };
+    assert_eq!(b_at_start("0,LeftDown", "1.5,RightDown"), 4.0);
+    assert_eq!(b_at_start("0,Foot_L\n0.5,Foot_R", "0.5,Foot_L\n1.5,Foot_R\n1.6,foot_r"), 4.0);
+}
+
+#[test]
+fn events_that_cannot_be_what_was_meant_are_pointed_out() {
+    let folder = clocks();
+    folder.write("a.txt", "0,links\n2,rechts\n");
+    let run = folder.ok("blend a.csv,rate=4,events=a.txt,mirror --sync");
+    run.says("the event at 2.0 s is left out").says("no subject says left or right");
+}

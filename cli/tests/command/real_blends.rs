@@ -155,3 +155,12 @@ fn the_foxs_hind_paws_are_found() {
         assert_near(&misses.collect::<Vec<_>>(), &[0.0; 2], 0.1);
     }
 }
+
+#[test]
+#[ignore = "needs BLENDLANE_DATA"]
+fn no_step_is_missed_when_planted_feet_jitter() {
+    // Model-labelled from where each ankle stops moving forward.
+    let found = footfalls("$DATA/variety/cmu_daz_02_02_walk.bvh");
+    assert_near(&found[0], &[20.0, 140.0, 256.0], 6.0);
+    assert_near(&found[1], &[82.0, 200.0], 6.0);
+}

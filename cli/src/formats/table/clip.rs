@@ -142,8 +142,11 @@ fn find_header(sheet: &Sheet<'_>) -> Result<Row> {
     if let Some(header) = sample().find(|row| row.cells().any(is_joint_column)) {
         return Ok(header);
     }
-    let is_data =
-        |row: &Row| 2 * row.cells().filter(|cell| is_number(cell)).count() > row.filled().count();
+    // Curves may be named by number, but then only a time column shows that they are names.
+    let is_data = |row: &Row| {
+        2 * row.cells().filter(|cell| is_number(cell)).count() > row.filled().count()
+            && !row.cells().any(dialect::is_time)
+    };
     // Blank lines part the rows into blocks, and titles are in the earlier ones.
     let (mut block, mut next_line) = (0, 0);
     let header = sample().take_while(|row| !is_data(row)).max_by_key(|row| {

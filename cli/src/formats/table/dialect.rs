@@ -1,8 +1,8 @@
 //! Works out how a table was saved: what parts its cells, and what its decimal mark is.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 
-use super::rows::{self, Row, is_number};
+use super::rows::{self, MAX_CELLS, Row, is_number};
 use crate::formats::text;
 use crate::report::quoted;
 
@@ -10,7 +10,6 @@ use crate::report::quoted;
 pub const SAMPLE_ROWS: usize = 200;
 /// Of delimiters that fit equally well, the first wins.
 const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
-const MAX_CELLS: usize = 1 << 20;
 
 pub struct Sheet<'a> {
     pub text: &'a str,
@@ -21,20 +20,13 @@ pub struct Sheet<'a> {
 
 impl<'a> Sheet<'a> {
     pub fn new(text: &'a str) -> Result<Self> {
-        for line in text::lines(text) {
-            let (number, line) = line?;
-            let cells = line.bytes().filter(|byte| DELIMITERS.contains(byte));
-            ensure!(
-                line.len() < MAX_CELLS || cells.count() < 2 * MAX_CELLS,
-                "line {number} is over the limit of {MAX_CELLS} cells"
-            );
-        }
+        text::lines(text).try_for_each(|line| line.map(drop))?;
         // A table copied from a web page may come with its code fence.
         let fenced = text.trim_start().starts_with("```");
         let text = text.trim_end().strip_suffix("```").filter(|_| fenced).unwrap_or(text);
 
         let first_line = text.split(['\r', '\n']).next().unwrap_or_default();
-        Ok(match first_line.trim_matches('"').as_bytes() {
+        let sheet = match first_line.trim_matches('"').as_bytes() {
             // Excel's own way to state the delimiter.
             [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', delimiter, ..]
                 if delimiter.is_ascii() =>
@@ -42,7 +34,14 @@ impl<'a> Sheet<'a> {
                 Self { text, delimiter: *delimiter, skipped_lines: 1 }
             }
             _ => Self { text, delimiter: guess_delimiter(text), skipped_lines: 0 },
-        })
+        };
+        // Counting delimiters is far quicker than splitting, and clears all but large files.
+        if text.bytes().filter(|&byte| byte == sheet.delimiter).count() >= MAX_CELLS
+            && let Some(row) = sheet.rows().find(|row| row.too_wide)
+        {
+            bail!("line {} is over the limit of {MAX_CELLS} cells", row.line);
+        }
+        Ok(sheet)
     }
 
     pub fn rows(&self) -> impl Iterator<Item = Row> {
@@ -63,7 +62,7 @@ impl<'a> Sheet<'a> {
         let mut doubt = None;
         for row in self.rows_after(line) {
             for (_, cell) in row.filled().filter(|&(i, cell)| hold_numbers(i) && is_number(cell)) {
-                match decimal_mark(cell) {
+                match decimal_mark(rows::without_percent(cell)) {
                     Mark::Certain(mark) => return Ok(mark == ','),
                     Mark::OrThousands(',') if doubt.is_none() => {
                         doubt = Some((row.line, quoted(cell)))
@@ -123,6 +122,7 @@ fn decimal_mark(number: &str) -> Mark {
 
 /// Whether a column's name says that it holds seconds, as the library's reader takes it.
 pub fn is_time(name: &str) -> bool {
+    let name = name.strip_prefix("# ").unwrap_or(name);
     ["time", "time (s)", "time(s)", "time [s]"].iter().any(|time| name.eq_ignore_ascii_case(time))
 }
 

@@ -108,6 +108,12 @@ impl Layout {
 
     /// The events start at the first row that starts with a number.
     fn by_place(sheet: &Sheet<'_>, remarks: &mut Remarks) -> Result<Self> {
+        let mut rows = sheet.rows();
+        if let (Some(first), Some(second)) = (rows.next(), rows.next())
+            && let Some(time) = numbered_columns(&first, &second)
+        {
+            return Ok(Self::in_order(first.line, time));
+        }
         let mut above = None;
         for row in sheet.rows() {
             let Some((column, _)) = row.filled().next().filter(|(_, cell)| is_number(cell)) else {
@@ -146,6 +152,14 @@ impl Layout {
         );
         Ok(EventRow { time, subject: subject.into(), mirror_subject: mirror_subject.into() })
     }
+}
+
+/// Where the times are, if `header` is pandas's `0,1` or `0,1,2` over subjects that are words.
+fn numbered_columns(header: &Row, next: &Row) -> Option<usize> {
+    let (time, _) = header.filled().next()?;
+    let names: Vec<_> = header.filled().map(|(_, name)| name).collect();
+    let numbered = matches!(names[..], ["0", "1"] | ["0", "1", "2"]);
+    (numbered && is_number(next.cell(time)) && !is_number(next.cell(time + 1))).then_some(time)
 }
 
 /// Makes sure that the row above the first event is a title or header, and not a mistyped event.

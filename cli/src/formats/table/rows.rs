@@ -1,25 +1,36 @@
 //! Splits text into rows of cells, and tells numbers from words.
+//!
+//! The `csv` crate cannot do the splitting: it has no limit on a row's cells, and takes a quote
+//! after a space as text.
 
-use csv::{Reader, ReaderBuilder, StringRecord};
+/// The library's reader has the same limit.
+pub const MAX_CELLS: usize = 1 << 20;
+const LINE_ENDS: [char; 2] = ['\r', '\n'];
 
+#[derive(Default)]
 pub struct Row {
     /// The line that it starts on, from 1.
     pub line: usize,
-
     /// Whether it is the last row and ends inside quotes.
     pub unclosed_quote: bool,
-    record: StringRecord,
+    /// Whether it has more than [`MAX_CELLS`] cells. The others are not kept.
+    pub too_wide: bool,
+    /// The cells end to end, and where each ends.
+    text: String,
+    ends: Vec<usize>,
 }
 
 impl Row {
     /// Each cell, trimmed.
     pub fn cells(&self) -> impl Iterator<Item = &str> {
-        self.record.iter().map(trim)
+        (0..self.ends.len()).map(|column| self.cell(column))
     }
 
     /// A trimmed cell, which is empty past the end of the row.
     pub fn cell(&self, column: usize) -> &str {
-        self.record.get(column).map_or("", trim)
+        self.ends.get(column).map_or("", |&end| {
+            self.text[column.checked_sub(1).map_or(0, |before| self.ends[before])..end].trim()
+        })
     }
 
     /// The cells that are not empty, each with its column.
@@ -30,63 +41,57 @@ impl Row {
     pub fn has_number(&self) -> bool {
         self.cells().any(is_number)
     }
-}
 
-/// The parser leaves on the quotes of a cell that has a space first.
-fn trim(cell: &str) -> &str {
-    let text = cell.trim();
-    let quoted = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
-    quoted.filter(|_| !cell.starts_with('"')).unwrap_or(text)
+    /// Takes the cell at the start of `source`, and gives what follows it.
+    fn take_cell<'a>(&mut self, mut source: &'a str, delimiter: char) -> &'a str {
+        let unpadded = source.trim_start_matches(|c| matches!(c, ' ' | '\t') && c != delimiter);
+        if unpadded.starts_with('"') {
+            source = unpadded;
+        }
+        while let Some(inside) = source.strip_prefix('"') {
+            let parts = inside.split_once('"');
+            self.unclosed_quote = parts.is_none();
+            let (text, after) = parts.unwrap_or((inside, ""));
+            self.text.push_str(text);
+            self.text.extend(after.starts_with('"').then_some('"'));
+            source = after;
+        }
+        let end = source.find([delimiter, '\r', '\n']).unwrap_or(source.len());
+        self.text.push_str(&source[..end]);
+        self.too_wide = self.ends.len() == MAX_CELLS;
+        self.ends.extend((!self.too_wide).then_some(self.text.len()));
+        &source[end..]
+    }
 }
 
 /// The rows that are not blank.
-pub fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
-    let mut builder = ReaderBuilder::new();
-    builder.has_headers(false).flexible(true).delimiter(delimiter);
-    let parser = builder.from_reader(text.as_bytes());
-    Rows { text, delimiter, parser, counted: 0, line: 1 }
-        .filter(|row| row.filled().next().is_some())
-}
-
-struct Rows<'a> {
-    text: &'a str,
-    delimiter: u8,
-    parser: Reader<&'a [u8]>,
-    /// The offset that is on `line`. The parser's own count misses blank lines and lone CRs.
-    counted: usize,
-    line: usize,
-}
-
-impl Iterator for Rows<'_> {
-    type Item = Row;
-
-    fn next(&mut self) -> Option<Row> {
-        const LINE_ENDS: [char; 2] = ['\r', '\n'];
-        let offset = |parser: &Reader<_>| parser.position().byte() as usize;
-        let (from, mut record) = (offset(&self.parser), StringRecord::new());
-        // Text in memory, split at ASCII characters, gives no errors.
-        self.parser.read_record(&mut record).ok().filter(|&found| found)?;
-        let (read, rest) = self.text.split_at_checked(offset(&self.parser))?;
-        let source = read.get(from..)?.trim_start_matches(LINE_ENDS);
-
-        let start = read.len() - source.len();
-        let passed = &self.text[self.counted..start];
-        self.line += passed.matches(LINE_ENDS).count() - passed.matches("\r\n").count();
-        self.counted = start;
-
-        // Quotes pair up, unless one stands in the middle of a cell that is not quoted.
-        let opens_quote =
-            source.split(char::from(self.delimiter)).any(|cell| cell.starts_with('"'));
-        let unclosed_quote = rest.is_empty() && opens_quote && source.matches('"').count() % 2 == 1;
-        Some(Row { line: self.line, unclosed_quote, record })
-    }
+pub fn rows(mut text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
+    let (delimiter, mut line) = (char::from(delimiter), 1);
+    let next = move || {
+        let source = Some(text).filter(|text| !text.is_empty())?;
+        let mut row = Row { line, ..Row::default() };
+        text = row.take_cell(text, delimiter);
+        while let Some(rest) = text.strip_prefix(delimiter) {
+            text = row.take_cell(rest, delimiter);
+        }
+        text = text.strip_prefix("\r\n").or(text.strip_prefix(LINE_ENDS)).unwrap_or(text);
+        let passed = &source[..source.len() - text.len()];
+        line += passed.matches(LINE_ENDS).count() - passed.matches("\r\n").count();
+        Some(row)
+    };
+    std::iter::from_fn(next).filter(|row| row.too_wide || row.filled().next().is_some())
 }
 
 /// Whether a cell is meant as a number, with any decimal mark or separators, finite or not.
 pub fn is_number(cell: &str) -> bool {
     let is_mark =
         |c: char| matches!(c, '.' | ',' | '\'' | '\u{2019}' | '\u{a0}' | '\u{202f}' | ' ');
+    let cell = without_percent(cell);
     cell.parse::<f64>().is_ok()
         || (!cell.ends_with(is_mark)
             && cell.replace(is_mark, "").replace('\u{2212}', "-").parse::<f64>().is_ok())
+}
+
+pub fn without_percent(cell: &str) -> &str {
+    cell.strip_suffix('%').map_or(cell, str::trim_end)
 }

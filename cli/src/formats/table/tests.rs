@@ -29,6 +29,7 @@ fn dialects(text: &str) -> Vec<String> {
         text.into(),
         each_cell(&|cell| format!("\"{}\"", with_comma(cell)), ","),
         each_cell(&|cell| format!("\"{cell}\""), ", "),
+        each_cell(&|cell| format!("\"{}\"", with_comma(cell)), ", "),
         each_cell(&|cell| cell.replace('-', "\u{2212}"), " , "),
         each_line(&|line| format!(",{line},,")),
         text.replace('\n', "\n\n") + ",,,\n \n",
@@ -73,6 +74,8 @@ fn a_clip_may_have_notes_group_names_and_thousands() {
     let files = [
         CLIP.replace("Smile", "Smile,Notes").replace(",1\n", ",1,\"late, by 2\"\n"),
         format!("Timecode,{}", CLIP.replace("\n0", "\n10:00:00:01.5,0")),
+        format!("# {CLIP}"),
+        CLIP.replace(",0.5\n", ",50%\n").replace(",1\n", ",100.0 %\n"),
         format!(",Body,,,Face\n{CLIP}"),
         CLIP.replace("1234.5", "\"1,234.5\""),
         format!("2026\nTime,12:30\n{CLIP}"),
@@ -115,6 +118,11 @@ fn a_lone_column_needs_no_delimiter() {
     }
     assert_eq!(clip("a;b\n1,234;2\n").unwrap().values, [1.234, 2.0]);
     assert_eq!(clip("a;b\n1.234;2\n").unwrap().values, [1.234, 2.0]);
+}
+
+#[test]
+fn curves_may_be_named_by_number_beside_a_time() {
+    assert_eq!(clip("Time,0,1,2\n0,4,5,6\n").unwrap().curves, ["0", "1", "2"]);
 }
 
 #[test]
@@ -162,6 +170,10 @@ fn events_read_alike_in_every_dialect() {
     let files = headers.map(|header| format!("{header}{EVENTS}"));
     for file in files.iter().map(String::as_str).chain(by_name).flat_map(dialects) {
         assert_eq!(events(&file).expect(&file), expected, "{file:?}");
+    }
+    for pandas in [&format!("0,1,2\n{EVENTS}"), &by_name[1].replace("time,subject,mirror", "0,1,2")]
+    {
+        assert_eq!(events(pandas).unwrap(), expected, "{pandas:?}");
     }
     assert_eq!(events("1,2,3").unwrap()[0].mirror_subject, "3");
 }
