@@ -49,7 +49,8 @@ target_link_libraries(blendlane::static INTERFACE ${system})
 
 # Cargo gives it no soname, so linking by path would bake that path into the program.
 add_library(blendlane::shared SHARED IMPORTED GLOBAL)
-set_target_properties(blendlane::shared PROPERTIES IMPORTED_LOCATION "${shared}" IMPORTED_NO_SONAME ON)
+set_target_properties(blendlane::shared PROPERTIES
+  IMPORTED_LOCATION "${shared}" IMPORTED_NO_SONAME ON)
 if(WIN32)
   set_target_properties(blendlane::shared PROPERTIES IMPORTED_IMPLIB "${import}")
 endif()

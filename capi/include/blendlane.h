@@ -216,7 +216,8 @@ typedef struct BlendlaneTrack {
 
 /// Which of `q` and `-q` a rotation counts as when it is averaged or faded to.
 typedef uint32_t BlendlaneSignRule;
-/// The one nearer to the blend so far. The result jumps as two rotations pass half a turn apart.
+/// The one nearer to the blend so far. The result jumps as two rotations pass half a turn
+/// apart.
 #define BLENDLANE_SIGN_RULE_SHORTEST 0
 /// The one nearer to the rest pose. Order does not matter, and the result jumps only when an
 /// input passes half a turn from rest.
@@ -244,7 +245,7 @@ typedef struct BlendlaneTransform {
 
 /// Sixteen joints of a pose, the same on every back end: joint `j` is lane `j % 16` of block
 /// `j / 16`. The lanes after the last joint are read, but no call changes them and no result
-/// depends on them. Poses that start zeroed and are aligned to 64 bytes run best.
+/// depends on them. Start a pose zeroed, and if you can, align it to 64 bytes: a cache line.
 typedef struct BlendlanePoseBlock {
     /// `xyz`, by lane.
     float translation[3][16];
@@ -256,7 +257,7 @@ typedef struct BlendlanePoseBlock {
 
 /// One input of a pose blend.
 typedef struct BlendlaneLayer {
-    /// The pose of a relative or additive layer is a difference: see `blendlane_pose_make_additive`.
+    /// A relative or additive layer takes a difference, from `blendlane_pose_make_additive`.
     BlendlaneMode mode;
     /// The layer's weight.
     float weight;

@@ -42,9 +42,9 @@ pub unsafe extern "C" fn blendlane_accumulator_set_threshold(
     accumulator: *mut BlendlaneAccumulator,
     threshold: f32,
 ) -> BlendlaneStatus {
-    entry!(|args| by_kind!(&mut args.get_mut("accumulator", accumulator)?.0, |accumulator| Ok(
-        accumulator.set_threshold(threshold)?
-    )))
+    entry!(|args| by_kind!(&mut args.get_mut("accumulator", accumulator)?.0, |accumulator| {
+        Ok(accumulator.set_threshold(threshold)?)
+    }))
 }
 
 /// Chooses the back end.
@@ -53,9 +53,9 @@ pub unsafe extern "C" fn blendlane_accumulator_set_backend(
     accumulator: *mut BlendlaneAccumulator,
     backend: BlendlaneBackend,
 ) -> BlendlaneStatus {
-    entry!(|args| by_kind!(&mut args.get_mut("accumulator", accumulator)?.0, |accumulator| Ok(
-        accumulator.set_backend(backend.get()?)?
-    )))
+    entry!(|args| by_kind!(&mut args.get_mut("accumulator", accumulator)?.0, |accumulator| {
+        Ok(accumulator.set_backend(backend.get()?)?)
+    }))
 }
 
 /// Adds a batch: `values[i]` feeds `channels[i]`, and a channel may appear any number of times.

@@ -56,9 +56,9 @@ pub unsafe extern "C" fn blendlane_blender_set_threshold(
     blender: *mut BlendlaneBlender,
     threshold: f32,
 ) -> BlendlaneStatus {
-    entry!(|args| by_kind!(&mut args.get_mut("blender", blender)?.0, |blender| Ok(
-        blender.set_threshold(threshold)?
-    )))
+    entry!(|args| by_kind!(&mut args.get_mut("blender", blender)?.0, |blender| {
+        Ok(blender.set_threshold(threshold)?)
+    }))
 }
 
 /// Chooses the back end.
@@ -67,9 +67,9 @@ pub unsafe extern "C" fn blendlane_blender_set_backend(
     blender: *mut BlendlaneBlender,
     backend: BlendlaneBackend,
 ) -> BlendlaneStatus {
-    entry!(|args| by_kind!(&mut args.get_mut("blender", blender)?.0, |blender| Ok(
-        blender.set_backend(backend.get()?)?
-    )))
+    entry!(|args| by_kind!(&mut args.get_mut("blender", blender)?.0, |blender| {
+        Ok(blender.set_backend(backend.get()?)?)
+    }))
 }
 
 /// Allocates a channel for each initial value, at consecutive indices, so that a position or a

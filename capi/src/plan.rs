@@ -66,7 +66,7 @@ impl<V> AsRef<[V]> for Checked<V> {
         if self.0.input_count == 0 {
             return &[];
         }
-        // SAFETY: only `read` gives out a `Checked`, for as long as `Args` borrowed this very slice.
+        // SAFETY: only `read` gives out a `Checked`, while `Args` borrows this very slice.
         unsafe { slice::from_raw_parts(self.0.values.cast(), self.0.input_count) }
     }
 }
@@ -124,9 +124,9 @@ pub unsafe extern "C" fn blendlane_plan_set_threshold(
     plan: *mut BlendlanePlan,
     threshold: f32,
 ) -> BlendlaneStatus {
-    entry!(|args| by_kind!(&mut args.get_mut("plan", plan)?.0, |plan| Ok(
-        plan.set_threshold(threshold)?
-    )))
+    entry!(|args| by_kind!(&mut args.get_mut("plan", plan)?.0, |plan| {
+        Ok(plan.set_threshold(threshold)?)
+    }))
 }
 
 /// Chooses the back end. A change plans again, which allocates.
@@ -135,9 +135,9 @@ pub unsafe extern "C" fn blendlane_plan_set_backend(
     plan: *mut BlendlanePlan,
     backend: BlendlaneBackend,
 ) -> BlendlaneStatus {
-    entry!(|args| by_kind!(&mut args.get_mut("plan", plan)?.0, |plan| Ok(
-        plan.set_backend(backend.get()?)?
-    )))
+    entry!(|args| by_kind!(&mut args.get_mut("plan", plan)?.0, |plan| {
+        Ok(plan.set_backend(backend.get()?)?)
+    }))
 }
 
 /// Blends one frame. `values`, and weights per input, hold the batches end to end. `out` may be

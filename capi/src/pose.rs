@@ -33,7 +33,7 @@ const _: () = assert!(
 
 /// Sixteen joints of a pose, the same on every back end: joint `j` is lane `j % 16` of block
 /// `j / 16`. The lanes after the last joint are read, but no call changes them and no result
-/// depends on them. Poses that start zeroed and are aligned to 64 bytes run best.
+/// depends on them. Start a pose zeroed, and if you can, align it to 64 bytes: a cache line.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct BlendlanePoseBlock {
@@ -81,7 +81,8 @@ impl<'call> Args<'call> {
 pub struct BlendlaneSignRule(u32);
 
 impl BlendlaneSignRule {
-    /// The one nearer to the blend so far. The result jumps as two rotations pass half a turn apart.
+    /// The one nearer to the blend so far. The result jumps as two rotations pass half a turn
+    /// apart.
     pub const SHORTEST: Self = Self(0);
     /// The one nearer to the rest pose. Order does not matter, and the result jumps only when an
     /// input passes half a turn from rest.
@@ -116,7 +117,7 @@ fn read_settings(args: &mut Args<'_>, settings: *const BlendlanePoseSettings) ->
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct BlendlaneLayer {
-    /// The pose of a relative or additive layer is a difference: see `blendlane_pose_make_additive`.
+    /// A relative or additive layer takes a difference, from `blendlane_pose_make_additive`.
     pub mode: BlendlaneMode,
     /// The layer's weight.
     pub weight: f32,
@@ -158,7 +159,7 @@ fn with_room<'call>(
     let mut spare: Vec<Layer<'call>> = SPARE.try_with(Cell::take).unwrap_or_default();
     spare.reserve(count);
     let outcome = work(spare.spare_capacity_mut());
-    // SAFETY: only a lifetime changes, and the vector's length is still zero, so it borrows nothing.
+    // SAFETY: only a lifetime changes, and the vector's length is zero, so it borrows nothing.
     let spare = unsafe { mem::transmute::<Vec<Layer<'call>>, Vec<Layer<'static>>>(spare) };
     let _ = SPARE.try_with(|place| place.set(spare));
     outcome

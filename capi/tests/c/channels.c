@@ -34,7 +34,8 @@ static void test_accumulator(void) {
     REFUSED(blendlane_accumulator_set_threshold(acc, -1), BAD_VALUE, "`threshold` is -1.0");
     FRAME(blendlane_accumulator_set_threshold(OBJECT(acc), 0.1f));
     FRAME(blendlane_accumulator_add(acc, modes[0], both, values, 1, UNIFORM, weights, COUNT(1)));
-    FRAME(blendlane_accumulator_add(acc, modes[2], second, values, 1, PER_BATCH, weights, COUNT(1)));
+    FRAME(blendlane_accumulator_add(acc, modes[2], second, values, 1, PER_BATCH, weights,
+                                    COUNT(1)));
     const uint16_t picked[] = {1, 0, 1};
     float gathered[3] = {0};
     FRAME(blendlane_accumulator_combine_gather(OBJECT(acc), IN(initial), COUNT(2), IN(picked),
@@ -52,7 +53,8 @@ static void test_accumulator(void) {
             "`out` has length 3, but must have length 2");
     REFUSED(blendlane_accumulator_combine(acc, in_out, in_out, SIZE_MAX), WRONG_LENGTH,
             "which no array can have");
-    REFUSED(blendlane_accumulator_add(acc, modes[0], (uint16_t[]){0, 2}, values, 2, UNIFORM, &one, 1),
+    const uint16_t beyond[] = {0, 2};
+    REFUSED(blendlane_accumulator_add(acc, modes[0], beyond, values, 2, UNIFORM, &one, 1),
             OUT_OF_RANGE, "`channels[1]` is 2, but there are only 2 channels");
     FRAME(blendlane_accumulator_combine(acc, in_out, in_out, 2));
     CHECK(in_out[0] == 1 && in_out[1] == 12 && in_out[2] == 3);
@@ -84,10 +86,12 @@ static void test_plan(void) {
     SAME_BITS(out, expected);
     FRAME(blendlane_plan_run_batches(
         OBJECT(plan), IN(((BlendlaneBatchValues[]){{IN(values), COUNT(2)}, {values + 2, 1}})),
-        COUNT(2), ENUM(PER_BATCH), IN(weights), COUNT(2), OBJECT(initial), OUT(by_batch), COUNT(2)));
+        COUNT(2), ENUM(PER_BATCH), IN(weights), COUNT(2), OBJECT(initial), OUT(by_batch),
+        COUNT(2)));
     SAME_BITS(by_batch, expected);
     const BlendlaneBatchValues batches[] = {{values, 2}, {values + 2, 1}};
-    FRAME(blendlane_plan_run_batches(plan, batches, 2, PER_BATCH, weights, 2, in_out[0], in_out[0], 2));
+    FRAME(blendlane_plan_run_batches(plan, batches, 2, PER_BATCH, weights, 2, in_out[0], in_out[0],
+                                     2));
     SAME_BITS(in_out[0], expected);
 
     uint32_t order[3] = {0};
@@ -131,7 +135,8 @@ static void blend_pair(BlendlaneKind kind, size_t size, const void *values, void
         FRAME(blendlane_accumulator_set_backend(acc, backend));
         SETUP(blendlane_plan_set_backend(plan, backend));
         FRAME(blendlane_blender_set_backend(blender, backend));
-        FRAME(blendlane_accumulator_add(acc, batch.mode, channels, values, 2, PER_INPUT, weights, 2));
+        FRAME(blendlane_accumulator_add(acc, batch.mode, channels, values, 2, PER_INPUT, weights,
+                                        2));
         FRAME(blendlane_accumulator_combine(acc, values, results[0], 1));
         FRAME(blendlane_plan_run(plan, values, 2, PER_INPUT, weights, 2, values, results[1], 1));
         FRAME(blendlane_blender_evaluate(blender, results[2], 1));

@@ -109,7 +109,8 @@ static void test_root_motion(const BlendlaneSkeleton *skeleton) {
     CHECK(start.translation[2] == 1 && step.translation[2] == 5 && step.up == UP);
 
     const float weights[] = {0.5f, 0.5f};
-    FRAME(blendlane_root_step_blend(ENUM(UP), IN(((BlendlaneRootStep[]){step, {{0, 0, 1}, 0, ENUM(UP)}})),
+    FRAME(blendlane_root_step_blend(ENUM(UP),
+                                    IN(((BlendlaneRootStep[]){step, {{0, 0, 1}, 0, ENUM(UP)}})),
                                     IN(weights), 2, OUT(mean)));
     CHECK(mean.translation[2] == 3);
     BlendlaneRootStep placement = {{0}, 2 * atan(1), UP};
@@ -126,7 +127,8 @@ static void test_root_motion(const BlendlaneSkeleton *skeleton) {
     NEAR(pose.translation[0][0], 3);
 
     const BlendlaneRootStep z_up = {{0}, 0, BLENDLANE_AXIS_Z}, no_up = {{0}, 0, 3};
-    REFUSED(blendlane_root_step_then(step, z_up, &mean), BAD_VALUE, "`next.up` is Z, but must be Y");
+    REFUSED(blendlane_root_step_then(step, z_up, &mean), BAD_VALUE,
+            "`next.up` is Z, but must be Y");
     REFUSED(blendlane_root_step_then(no_up, step, &mean), UNKNOWN_ENUM, "`first.up` is 3");
     REFUSED(blendlane_root_step_blend(UP, &z_up, weights, 1, &mean), BAD_VALUE, "`steps[0].up`");
     REFUSED(blendlane_root_motion_place(motion, z_up, &pose, 3), BAD_VALUE, "`placement.up`");

@@ -77,9 +77,8 @@ void *marked_pointer(Role role, const void *pointer, size_t alignment, size_t si
         memcpy(sweep.saved, pointer, sweep.saved_size);
     }
     const int way = next_way();
-    if (way == 0) {
-        expect(BLENDLANE_STATUS_BAD_POINTER, "` is null");
-        return NULL;
+    if (way == -1) {
+        return (void *)pointer;
     }
     if (way == 1 && alignment > 1) {
         expect(BLENDLANE_STATUS_BAD_POINTER, "must be aligned to");
@@ -89,12 +88,9 @@ void *marked_pointer(Role role, const void *pointer, size_t alignment, size_t si
         expect(BLENDLANE_STATUS_OVERLAP, "` overlaps `");
         return (void *)((uintptr_t)sweep.output / alignment * alignment);
     }
-    if (way != -1) {
-        // No such way: null once more, since a good call must not come early.
-        expect(BLENDLANE_STATUS_BAD_POINTER, "` is null");
-        return NULL;
-    }
-    return (void *)(uintptr_t)pointer;
+    // Null also stands in for a way that does not apply, since no good call may come early.
+    expect(BLENDLANE_STATUS_BAD_POINTER, "` is null");
+    return NULL;
 }
 
 size_t marked_number(Role role, size_t number) {
