@@ -223,3 +223,10 @@ fn a_name_that_starts_like_numpys_comment_mark_reads_back() {
     let file = blendlane::csv::Writer::new(Vec::new(), None, &settings).unwrap().finish().unwrap();
     assert_eq!(Reader::new(&file[..]).unwrap().curves(), ["# of steps", "# Time"]);
 }
+
+/// Visiting every column for every row would take 10¹⁰ steps.
+#[test]
+fn unused_columns_cost_nothing_in_rows_that_end_before_them() {
+    let file = format!("a{}\n{}", ",".repeat(100_000), "1\n".repeat(100_000));
+    assert_eq!(read(file.as_bytes(), &ReadSettings::new()).unwrap().len(), 100_000);
+}

@@ -61,6 +61,8 @@ pub(super) struct Header {
     pub joints_by_name: HashMap<String, usize>,
     pub curves: Vec<String>,
     pub has_time: bool,
+    /// How many cells a row needs to reach the last column that holds numbers.
+    pub needed_cells: usize,
 }
 
 impl Header {
@@ -111,6 +113,9 @@ impl Header {
             }
             before_first_name &= name.is_empty();
             header.has_time |= target == Target::Time;
+            if !matches!(target, Target::Ignored | Target::Nowhere) {
+                header.needed_cells = column + 1;
+            }
             header.names.push(name.into());
             header.targets.push(target);
         }

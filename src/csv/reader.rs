@@ -139,7 +139,9 @@ impl<R: Read> Reader<R> {
         let (Header { targets, names, .. }, cells) = (&self.header, &self.records.cells);
         let unnamed = |column| Error::in_row(line, Fault::UnnamedCell(column + 1));
         let mut time = None;
-        for (column, (&target, name)) in targets.iter().zip(names).enumerate() {
+        // Unused columns past a row's end must cost nothing, or short rows could take any time.
+        let reach = cells.len().max(self.header.needed_cells);
+        for (column, (&target, name)) in targets.iter().zip(names).enumerate().take(reach) {
             let (cell, numbers) = (cells.get(column), &mut self.numbers);
             let parsed = match target {
                 Target::Ignored => continue,

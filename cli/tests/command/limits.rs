@@ -88,6 +88,9 @@ fn other_limits_are_stated() {
         "line 2 is over the limit of 16 MiB",
     );
 
+    let columns: String = (0..600_000).map(|joint| format!("{joint}.Pos.X,")).collect();
+    refused("a.csv", columns, "more joints than the limit of 65535");
+
     let folder = Folder::new();
     std::fs::File::create(folder.path("a.bvh")).unwrap().set_len((1 << 30) + 1).unwrap();
     assert_eq!(capped(&folder, "a.bvh").says("over the limit of 1024 MiB").code, Some(1));

@@ -166,11 +166,18 @@ fn find_header(sheet: &Sheet<'_>) -> Result<Row> {
     })
 }
 
-/// Refuses too many curves before any memory is spent on them.
+/// Refuses too many curves or joints before any memory is spent on them.
 fn check_width(header: &Row) -> Result<()> {
     let (curves, limit) =
         (header.filled().filter(|(_, name)| is_curve(name)).count(), limits::CURVES);
     ensure!(curves <= limit, "line {}: {curves} curves are over the limit of {limit}", header.line);
+    let (columns, limit) =
+        (header.cells().filter(|name| is_joint_column(name)).count(), limits::JOINTS);
+    ensure!(
+        columns <= 9 * limit,
+        "line {}: there are more joints than the limit of {limit}",
+        header.line
+    );
     Ok(())
 }
 
