@@ -129,10 +129,12 @@ pub enum Error {
         /// The target given.
         target: f64,
     },
-    /// A property's type is not a whole number of channel values.
+    /// A property's type is not made of channel values, going by its size and alignment.
     PropertyLayout {
         /// Bytes in the type.
         size: usize,
+        /// The type's alignment in bytes.
+        alignment: usize,
         /// Bytes in one channel's value.
         value_size: usize,
     },
@@ -282,8 +284,8 @@ impl fmt::Display for Error {
             Self::Unreachable { target } => {
                 write!(f, "no finite value of `input` that fits its type gives the target {target}")
             }
-            Self::PropertyLayout { size, value_size } => {
-                write!(f, "a property of {size} bytes is not one or more values of {value_size} bytes")
+            Self::PropertyLayout { size, alignment, value_size } => {
+                write!(f, "a property of {size} bytes, aligned to {alignment}, is not made of this blender's {value_size}-byte values")
             }
             Self::AlreadyRegistered { name } => write!(f, "this type is already registered as `{name}`"),
             Self::ParentOutOfRange { joint, parent, count } => {

@@ -72,7 +72,8 @@ impl Issuer {
 
     #[inline]
     pub fn check(&self, argument: &'static str, handle: Handle) -> Result<(), Error> {
-        if handle.owner == self.owner && handle.serial() != 0 {
+        let tagged = handle.stamp as u8 == self.kind.get();
+        if handle.owner == self.owner && tagged && handle.serial() != 0 {
             Ok(())
         } else {
             Err(Error::ForeignHandle { argument })

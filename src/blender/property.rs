@@ -119,17 +119,20 @@ impl<T> fmt::Debug for Property<T> {
 }
 
 fn fields_of<T: Pod, V: Pod>(value: &T) -> Result<&[V], Error> {
-    let fields = bytemuck::try_cast_slice(core::slice::from_ref(value))
-        .ok()
-        .filter(|fields| !fields.is_empty());
-    fields.ok_or(Error::PropertyLayout { size: size_of::<T>(), value_size: size_of::<V>() })
+    // Alignment is all that shows what a type is made of. It catches `[0.0; 3]`, which is three
+    // `f64`s unless told otherwise. SIMD types are aligned to 16 or more whatever they hold.
+    let (size, alignment) = (size_of::<T>(), align_of::<T>());
+    let plausible = size > 0 && (alignment == align_of::<V>() || alignment >= 16);
+    let fields = bytemuck::try_cast_slice(core::slice::from_ref(value)).ok().filter(|_| plausible);
+    fields.ok_or(Error::PropertyLayout { size, alignment, value_size: size_of::<V>() })
 }
 
 impl<K: Kind> Blender<K> {
     /// Allocates a channel for each field of `initial`. Every field must be a `K::Value`.
     ///
     /// # Errors
-    /// A type that does not divide into 1 to 64 values, or too few channels left.
+    /// A type whose size or alignment shows that it is not 1 to 64 such values, or too few
+    /// channels left.
     pub fn allocate_property<T: Pod>(&mut self, initial: T) -> Result<Property<T>, Error> {
         let fields = fields_of(&initial)?;
         check_limit("fields", fields.len(), MAX_FIELDS)?;

@@ -77,6 +77,9 @@ impl RootMotion {
         if clip.frame_count() == 0 {
             return Err(Error::EmptyClip);
         }
+        let parent_of = |&joint: &usize| skeleton.parents()[joint];
+        skeleton
+            .check_rest_scales("skeleton", core::iter::successors(parent_of(&joint), parent_of))?;
         let (matrices, rotations) = skeleton.model_rest();
         let parent = match skeleton.parents()[joint] {
             None => Space {
@@ -100,7 +103,9 @@ impl RootMotion {
                 math::product(parent.rotation, math::wide(local.rotation)),
                 math::conjugate(rotations[joint]),
             );
-            heading += math::within_half_a_turn(math::twist(from_rest, up.index()) - heading);
+            let turn = math::within_half_a_turn(math::twist(from_rest, up.index()) - heading);
+            // Headings add up, so one broken frame would otherwise spoil all that follow.
+            heading += if turn.is_nan() { 0.0 } else { turn };
             let placement =
                 RootStep::new(up, parent.to_model.apply(math::wide(local.translation)), heading);
             clip.frame_mut(frame).put(joint, parent.carried(local, placement.inverse()));

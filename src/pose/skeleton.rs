@@ -149,6 +149,7 @@ impl Skeleton {
     /// # Errors
     /// A scale of zero in the rest pose.
     pub fn inverse_rest_matrices(&self) -> Result<Vec<Matrix>, Error> {
+        self.check_rest_scales("rest", 0..self.len())?;
         let invert = |(joint, matrix)| {
             Affine::new(matrix)
                 .inverse()
@@ -209,6 +210,18 @@ impl Skeleton {
 
     fn links(&self) -> impl Iterator<Item = (usize, usize)> {
         self.links.iter().map(|&[joint, parent]| (joint.into(), parent.into()))
+    }
+
+    /// Refuses the first of `joints` with a rest scale of zero. The matrices below it would not
+    /// show which joint is at fault, and rounding can make them look invertible.
+    pub(super) fn check_rest_scales(
+        &self,
+        argument: &'static str,
+        mut joints: impl Iterator<Item = usize>,
+    ) -> Result<(), Error> {
+        let rest = PoseRef::from(&self.rest);
+        let flat = joints.find(|&joint| rest.at(joint).scale.contains(&0.0));
+        flat.map_or(Ok(()), |joint| Err(Error::ZeroScale { argument, joint }))
     }
 
     /// Each joint's matrix and unit rotation in model space, at rest.

@@ -44,6 +44,9 @@ pub struct Pose {
 
 impl Pose {
     /// A pose whose joints are all [`Transform::IDENTITY`].
+    ///
+    /// # Panics
+    /// As a `Vec` does, if the size overflows.
     pub fn new(joint_count: usize) -> Self {
         let mut floats = Floats::new(64);
         push_identity(&mut floats, joint_count);

@@ -1,0 +1,28 @@
+//! `Blender`: editing, handles, properties, solving and the registry. The rule itself is tested
+//! with the other drivers, in `tests/channels`.
+
+#[macro_use]
+#[path = "../common/mod.rs"]
+mod common;
+
+mod channels;
+mod handles;
+mod memory;
+mod model;
+mod properties;
+mod registry;
+mod solving;
+
+use blendlane::{Blender, Error, Kind};
+
+fn results<K: Kind>(blender: &mut Blender<K>) -> Vec<K::Value> {
+    let mut out = vec![bytemuck::Zeroable::zeroed(); blender.channel_count()];
+    blender.evaluate(&mut out).unwrap();
+    out
+}
+
+#[track_caller]
+fn assert_stale<T: std::fmt::Debug>(result: Result<T, Error>, argument: &'static str) {
+    let message = format!("`{argument}` names something that has been removed or released");
+    common::assert_refused(result, Error::StaleHandle { argument }, &message);
+}
