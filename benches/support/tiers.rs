@@ -1,5 +1,6 @@
 //! The baseline and each tier as a contender: something that blends a variant into a slice.
 
+use std::borrow::Cow;
 use std::hint::black_box;
 
 use blendlane::blender::Track;
@@ -72,19 +73,19 @@ pub fn accumulator(variants: &[Workload], backend: Backend, hardware_scatter: bo
     }
 }
 
-pub fn plan(variants: &[Workload], backend: Backend, reorder: bool) -> impl Blend {
-    let prepare = |workload: &Workload| {
+pub fn plan<'a>(variants: &'a [Workload], backend: Backend, reorder: bool) -> impl Blend {
+    let prepare = |workload: &'a Workload| {
         let batches: Vec<(Mode, &[u16])> =
             workload.columns().map(|(mode, channels, ..)| (mode, channels)).collect();
         let mut plan = Plan::<f32>::new(workload.initial.len(), &batches).unwrap();
         plan.set_backend(backend).unwrap();
-        let (plan, order) = if reorder {
-            plan.reordered()
-        } else {
-            (plan, (0..workload.values.len() as u32).collect())
+        if !reorder {
+            return (plan, Cow::from(&workload.values), Cow::from(&workload.weights));
+        }
+        let (plan, order) = plan.reordered();
+        let ordered = |column: &[f32]| {
+            order.iter().map(|&input| column[input as usize]).collect::<Cow<[f32]>>()
         };
-        let ordered =
-            |column: &[f32]| order.iter().map(|&input| column[input as usize]).collect::<Vec<_>>();
         (plan, ordered(&workload.values), ordered(&workload.weights))
     };
     let mut plans: Vec<_> = variants.iter().map(prepare).collect();

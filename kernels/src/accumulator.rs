@@ -6,14 +6,14 @@ use crate::buffer::Buffer;
 use crate::checked::{Batch, Channels, Ends, check_length, check_limit, check_mode};
 use crate::dispatch::Kernel;
 use crate::driver::planes::{Frame, States};
-use crate::driver::sums::Sums;
+use crate::driver::sums::{FEW_INPUTS, Sums};
 use crate::lanes::{Isa, Scalar};
 use crate::rule::{Rule, with_rule};
 use crate::value::Value;
-use crate::{BLOCK, Cpu, Fault, Kind, MAX_CHANNELS, Mode, Output, Threshold, Weights};
+use crate::{Cpu, Fault, Kind, MAX_CHANNELS, Mode, Output, Threshold, Weights};
 
-/// Up to this many inputs or channels, entering a vector back end costs more than it saves.
-const TINY: usize = 4;
+/// Up to this many channels, entering a vector back end costs more than it saves.
+const FEW_CHANNELS: usize = 4;
 
 /// Inputs of one mode that wait for the initial values. Every channel is in range.
 #[derive(Clone, Debug, Default)]
@@ -108,11 +108,29 @@ impl Accumulator {
     ) -> Result<(), Fault> {
         with_rule!(self.kind, R => if !R::FOLDS_EARLY {
             self.defer::<<R as Rule>::Value>(mode, channels, values, weights)
-        } else if channels.len() <= TINY {
-            self.adding::<<R as Rule>::Value, true>(mode, channels, values, weights).run::<Scalar>()
+        } else if channels.len() < FEW_INPUTS {
+            self.accumulate_few::<<R as Rule>::Value>(mode, channels, values, weights)
         } else {
             self.accumulate::<<R as Rule>::Value>(mode, channels, values, weights)
         })
+    }
+
+    #[inline(always)]
+    fn accumulate_few<V: Value>(
+        &mut self,
+        mode: Mode,
+        channels: &[u16],
+        values: &[u8],
+        weights: &Weights,
+    ) -> Result<(), Fault> {
+        let Storage::Sums(sums) = &mut self.storage else { unreachable!("numbers are summed") };
+        let batch = Batch::new(
+            Channels::check_few(channels, self.channels)?,
+            bytemuck::cast_slice(values),
+            weights,
+        )?;
+        sums.add::<V, Scalar>(mode, &batch, false);
+        Ok(())
     }
 
     #[inline(never)]
@@ -123,25 +141,9 @@ impl Accumulator {
         values: &[u8],
         weights: &Weights,
     ) -> Result<(), Fault> {
-        let cpu = self.cpu;
-        if channels.len() <= BLOCK && !self.hardware_scatter {
-            cpu.run(self.adding::<V, true>(mode, channels, values, weights))
-        } else {
-            cpu.run(self.adding::<V, false>(mode, channels, values, weights))
-        }
-    }
-
-    #[inline(always)]
-    fn adding<'a, V: Value, const SHORT: bool>(
-        &'a mut self,
-        mode: Mode,
-        channels: &'a [u16],
-        values: &'a [u8],
-        weights: &'a Weights,
-    ) -> Add<'a, V, SHORT> {
         let Storage::Sums(sums) = &mut self.storage else { unreachable!("numbers are summed") };
-        let values = bytemuck::cast_slice(values);
-        Add {
+        let values: &[V] = bytemuck::cast_slice(values);
+        self.cpu.run(Add {
             sums,
             limit: self.channels,
             hardware_scatter: self.hardware_scatter,
@@ -149,7 +151,7 @@ impl Accumulator {
             channels,
             values,
             weights,
-        }
+        })
     }
 
     #[inline(never)]
@@ -187,7 +189,11 @@ impl Accumulator {
         match &mut self.storage {
             Storage::Sums(sums) if R::FOLDS_EARLY => {
                 let combine = Combine::<R::Value> { sums, ends, threshold };
-                if self.channels <= TINY { combine.run::<Scalar>() } else { self.cpu.run(combine) }
+                if self.channels <= FEW_CHANNELS {
+                    combine.run::<Scalar>()
+                } else {
+                    self.cpu.run(combine)
+                }
             }
             Storage::Deferred(frame, states) if !R::FOLDS_EARLY => {
                 self.cpu.run(Fold::<R> { states, frame, ends, threshold });
@@ -239,8 +245,7 @@ impl Accumulator {
     }
 }
 
-/// A `SHORT` batch, such as one track, gets a kernel of its own with no set-up for long loops.
-struct Add<'a, V, const SHORT: bool> {
+struct Add<'a, V> {
     sums: &'a mut Sums,
     limit: usize,
     hardware_scatter: bool,
@@ -250,20 +255,14 @@ struct Add<'a, V, const SHORT: bool> {
     weights: &'a Weights<'a>,
 }
 
-impl<V: Value, const SHORT: bool> Kernel for Add<'_, V, SHORT> {
+impl<V: Value> Kernel for Add<'_, V> {
     type Output = Result<(), Fault>;
 
     #[inline(always)]
     fn run<I: Isa>(self) -> Self::Output {
-        if SHORT {
-            let channels = Channels::check_short::<I>(self.channels, self.limit)?;
-            self.sums
-                .add_short::<V, I>(self.mode, &Batch::new(channels, self.values, self.weights)?);
-        } else {
-            let batch =
-                Batch::new(Channels::check(self.channels, self.limit)?, self.values, self.weights)?;
-            self.sums.add::<V, I>(self.mode, &batch, self.hardware_scatter);
-        }
+        let batch =
+            Batch::new(Channels::check(self.channels, self.limit)?, self.values, self.weights)?;
+        self.sums.add::<V, I>(self.mode, &batch, self.hardware_scatter);
         Ok(())
     }
 }

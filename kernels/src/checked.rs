@@ -4,8 +4,8 @@ use core::marker::PhantomData;
 
 use bytemuck::Pod;
 
-use crate::lanes::{Isa, Lanes, low_bits, prefetch};
-use crate::{BLOCK, Kind, Mode, Weights};
+use crate::lanes::{Lanes, prefetch};
+use crate::{Kind, Mode, Weights};
 
 /// The most channels in one object. `u16::MAX` is never a channel.
 pub const MAX_CHANNELS: usize = u16::MAX as usize;
@@ -101,8 +101,6 @@ impl Threshold {
 pub(crate) struct Channels<'a> {
     channels: &'a [u16],
     limit: usize,
-    /// Whether they are known to be one or more consecutive channels.
-    is_run: bool,
 }
 
 impl<'a> Channels<'a> {
@@ -114,22 +112,17 @@ impl<'a> Channels<'a> {
             highest = highest.max(channel);
         }
         if usize::from(highest) < limit || channels.is_empty() {
-            Ok(Self { channels, limit, is_run: false })
+            Ok(Self { channels, limit })
         } else {
             Err(first_out_of_range(channels, limit))
         }
     }
 
-    /// As `check`, for at most a block of channels, and noting whether they are consecutive.
+    /// As `check`. Stopping early keeps this a plain loop, with no vector set-up.
     #[inline(always)]
-    pub fn check_short<I: Isa>(channels: &'a [u16], limit: usize) -> Result<Self, Fault> {
-        let is_run = I::F32::WIDTH > 1
-            && (1..=BLOCK).contains(&channels.len())
-            && usize::from(channels[0]) + channels.len() <= limit
-            && I::steps(channels) == low_bits(channels.len() - 1);
-        // Stopping early keeps this a plain loop, with no vector set-up.
-        if is_run || channels.iter().all(|&channel| usize::from(channel) < limit) {
-            Ok(Self { channels, limit, is_run })
+    pub fn check_few(channels: &'a [u16], limit: usize) -> Result<Self, Fault> {
+        if channels.iter().all(|&channel| usize::from(channel) < limit) {
+            Ok(Self { channels, limit })
         } else {
             Err(first_out_of_range(channels, limit))
         }
@@ -139,7 +132,7 @@ impl<'a> Channels<'a> {
     /// `check` has passed these channels with this limit.
     #[inline(always)]
     pub unsafe fn checked_before(channels: &'a [u16], limit: usize) -> Self {
-        Self { channels, limit, is_run: false }
+        Self { channels, limit }
     }
 
     #[inline(always)]
@@ -192,11 +185,6 @@ impl<'a, V: Pod> Batch<'a, V> {
     }
 
     #[inline(always)]
-    pub fn is_run(&self) -> bool {
-        self.channels.is_run
-    }
-
-    #[inline(always)]
     pub fn values(&self) -> &'a [V] {
         self.values
     }
@@ -210,6 +198,20 @@ impl<'a, V: Pod> Batch<'a, V> {
             // SAFETY: `new` matched the weights to the inputs.
             Ok(weights) => unsafe { L::load_weights(weights.as_ptr().add(first), count) },
             Err(weight) => L::splat(weight.into()),
+        }
+    }
+
+    /// The weights from `first` in the lanes of `bits`, and zero in the others.
+    /// # Safety
+    /// `bits < 1 << WIDTH`, and an input exists for each set bit.
+    #[inline(always)]
+    pub unsafe fn spread_weights<L: Lanes>(&self, first: usize, bits: u32) -> L {
+        match self.weights {
+            // SAFETY: `new` matched the weights to the inputs.
+            Ok(weights) => {
+                L::widen(unsafe { L::Single::expand(weights.as_ptr().add(first), bits) })
+            }
+            Err(weight) => L::splat(weight.into()).keep(L::mask(bits)),
         }
     }
 

@@ -9,7 +9,7 @@ use alloc::vec::Vec;
 use crate::buffer::Buffer;
 use crate::checked::{Ends, check_limit};
 use crate::dispatch::Kernel;
-use crate::driver::planned::{self, Feed};
+use crate::driver::planned::{self, Feed, ROWS_AHEAD};
 use crate::lanes::{Isa, Lanes, low_bits, prefetch};
 use crate::rows::{self, Block, Span};
 use crate::rule::{Rule, with_rule};
@@ -241,10 +241,10 @@ struct Whole<'a, V> {
 
 impl<V: Value> Feed<V> for Whole<'_, V> {
     #[inline(always)]
-    fn prefetch(&self, row: usize) {
+    unsafe fn prefetch(&self, row: usize) {
         // Once planned, a row's number is its place in the stacks.
-        prefetch(self.values.as_ptr().wrapping_add(row * BLOCK));
-        prefetch(self.weights.as_ptr().wrapping_add(row * BLOCK));
+        prefetch(self.values.as_ptr().wrapping_add((row + ROWS_AHEAD) * BLOCK));
+        prefetch(self.weights.as_ptr().wrapping_add((row + ROWS_AHEAD) * BLOCK));
     }
 
     #[inline(always)]

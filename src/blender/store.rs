@@ -68,7 +68,8 @@ pub(super) struct Store {
     /// For each block, mode and lane, a height above all of its inputs.
     tops: Vec<[[u32; BLOCK]; 4]>,
     inputs: usize,
-    inputs_when_planned: usize,
+    /// The most inputs at one time since the last plan. Their rows outlast them.
+    most_inputs: usize,
     /// Holes, added rows and abandoned pieces since the last plan.
     disorder: usize,
 }
@@ -102,7 +103,7 @@ impl Store {
             owners: Vec::new(),
             tops: Vec::new(),
             inputs: 0,
-            inputs_when_planned: 0,
+            most_inputs: 0,
             disorder: 0,
         }
     }
@@ -171,6 +172,7 @@ impl Store {
             Some(old) => self.disorder += core::mem::replace(old, track).pairs as usize,
         }
         self.inputs += track.live as usize;
+        self.most_inputs = self.most_inputs.max(self.inputs);
         self.claim_cells(slot);
         slot
     }
@@ -318,7 +320,7 @@ impl Store {
     pub fn tidy(&mut self) {
         let size = self.tiles.row_count() + self.tops.len() + self.free_tracks.len();
         if 2 * self.disorder > size + 256
-            || 2 * self.inputs + self.tops.len() < self.inputs_when_planned
+            || 2 * self.inputs + self.tops.len() + 256 < self.most_inputs
         {
             self.replan(self.tops.len() * BLOCK);
         }
@@ -380,7 +382,7 @@ impl Store {
             self.tracks[slot] = track;
             self.claim_cells(slot);
         }
-        (self.disorder, self.inputs_when_planned) = (0, self.inputs);
+        (self.disorder, self.most_inputs) = (0, self.inputs);
     }
 
     /// Gives back the slots after the last live track.

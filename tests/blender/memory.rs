@@ -107,3 +107,17 @@ fn compacting_gives_memory_back() {
     assert!(held.bytes_max > 200_000 && held.bytes_current < 2_000, "{held:?}");
     assert_eq!(results(&mut blender), [2.0]);
 }
+
+#[test]
+fn a_burst_of_inputs_leaves_no_rows_to_evaluate() {
+    let mut blender = Blender::<f32>::new();
+    let channel = blender.allocate(1.0).unwrap();
+    let held = measure(|| {
+        let add = |_| blender.add(Mode::Additive, channel, 1.0, 1.0).unwrap();
+        let inputs: Vec<_> = (0..5000).map(add).collect();
+        inputs.into_iter().rev().for_each(|input| blender.remove(input).unwrap());
+        assert_eq!(results(&mut blender), [1.0]);
+    });
+    // A row takes 192 bytes, and a spare track slot 36.
+    assert!(held.bytes_max > 5000 * 192 && held.bytes_current < 5000 * 64, "{held:?}");
+}

@@ -1,9 +1,9 @@
 //! Drivers: how inputs reach channels.
 
+mod cut;
 pub(crate) mod dense;
 pub(crate) mod planes;
 pub(crate) mod planned;
-mod runs;
 pub(crate) mod sums;
 
 /// Runs `$body` once per mode in `$modes`, with `$mode` a constant so that the rule's `match` folds.

@@ -1,13 +1,15 @@
 //! The one-shot driver for kinds that need the initial value before some of their inputs.
 //!
 //! All of a frame's inputs are at hand. Each channel's state lies in planes, and the inputs are
-//! folded into it mode by mode: runs of consecutive channels as vectors, the rest one by one.
+//! folded into it mode by mode: row by row where rows are full enough, and else one by one.
 
+use core::ops::Range;
+
+use super::cut::{CHUNK, RowEnds, for_rows, read_row};
 use super::for_modes;
-use super::runs::{CHUNK, Runs};
 use crate::buffer::Buffer;
 use crate::checked::{Batch, Ends, Threshold};
-use crate::lanes::{Isa, Lanes, Scalar, low_bits};
+use crate::lanes::{Isa, Lanes, Scalar};
 use crate::rule::{Rule, Vector};
 use crate::value::Value;
 use crate::{BLOCK, Mode};
@@ -28,7 +30,7 @@ pub(crate) struct States {
 
 type FloatOf<R> = <<R as Rule>::Value as Value>::Float;
 
-/// Planes of floats, `stride` apart, each with a vector to spare after its last channel.
+/// Planes of floats, `stride` apart, each of whole blocks.
 struct Store<R: Rule> {
     base: *mut FloatOf<R>,
     stride: usize,
@@ -36,47 +38,45 @@ struct Store<R: Rule> {
 
 impl<R: Rule> Store<R> {
     /// # Safety
-    /// `first` is a channel.
+    /// `first` is a channel, and a multiple of the width.
     #[inline(always)]
     unsafe fn get<I: Isa>(&self, first: usize) -> R::State<I> {
         let mut state = R::start::<I>();
         for (plane, lanes) in state.as_mut().iter_mut().enumerate() {
-            // SAFETY: the caller's promise, and the spare vector.
+            // SAFETY: the caller's promise, and the whole blocks.
             *lanes = unsafe { Lanes::load(self.base.add(plane * self.stride + first)) };
         }
         state
     }
 
     /// # Safety
-    /// `first` is a channel.
+    /// `first` is a channel, and a multiple of the width.
     #[inline(always)]
     unsafe fn set<I: Isa>(&self, first: usize, mut state: R::State<I>) {
         for (plane, lanes) in state.as_mut().iter().enumerate() {
-            // SAFETY: the caller's promise, and the spare vector.
+            // SAFETY: the caller's promise, and the whole blocks.
             unsafe { lanes.store(self.base.add(plane * self.stride + first)) };
         }
     }
 
-    /// Folds `count` inputs from `input` into as many channels from `first`.
+    /// Folds one row.
     /// # Safety
-    /// Those inputs and channels exist, `count <= WIDTH`, and `initial` has a value per channel.
+    /// `inputs` are a row of the batch, whose channels `ends` and the planes both hold.
     #[inline(always)]
     unsafe fn fold<I: Isa>(
         &self,
         mode: Mode,
         batch: &Batch<R::Value>,
-        input: usize,
-        first: usize,
-        count: usize,
-        initial: *const R::Value,
+        inputs: Range<usize>,
+        ends: &Ends<R::Value>,
+        channel_count: usize,
     ) {
-        // SAFETY: the caller's promise. Lanes past `count` have weight zero and keep their state.
+        // SAFETY: the caller's promise.
         unsafe {
-            let value = R::Value::read::<I>(batch.values().as_ptr().add(input), count);
-            let weight = batch
-                .weights::<Vector<R, I>>(input, count)
-                .keep(Vector::<R, I>::mask(low_bits(count)));
-            let initial = R::Value::read::<I>(initial.add(first), count);
+            let (first, value, weight) =
+                read_row::<_, I>(batch, batch.channels_below(channel_count), inputs);
+            let count = Vector::<R, I>::WIDTH.min(channel_count - first);
+            let initial = R::Value::read::<I>(ends.pointers(channel_count).0.add(first), count);
             self.set::<I>(first, R::fold::<I>(mode, self.get::<I>(first), value, weight, initial));
         }
     }
@@ -90,39 +90,20 @@ impl<R: Rule> Store<R> {
         channel_count: usize,
     ) {
         let width = Vector::<R, I>::WIDTH;
-        let (initial, _) = ends.pointers(channel_count);
         for index in 0..frame.batch_count() {
             let Some(batch) = frame.batch(index, mode) else { continue };
             for (number, chunk) in batch.channels_below(channel_count).chunks(CHUNK).enumerate() {
-                let (start, runs) = (number * CHUNK, Runs::find::<I>(chunk));
-                if width > 1 && runs.reach(3) {
-                    for run in runs {
-                        for at in (run.start..run.end).step_by(width) {
-                            // SAFETY: the run's inputs have consecutive channels, all in range.
-                            unsafe {
-                                self.fold::<I>(
-                                    mode,
-                                    &batch,
-                                    start + at,
-                                    chunk[at].into(),
-                                    width.min(run.end - at),
-                                    initial,
-                                )
-                            };
-                        }
-                    }
+                let (start, row_ends) = (number * CHUNK, RowEnds::find::<I>(chunk, width));
+                if 2 * row_ends.row_count() <= chunk.len() {
+                    for_rows!(inputs in row_ends, start => {
+                        // SAFETY: these inputs were just found to be a row.
+                        unsafe { self.fold::<I>(mode, &batch, inputs, ends, channel_count) };
+                    });
                 } else {
-                    for (at, &channel) in chunk.iter().enumerate() {
-                        // SAFETY: the input is the batch's, and its channel is in range.
+                    for input in start..start + chunk.len() {
+                        // SAFETY: at a width of one, each input is a row.
                         unsafe {
-                            self.fold::<Scalar>(
-                                mode,
-                                &batch,
-                                start + at,
-                                channel.into(),
-                                1,
-                                initial,
-                            )
+                            self.fold::<Scalar>(mode, &batch, input..input + 1, ends, channel_count)
                         };
                     }
                 }
@@ -133,7 +114,7 @@ impl<R: Rule> Store<R> {
 
 impl States {
     const fn stride(channels: usize) -> usize {
-        channels.next_multiple_of(BLOCK) + BLOCK
+        channels.next_multiple_of(BLOCK)
     }
 
     const fn bytes<R: Rule>(channels: usize) -> usize {

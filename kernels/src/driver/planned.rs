@@ -12,12 +12,14 @@ use crate::value::{LanesOf, Value};
 // Blocks run in the order of their row counts, not of their addresses, so no hardware prefetcher
 // can follow.
 const BLOCKS_AHEAD: usize = 6;
-const ROWS_AHEAD: usize = 48;
+pub(crate) const ROWS_AHEAD: usize = 48;
 
 /// Where the values and weights of rows come from.
 pub(crate) trait Feed<V: Value> {
-    /// Asks for the inputs of a row, which need not exist.
-    fn prefetch(&self, row: usize);
+    /// Asks for the inputs about `ROWS_AHEAD` rows after `row`.
+    /// # Safety
+    /// `row` exists.
+    unsafe fn prefetch(&self, row: usize);
 
     /// The inputs of `row` for a vector of its lanes from `lane`; a lane without one has weight 0.
     /// # Safety
@@ -60,7 +62,7 @@ pub(crate) unsafe fn run<R: Rule, I: Isa>(
                     }
                     for row in block.rows[MODE as usize].range() {
                         if part == 0 {
-                            feed.prefetch(row + ROWS_AHEAD);
+                            feed.prefetch(row);
                         }
                         let (value, weight) = feed.read::<I>(row, lane);
                         state = R::fold::<I>(MODE, state, value, weight, initial);

@@ -1,28 +1,23 @@
 //! The one-shot driver for numbers: accumulate into a buffer per mode, then combine.
 //!
 //! A channel's two sums lie side by side in a cell, so that a scattered input costs one load and
-//! one store. Each chunk of inputs is first turned into cell-shaped terms by vector code. The terms
-//! are then merged into the cells run by run in aligned vectors, or else cell by cell.
+//! one store. A chunk of inputs whose rows are full enough is folded row by row. Any other is
+//! turned into cell-shaped terms by vector code, which are then merged cell by cell.
 
-use core::ops::Range;
-
+use super::cut::{CHUNK, RowEnds, for_rows, read_row};
 use super::for_modes;
-use super::runs::{CHUNK, Runs};
 use crate::buffer::Buffer;
 use crate::checked::{Batch, Ends, Threshold};
-use crate::lanes::{Isa, Lanes, Scalar, low_bits};
+use crate::lanes::{Isa, Lanes, Scalar, low_bits, prefetch};
 use crate::rule::weight::Weight;
 use crate::rule::{Number, Rule, number};
 use crate::value::{LanesOf, Value};
 use crate::{BLOCK, Mode};
 
-/// Floats in one stage: a chunk of cells, with a block of margin on either side for masked lanes.
-const STAGE: usize = BLOCK + 2 * CHUNK + 2 * BLOCK;
-/// Below this many inputs, staging costs more than it saves.
-const FEW_INPUTS: usize = 8;
-
-/// Runs this long are mostly whole vectors, which need no staging.
-const LONG_RUN: usize = 32;
+/// Floats in one stage: a chunk of cells.
+const STAGE: usize = 2 * CHUNK;
+/// Below this many inputs, setting up vectors costs more than it saves.
+pub(crate) const FEW_INPUTS: usize = 16;
 
 /// Evaluates `$body` with `$mode` a constant that folds as `$value` does: relative inputs differ
 /// from absolute ones only in their buffer.
@@ -56,14 +51,14 @@ pub(crate) struct Sums {
     floats: Buffer,
     float_size: usize,
     channels: usize,
-    /// Cells in each buffer: whole blocks, and two more for a run's last, masked vectors.
+    /// Cells in each buffer: whole blocks.
     cells: usize,
     used: [bool; 4],
 }
 
 impl Sums {
     pub fn new<V: Value>(channels: usize) -> Self {
-        let cells = channels.next_multiple_of(BLOCK) + 2 * BLOCK;
+        let cells = channels.next_multiple_of(BLOCK);
         let float_size = size_of::<V::Float>();
         let floats = Buffer::new((7 * cells + 2 * STAGE) * float_size);
         let mut sums = Self { floats, float_size, channels, cells, used: [true; 4] };
@@ -96,29 +91,13 @@ impl Sums {
         // SAFETY: `new` laid out these buffers and stages, with a cell for each of these channels.
         unsafe {
             let (cells, stage) =
-                (base.add(2 * mode as usize * self.cells), base.add(7 * self.cells + BLOCK));
+                (base.add(2 * mode as usize * self.cells), base.add(7 * self.cells));
             with_shape!(mode, MODE => if LanesOf::<V, I>::HAS_SCATTER && hardware_scatter {
                 gather_and_scatter::<V, I>(MODE, cells, channels, batch);
             } else if LanesOf::<V, I>::WIDTH == 1 || channels.len() < FEW_INPUTS {
                 one_by_one(MODE, cells, channels, batch);
             } else {
-                staged::<V, I>(MODE, cells, stage, channels, batch);
-            })
-        }
-    }
-
-    /// As `add`, without staging, which a short batch does not repay.
-    #[inline(always)]
-    pub fn add_short<V: Value, I: Isa>(&mut self, mode: Mode, batch: &Batch<V>) {
-        let channels = batch.channels_below(self.channels);
-        self.used[mode as usize] |= !channels.is_empty();
-        // SAFETY: as in `add`.
-        unsafe {
-            let cells = self.base::<V>().add(2 * mode as usize * self.cells);
-            with_shape!(mode, MODE => if batch.is_run() {
-                fold_run::<V, I>(MODE, cells, channels[0].into(), batch, 0..channels.len());
-            } else {
-                one_by_one(MODE, cells, channels, batch);
+                by_chunk::<V, I>(MODE, cells, stage, channels, batch);
             })
         }
     }
@@ -195,6 +174,26 @@ unsafe fn put<L: Lanes>(mode: Mode, cells: *mut L::Float, first: L, second: L) {
 }
 
 /// # Safety
+/// `WIDTH` cells of `mode` are readable and writable.
+#[inline(always)]
+unsafe fn fold_cells<L: Lanes>(mode: Mode, cells: *mut L::Float, value: L, weight: L) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        if L::WIDTH > 1 && matches!(mode, Mode::Absolute) {
+            // Shuffling the terms, not the cells, halves the shuffles.
+            let weight = Weight::of(mode, weight);
+            let [low, high] =
+                L::zip(weight.negated_term(value), weight.keep(weight.value.negated()));
+            (L::load(cells) - low).store(cells);
+            (L::load(cells.add(L::WIDTH)) - high).store(cells.add(L::WIDTH));
+        } else {
+            let [first, second] = number::fold(mode, get(mode, cells), value, weight);
+            put(mode, cells, first, second);
+        }
+    }
+}
+
+/// # Safety
 /// `channels` are the batch's, and `cells` has a cell of `mode` for each.
 #[inline(always)]
 unsafe fn one_by_one<V: Value>(
@@ -208,53 +207,7 @@ unsafe fn one_by_one<V: Value>(
         unsafe {
             let cell = cells.add(usize::from(channel) * cell_size(mode));
             let value = V::read::<Scalar>(batch.values().as_ptr().add(input), 1).as_mut()[0];
-            let before = get(mode, cell);
-            let [first, second] = number::fold(mode, before, value, batch.weights(input, 1));
-            put(mode, cell, first, second);
-        }
-    }
-}
-
-/// Folds `inputs`, whose channels are consecutive from `channel`, straight into their cells.
-/// # Safety
-/// The inputs are the batch's, and `cells` is padded as in `Sums` and has a cell for each.
-#[inline(always)]
-unsafe fn fold_run<V: Value, I: Isa>(
-    mode: Mode,
-    cells: *mut V::Float,
-    channel: usize,
-    batch: &Batch<V>,
-    inputs: Range<usize>,
-) {
-    #[inline(always)]
-    unsafe fn fold<V: Value, I: Isa>(
-        mode: Mode,
-        cells: *mut V::Float,
-        batch: &Batch<V>,
-        input: usize,
-        count: usize,
-    ) {
-        // SAFETY: the caller's promise. Lanes past `count` have weight zero and keep their sums.
-        unsafe {
-            let value = V::read::<I>(batch.values().as_ptr().add(input), count).as_mut()[0];
-            let weight = batch
-                .weights::<LanesOf<V, I>>(input, count)
-                .keep(LanesOf::<V, I>::mask(low_bits(count)));
-            let [first, second] = number::fold(mode, get(mode, cells), value, weight);
-            put(mode, cells, first, second);
-        }
-    }
-    let (width, size) = (LanesOf::<V, I>::WIDTH, cell_size(mode));
-    // SAFETY: the caller's promise.
-    unsafe {
-        let (mut input, mut cells) = (inputs.start, cells.add(channel * size));
-        while input + width <= inputs.end {
-            batch.prefetch(input + CHUNK);
-            fold::<V, I>(mode, cells, batch, input, width);
-            (input, cells) = (input + width, cells.add(width * size));
-        }
-        if input < inputs.end {
-            fold::<V, I>(mode, cells, batch, input, inputs.end - input);
+            fold_cells(mode, cell, value, batch.weights(input, 1));
         }
     }
 }
@@ -296,9 +249,9 @@ unsafe fn gather_and_scatter<V: Value, I: Isa>(
 }
 
 /// # Safety
-/// As `one_by_one`; `cells` is aligned and padded as in `Sums`, and `stage` is its first stage.
+/// As `one_by_one`; `cells` holds whole blocks, and `stage` is the first of two stages.
 #[inline(always)]
-unsafe fn staged<V: Value, I: Isa>(
+unsafe fn by_chunk<V: Value, I: Isa>(
     mode: Mode,
     cells: *mut V::Float,
     stage: *mut V::Float,
@@ -306,29 +259,22 @@ unsafe fn staged<V: Value, I: Isa>(
     batch: &Batch<V>,
 ) {
     let (width, size) = (LanesOf::<V, I>::WIDTH, cell_size(mode));
-    // Where a run's vectors start to beat its cells, as measured.
-    let short_run = if width >= 16 {
-        4
-    } else if width >= 8 {
-        6
-    } else {
-        16
-    };
+    // The inputs in two rows from which rows beat cells, as measured.
+    let full_enough = if width >= 8 { 9 } else { 7 };
     for start in (0..channels.len()).step_by(CHUNK) {
         let chunk = &channels[start..channels.len().min(start + CHUNK)];
-        let runs = Runs::find::<I>(chunk);
-        // SAFETY: the caller's promise. A stage holds a chunk, and a run's channels are in range.
+        let ends = RowEnds::find::<I>(chunk, width);
+        // SAFETY: the caller's promise. A stage holds a chunk, and a row lies within a block.
         unsafe {
-            if runs.reach(LONG_RUN) {
-                for run in runs {
-                    fold_run::<V, I>(
-                        mode,
-                        cells,
-                        chunk[run.start].into(),
-                        batch,
-                        start + run.start..start + run.end,
-                    );
-                }
+            if ends.row_count() * full_enough <= 2 * chunk.len() {
+                for_rows!(inputs in ends, start => {
+                    batch.prefetch(inputs.start + CHUNK);
+                    if let Some(&later) = channels.get(inputs.start + CHUNK / 4) {
+                        prefetch(cells.add(usize::from(later) * size));
+                    }
+                    let (channel, mut value, weight) = read_row::<V, I>(batch, channels, inputs);
+                    fold_cells(mode, cells.add(channel * size), value.as_mut()[0], weight);
+                });
                 continue;
             }
             let whole = chunk.len() - chunk.len() % width;
@@ -345,25 +291,12 @@ unsafe fn staged<V: Value, I: Isa>(
                     stage.add(whole * size),
                 );
             }
-            if runs.reach(short_run) {
-                for run in runs {
-                    let first = usize::from(*chunk.get_unchecked(run.start)) * size;
-                    merge_run::<LanesOf<V, I>>(
-                        mode,
-                        cells,
-                        first,
-                        (run.end - run.start) * size,
-                        stage.add(run.start * size),
-                    );
-                }
-            } else {
-                for (at, &channel) in chunk.iter().enumerate() {
-                    merge_cell::<V::Float>(
-                        mode,
-                        cells.add(usize::from(channel) * size),
-                        stage.add(at * size),
-                    );
-                }
+            for (at, &channel) in chunk.iter().enumerate() {
+                merge_cell::<V::Float>(
+                    mode,
+                    cells.add(usize::from(channel) * size),
+                    stage.add(at * size),
+                );
             }
         }
     }
@@ -420,62 +353,5 @@ unsafe fn merge_cell<F: Lanes<Float = F>>(mode: Mode, cell: *mut F, terms: *cons
         let (first, second) =
             (merged(mode, *cell, terms), merged(mode, *cell.add(last), terms.add(last)));
         put(mode, cell, first, second);
-    }
-}
-
-/// Merges `length` floats of terms into the cells from float `first`. The vectors are aligned to
-/// the cells, so none splits a cache line and a repeated run is forwarded from its last store.
-/// Their number depends on the length alone, which a branch predictor can follow.
-/// # Safety
-/// `cells` is an aligned buffer that holds the run and two vectors more; `terms` is in a stage.
-#[inline(always)]
-unsafe fn merge_run<L: Lanes>(
-    mode: Mode,
-    cells: *mut L::Float,
-    first: usize,
-    length: usize,
-    terms: *const L::Float,
-) {
-    let skipped = first % L::WIDTH;
-    let end = skipped + length;
-    // SAFETY: the caller's promise; a stage's margins cover the lanes outside the run.
-    unsafe {
-        let (cells, terms) = (cells.add(first - skipped), terms.sub(skipped));
-        if length <= L::WIDTH + cell_size(mode) {
-            let bits = low_bits(length) << skipped;
-            merge_lanes::<L>(mode, cells, terms, bits);
-            merge_lanes::<L>(mode, cells.add(L::WIDTH), terms.add(L::WIDTH), bits >> L::WIDTH);
-            return;
-        }
-        merge_lanes::<L>(mode, cells, terms, u32::MAX << skipped);
-        let mut at = L::WIDTH;
-        while at + L::WIDTH <= length {
-            merged(mode, L::load(cells.add(at)), terms.add(at)).store(cells.add(at));
-            at += L::WIDTH;
-        }
-        let bits = low_bits(end - at);
-        merge_lanes::<L>(mode, cells.add(at), terms.add(at), bits);
-        merge_lanes::<L>(
-            mode,
-            cells.add(at + L::WIDTH),
-            terms.add(at + L::WIDTH),
-            bits >> L::WIDTH,
-        );
-    }
-}
-
-/// # Safety
-/// `WIDTH` floats are readable and writable at `cells`, and readable at `terms` in both stages.
-#[inline(always)]
-unsafe fn merge_lanes<L: Lanes>(
-    mode: Mode,
-    cells: *mut L::Float,
-    terms: *const L::Float,
-    bits: u32,
-) {
-    // SAFETY: the caller's promise.
-    unsafe {
-        let before = L::load(cells);
-        L::select(L::mask(bits), merged(mode, before, terms), before).store(cells);
     }
 }

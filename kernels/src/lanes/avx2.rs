@@ -3,7 +3,7 @@
 use core::arch::x86_64::*;
 use core::ops::Not;
 
-use super::{Columns, Integers, Isa, Lanes, scalar, spread_table};
+use super::{Columns, Integers, Isa, Lanes, Portable, spread_table};
 
 pub(crate) struct Avx2;
 
@@ -19,24 +19,30 @@ impl Isa for Avx2 {
     type Columns = F32;
 
     #[inline(always)]
-    fn steps(channels: &[u16]) -> u32 {
+    fn rising(channels: &[u16], width: u16) -> u32 {
         if channels.len() < 33 {
-            return scalar::steps(channels);
+            return Portable::rising(channels, width);
         }
-        let at = channels.as_ptr();
         // SAFETY: AVX2 was detected, and the loads cover the 33 channels just counted.
         unsafe {
-            let low = _mm256_sub_epi16(
-                _mm256_loadu_si256(at.add(1).cast()),
-                _mm256_loadu_si256(at.cast()),
-            );
-            let high = _mm256_sub_epi16(
-                _mm256_loadu_si256(at.add(17).cast()),
-                _mm256_loadu_si256(at.add(16).cast()),
-            );
-            // Packing saturates, so only a step of one becomes the byte 1.
-            let bytes = _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_packs_epi16(low, high));
-            _mm256_movemask_epi8(_mm256_cmpeq_epi8(bytes, _mm256_set1_epi8(1))) as u32
+            let mut halves = [_mm256_setzero_si256(); 2];
+            for half in 0..2 {
+                let at = channels.as_ptr().add(16 * half);
+                let (here, next) =
+                    (_mm256_loadu_si256(at.cast()), _mm256_loadu_si256(at.add(1).cast()));
+                let apart = _mm256_and_si256(
+                    _mm256_xor_si256(here, next),
+                    _mm256_set1_epi16(-(width as i16)),
+                );
+                // Two channels of one group have the same sign.
+                halves[half] = _mm256_and_si256(
+                    _mm256_cmpeq_epi16(apart, _mm256_setzero_si256()),
+                    _mm256_cmpgt_epi16(next, here),
+                );
+            }
+            _mm256_movemask_epi8(_mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_packs_epi16(
+                halves[0], halves[1],
+            ))) as u32
         }
     }
 }

@@ -66,10 +66,11 @@ pub(crate) trait Isa {
     type F64: Integers;
     type Columns: Columns;
 
-    /// Bit `i` says whether `channels[i + 1]` is `channels[i] + 1`, for at most 33 channels.
+    /// Bit `i` says whether `channels[i + 1]` is above `channels[i]` and in the same aligned group
+    /// of `width`, a power of two. There are at most 33 channels.
     #[inline(always)]
-    fn steps(channels: &[u16]) -> u32 {
-        scalar::steps(channels)
+    fn rising(channels: &[u16], width: u16) -> u32 {
+        scalar::rising(channels, width)
     }
 }
 

@@ -13,17 +13,19 @@ impl Isa for Portable {
     type Columns = f32x4;
 
     #[inline(always)]
-    fn steps(channels: &[u16]) -> u32 {
-        let Some(channels) = channels.first_chunk::<33>() else { return scalar::steps(channels) };
-        let mut bits = 0;
-        for at in [0, 8, 16, 24] {
-            let here: i16x8 =
-                bytemuck::pod_read_unaligned(bytemuck::cast_slice(&channels[at..at + 8]));
-            let next: i16x8 =
-                bytemuck::pod_read_unaligned(bytemuck::cast_slice(&channels[at + 1..at + 9]));
-            bits |= (next - here).simd_eq(i16x8::splat(1)).to_bitmask() << at;
+    fn rising(channels: &[u16], width: u16) -> u32 {
+        let eight = |at: usize| -> i16x8 {
+            bytemuck::pod_read_unaligned(bytemuck::cast_slice(&channels[at..at + 8]))
+        };
+        let (mut bits, mut at) = (0, 0);
+        while at < 32 && at + 8 < channels.len() {
+            let (here, next) = (eight(at), eight(at + 1));
+            let together = ((here ^ next) & i16x8::splat(-(width as i16))).simd_eq(i16x8::splat(0));
+            // Two channels of one group have the same sign.
+            bits |= u64::from((together & here.simd_lt(next)).to_bitmask()) << at;
+            at += 8;
         }
-        bits
+        (bits | u64::from(scalar::rising(&channels[at..], width)) << at) as u32
     }
 }
 

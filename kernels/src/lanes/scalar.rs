@@ -13,10 +13,11 @@ impl Isa for Scalar {
 }
 
 #[inline(always)]
-pub(super) fn steps(channels: &[u16]) -> u32 {
+pub(super) fn rising(channels: &[u16], width: u16) -> u32 {
     let mut bits = 0;
     for i in 1..channels.len() {
-        bits |= u32::from(channels[i] == channels[i - 1].wrapping_add(1)) << (i - 1);
+        let (here, next) = (channels[i - 1], channels[i]);
+        bits |= u32::from((here < next) & (here ^ next < width)) << (i - 1);
     }
     bits
 }

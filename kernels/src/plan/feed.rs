@@ -4,13 +4,13 @@ use super::{Stretch, Wiring};
 use crate::checked::{Batch, Channels, Ends};
 use crate::dispatch::Kernel;
 use crate::driver::planes::Frame;
-use crate::driver::planned::{self, Feed};
+use crate::driver::planned::{self, Feed, ROWS_AHEAD};
 use crate::driver::sums::Sums;
 use crate::lanes::{Isa, Lanes, low_bits, prefetch};
 use crate::rows::{Block, Row, Section};
 use crate::rule::Rule;
 use crate::value::{LanesOf, Value};
-use crate::{Mode, Threshold, Weights};
+use crate::{BLOCK, Mode, Threshold, Weights};
 
 /// Rows over the caller's columns. Only `Plan::run_as` makes one, after matching every length:
 /// `batches` is filled unless the values are flat and the weights are not per batch.
@@ -19,19 +19,36 @@ pub(super) struct Packed<'a, V> {
     pub rows: &'a [Row],
     pub batches: &'a [u32],
     pub origins: &'a [usize],
+    /// Whether each mode's rows read the columns from front to back.
+    pub in_order: bool,
     pub flat: Option<&'a [V]>,
     pub weights: &'a Weights<'a>,
 }
 
+impl<V> Packed<'_, V> {
+    #[inline(always)]
+    fn prefetch_input(&self, input: usize) {
+        if let Some(values) = self.flat {
+            prefetch(values.as_ptr().wrapping_add(input));
+        }
+        if let Weights::PerInput(weights) = self.weights {
+            prefetch(weights.as_ptr().wrapping_add(input));
+        }
+    }
+}
+
 impl<V: Value> Feed<V> for Packed<'_, V> {
     #[inline(always)]
-    fn prefetch(&self, row: usize) {
-        let (Some(row), Some(values)) = (self.rows.get(row), self.flat) else { return };
-        // A row that straddles two lines usually has its first in common with the row before.
-        let last = row.first_input as usize + row.lanes.count_ones() as usize - 1;
-        prefetch(values.as_ptr().wrapping_add(last));
-        if let Weights::PerInput(weights) = self.weights {
-            prefetch(weights.as_ptr().wrapping_add(last));
+    unsafe fn prefetch(&self, row: usize) {
+        if self.in_order {
+            // SAFETY: the caller's promise.
+            self.prefetch_input(
+                unsafe { self.rows.get_unchecked(row) }.first_input as usize
+                    + ROWS_AHEAD * BLOCK / 2,
+            );
+        } else if let Some(row) = self.rows.get(row + ROWS_AHEAD) {
+            self.prefetch_input(row.first_input as usize);
+            self.prefetch_input(row.first_input as usize + row.lanes.count_ones() as usize - 1);
         }
     }
 
@@ -42,7 +59,7 @@ impl<V: Value> Feed<V> for Packed<'_, V> {
             let Row { first_input, lanes } = *self.rows.get_unchecked(row);
             let input = first_input as usize + (lanes & low_bits(lane)).count_ones() as usize;
             let width = LanesOf::<V, I>::WIDTH;
-            let bits = if width == crate::BLOCK { lanes } else { lanes >> lane & low_bits(width) };
+            let bits = if width == BLOCK { lanes } else { lanes >> lane & low_bits(width) };
             let origin = match self.flat {
                 Some(values) => values.as_ptr(),
                 None => core::ptr::with_exposed_provenance(
@@ -78,6 +95,7 @@ impl<R: Rule> Kernel for RunRows<'_, R> {
     #[inline(always)]
     fn run<I: Isa>(self) {
         let Self { blocks, channels, feed, ends, threshold } = self;
+
         // SAFETY: `rows::build` made these blocks and rows together.
         unsafe {
             // The common shapes each get a loop with no `match` left in it.

@@ -297,7 +297,14 @@ impl Plan {
         match &mut self.driver {
             Driver::Rows { blocks, rows, batches } => {
                 let batches = batches.as_deref().unwrap_or_default();
-                let feed = Packed { rows, batches, origins: &self.origins, flat, weights };
+                let feed = Packed {
+                    rows,
+                    batches,
+                    origins: &self.origins,
+                    in_order: wiring.reordered,
+                    flat,
+                    weights,
+                };
                 cpu.run(RunRows::<R> {
                     blocks,
                     channels: wiring.channel_count,

@@ -116,9 +116,14 @@ pub fn sparse_matrix(variants: &[Workload]) -> impl Blend {
 
 #[multiversion::multiversion(targets("x86_64+avx512f+avx512bw", "x86_64+avx2"))]
 fn stream(columns: [&[u32]; 3], initial: &[f32], out: &mut [f32]) {
+    let [channels, values, weights] = columns;
     let mut digest = 0;
-    for column in columns {
-        for word in column {
+    // Two columns side by side keep more requests in flight than one after the other.
+    for (value, weight) in values.iter().zip(weights) {
+        digest ^= value ^ weight;
+    }
+    for rest in [channels, values.get(weights.len()..).unwrap_or_default()] {
+        for word in rest {
             digest ^= word;
         }
     }

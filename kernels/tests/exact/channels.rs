@@ -1,0 +1,192 @@
+use blendlane_kernels::{
+    Accumulator, BLOCK, Cpu, Kind, Mode, Output, Piece, Plan, Strategy, Threshold, Tiles, Values,
+    Weights,
+};
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use fastrand::Rng;
+
+use crate::{cpus, exactly, float, scalar, weight};
+
+struct Batch<V> {
+    mode: Mode,
+    channels: Box<[u16]>,
+    values: Box<[V]>,
+    weights: Box<[f32]>,
+}
+
+struct Scene<V> {
+    kind: Kind,
+    initial: Box<[V]>,
+    batches: Vec<Batch<V>>,
+    /// Set when each batch has one weight throughout.
+    batch_weights: Option<Box<[f32]>>,
+}
+
+/// Runs of rising channels, with gaps or without, that often reach the last channel.
+fn wiring(rng: &mut Rng, channels: usize, length: usize) -> Box<[u16]> {
+    let (run, stride) = ([1, 3, 9, 40][rng.usize(..4)], rng.usize(1..3));
+    let mut channel = 0;
+    (0..length)
+        .map(|input| {
+            channel += stride;
+            if input % run == 0 || channel >= channels {
+                channel = rng.usize(..channels).max(channels.saturating_sub(rng.usize(1..200)));
+            }
+            channel as u16
+        })
+        .collect()
+}
+
+impl<V: Pod> Scene<V> {
+    fn new(kind: Kind, value: fn(&mut Rng) -> V, seed: usize) -> Self {
+        let rng = &mut Rng::with_seed(seed as u64);
+        let channels = if seed == 0 { 65_535 } else { seed };
+        let by_batch = rng.bool();
+        let (mut batches, mut shared) = (Vec::new(), Vec::new());
+        for _ in 0..6 {
+            let mode = rng.choice(Mode::ALL).filter(|&mode| kind.allows(mode));
+            let length = if rng.usize(..5) == 0 { rng.usize(250..600) } else { rng.usize(..70) };
+            let whole = weight(rng);
+            shared.push(whole);
+            batches.push(Batch {
+                mode: mode.unwrap_or(Mode::Absolute),
+                channels: wiring(rng, channels, length),
+                values: exactly(length, || value(rng)),
+                weights: exactly(length, || if by_batch { whole } else { weight(rng) }),
+            });
+        }
+        let initial = exactly(channels, || value(rng));
+        Self { kind, initial, batches, batch_weights: by_batch.then(|| shared.into()) }
+    }
+
+    /// The bytes that `blend` writes, in place or not.
+    fn blended(&self, in_place: bool, blend: impl FnOnce(Output)) -> Vec<u8> {
+        let mut out = self.initial.clone();
+        if !in_place {
+            out.fill(V::zeroed());
+        }
+        let initial = (!in_place).then(|| cast_slice(&self.initial));
+        blend(Output { initial, out: cast_slice_mut(&mut out) });
+        cast_slice(&out).to_vec()
+    }
+
+    fn accumulated(&self, cpu: Cpu, hardware_scatter: bool) -> Vec<u8> {
+        let mut acc = Accumulator::new(self.kind, self.initial.len()).unwrap();
+        (acc.cpu, acc.hardware_scatter) = (cpu, hardware_scatter);
+        for (number, batch) in self.batches.iter().enumerate() {
+            let weights = match &self.batch_weights {
+                Some(weights) => Weights::Uniform(weights[number]),
+                None => Weights::PerInput(&batch.weights),
+            };
+            acc.add(batch.mode, &batch.channels, cast_slice(&batch.values), &weights).unwrap();
+        }
+        self.blended(hardware_scatter, |output| acc.combine(output).unwrap())
+    }
+
+    /// From flat columns, from a slice per batch, and reordered.
+    fn planned(&self, cpu: Cpu, strategy: Strategy) -> [Vec<u8>; 3] {
+        let wiring: Vec<_> = self.batches.iter().map(|it| (it.mode, &*it.channels)).collect();
+        let mut plan = Plan::new(self.kind, self.initial.len(), &wiring).unwrap();
+        let (mut reordered, order) = plan.reordered();
+        plan.set_cpu(cpu, Some(strategy));
+        reordered.set_cpu(cpu, Some(strategy));
+        let run = |plan: &mut Plan, values, per_input: &[f32], in_place| {
+            let by_batch = self.batch_weights.as_deref().map(Weights::PerBatch);
+            let weights = by_batch.unwrap_or(Weights::PerInput(per_input));
+            self.blended(in_place, |output| plan.run(values, &weights, output).unwrap())
+        };
+        let values: Box<[V]> = self.batches.iter().flat_map(|it| it.values.clone()).collect();
+        let weights: Box<[f32]> = self.batches.iter().flat_map(|it| it.weights.clone()).collect();
+        let moved_values: Box<[V]> = order.iter().map(|&at| values[at as usize]).collect();
+        let moved_weights: Box<[f32]> = order.iter().map(|&at| weights[at as usize]).collect();
+        let batch = |number: usize| cast_slice(&self.batches[number].values);
+        [
+            run(&mut plan, Values::Flat(cast_slice(&values)), &weights, false),
+            run(&mut plan, Values::Batches(self.batches.len(), &batch), &weights, true),
+            run(&mut reordered, Values::Flat(cast_slice(&moved_values)), &moved_weights, false),
+        ]
+    }
+
+    /// With a row for each rising run of channels within a block.
+    fn tiled(&self, cpu: Cpu) -> Vec<u8> {
+        let mut tiles = Tiles::new(self.kind, &[]);
+        tiles.cover(self.initial.len());
+        let block_of = |channel: u16| usize::from(channel) / BLOCK;
+        for batch in &self.batches {
+            let (mut pieces, mut first) = (Vec::new(), 0);
+            for run in batch.channels.chunk_by(|&a, &b| a < b && block_of(a) == block_of(b)) {
+                let row = tiles.row_count() as u32;
+                tiles.push_row(block_of(run[0]), batch.mode);
+                let lanes = run.iter().map(|channel| 1 << (channel % BLOCK as u16)).sum();
+                let piece = Piece { row, first, lanes, live: lanes };
+                first += run.len() as u32;
+                pieces.push([piece, Piece { row, first, lanes: 0, live: 0 }]);
+            }
+            tiles.write_values(cpu, &pieces, cast_slice(&batch.values));
+            tiles.write_weights(cpu, &pieces, &batch.weights);
+        }
+        self.blended(false, |out| tiles.run(cpu, Threshold::ONE, self.initial.len(), out).unwrap())
+    }
+}
+
+fn every_driver_matches_scalar<V: Pod>(kind: Kind, value: fn(&mut Rng) -> V) {
+    for seed in 0..70 {
+        let scene = Scene::new(kind, value, seed);
+        let expected = scene.accumulated(scalar(), false);
+        assert!(seed < 8 || expected != cast_slice::<V, u8>(&scene.initial));
+        for cpu in cpus() {
+            let mut results = vec![scene.accumulated(cpu, false), scene.accumulated(cpu, true)];
+            results.extend(scene.planned(cpu, Strategy::Rows));
+            results.extend(scene.planned(cpu, Strategy::OneShot));
+            results.push(scene.tiled(cpu));
+            let differing = results.iter().position(|result| *result != expected);
+            assert_eq!(differing, None, "{cpu:?}, seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn singles() {
+    every_driver_matches_scalar(Kind::F32, float);
+}
+
+#[test]
+fn doubles() {
+    every_driver_matches_scalar(Kind::F64, Rng::f64);
+}
+
+#[test]
+fn integers() {
+    every_driver_matches_scalar(Kind::I32, |rng| rng.i32(..));
+}
+
+#[test]
+fn rotations() {
+    every_driver_matches_scalar(Kind::Rotation, |rng| [(); 4].map(|()| float(rng)));
+}
+
+#[test]
+fn angles() {
+    every_driver_matches_scalar(Kind::Angle, |rng| 5.0 * float(rng));
+}
+
+#[test]
+fn ids() {
+    every_driver_matches_scalar(Kind::Discrete, |rng| rng.u32(..));
+}
+
+#[test]
+fn the_four_modes_apply_in_order() {
+    for cpu in cpus() {
+        let channels: Box<[u16]> = (0..37).collect();
+        let mut acc = Accumulator::new(Kind::F32, 37).unwrap();
+        acc.cpu = cpu;
+        for (mode, value) in Mode::ALL.into_iter().zip([8.0f32, 4.0, 17.0, 6.0]).rev() {
+            acc.add(mode, &channels, cast_slice(&[value; 37]), &Weights::Uniform(0.5)).unwrap();
+        }
+        let mut out = [2.0f32; 37];
+        acc.combine(Output { initial: None, out: cast_slice_mut(&mut out) }).unwrap();
+        // 8 and 2 + 4 average to 7; halfway to 17 is 12; and half of 6 is added.
+        assert_eq!(out, [15.0; 37], "{cpu:?}");
+    }
+}

@@ -1,0 +1,63 @@
+//! Prints the checksum of one seeded workload for each back end of this CPU. `.ci/targets` runs it
+//! on several platforms, and every line must agree.
+
+mod channels;
+mod character;
+
+use blendlane::{Backend, Error};
+use bytemuck::Pod;
+use fastrand::Rng;
+
+/// The workload's random numbers, and the hash of its results so far.
+struct Work {
+    backend: Backend,
+    rng: Rng,
+    hash: u64,
+}
+
+impl Work {
+    /// Drawn as a `u32`, since a `usize` has another width on wasm.
+    fn below(&mut self, end: usize) -> usize {
+        self.rng.u32(..end as u32) as usize
+    }
+
+    fn float(&mut self) -> f32 {
+        self.rng.f32() * 4.0 - 2.0
+    }
+
+    fn weight(&mut self) -> f32 {
+        let unusual = [0.0, -0.5, 1.0, 1.5, f32::NAN];
+        unusual.get(self.below(20)).copied().unwrap_or_else(|| self.rng.f32())
+    }
+
+    fn rotation(&mut self) -> [f32; 4] {
+        let parts = [(); 4].map(|()| self.float());
+        let length = libm::sqrtf(parts.iter().map(|part| part * part).sum());
+        parts.map(|part| part / length)
+    }
+
+    fn many<T>(&mut self, count: usize, item: impl Fn(&mut Self) -> T) -> Vec<T> {
+        (0..count).map(|_| item(self)).collect()
+    }
+
+    /// FNV-1a.
+    fn record<T: Pod>(&mut self, results: &[T]) {
+        for &byte in bytemuck::cast_slice::<T, u8>(results) {
+            self.hash = (self.hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+        }
+    }
+}
+
+fn main() -> Result<(), Error> {
+    let mut report = String::new();
+    for backend in Backend::available() {
+        let mut work = Work { backend, rng: Rng::with_seed(1), hash: 0xcbf2_9ce4_8422_2325 };
+        channels::run(&mut work)?;
+        character::run(&mut work)?;
+        let default = if backend == Backend::best() { " (default)" } else { "" };
+        report += &format!("checksum {:016x} on {backend}{default}\n", work.hash);
+    }
+    // Bare wasm has nowhere to print, so its runner finds the report in memory.
+    print!("{}", report.leak());
+    Ok(())
+}
