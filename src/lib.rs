@@ -1,4 +1,35 @@
-//! Blends many animation inputs into few outputs.
+//! Blends many animation inputs into few outputs with SIMD, with the same bits on every CPU.
+//!
+//! A **channel** is one animated value. Each of its inputs has a [`Mode`], a value and a weight.
+//!
+//! ```
+//! use blendlane::{Accumulator, Mode, Weights};
+//!
+//! let mut acc = Accumulator::<f32>::new(2)?;
+//! acc.add(Mode::Absolute, &[0, 1], &[100.0, 200.0], Weights::Uniform(1.0))?;
+//! acc.add(Mode::Additive, &[1], &[50.0], Weights::PerInput(&[1.0]))?;
+//! let mut out = [0.0; 2];
+//! acc.combine(&[0.0, 0.0], &mut out)?;
+//! assert_eq!(out, [100.0, 250.0]);
+//! # Ok::<(), blendlane::Error>(())
+//! ```
+//!
+//! | to | use |
+//! |---|---|
+//! | blend columns whose wiring changes on every frame | [`Accumulator`] |
+//! | blend columns whose wiring is fixed | [`Plan`] |
+//! | add and remove tracks by handle, as an editor does | [`Blender`] |
+//! | sample, layer, mirror and place a character's joints | [`pose`] |
+//! | keep looping clips in step | [`sync`] |
+//!
+//! A call that gets bad input returns an [`Error`] and changes nothing. A steady frame allocates
+//! nothing. The manual is in the `docs` folder of this crate's source.
+//!
+//! # Features
+//!
+//! - `std` (default): without it the crate is `no_std`, and needs only `alloc`.
+//! - `csv`: the `csv` module, which writes and reads poses as tables.
+//! - `glam`, `mint`: conversions between [`pose::Transform`] and those crates' types.
 #![no_std]
 #![forbid(unsafe_code)]
 
@@ -25,3 +56,21 @@ pub use error::Error;
 pub use input::{MAX_CHANNELS, Mode, Weights};
 pub use kind::{Angle, Discrete, Kind, Number, Rotation};
 pub use plan::Plan;
+
+/// Runs the Rust in the README and the manual as doctests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../README.md")]
+    struct Readme;
+    #[doc = include_str!("../docs/blend-rule.md")]
+    struct BlendRule;
+    #[doc = include_str!("../docs/channels.md")]
+    struct Channels;
+    #[doc = include_str!("../docs/poses.md")]
+    struct Poses;
+    #[doc = include_str!("../docs/sync.md")]
+    struct Sync;
+    #[cfg(feature = "csv")]
+    #[doc = include_str!("../docs/csv.md")]
+    struct Csv;
+}

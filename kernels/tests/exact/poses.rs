@@ -6,7 +6,7 @@ use fastrand::Rng;
 use crate::{cpus, exactly, float, scalar, weight};
 
 /// Every size about a vector's end, and some past a tile's.
-fn sizes() -> impl Iterator<Item = usize> {
+fn sizes() -> impl Iterator<Item = usize> + Clone {
     (0..=35).chain([64, 67, 129, 256, 257, 530])
 }
 
