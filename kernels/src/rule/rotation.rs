@@ -64,6 +64,13 @@ fn leads_negative<L: Lanes>([x, y, z, w]: Quat<L>) -> L::Mask {
     lead.less(L::zero())
 }
 
+/// Which half of all quaternions holds `q`, to settle ties. Any split that parts `q` from `−q`
+/// would do; this one also gives the results of ozz-animation's tests.
+#[inline(always)]
+fn tie_half<L: Lanes>([x, y, z, w]: Quat<L>) -> L::Mask {
+    leads_negative([z.negated(), x, y, w])
+}
+
 /// −0.0 in the lanes where `−q` is nearer to `guide`, and +0.0 elsewhere. Exactly 180° away, the
 /// choice is one that `q` and `−q` agree on. A guide whose `weight` is zero flips nothing.
 #[inline(always)]
@@ -72,7 +79,7 @@ fn side<L: Lanes>(q: Quat<L>, guide: Quat<L>, weight: L) -> L {
     // Taking the sign bit is quicker than comparing, but says nothing for zero or NaN.
     let undecided = alignment.is_zero_or_nan();
     if rarely(L::any(undecided)) {
-        let opposed = (leads_negative(q) ^ leads_negative(guide)) & L::zero().less(weight);
+        let opposed = (tie_half(q) ^ tie_half(guide)) & L::zero().less(weight);
         L::select(undecided, L::splat(-0.0).keep(opposed), alignment.signs())
     } else {
         alignment.signs()
