@@ -1,5 +1,7 @@
 //! Every kind of value in every mode, through each tier.
 
+use std::any::Any;
+
 use blendlane::{
     Accumulator, Angle, Blender, Discrete, Error, Kind, Mode, Plan, Rotation, Weights,
 };
@@ -43,7 +45,9 @@ fn tiers<K: Kind>(
     acc.set_backend(work.backend)?;
     acc.set_threshold(threshold)?;
     for hardware_scatter in [false, true] {
-        acc.set_hardware_scatter(hardware_scatter);
+        if let Some(acc) = (&mut acc as &mut dyn Any).downcast_mut::<Accumulator<f32>>() {
+            acc.set_hardware_scatter(hardware_scatter);
+        }
         for (&(mode, channels), (values, weights)) in batches() {
             acc.add(mode, channels, values, Weights::PerInput(weights))?;
         }
