@@ -14,7 +14,7 @@ pub(crate) const CHUNK: usize = 256;
 pub(crate) struct RowEnds([u64; CHUNK / 64]);
 
 impl RowEnds {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn find<I: Isa>(chunk: &[u16], width: usize) -> Self {
         let mut ends = [0; CHUNK / 64];
         if let Some(chunk) = chunk.first_chunk::<CHUNK>() {

@@ -6,7 +6,7 @@
 
 use super::Lanes;
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn zipped<L: Lanes, const N: usize>(mut vectors: [L; N], rounds: u32) -> [L; N] {
     for _ in 0..rounds {
         let before = vectors;
@@ -17,7 +17,7 @@ fn zipped<L: Lanes, const N: usize>(mut vectors: [L; N], rounds: u32) -> [L; N] 
     vectors
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn unzipped<L: Lanes, const N: usize>(mut vectors: [L; N], rounds: u32) -> [L; N] {
     for _ in 0..rounds {
         let before = vectors;
@@ -35,7 +35,7 @@ const fn dividing_is_shorter(floats: usize, width: usize) -> bool {
 /// Reads `count` records as planes; the other lanes are zero.
 /// # Safety
 /// `count <= WIDTH` records are readable.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) unsafe fn load_records<L: Lanes<Float = f32>, const N: usize>(
     from: *const f32,
     count: usize,
@@ -65,7 +65,7 @@ pub(crate) unsafe fn load_records<L: Lanes<Float = f32>, const N: usize>(
 /// Writes the first `count` lanes of `planes` as records.
 /// # Safety
 /// `count <= WIDTH` records are writable.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) unsafe fn store_records<L: Lanes<Float = f32>, const N: usize>(
     planes: [L; N],
     to: *mut f32,

@@ -52,7 +52,7 @@ impl<V: Value> Feed<V> for Packed<'_, V> {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn read<I: Isa>(&self, row: usize, lane: usize) -> (V::Planes<I>, LanesOf<V, I>) {
         // SAFETY: the row exists, and was cut from the wiring that the columns were matched to.
         unsafe {

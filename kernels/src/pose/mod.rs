@@ -81,7 +81,7 @@ impl<'a> View<'a> {
 
     /// # Safety
     /// `first` is a joint, and a multiple of the width.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(crate) unsafe fn load<L: Lanes<Float = f32>>(self, first: usize) -> Joint<L> {
         let mut planes = [L::zero(); PLANES];
         for plane in 0..PLANES {
@@ -129,7 +129,7 @@ impl<'a> ViewMut<'a> {
 
     /// # Safety
     /// As `View::load`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(crate) unsafe fn store<L: Lanes<Float = f32>>(
         &mut self,
         first: usize,

@@ -8,7 +8,7 @@ use crate::lanes::{Isa, Lanes};
 
 pub(crate) struct Angle;
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn nearest<L: Lanes<Float = f32>>(angle: L, target: L) -> L {
     // Adding 1.5·2²³ leaves no bits for a fraction, which rounds the same way everywhere.
     let rounder = L::splat(12_582_912.0);
@@ -16,7 +16,7 @@ fn nearest<L: Lanes<Float = f32>>(angle: L, target: L) -> L {
     angle - turns * L::splat(TAU)
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn average<L: Lanes<Float = f32>>([sum, total]: [L; 2], angle: L, weight: Weight<L>) -> [L; 2] {
     let unwrapped = L::select(total.equals(L::zero()), angle, nearest(angle, sum / total));
     [weight.add(sum, unwrapped), weight.add_to(total)]
@@ -27,12 +27,12 @@ impl Rule for Angle {
     /// The sum, which settles into the angle, and the total weight.
     type State<I: Isa> = [I::F32; 2];
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn start<I: Isa>() -> Self::State<I> {
         [I::F32::splat(-0.0), I::F32::zero()]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn fold<I: Isa>(
         mode: Mode,
         state: Self::State<I>,
@@ -53,7 +53,7 @@ impl Rule for Angle {
         }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn settle<I: Isa>(
         state: Self::State<I>,
         [initial]: [I::F32; 1],
@@ -67,7 +67,7 @@ impl Rule for Angle {
         ]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn finish<I: Isa>([angle, _]: Self::State<I>) -> [I::F32; 1] {
         [angle]
     }

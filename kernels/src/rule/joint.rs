@@ -21,23 +21,23 @@ pub(crate) struct Joint<L> {
 }
 
 impl<L: Lanes> Joint<L> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn from_planes([tx, ty, tz, x, y, z, w, sx, sy, sz]: [L; 10]) -> Self {
         Self { translation: [tx, ty, tz], rotation: [x, y, z, w], scale: [sx, sy, sz] }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn planes(self) -> [L; 10] {
         let Self { translation: [tx, ty, tz], rotation: [x, y, z, w], scale: [sx, sy, sz] } = self;
         [tx, ty, tz, x, y, z, w, sx, sy, sz]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn select(mask: L::Mask, set: Self, clear: Self) -> Self {
         Self::from_planes(rotation::select(mask, set.planes(), clear.planes()))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn scaled(self, factor: L) -> Self {
         let mut planes = self.planes();
         for plane in &mut planes {
@@ -47,7 +47,7 @@ impl<L: Lanes> Joint<L> {
     }
 
     /// What this stands for as a relative input.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn on_top_of(mut self, rest: Self) -> Self {
         for axis in 0..3 {
             self.translation[axis] = rest.translation[axis] + self.translation[axis];
@@ -58,7 +58,7 @@ impl<L: Lanes> Joint<L> {
     }
 
     /// What must be added to `reference` to give this.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn against(mut self, reference: Self) -> Self {
         for axis in 0..3 {
             self.translation[axis] = self.translation[axis] - reference.translation[axis];
@@ -71,7 +71,7 @@ impl<L: Lanes> Joint<L> {
     }
 
     /// Applies an override. `side` is the rest rotation, if signs come from it.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn fade<const ALL: bool>(
         mut self,
         to: Self,
@@ -94,7 +94,7 @@ impl<L: Lanes> Joint<L> {
     }
 
     /// Applies an additive input whose live weights are all negative, or all positive.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn add<const ALL: bool>(
         mut self,
         delta: Self,
@@ -124,13 +124,13 @@ pub(crate) struct Average<L> {
 }
 
 impl<L: Lanes> Average<L> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn empty() -> Self {
         Self { sum: Joint::from_planes([L::splat(-0.0); 10]), total: L::zero() }
     }
 
     /// What `fold` gives on an empty average, with less work.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn of(joint: Joint<L>, weight: Weight<L, true>, side: Option<Quat<L>>) -> Self {
         let mut sum = joint.scaled(weight.value);
         if side.is_some() {
@@ -145,7 +145,7 @@ impl<L: Lanes> Average<L> {
         Self { sum, total: weight.value }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn fold<const ALL: bool>(
         self,
         joint: Joint<L>,

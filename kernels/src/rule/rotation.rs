@@ -14,17 +14,17 @@ pub(crate) struct Rotation;
 
 pub(crate) type Quat<L> = [L; 4];
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn dot<L: Lanes>(a: Quat<L>, b: Quat<L>) -> L {
     (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn scaled<L: Lanes>([x, y, z, w]: Quat<L>, factor: L) -> Quat<L> {
     [x * factor, y * factor, z * factor, w * factor]
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn select<L: Lanes, const N: usize>(
     mask: L::Mask,
     set: [L; N],
@@ -37,7 +37,7 @@ pub(crate) fn select<L: Lanes, const N: usize>(
 }
 
 /// `a` after `b`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn product<L: Lanes>([ax, ay, az, aw]: Quat<L>, [bx, by, bz, bw]: Quat<L>) -> Quat<L> {
     [
         (aw * bx + ax * bw) + (ay * bz - az * by),
@@ -48,14 +48,14 @@ pub(crate) fn product<L: Lanes>([ax, ay, az, aw]: Quat<L>, [bx, by, bz, bw]: Qua
 }
 
 /// `q` at unit length, and the lanes where it has no length, which hold rubbish.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn normalised<L: Lanes>(q: Quat<L>) -> (Quat<L>, L::Mask) {
     let squared = dot(q, q);
     (scaled(q, L::one() / squared.sqrt()), squared.equals(L::zero()))
 }
 
 /// Whether the first of `w, x, y, z` that is not zero is negative: true for one of `q` and `−q`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn leads_negative<L: Lanes>([x, y, z, w]: Quat<L>) -> L::Mask {
     let mut lead = z;
     for earlier in [y, x, w] {
@@ -66,14 +66,14 @@ fn leads_negative<L: Lanes>([x, y, z, w]: Quat<L>) -> L::Mask {
 
 /// Which half of all quaternions holds `q`, to settle ties. Any split that parts `q` from `−q`
 /// would do; this one also gives the results of ozz-animation's tests.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn tie_half<L: Lanes>([x, y, z, w]: Quat<L>) -> L::Mask {
     leads_negative([z.negated(), x, y, w])
 }
 
 /// −0.0 in the lanes where `−q` is nearer to `guide`, and +0.0 elsewhere. Exactly 180° away, the
 /// choice is one that `q` and `−q` agree on. A guide whose `weight` is zero flips nothing.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn side<L: Lanes>(q: Quat<L>, guide: Quat<L>, weight: L) -> L {
     let alignment = dot(q, guide);
     // Taking the sign bit is quicker than comparing, but says nothing for zero or NaN.
@@ -87,7 +87,7 @@ fn side<L: Lanes>(q: Quat<L>, guide: Quat<L>, weight: L) -> L {
 }
 
 /// `sum + w·q`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn add<L: Lanes, const ALL: bool>(
     sum: Quat<L>,
     q: Quat<L>,
@@ -102,7 +102,7 @@ pub(crate) fn add<L: Lanes, const ALL: bool>(
 }
 
 /// `sum ± w·q`, on the side of `rest` if given, and otherwise of a sum that has weight.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn average<L: Lanes, const ALL: bool>(
     sum: Quat<L>,
     total: L,
@@ -118,7 +118,7 @@ pub(crate) fn average<L: Lanes, const ALL: bool>(
 }
 
 /// Fades `x` towards `q`, the short way or with both on the side of `rest`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn fade<L: Lanes, const ALL: bool>(
     x: Quat<L>,
     q: Quat<L>,
@@ -142,7 +142,7 @@ pub(crate) fn fade<L: Lanes, const ALL: bool>(
 }
 
 /// `x` turned by the share `w` of `q`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn turn<L: Lanes, const ALL: bool>(
     x: Quat<L>,
     q: Quat<L>,
@@ -159,7 +159,7 @@ pub(crate) fn turn<L: Lanes, const ALL: bool>(
 }
 
 /// `changed` where the weight is live and the result is not `empty`.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 fn where_live<L: Lanes, const ALL: bool>(
     weight: Weight<L, ALL>,
     empty: L::Mask,
@@ -176,7 +176,7 @@ fn where_live<L: Lanes, const ALL: bool>(
 }
 
 /// What a relative input stands for.
-#[inline(always)]
+#[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn on_top_of<L: Lanes>(initial: Quat<L>, q: Quat<L>) -> Quat<L> {
     turn(initial, q, Weight::<L, true> { value: L::one(), live: L::all() })
 }
@@ -186,13 +186,13 @@ impl Rule for Rotation {
     /// The sum, which settles into the rotation, and the total weight.
     type State<I: Isa> = [I::F32; 5];
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn start<I: Isa>() -> Self::State<I> {
         let empty = I::F32::splat(-0.0);
         [empty, empty, empty, empty, I::F32::zero()]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn fold<I: Isa>(
         mode: Mode,
         [q @ .., total]: Self::State<I>,
@@ -214,7 +214,7 @@ impl Rule for Rotation {
         [x, y, z, w, total]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn settle<I: Isa>(
         [sum @ .., total]: Self::State<I>,
         initial: Quat<I::F32>,
@@ -227,7 +227,7 @@ impl Rule for Rotation {
         [x, y, z, w, total]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn finish<I: Isa>([q @ .., _]: Self::State<I>) -> Quat<I::F32> {
         q
     }

@@ -15,67 +15,67 @@ pub(crate) struct Weight<L: Lanes, const ALL: bool = false> {
 
 impl<L: Lanes> Weight<L> {
     /// Zero and NaN are dead, and so is a negative weight unless it is additive.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn of(mode: Mode, value: L) -> Self {
         let size = if matches!(mode, Mode::Additive) { value.abs() } else { value };
         Self { value, live: L::zero().less(size) }
     }
 
     /// The share of the initial value, `max(0, T − W)`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn shortfall(total: L, threshold: L) -> Self {
         Self { value: threshold - total, live: total.less(threshold) }
     }
 }
 
 impl<L: Lanes, const ALL: bool> Weight<L, ALL> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn keep(self, x: L) -> L {
         if ALL { x } else { x.keep(self.live) }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn select(self, live: L, dead: L) -> L {
         if ALL { live } else { L::select(self.live, live, dead) }
     }
 
     /// What to subtract in order to add `w·v`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn negated_term(self, value: L) -> L {
         self.keep(self.value.negated() * value)
     }
 
     /// `sum + w·v`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn add(self, sum: L, value: L) -> L {
         if ALL { sum + self.value * value } else { sum - self.negated_term(value) }
     }
 
     /// `total + w`, for a total that is not −0.0.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn add_to(self, total: L) -> L {
         total + self.keep(self.value)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn flip(self, signs: L) -> Self {
         Self { value: self.value.flip(signs), live: self.live }
     }
 
     /// The lanes where an override replaces what was there.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn replaces(self) -> L::Mask {
         L::one().at_most(self.value)
     }
 
     /// The share that an override leaves, `1 − min(w, 1)`; zero only where it replaces.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn remainder(self) -> L {
         (L::one() - self.keep(self.value)).keep(!self.replaces())
     }
 
     /// `(1 − w)·x + w·v`, or `v` alone from `w ≥ 1`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub fn fade(self, x: L, value: L) -> L {
         L::select(self.replaces(), value, self.add(self.remainder() * x, value))
     }
