@@ -85,7 +85,7 @@ impl Character {
             Ok((rig.gaits[gait].travel.step(from, to, Wrap::Loop)?, weights[gait]))
         };
         let steps = [play(0, walk)?, play(1, run)?];
-        self.placement = self.placement.then(RootStep::blend(Axis::Y, steps));
+        self.placement = self.placement.then(RootStep::blend(Axis::Y, steps)?)?;
 
         let layers = [
             Layer::new(Mode::Absolute, &*walk, weights[0]),

@@ -4,6 +4,7 @@ use core::fmt;
 
 use blendlane_kernels::Fault;
 
+use crate::pose::Axis;
 use crate::{Backend, Mode};
 
 /// Why a call was refused. A refused call changes nothing, and its object stays usable.
@@ -82,6 +83,11 @@ pub enum Error {
         /// The most allowed.
         limit: usize,
     },
+    /// A blender has enough free channels, but not side by side.
+    NoRoom {
+        /// How many consecutive channels were asked for.
+        count: usize,
+    },
     /// A number is finite, but too large to work with.
     TooLarge {
         /// The argument's name.
@@ -105,7 +111,7 @@ pub enum Error {
         /// The argument's name.
         argument: &'static str,
     },
-    /// A handle comes from another blender.
+    /// A handle comes from another blender or group.
     ForeignHandle {
         /// The argument's name.
         argument: &'static str,
@@ -168,6 +174,15 @@ pub enum Error {
         argument: &'static str,
         /// The joint.
         joint: usize,
+    },
+    /// A root step is about another up axis than what it meets.
+    UpAxisMismatch {
+        /// The argument's name.
+        argument: &'static str,
+        /// The axis that it must have.
+        expected: Axis,
+        /// The axis that it has.
+        actual: Axis,
     },
     /// A clip has no frames yet.
     EmptyClip,
@@ -258,6 +273,9 @@ impl fmt::Display for Error {
             Self::NotPositive { argument, value } => {
                 let subnormal = value > 0.0 && value.is_finite();
                 let rule = if subnormal { "at least 1.2e-38" } else { "positive and finite" };
+                // A widened `f32` would print with digits that its caller never wrote.
+                let narrow = value as f32;
+                let value: &dyn fmt::Debug = if f64::from(narrow) == value { &narrow } else { &value };
                 write!(f, "`{argument}` is {value:?}, but must be {rule}")
             }
             Self::TooLarge { argument, value, limit } => {
@@ -266,13 +284,16 @@ impl fmt::Display for Error {
             Self::TooMany { what, count, limit } => {
                 write!(f, "{count} {what} are too many: the limit is {limit}")
             }
+            Self::NoRoom { count } => {
+                write!(f, "the blender's free channels include no {count} that lie side by side")
+            }
             Self::EventOutsideClip { index, time, duration } => {
                 write!(f, "event {index} is at {time} s, outside its clip of {duration} s")
             }
             Self::StaleHandle { argument } => {
                 write!(f, "`{argument}` names something that has been removed or released")
             }
-            Self::ForeignHandle { argument } => write!(f, "`{argument}` comes from another blender"),
+            Self::ForeignHandle { argument } => write!(f, "`{argument}` comes from another blender or group"),
             Self::BackendUnavailable { backend } => {
                 write!(f, "this CPU cannot run the {backend} back end; its best is {}", Backend::best())
             }
@@ -282,7 +303,7 @@ impl fmt::Display for Error {
             Self::Reordered => f.write_str("a reordered plan takes one flat slice of values, not a slice per batch"),
             Self::NoShare => f.write_str("`input` has no share in its channel's result: its weight is ignored, or a later override replaces it"),
             Self::Unreachable { target } => {
-                write!(f, "no finite value of `input` that fits its type gives the target {target}")
+                write!(f, "with the channel's other inputs as they are, no finite value of `input` that fits its type gives the target {target}")
             }
             Self::PropertyLayout { size, alignment, value_size } => {
                 write!(f, "a property of {size} bytes, aligned to {alignment}, is not made of this blender's {value_size}-byte values")
@@ -295,6 +316,9 @@ impl fmt::Display for Error {
             Self::PairedTwice { joint } => write!(f, "joint {joint} is in two different mirror pairs"),
             Self::ZeroScale { argument, joint } => {
                 write!(f, "joint {joint} of `{argument}` has a scale of zero, which cannot be undone")
+            }
+            Self::UpAxisMismatch { argument, expected, actual } => {
+                write!(f, "the up axis of `{argument}` is {actual:?}, but must be {expected:?}")
             }
             Self::EmptyClip => f.write_str("the clip has no frames"),
         }

@@ -5,15 +5,19 @@ use core::fmt::Debug;
 use blendlane_kernels as kernels;
 use bytemuck::Pod;
 
+/// No part of the public API, though a bound on `Kind` lets other crates reach its items.
 pub(crate) mod sealed {
     pub trait Sealed {
         /// The kind's place in `BUILT_IN`, which is also its id in every registry.
+        #[doc(hidden)]
         const INDEX: u8;
     }
 
     pub trait Convert: super::Kind {
+        #[doc(hidden)]
         fn widen(value: Self::Value) -> f64;
         /// The nearest value, if `value` is within the type's finite range.
+        #[doc(hidden)]
         fn narrow(value: f64) -> Option<Self::Value>;
     }
 }

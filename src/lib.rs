@@ -45,6 +45,7 @@ pub mod csv;
 mod error;
 mod input;
 mod kind;
+mod owner;
 mod plan;
 pub mod pose;
 pub mod sync;

@@ -175,7 +175,7 @@ fn reading_goes_on_after_a_bad_row_and_an_io_error_is_not_the_end_of_the_file() 
 fn the_words_of_a_column_may_be_spaced() {
     let header = AXES.replace("RotBasisX", "Rot Basis X").replace("RotBasisY", "rot_basis_y");
     let reader = Reader::new(header.as_bytes()).unwrap();
-    assert!(reader.joints()[0].has_rotation() && reader.curves().is_empty());
+    assert!(reader.joints()[0].has_rotation() && reader.curve_names().is_empty());
 }
 
 #[test]
@@ -221,7 +221,7 @@ fn a_row_finds_joints_in_another_letter_case_once_exact_names_are_served() {
 fn a_name_that_starts_like_numpys_comment_mark_reads_back() {
     let settings = blendlane::csv::WriteSettings::new().with_curves(["# of steps", "# Time"]);
     let file = blendlane::csv::Writer::new(Vec::new(), None, &settings).unwrap().finish().unwrap();
-    assert_eq!(Reader::new(&file[..]).unwrap().curves(), ["# of steps", "# Time"]);
+    assert_eq!(Reader::new(&file[..]).unwrap().curve_names(), ["# of steps", "# Time"]);
 }
 
 /// Visiting every column for every row would take 10¹⁰ steps.
@@ -229,4 +229,13 @@ fn a_name_that_starts_like_numpys_comment_mark_reads_back() {
 fn unused_columns_cost_nothing_in_rows_that_end_before_them() {
     let file = format!("a{}\n{}", ",".repeat(100_000), "1\n".repeat(100_000));
     assert_eq!(read(file.as_bytes(), &ReadSettings::new()).unwrap().len(), 100_000);
+}
+
+#[test]
+fn a_delimiter_that_cannot_part_cells_is_refused() {
+    for byte in [b'"', b'\r', b'\n', 0xff] {
+        let result =
+            Reader::with_settings(&b"a\n1\n"[..], &ReadSettings::new().with_delimiter(byte));
+        assert!(matches!(result, Err(Error::UnusableDelimiter(given)) if given == byte));
+    }
 }

@@ -179,7 +179,7 @@ fn any_name_reads_back_as_it_was() {
 
         let mut reader = Reader::new(&file[..]).unwrap();
         assert!(reader.joints().iter().map(|joint| joint.name()).eq([&first, &second]));
-        assert_eq!(reader.curves(), [curve]);
+        assert_eq!(reader.curve_names(), [curve]);
         let row = reader.read_row().unwrap().unwrap();
         assert_eq!((row.line(), row.curves()), (line, &[0.5][..]));
         written += 1;
@@ -248,10 +248,7 @@ fn a_bad_row_is_not_written_and_the_writer_carries_on() {
     assert!(file.ends_with(b",Smile\n0.5,0,0,0,-1,0,0,0,-1,0,1\n"));
 
     let mut timed = Writer::new(io::sink(), &leg, &WriteSettings::new().with_time(true)).unwrap();
-    assert!(matches!(
-        timed.write_pose(leg.rest()),
-        Err(Error::Table { fault: Fault::EmptyCell, .. })
-    ));
+    assert!(matches!(timed.write_pose(leg.rest()), Err(Error::TimeNeeded)));
 }
 
 /// Fails once when it has taken `room` bytes, or else when it is flushed.
@@ -290,4 +287,10 @@ fn every_io_error_reaches_the_caller_even_one_who_checks_only_the_end() {
         assert!(from_failure.all(|result| result.is_err_and(is_full)), "{room}");
         assert!(writer.finish().is_err_and(is_full), "{room}");
     }
+}
+
+#[test]
+fn a_name_with_a_nul_is_refused() {
+    let result = Writer::new(Vec::new(), None, &WriteSettings::new().with_curves(["a\0b"]));
+    assert!(matches!(result, Err(Error::Table { fault: Fault::NotText, .. })));
 }

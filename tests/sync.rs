@@ -281,7 +281,7 @@ fn a_refused_call_changes_nothing() {
         group.set_weight(gone, 1.0),
         group.seek(gone, 0.0),
         group.time(gone).map(drop),
-        group.last_step(ClipId::from_bits(0)).map(drop),
+        group.last_step(ClipId::from_bits([0, gone.to_bits()[1]])).map(drop),
     ];
     assert_eq!(stale, [Err(Error::StaleHandle { argument: "clip" }); 5]);
     assert_eq!(format!("{group:?}"), before);
@@ -327,4 +327,14 @@ fn a_step_that_is_too_long_says_how_long_one_may_be() {
     assert_eq!(group.step(1e300), too_large(1e300, limit));
     group.step(0.75 * limit).unwrap();
     assert_eq!(group.step(0.5 * limit), too_large(0.5 * limit, 0.25 * limit));
+}
+
+#[test]
+fn a_group_refuses_the_clips_of_another_but_not_of_its_original() {
+    let track = Track::new(1.0, []).unwrap();
+    let (mut ours, mut theirs) = (Group::new(), Group::new());
+    let [own, foreign] =
+        [&mut ours, &mut theirs].map(|group| group.join(&track, false, 1.0).unwrap());
+    assert_eq!(ours.leave(foreign), Err(Error::ForeignHandle { argument: "clip" }));
+    assert_eq!(ours.clone().time(ClipId::from_bits(own.to_bits())), Ok(0.0));
 }

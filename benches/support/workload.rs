@@ -56,6 +56,7 @@ impl Wiring {
 }
 
 #[derive(Clone, Copy, PartialEq)]
+#[allow(clippy::enum_variant_names)] // They mirror `Weights`.
 pub enum Weighting {
     /// A batch for each mode, and a weight for each input.
     PerInput,

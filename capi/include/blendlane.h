@@ -55,6 +55,12 @@
 /// How many `BlendlanePoseBlock`s a pose takes. It is a constant if `joint_count` is.
 #define BLENDLANE_POSE_BLOCKS(joint_count) (((joint_count) + 15) / 16)
 
+/// Initialises a `BlendlaneTransform` that changes nothing. One of all zeros is no rotation at all.
+#define BLENDLANE_TRANSFORM_IDENTITY {{0, 0, 0}, {0, 0, 0, 1}, {1, 1, 1}}
+
+/// Initialises `BlendlanePoseSettings` to what null stands for.
+#define BLENDLANE_POSE_SETTINGS_DEFAULT {1, BLENDLANE_SIGN_RULE_SHORTEST, BLENDLANE_BACKEND_BEST}
+
 /// The most channels in one object, and the most curves in a clip.
 #define BLENDLANE_MAX_CHANNELS 65535
 
@@ -335,12 +341,12 @@ typedef struct BlendlaneSyncStep {
     size_t crossing_count;
 } BlendlaneSyncStep;
 
-/// The handle of a clip in the group that it joined. A group never gives out zero, or one handle
-/// twice, but it cannot tell another group's handles from its own.
-typedef struct BlendlaneSyncClip {
+/// The handle of a clip in the group that it joined. A group never gives out zeros, or one handle
+/// twice, and refuses another group's handles.
+typedef struct BlendlaneSyncClipId {
     /// Opaque.
-    uint64_t bits;
-} BlendlaneSyncClip;
+    uint64_t bits[2];
+} BlendlaneSyncClipId;
 
 /// Flags to join with `|`. Zero gives positions and rotations in local space, with no time.
 typedef uint32_t BlendlaneCsvFlags;
@@ -785,6 +791,11 @@ BlendlaneStatus blendlane_root_step_then(struct BlendlaneRootStep first,
                                          struct BlendlaneRootStep next,
                                          struct BlendlaneRootStep *out);
 
+/// The step of a clip that a mirror reflects `across` the same axis.
+BlendlaneStatus blendlane_root_step_mirrored(struct BlendlaneRootStep step,
+                                             BlendlaneAxis across,
+                                             struct BlendlaneRootStep *out);
+
 /// The step as a transform, such as a character's place in the world.
 BlendlaneStatus blendlane_root_step_to_transform(struct BlendlaneRootStep step,
                                                  struct BlendlaneTransform *out);
@@ -822,21 +833,21 @@ BlendlaneStatus blendlane_sync_group_join(struct BlendlaneSyncGroup *group,
                                           const struct BlendlaneSyncTrack *track,
                                           bool mirrored,
                                           float weight,
-                                          struct BlendlaneSyncClip *out);
+                                          struct BlendlaneSyncClipId *out);
 
 /// Removes a clip. The others do not jump. It allocates.
 BlendlaneStatus blendlane_sync_group_leave(struct BlendlaneSyncGroup *group,
-                                           struct BlendlaneSyncClip clip);
+                                           struct BlendlaneSyncClipId clip);
 
 /// Sets a clip's share in the group's speed. Only the ratios matter. A negative weight counts as
 /// zero, and weights that are all zero count as equal.
 BlendlaneStatus blendlane_sync_group_set_weight(struct BlendlaneSyncGroup *group,
-                                                struct BlendlaneSyncClip clip,
+                                                struct BlendlaneSyncClipId clip,
                                                 float weight);
 
 /// Makes `clip` jump to `time`, and all the others into phase with it. No event is crossed.
 BlendlaneStatus blendlane_sync_group_seek(struct BlendlaneSyncGroup *group,
-                                          struct BlendlaneSyncClip clip,
+                                          struct BlendlaneSyncClipId clip,
                                           double time);
 
 /// Plays the group for `seconds`, which may be negative or span many loops.
@@ -844,19 +855,24 @@ BlendlaneStatus blendlane_sync_group_step(struct BlendlaneSyncGroup *group, doub
 
 /// The time at which to sample a clip, within one loop.
 BlendlaneStatus blendlane_sync_group_time(const struct BlendlaneSyncGroup *group,
-                                          struct BlendlaneSyncClip clip,
+                                          struct BlendlaneSyncClipId clip,
                                           double *out);
+
+/// A clip's time, plus the loops that it has played since it joined or jumped.
+BlendlaneStatus blendlane_sync_group_unwrapped_time(const struct BlendlaneSyncGroup *group,
+                                                    struct BlendlaneSyncClipId clip,
+                                                    double *out);
 
 /// How a clip moved in the group's last step, with `crossings` as in `blendlane_sync_track_step`.
 /// The step is empty for a clip that has since joined or jumped.
 BlendlaneStatus blendlane_sync_group_last_step(const struct BlendlaneSyncGroup *group,
-                                               struct BlendlaneSyncClip clip,
+                                               struct BlendlaneSyncClipId clip,
                                                size_t *crossings,
                                                size_t capacity,
                                                struct BlendlaneSyncStep *out);
 
-/// Whether the clips cross from event to event together. If not, they share no pattern of events
-/// and go cycle for cycle.
+/// Whether the clips cross their marks, the events that they all have, together. If not, they share
+/// no pattern of events and go cycle for cycle.
 BlendlaneStatus blendlane_sync_group_follows_marks(const struct BlendlaneSyncGroup *group,
                                                    bool *out);
 

@@ -132,7 +132,7 @@ pub unsafe extern "C" fn blendlane_root_step_blend(
             step.get(Name::Element("steps", index, ".up"), up)?;
         }
         let steps = steps.iter().map(|step| step.about(up));
-        Ok(BlendlaneRootStep::of(RootStep::blend(up, steps.zip(weights))))
+        Ok(BlendlaneRootStep::of(RootStep::blend(up, steps.zip(weights))?))
     }))
 }
 
@@ -145,7 +145,20 @@ pub unsafe extern "C" fn blendlane_root_step_then(
 ) -> BlendlaneStatus {
     entry!(|args| args.answer(out, |_| {
         let up = first.up.get("first.up")?;
-        Ok(BlendlaneRootStep::of(first.about(up).then(next.get("next.up", up)?)))
+        Ok(BlendlaneRootStep::of(first.about(up).then(next.get("next.up", up)?)?))
+    }))
+}
+
+/// The step of a clip that a mirror reflects `across` the same axis.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_root_step_mirrored(
+    step: BlendlaneRootStep,
+    across: BlendlaneAxis,
+    out: *mut BlendlaneRootStep,
+) -> BlendlaneStatus {
+    entry!(|args| args.answer(out, |_| {
+        let step = step.about(step.up.get("step.up")?);
+        Ok(BlendlaneRootStep::of(step.mirrored(across.get("across")?)))
     }))
 }
 

@@ -96,7 +96,7 @@ fn status_of(error: &Error) -> BlendlaneStatus {
         Error::ChannelOutOfRange { .. }
         | Error::OutOfRange { .. }
         | Error::ParentOutOfRange { .. } => BlendlaneStatus::OUT_OF_RANGE,
-        Error::TooMany { .. } => BlendlaneStatus::TOO_MANY,
+        Error::TooMany { .. } | Error::NoRoom { .. } => BlendlaneStatus::TOO_MANY,
         Error::StaleHandle { .. } | Error::ForeignHandle { .. } => BlendlaneStatus::BAD_HANDLE,
         Error::BackendUnavailable { .. } | Error::UnsupportedMode { .. } | Error::Reordered => {
             BlendlaneStatus::UNSUPPORTED

@@ -45,16 +45,16 @@ pub struct BlendlaneSyncStep {
     pub crossing_count: usize,
 }
 
-/// The handle of a clip in the group that it joined. A group never gives out zero, or one handle
-/// twice, but it cannot tell another group's handles from its own.
+/// The handle of a clip in the group that it joined. A group never gives out zeros, or one handle
+/// twice, and refuses another group's handles.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct BlendlaneSyncClip {
+pub struct BlendlaneSyncClipId {
     /// Opaque.
-    pub bits: u64,
+    pub bits: [u64; 2],
 }
 
-impl BlendlaneSyncClip {
+impl BlendlaneSyncClipId {
     fn get(self) -> ClipId {
         ClipId::from_bits(self.bits)
     }
@@ -152,12 +152,12 @@ pub unsafe extern "C" fn blendlane_sync_group_join(
     track: *const BlendlaneSyncTrack,
     mirrored: bool,
     weight: f32,
-    out: *mut BlendlaneSyncClip,
+    out: *mut BlendlaneSyncClipId,
 ) -> BlendlaneStatus {
     entry!(|args| args.answer(out, |args| {
         let group = &mut args.get_mut("group", group)?.0;
         let clip = group.join(&args.get("track", track)?.0, mirrored, weight)?;
-        Ok(BlendlaneSyncClip { bits: clip.to_bits() })
+        Ok(BlendlaneSyncClipId { bits: clip.to_bits() })
     }))
 }
 
@@ -165,7 +165,7 @@ pub unsafe extern "C" fn blendlane_sync_group_join(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_sync_group_leave(
     group: *mut BlendlaneSyncGroup,
-    clip: BlendlaneSyncClip,
+    clip: BlendlaneSyncClipId,
 ) -> BlendlaneStatus {
     entry!(|args| Ok(args.get_mut("group", group)?.0.leave(clip.get())?))
 }
@@ -175,7 +175,7 @@ pub unsafe extern "C" fn blendlane_sync_group_leave(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_sync_group_set_weight(
     group: *mut BlendlaneSyncGroup,
-    clip: BlendlaneSyncClip,
+    clip: BlendlaneSyncClipId,
     weight: f32,
 ) -> BlendlaneStatus {
     entry!(|args| Ok(args.get_mut("group", group)?.0.set_weight(clip.get(), weight)?))
@@ -185,7 +185,7 @@ pub unsafe extern "C" fn blendlane_sync_group_set_weight(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_sync_group_seek(
     group: *mut BlendlaneSyncGroup,
-    clip: BlendlaneSyncClip,
+    clip: BlendlaneSyncClipId,
     time: f64,
 ) -> BlendlaneStatus {
     entry!(|args| Ok(args.get_mut("group", group)?.0.seek(clip.get(), time)?))
@@ -204,10 +204,21 @@ pub unsafe extern "C" fn blendlane_sync_group_step(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_sync_group_time(
     group: *const BlendlaneSyncGroup,
-    clip: BlendlaneSyncClip,
+    clip: BlendlaneSyncClipId,
     out: *mut f64,
 ) -> BlendlaneStatus {
     entry!(|args| args.answer(out, |args| Ok(args.get("group", group)?.0.time(clip.get())?)))
+}
+
+/// A clip's time, plus the loops that it has played since it joined or jumped.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_sync_group_unwrapped_time(
+    group: *const BlendlaneSyncGroup,
+    clip: BlendlaneSyncClipId,
+    out: *mut f64,
+) -> BlendlaneStatus {
+    entry!(|args| args
+        .answer(out, |args| Ok(args.get("group", group)?.0.unwrapped_time(clip.get())?)))
 }
 
 /// How a clip moved in the group's last step, with `crossings` as in `blendlane_sync_track_step`.
@@ -215,7 +226,7 @@ pub unsafe extern "C" fn blendlane_sync_group_time(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_sync_group_last_step(
     group: *const BlendlaneSyncGroup,
-    clip: BlendlaneSyncClip,
+    clip: BlendlaneSyncClipId,
     crossings: *mut usize,
     capacity: usize,
     out: *mut BlendlaneSyncStep,
@@ -225,8 +236,8 @@ pub unsafe extern "C" fn blendlane_sync_group_last_step(
     }))
 }
 
-/// Whether the clips cross from event to event together. If not, they share no pattern of events
-/// and go cycle for cycle.
+/// Whether the clips cross their marks, the events that they all have, together. If not, they share
+/// no pattern of events and go cycle for cycle.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_sync_group_follows_marks(
     group: *const BlendlaneSyncGroup,

@@ -7,10 +7,10 @@ use blendlane::pose::Axis;
 use clap::builder::{
     OsStringValueParser, PathBufValueParser, PossibleValuesParser, TypedValueParser,
 };
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
-use crate::clip_spec::ClipSpec;
+use crate::clip_spec::{ClipSpec, flag_advice};
 use crate::{formats, limits};
 
 const EXAMPLES: &str = "\
@@ -32,6 +32,7 @@ builtin:walk or builtin:run. The keys:
   rate=FPS               For glTF, and CSV without times (30)
   mask=JOINT             Only this joint and all below it; may be repeated
   mirror                 Swap left and right
+  once                   Play once at its own speed, then hold; never loop or sync
   events=FILE            For --sync. CSV: time,subject[,mirror subject]
 
 Examples:
@@ -43,7 +44,7 @@ Examples:
   Punch with the other arm while walking:
     blendlane blend walk.bvh punch.bvh,mode=override,mask=Spine,mirror -o both.bvh
   Follow two joints of a glTF take through model space:
-    blendlane blend fox.glb,take=Run --space model --joints Head,Tail --time";
+    blendlane blend Fox.glb,take=Run --space model --joints b_Head_05 --time";
 
 /// Blends, inspects and previews BVH, glTF and CSV motion files. With no command, runs the demo.
 #[derive(Parser)]
@@ -153,7 +154,15 @@ pub enum Style {
 
 /// Reads the command line. Exits with 2 on bad usage, and with 0 after help.
 pub fn parse() -> Command {
-    let command = Cli::parse().command.unwrap_or(Command::Demo { clips: Vec::new() });
+    let cli = Cli::try_parse().unwrap_or_else(|mut error| {
+        if let Some(ContextValue::String(flag)) = error.get(ContextKind::InvalidArg)
+            && let Some(advice) = flag_advice(flag)
+        {
+            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![advice.into()]));
+        }
+        error.exit()
+    });
+    let command = cli.command.unwrap_or(Command::Demo { clips: Vec::new() });
     if let Command::Blend(args) = &command
         && let Some(flag) = args.csv.first_given().filter(|_| args.writes_bvh())
     {
@@ -196,7 +205,7 @@ fn clip() -> impl TypedValueParser<Value = ClipSpec> {
 
 /// A name with no extension, such as a device's, gets CSV.
 fn output_file() -> impl TypedValueParser<Value = PathBuf> {
-    file(&["csv", "bvh", ""], "must end in .csv or .bvh")
+    file(&["csv", "bvh", ""], "must end in .csv or .bvh; `--preview` draws pictures")
 }
 
 fn picture_file() -> impl TypedValueParser<Value = PathBuf> {

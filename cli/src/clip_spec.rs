@@ -10,7 +10,8 @@ use clap_lex::OsStrExt;
 use crate::args::{number, rate};
 use crate::formats::Choices;
 
-const KEYS: [&str; 8] = ["weight", "mode", "frames", "take", "rate", "mask", "mirror", "events"];
+const KEYS: [&str; 9] =
+    ["weight", "mode", "frames", "take", "rate", "mask", "mirror", "once", "events"];
 
 #[derive(Clone)]
 pub struct ClipSpec {
@@ -22,6 +23,8 @@ pub struct ClipSpec {
     pub frames: (Option<usize>, Option<usize>),
     pub masks: Vec<String>,
     pub mirror: bool,
+    /// Whether it keeps the output's time and then holds its last frame, even if the others loop.
+    pub once: bool,
     pub events: Option<PathBuf>,
 }
 
@@ -35,6 +38,7 @@ impl ClipSpec {
             frames: (None, None),
             masks: Vec::new(),
             mirror: false,
+            once: false,
             events: None,
         }
     }
@@ -49,6 +53,10 @@ impl ClipSpec {
         let mut spec = Self::new(joined(in_path));
         if spec.path.as_os_str().is_empty() {
             return Err("the path is empty".into());
+        }
+        let path = spec.path.to_string_lossy();
+        if KEYS.contains(&path.split('=').next().unwrap_or_default()) && !spec.path.exists() {
+            return Err(misplaced_key(&path));
         }
 
         let mut settings: Vec<(String, Option<OsString>)> = Vec::new();
@@ -89,8 +97,12 @@ impl ClipSpec {
                     None => format!("there is no key `{key}`; the keys are {}", KEYS.join(", ")),
                 });
             }
-            "mirror" if value.is_some() => return Err("`mirror` takes no value".into()),
+            "mirror" | "once" if value.is_some() => return Err(format!("`{key}` takes no value")),
             "mirror" => self.mirror = true,
+            "once" => self.once = true,
+            "weight" | "frames" if text.contains("...") => {
+                return Err(in_key("write a range with two dots, as in 0..1".into()));
+            }
             _ if text.is_empty() => {
                 return Err(format!("`{key}` needs a value, as in `{key}=...`"));
             }
@@ -128,6 +140,20 @@ impl fmt::Display for ClipSpec {
     }
 }
 
+/// Advice for a flag such as `--weight` that is really a key.
+pub fn flag_advice(flag: &str) -> Option<String> {
+    let key = flag.strip_prefix("--").filter(|key| KEYS.contains(key))?;
+    Some(misplaced_key(&if ["mirror", "once"].contains(&key) {
+        key.to_owned()
+    } else {
+        format!("{key}=...")
+    }))
+}
+
+fn misplaced_key(setting: &str) -> String {
+    format!("a key follows its clip after a comma and no space, as in `walk.bvh,{setting}`")
+}
+
 fn nearest_key(word: &str) -> Option<&'static str> {
     KEYS.into_iter().find(|key| strsim::osa_distance(key, word) <= 1)
 }
@@ -145,7 +171,10 @@ fn mode(text: &str) -> Result<Mode, String> {
 fn frames(text: &str) -> Result<(Option<usize>, Option<usize>), String> {
     let frame = |end: &str| match end.trim() {
         "" => Ok(None),
-        end => end.parse().map(Some).map_err(|_| format!("`{end}` is not a frame number")),
+        end => end
+            .parse()
+            .map(Some)
+            .map_err(|_| format!("`{end}` is not a frame number; write a range as in 80..213")),
     };
     let (first, last) = text.split_once("..").unwrap_or((text, text));
     match (frame(first)?, frame(last)?) {

@@ -79,20 +79,34 @@ impl Lookup {
     /// Finds a joint that the user named, or suggests the nearest.
     pub fn joint(&self, wanted: &str) -> Result<usize> {
         self.find(wanted).ok_or_else(|| {
-            let folded = wanted.to_lowercase();
-            // A name with a prefix such as `mixamorig:` is near, however long the prefix.
-            let distance = |name: &&String| {
-                let name = name.to_lowercase();
-                let bare = name.rsplit(':').next().unwrap_or_default();
-                strsim::osa_distance(bare, &folded).min(strsim::osa_distance(&name, &folded))
+            let hint = match self.nearest(wanted) {
+                _ if wanted.split(',').all(|part| self.find(part).is_some()) => {
+                    "give each its own `mask=`".into()
+                }
+                Some(name) => format!("did you mean {}?", quoted(name)),
+                None => "`blendlane info` lists a file's joints".into(),
             };
-            let hint = self
-                .names
-                .iter()
-                .min_by_key(distance)
-                .map(|name| format!("; did you mean {}?", quoted(name)));
-            anyhow!("there is no joint {}{}", quoted(wanted), hint.unwrap_or_default())
+            anyhow!("there is no joint {}; {hint}", quoted(wanted))
         })
+    }
+
+    /// A slip of one letter, or else the shortest name that holds `wanted`, or else a likeness.
+    fn nearest(&self, wanted: &str) -> Option<&String> {
+        let wanted = wanted.to_lowercase();
+        let distance = |name: &str| {
+            let name = name.to_lowercase();
+            // A name with a prefix such as `mixamorig:` is near, however long the prefix.
+            let bare = name.rsplit(':').next().unwrap_or_default();
+            let edits =
+                strsim::osa_distance(bare, &wanted).min(strsim::osa_distance(&name, &wanted));
+            let (slip, holds) = (edits <= 1, name.contains(&wanted));
+            (slip || holds || 2 * edits <= wanted.len()).then_some((!slip, !holds, edits))
+        };
+        self.names
+            .iter()
+            .filter_map(|name| Some((distance(name)?, name)))
+            .min_by_key(|near| near.0)
+            .map(|near| near.1)
     }
 }
 
@@ -104,6 +118,23 @@ mod tests {
     fn new_names_never_take_a_given_one() {
         let names = ["a", "a", "a#2", "", "node3"].into_iter().zip(0..);
         assert_eq!(make_unique(names, "node"), ["a", "a#3", "a#2", "node3#2", "node3"]);
+    }
+
+    #[test]
+    fn a_suggestion_is_near_or_holds_the_word() {
+        let lookup =
+            Lookup::new(&["root", "b_Head_05", "LeftArm", "LeftForeArm"].map(String::from));
+        let cases = [
+            ("head", "`b_Head_05`"),
+            ("arm", "`LeftArm`"),
+            ("LetfAmr", "`LeftArm`"),
+            ("Tail", "blendlane info"),
+            ("root,LeftArm", "its own `mask=`"),
+        ];
+        for (wanted, hint) in cases {
+            let message = lookup.joint(wanted).unwrap_err().to_string();
+            assert!(message.contains(hint), "{message}");
+        }
     }
 
     #[test]

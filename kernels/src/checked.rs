@@ -208,9 +208,9 @@ impl<'a, V: Pod> Batch<'a, V> {
     pub unsafe fn spread_weights<L: Lanes>(&self, first: usize, bits: u32) -> L {
         match self.weights {
             // SAFETY: `new` matched the weights to the inputs.
-            Ok(weights) => {
-                L::widen(unsafe { L::Single::expand(weights.as_ptr().add(first), bits) })
-            }
+            Ok(weights) => unsafe {
+                L::widen(L::Single::expand(weights.as_ptr().add(first), bits))
+            },
             Err(weight) => L::splat(weight.into()).keep(L::mask(bits)),
         }
     }

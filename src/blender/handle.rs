@@ -1,9 +1,8 @@
 //! Checked names for a blender's channels and inputs.
 
-use core::sync::atomic::{AtomicU32, Ordering};
-
 use super::KindId;
 use crate::Error;
+use crate::owner::Owner;
 
 /// What every handle holds. A blender never issues a serial twice, so a stale handle cannot match
 /// whatever reuses its slot.
@@ -41,18 +40,7 @@ pub(super) struct Issuer {
 
 impl Issuer {
     pub fn new(kind: KindId) -> Self {
-        // An address would be reused by the next blender, which would then accept a dead one's
-        // handles. This count affects no result.
-        static BLENDERS: AtomicU32 = AtomicU32::new(1);
-        #[cfg(target_has_atomic = "32")]
-        let owner = BLENDERS.fetch_add(1, Ordering::Relaxed);
-        #[cfg(not(target_has_atomic = "32"))]
-        let owner = {
-            let owner = BLENDERS.load(Ordering::Relaxed);
-            BLENDERS.store(owner.wrapping_add(1), Ordering::Relaxed);
-            owner
-        };
-        Self { kind, owner, next_serial: 1 }
+        Self { kind, owner: Owner::default().0, next_serial: 1 }
     }
 
     /// The first of `count` serials. None is zero, which marks a free slot.

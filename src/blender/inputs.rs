@@ -93,7 +93,8 @@ impl<K: Kind> Blender<K> {
     ///
     /// # Errors
     /// An index out of range, or an input that is no longer there.
-    pub fn track_input(&self, track: Track, index: usize) -> Result<Input, Error> {
+    pub fn track_input(&self, track: impl Into<Track>, index: usize) -> Result<Input, Error> {
+        let track = track.into();
         check_index("index", index, self.members(track)?)?;
         let input = Input(track.0.later(index, 0));
         self.cell(input).map(|_| input).map_err(|_| Error::StaleHandle { argument: "index" })
@@ -129,7 +130,12 @@ impl<K: Kind> Blender<K> {
     /// # Errors
     /// A slice of the wrong length.
     #[inline]
-    pub fn set_track_values(&mut self, track: Track, values: &[K::Value]) -> Result<(), Error> {
+    pub fn set_track_values(
+        &mut self,
+        track: impl Into<Track>,
+        values: &[K::Value],
+    ) -> Result<(), Error> {
+        let track = track.into();
         check_length("values", self.members(track)?, values.len())?;
         self.store.write_values(track.0.slot as usize, cast_slice(values));
         Ok(())
@@ -137,7 +143,12 @@ impl<K: Kind> Blender<K> {
 
     /// As [`set_track_values`](Self::set_track_values), for weights.
     #[inline]
-    pub fn set_track_weights(&mut self, track: Track, weights: Weights<'_>) -> Result<(), Error> {
+    pub fn set_track_weights(
+        &mut self,
+        track: impl Into<Track>,
+        weights: Weights<'_>,
+    ) -> Result<(), Error> {
+        let track = track.into();
         let weights = Spread::new(weights, self.members(track)?)?;
         self.write_weights(track.0.slot as usize, weights);
         Ok(())
@@ -151,7 +162,8 @@ impl<K: Kind> Blender<K> {
     }
 
     /// Removes a track and its inputs.
-    pub fn remove_track(&mut self, track: Track) -> Result<(), Error> {
+    pub fn remove_track(&mut self, track: impl Into<Track>) -> Result<(), Error> {
+        let track = track.into();
         self.members(track)?;
         self.store.remove_track(track.0.slot as usize);
         self.after_removal();

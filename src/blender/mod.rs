@@ -16,7 +16,7 @@ use bytemuck::Zeroable;
 
 use self::handle::Issuer;
 pub use self::handle::{Channel, Input, Track};
-pub use self::property::{Fields, Property};
+pub use self::property::{Fields, Property, PropertyTrack};
 pub use self::registry::{KindId, KindInfo, Registry};
 use self::slots::Slots;
 use self::store::Store;

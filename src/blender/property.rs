@@ -1,6 +1,7 @@
 //! Plain structs bound to consecutive channels.
 
 use core::fmt;
+use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
 use core::ops::{BitOr, Range};
 
@@ -92,31 +93,52 @@ impl<T> Property<T> {
     }
 }
 
+/// A [`Track`] that drives a [`Property`] of type `T`. Any method that takes a track takes it.
+pub struct PropertyTrack<T> {
+    track: Track,
+    shape: PhantomData<fn() -> T>,
+}
+
+impl<T> From<PropertyTrack<T>> for Track {
+    fn from(typed: PropertyTrack<T>) -> Self {
+        typed.track
+    }
+}
+
 // Derives would ask the same of `T`.
-impl<T> Clone for Property<T> {
-    fn clone(&self) -> Self {
-        *self
-    }
+macro_rules! typed_handles {
+    ($($name:ident by $handle:ident),+) => {$(
+        impl<T> Clone for $name<T> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<T> Copy for $name<T> {}
+
+        impl<T> PartialEq for $name<T> {
+            fn eq(&self, other: &Self) -> bool {
+                self.$handle == other.$handle
+            }
+        }
+
+        impl<T> Eq for $name<T> {}
+
+        impl<T> Hash for $name<T> {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                self.$handle.hash(state);
+            }
+        }
+
+        impl<T> fmt::Debug for $name<T> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_tuple(stringify!($name)).field(&self.$handle).finish()
+            }
+        }
+    )+};
 }
 
-impl<T> Copy for Property<T> {}
-
-impl<T> PartialEq for Property<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.first == other.first
-    }
-}
-
-impl<T> Eq for Property<T> {}
-
-impl<T> fmt::Debug for Property<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Property")
-            .field("first", &self.first)
-            .field("fields", &self.fields)
-            .finish()
-    }
-}
+typed_handles!(Property by first, PropertyTrack by track);
 
 fn fields_of<T: Pod, V: Pod>(value: &T) -> Result<&[V], Error> {
     // Alignment is all that shows what a type is made of. It catches `[0.0; 3]`, which is three
@@ -143,7 +165,8 @@ impl<K: Kind> Blender<K> {
         })
     }
 
-    /// Releases a property's channels and removes their inputs.
+    /// Releases a property's channels and removes their inputs. Once one of its channels has been
+    /// released alone, a property is stale: release the others through [`Property::channels`].
     pub fn release_property<T>(&mut self, property: Property<T>) -> Result<(), Error> {
         self.places(property)?;
         property.channels().try_for_each(|channel| self.release(channel))
@@ -173,20 +196,23 @@ impl<K: Kind> Blender<K> {
         value: T,
         weight: f32,
         fields: Fields,
-    ) -> Result<Track, Error> {
+    ) -> Result<PropertyTrack<T>, Error> {
         let places = self.places(property)?;
         check_index("fields", fields.end.saturating_sub(1), places.len())?;
         let members =
             places.enumerate().map(|(field, channel)| (channel, fields.bits >> field & 1 == 1));
-        self.add_members(mode, members, fields_of(&value)?, Weights::Uniform(weight))
+        let track =
+            self.add_members(mode, members, fields_of(&value)?, Weights::Uniform(weight))?;
+        Ok(PropertyTrack { track, shape: PhantomData })
     }
 
     /// [`set_track_values`](Self::set_track_values) from a struct.
-    ///
-    /// # Errors
-    /// A struct of another size than the track's.
     #[inline]
-    pub fn set_property_track<T: Pod>(&mut self, track: Track, value: T) -> Result<(), Error> {
+    pub fn set_property_track<T: Pod>(
+        &mut self,
+        track: PropertyTrack<T>,
+        value: T,
+    ) -> Result<(), Error> {
         self.set_track_values(track, fields_of(&value)?)
     }
 

@@ -36,7 +36,11 @@ impl Slots {
         let gap = self.gaps_by_length.range((count, 0)..).next().map(|&(_, start)| start);
         let start = gap.unwrap_or_else(|| self.end_of_live());
         let end = start.saturating_add(count);
-        check_limit("channels", end, MAX_CHANNELS)?;
+        if end > MAX_CHANNELS {
+            let live = self.len() - self.gaps.values().sum::<usize>();
+            check_limit("channels", live.saturating_add(count), MAX_CHANNELS)?;
+            return Err(Error::NoRoom { count });
+        }
         let gap_length = self.take_gap(start);
         if gap_length > count {
             self.put_gap(end, gap_length - count);

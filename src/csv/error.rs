@@ -16,6 +16,10 @@ pub enum Error {
     Argument(crate::Error),
     /// The table has no joint, curve or time.
     NoColumns,
+    /// The settings' delimiter is a quote, a line end or not ASCII.
+    UnusableDelimiter(u8),
+    /// [`write_pose`](super::Writer::write_pose) was called for a table with a `Time` column.
+    TimeNeeded,
     /// Something is wrong at one place in the table.
     #[non_exhaustive]
     Table {
@@ -32,7 +36,7 @@ pub enum Error {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Fault {
-    /// The header is not UTF-8 text.
+    /// The header is not UTF-8 text, or holds a NUL.
     NotText,
     /// A quote is still open at the end of the file, or at the limit of a row's size.
     UnclosedQuote,
@@ -78,6 +82,10 @@ impl fmt::Display for Error {
             Self::Io(error) => error.fmt(f),
             Self::Argument(error) => error.fmt(f),
             Self::NoColumns => f.write_str("the table has no columns"),
+            Self::UnusableDelimiter(byte) => {
+                write!(f, "`{}` cannot be the delimiter", byte.escape_ascii())
+            }
+            Self::TimeNeeded => f.write_str("the table has a time column, so use `write_row`"),
             Self::Table { line, column: None, fault } => write!(f, "line {line}: {fault}"),
             Self::Table { line, column: Some(column), fault } => {
                 write!(f, "line {line}, column {}: {fault}", Quoted(column))

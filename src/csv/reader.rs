@@ -15,7 +15,7 @@ use super::records::{self, Records};
 use super::settings::ReadSettings;
 use super::{axes, number};
 use crate::error::check_length;
-use crate::pose::{Pose, Skeleton, Transform};
+use crate::pose::{PoseMut, Skeleton, Transform};
 
 /// Reads poses and curves from UTF-8 CSV. It buffers by itself, and holds one row at a time.
 ///
@@ -28,7 +28,7 @@ use crate::pose::{Pose, Skeleton, Transform};
 ///
 /// let file = "Smile,hand.pos.z,hand.pos.y,hand.pos.x\n0.5,3,2,1\n0.5,3,,1\n";
 /// let mut reader = Reader::new(file.as_bytes())?;
-/// assert_eq!((reader.joints()[0].name(), &reader.curves()[0][..]), ("hand", "Smile"));
+/// assert_eq!((reader.joints()[0].name(), &reader.curve_names()[0][..]), ("hand", "Smile"));
 ///
 /// let row = reader.read_row()?.unwrap();
 /// assert_eq!(row.transforms()[0].translation, [1.0, 2.0, 3.0]);
@@ -73,8 +73,11 @@ impl<R: Read> Reader<R> {
     ///
     /// # Errors
     ///
-    /// Those of [`new`](Self::new).
+    /// Those of [`new`](Self::new), or a delimiter that is a quote, a line end or not ASCII.
     pub fn with_settings(input: R, settings: &ReadSettings) -> Result<Self, Error> {
+        if matches!(settings.delimiter, b'"' | b'\r' | b'\n' | 0x80..) {
+            return Err(Error::UnusableDelimiter(settings.delimiter));
+        }
         let mut records = Records::new(input, settings);
         let line = records.advance()?.ok_or(Error::NoColumns)?;
         let header = Header::parse(&records.cells, line, &settings.ignored_columns)?;
@@ -96,7 +99,7 @@ impl<R: Read> Reader<R> {
 
     /// The names of the table's curves.
     #[must_use]
-    pub fn curves(&self) -> &[String] {
+    pub fn curve_names(&self) -> &[String] {
         &self.header.curves
     }
 
@@ -198,7 +201,7 @@ impl<'a> Row<'a> {
         self.transforms
     }
 
-    /// A value for each of [`Reader::curves`].
+    /// A value for each of [`Reader::curve_names`].
     #[must_use]
     pub const fn curves(&self) -> &'a [f32] {
         self.curves
@@ -211,7 +214,12 @@ impl<'a> Row<'a> {
     /// # Errors
     ///
     /// The pose is not of the skeleton's length.
-    pub fn apply(&self, skeleton: &Skeleton, pose: &mut Pose) -> Result<usize, Error> {
+    pub fn apply<'p>(
+        &self,
+        skeleton: &Skeleton,
+        pose: impl Into<PoseMut<'p>>,
+    ) -> Result<usize, Error> {
+        let pose = &mut pose.into();
         check_length("pose", skeleton.len(), pose.len())?;
         let Header { joints, joints_by_name, .. } = self.header;
         let names = skeleton.names();
@@ -238,7 +246,7 @@ impl<'a> Row<'a> {
     fn copy(
         &self,
         sources: impl Iterator<Item = Option<usize>>,
-        pose: &mut Pose,
+        pose: &mut PoseMut<'_>,
     ) -> Result<usize, Error> {
         let mut copied = 0;
         for (index, source) in sources.enumerate() {

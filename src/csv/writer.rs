@@ -103,6 +103,9 @@ impl<W: Write> Writer<W> {
         settings: &WriteSettings,
     ) -> Result<Self, Error> {
         let columns = Columns::new(skeleton, settings)?;
+        if let Some(name) = columns.names.iter().find(|name| name.contains('\0')) {
+            return Err(Error::in_cell(1, name, Fault::NotText));
+        }
         let model = skeleton.filter(|_| settings.space == Space::Model).map(|skeleton| Model {
             skeleton: skeleton.clone(),
             matrices: vec![Matrix::default(); skeleton.len()],
@@ -184,7 +187,7 @@ impl<W: Write> Writer<W> {
         }
         let time = match time {
             _ if !self.columns.time => None,
-            None => return Err(self.fault(0, Fault::EmptyCell)),
+            None => return Err(Error::TimeNeeded),
             Some(time) if !time.is_finite() => return Err(self.fault(0, Fault::NotFinite)),
             time => time,
         };

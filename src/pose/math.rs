@@ -37,6 +37,13 @@ pub(super) fn conjugate([x, y, z, w]: Quat) -> Quat {
     [-x, -y, -z, w]
 }
 
+/// The half turn, or none, that the signs of `scale` amount to. An odd number of negative signs
+/// also turns space inside out, which commutes with every rotation.
+pub(super) fn turn_of_signs(scale: [f32; 3]) -> Quat {
+    let [x, y, z] = scale.map(|scale| scale < 0.0);
+    [y == z && x != y, x == z && x != y, x == y && x != z, x == y && y == z].map(f64::from)
+}
+
 /// `q` at unit length, or no rotation if it has no length.
 pub(super) fn normalised(q: Quat) -> Quat {
     let length = libm::sqrt(dot(q, q));

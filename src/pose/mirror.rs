@@ -37,14 +37,23 @@ use crate::{Backend, Error};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Mirror {
-    /// Each joint's partner, and the partner's axis that matches each of its own.
-    sources: Vec<(u16, [u8; 3])>,
+    sources: Vec<Source>,
     /// The partner's rest translation and scale, and the rotation that goes after `M(L)`.
     from: Pose,
     /// The joint's own rest translation and scale, and the rotation that goes before `M(L)`.
     to: Pose,
     across: Axis,
     cpu: Cpu,
+}
+
+/// Where a joint takes its change from.
+#[derive(Clone, Copy, Debug)]
+struct Source {
+    partner: u16,
+    /// The partner's axis that matches each of its own.
+    axes: [u8; 3],
+    /// A unit of the partner's translation in its own units. The scales above them may differ.
+    units: f32,
 }
 
 impl Mirror {
@@ -63,10 +72,7 @@ impl Mirror {
                 return Err(Error::PairedTwice { joint });
             }
         }
-        let (_, rotations) = skeleton.model_rest();
-        let above = |joint: usize| {
-            skeleton.parents()[joint].map_or(math::IDENTITY, |parent| rotations[parent])
-        };
+        let bearings = skeleton.rest_bearings();
         let reflected =
             |q: Quat| from_fn(|i| if i == 3 || i == across.index() { q[i] } else { -q[i] });
         let rest = PoseRef::from(skeleton.rest());
@@ -76,18 +82,21 @@ impl Mirror {
         let (mut sources, mut from, mut to) = (Vec::new(), Vec::new(), Vec::new());
         for (joint, partner) in partners.iter().enumerate() {
             let partner = partner.unwrap_or(joint);
-            let before = math::product(math::conjugate(above(joint)), reflected(above(partner)));
-            let after =
-                math::product(math::conjugate(reflected(rotations[partner])), rotations[joint]);
+            let (here, there) = (bearings[joint], bearings[partner]);
+            let before = math::product(math::conjugate(here.above), reflected(there.above));
+            let after = math::product(math::conjugate(reflected(there.rotation)), here.rotation);
+            let units = Some((there.size_above / here.size_above) as f32)
+                .filter(|units| units.is_normal())
+                .unwrap_or(1.0);
             let axes = match sources.get(partner) {
-                Some(&(_, theirs)) => inverse(theirs),
+                Some(&Source { axes, .. }) => inverse(axes),
                 None => nearest_axes(after, joint == partner),
             };
-            sources.push((partner as u16, axes));
+            sources.push(Source { partner: partner as u16, axes, units });
             let (own, theirs) = (rest.at(joint), rest.at(partner));
             let scale = divisible(axes.map(|axis| theirs.scale[usize::from(axis)]));
             from.push(Transform {
-                translation: theirs.translation,
+                translation: theirs.translation.map(|part| units * part),
                 rotation: math::narrow(after),
                 scale,
             });
@@ -118,12 +127,11 @@ impl Mirror {
         let (pose, mut out) = (pose.into(), out.into());
         check_length("pose", self.sources.len(), pose.len())?;
         check_length("out", self.sources.len(), out.len())?;
-        for (joint, &(partner, axes)) in self.sources.iter().enumerate() {
+        for (joint, &Source { partner, axes, units }) in self.sources.iter().enumerate() {
             let theirs = pose.at(partner.into());
-            out.put(
-                joint,
-                Transform { scale: axes.map(|axis| theirs.scale[usize::from(axis)]), ..theirs },
-            );
+            let translation = theirs.translation.map(|part| units * part);
+            let scale = axes.map(|axis| theirs.scale[usize::from(axis)]);
+            out.put(joint, Transform { translation, scale, ..theirs });
         }
         let (from, to) = (PoseRef::from(&self.from), PoseRef::from(&self.to));
         kernels::mirror(self.cpu, from.0, to.0, self.across.index(), out.0).map_err(refused)

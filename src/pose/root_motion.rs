@@ -80,7 +80,7 @@ impl RootMotion {
         let parent_of = |&joint: &usize| skeleton.parents()[joint];
         skeleton
             .check_rest_scales("skeleton", core::iter::successors(parent_of(&joint), parent_of))?;
-        let (matrices, rotations) = skeleton.model_rest();
+        let bearing = skeleton.rest_bearings()[joint];
         let parent = match skeleton.parents()[joint] {
             None => Space {
                 to_model: Affine::IDENTITY,
@@ -88,11 +88,11 @@ impl RootMotion {
                 rotation: math::IDENTITY,
             },
             Some(parent) => {
-                let to_model = Affine::new(&matrices[parent]);
+                let to_model = Affine::new(&skeleton.rest_matrices()[parent]);
                 let from_model = to_model
                     .inverse()
                     .ok_or(Error::ZeroScale { argument: "skeleton", joint: parent })?;
-                Space { to_model, from_model, rotation: rotations[parent] }
+                Space { to_model, from_model, rotation: bearing.above }
             }
         };
         let mut placements = Vec::with_capacity(clip.frame_count());
@@ -101,7 +101,7 @@ impl RootMotion {
             let local = clip.pose_at(frame).at(joint);
             let from_rest = math::product(
                 math::product(parent.rotation, math::wide(local.rotation)),
-                math::conjugate(rotations[joint]),
+                math::conjugate(bearing.rotation),
             );
             let turn = math::within_half_a_turn(math::twist(from_rest, up.index()) - heading);
             // Headings add up, so one broken frame would otherwise spoil all that follow.
@@ -129,16 +129,17 @@ impl RootMotion {
             (self.locate("from", from, wrap)?, self.locate("to", to, wrap)?);
         let mut step = from.inverse();
         if from_loops != to_loops {
-            let one_loop = self.placements[self.placements.len() - 1].then(self.start().inverse());
-            step = step.then(one_loop.repeated(to_loops - from_loops));
+            let one_loop =
+                self.placements[self.placements.len() - 1].followed_by(self.start().inverse());
+            step = step.followed_by(one_loop.repeated(to_loops - from_loops));
         }
-        Ok(step.then(to))
+        Ok(step.followed_by(to))
     }
 
     /// Moves the root of a pose that plays in place to `placement`.
     ///
     /// # Errors
-    /// A pose whose size is not the skeleton's.
+    /// A pose whose size is not the skeleton's, or a placement with another up axis.
     pub fn place<'a>(
         &self,
         placement: RootStep,
@@ -146,6 +147,7 @@ impl RootMotion {
     ) -> Result<(), Error> {
         let mut pose = pose.into();
         check_length("pose", self.joint_count, pose.len())?;
+        placement.check_up("placement", self.start().up())?;
         pose.put(self.joint, self.parent.carried(PoseRef::from(&pose).at(self.joint), placement));
         Ok(())
     }

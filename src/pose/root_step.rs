@@ -4,6 +4,7 @@ use core::array::from_fn;
 
 use super::math::{self, Quat, Vector};
 use super::{Axis, Transform};
+use crate::Error;
 
 /// A move over the ground, measured in the heading that it starts with, and a turn about the up
 /// axis. A step from the origin is a character's placement. It is held in `f64`, so that hours of
@@ -14,8 +15,9 @@ use super::{Axis, Transform};
 ///
 /// let (walk, run) = (RootStep::new(Axis::Y, [0.0, 0.0, 1.0], 0.0), RootStep::new(Axis::Y, [0.0, 0.0, 3.0], 0.0));
 /// let facing_x = RootStep::new(Axis::Y, [0.0; 3], std::f64::consts::FRAC_PI_2);
-/// let placement = facing_x.then(RootStep::blend(Axis::Y, [(walk, 0.5), (run, 0.5)]));
+/// let placement = facing_x.then(RootStep::blend(Axis::Y, [(walk, 0.5), (run, 0.5)])?)?;
 /// assert!((placement.translation()[0] - 2.0).abs() < 1e-12);
+/// # Ok::<(), blendlane::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RootStep {
@@ -47,25 +49,31 @@ impl RootStep {
                 math::twist(math::wide(root.rotation), up.index()),
             )
         };
-        let step = placement(from).inverse().then(placement(to));
+        let step = placement(from).inverse().followed_by(placement(to));
         Self { turn: math::within_half_a_turn(step.turn), ..step }
     }
 
     /// The weighted mean of steps. Each is in its own heading, so clips that face different ways
     /// do not veer. A weight that is not positive is ignored; with none left, there is no step.
-    pub fn blend(up: Axis, steps: impl IntoIterator<Item = (Self, f32)>) -> Self {
+    /// Only the weights' ratios matter: to fade a lone clip in, give the rest of the weight to
+    /// [`none`](Self::none).
+    ///
+    /// # Errors
+    /// A step with another up axis.
+    pub fn blend(up: Axis, steps: impl IntoIterator<Item = (Self, f32)>) -> Result<Self, Error> {
         let (mut translation, mut turn, mut total) = ([0.0; 3], 0.0, 0.0);
         for (step, weight) in steps.into_iter().filter(|&(_, weight)| weight > 0.0) {
+            step.check_up("steps", up)?;
             let weight = f64::from(weight);
             translation = from_fn(|i| translation[i] + weight * step.translation[i]);
             turn += weight * step.turn;
             total += weight;
         }
-        if total == 0.0 {
+        Ok(if total == 0.0 {
             Self::none(up)
         } else {
             Self::new(up, translation.map(|part| part / total), turn / total)
-        }
+        })
     }
 
     /// The move; its part along the up axis is zero.
@@ -83,10 +91,21 @@ impl RootStep {
         self.up
     }
 
-    /// This step, and then `next` from where it ends. Both must have the same up axis.
+    /// This step, and then `next` from where it ends.
+    ///
+    /// # Errors
+    /// A step with another up axis.
+    pub fn then(self, next: Self) -> Result<Self, Error> {
+        next.check_up("next", self.up)?;
+        Ok(self.followed_by(next))
+    }
+
+    /// The step of a clip that a [`Mirror`](super::Mirror) reflects `across` the same axis.
     #[must_use]
-    pub fn then(self, next: Self) -> Self {
-        Self::new(self.up, self.carry(next.translation), self.turn + next.turn)
+    pub fn mirrored(self, across: Axis) -> Self {
+        let mut translation = self.translation;
+        translation[across.index()] = -translation[across.index()];
+        Self::new(self.up, translation, if across == self.up { self.turn } else { -self.turn })
     }
 
     /// The step back.
@@ -103,6 +122,18 @@ impl RootStep {
             rotation: math::narrow(self.rotation()),
             scale: [1.0; 3],
         }
+    }
+
+    pub(super) fn check_up(self, argument: &'static str, expected: Axis) -> Result<(), Error> {
+        if self.up == expected {
+            Ok(())
+        } else {
+            Err(Error::UpAxisMismatch { argument, expected, actual: self.up })
+        }
+    }
+
+    pub(super) fn followed_by(self, next: Self) -> Self {
+        Self::new(self.up, self.carry(next.translation), self.turn + next.turn)
     }
 
     pub(super) fn rotation(self) -> Quat {

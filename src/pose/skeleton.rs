@@ -156,7 +156,7 @@ impl Skeleton {
                 .map(Affine::matrix)
                 .ok_or(Error::ZeroScale { argument: "rest", joint })
         };
-        self.model_rest().0.iter().enumerate().map(invert).collect()
+        self.rest_matrices().iter().enumerate().map(invert).collect()
     }
 
     /// Each joint's transform in model space. `matrices` is filled too, since exact positions
@@ -180,7 +180,11 @@ impl Skeleton {
         kernels::unpack(self.cpu, pose.0, bytemuck::cast_slice_mut(transforms)).map_err(refused)?;
         for (joint, parent) in self.links() {
             let (above, own) = (transforms[parent], transforms[joint]);
-            let rotation = math::product(math::wide(above.rotation), math::wide(own.rotation));
+            // Seen through a negative scale, a joint turns about a reflected axis.
+            let flip = math::turn_of_signs(above.scale);
+            let seen =
+                math::product(flip, math::product(math::wide(own.rotation), math::conjugate(flip)));
+            let rotation = math::product(math::wide(above.rotation), seen);
             let [x, y, z, translation] = matrices[joint].map(|[x, y, z, _]| [x, y, z]);
             // Under a uniform scale the product is exact, where the matrix would add its rounding.
             let scale = if above.scale == [above.scale[0]; 3] {
@@ -224,17 +228,42 @@ impl Skeleton {
         flat.map_or(Ok(()), |joint| Err(Error::ZeroScale { argument, joint }))
     }
 
-    /// Each joint's matrix and unit rotation in model space, at rest.
-    pub(super) fn model_rest(&self) -> (Vec<Matrix>, Vec<math::Quat>) {
+    /// Each joint's matrix in model space, at rest.
+    pub(super) fn rest_matrices(&self) -> Vec<Matrix> {
         let mut matrices = alloc::vec![Matrix::default(); self.len()];
         self.model_matrices(&self.rest, &mut matrices).expect("both were sized to fit");
-        let mut rotations: Vec<_> =
-            self.rest.iter().map(|joint| math::normalised(math::wide(joint.rotation))).collect();
-        for (joint, parent) in self.links() {
-            rotations[joint] = math::product(rotations[parent], rotations[joint]);
-        }
-        (matrices, rotations)
+        matrices
     }
+
+    /// How each joint stands in model space, at rest.
+    pub(super) fn rest_bearings(&self) -> Vec<Bearing> {
+        let as_root = |joint: Transform| Bearing {
+            above: math::IDENTITY,
+            size_above: 1.0,
+            rotation: math::normalised(math::wide(joint.rotation)),
+        };
+        let mut bearings: Vec<_> = self.rest.iter().map(as_root).collect();
+        for (joint, parent) in self.links() {
+            let (scale, parent) = (PoseRef::from(&self.rest).at(parent).scale, bearings[parent]);
+            let above = math::product(parent.rotation, math::turn_of_signs(scale));
+            bearings[joint] = Bearing {
+                above,
+                size_above: parent.size_above * libm::cbrt(math::wide(scale).iter().product()),
+                rotation: math::product(above, bearings[joint].rotation),
+            };
+        }
+        bearings
+    }
+}
+
+/// A joint in model space, leaving out its own scale and any stretch above it.
+#[derive(Clone, Copy)]
+pub(super) struct Bearing {
+    /// The rotation of the space that its local transform is in.
+    pub above: math::Quat,
+    /// The scale of that space, negative if it is mirrored.
+    pub size_above: f64,
+    pub rotation: math::Quat,
 }
 
 /// Each joint's depth, from 1 at a root, in linear time and without recursion.

@@ -249,6 +249,13 @@ impl<'a> From<&'a Pose> for PoseRef<'a> {
     }
 }
 
+impl<'a> From<&'a mut Pose> for PoseRef<'a> {
+    #[inline]
+    fn from(pose: &'a mut Pose) -> Self {
+        Self::from(&*pose)
+    }
+}
+
 impl<'a> From<&'a mut Pose> for PoseMut<'a> {
     #[inline]
     fn from(pose: &'a mut Pose) -> Self {

@@ -13,23 +13,28 @@ use super::step::Step;
 use super::track::Track;
 use crate::Error;
 use crate::error::check_finite;
+use crate::owner::Owner;
 
-/// Names a clip in the [`Group`] that it joined. A group never gives out the same one twice, but
-/// cannot tell its own from another group's.
+/// Names a clip in the [`Group`] that it joined, and in that group's clones. A group never gives
+/// out the same one twice.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ClipId(u64);
+pub struct ClipId {
+    serial: u64,
+    owner: u64,
+}
 
 impl ClipId {
-    /// The handle as a number, to store or to pass to another language. It is never 0.
+    /// The handle as plain numbers, for a script or another language. They mean something only to
+    /// the group that issued it, so do not save them.
     #[must_use]
-    pub const fn to_bits(self) -> u64 {
-        self.0
+    pub const fn to_bits(self) -> [u64; 2] {
+        [self.serial, self.owner]
     }
 
-    /// The handle that [`to_bits`](Self::to_bits) gave `bits` for.
+    /// The inverse of [`to_bits`](Self::to_bits). Any bits are safe: they are checked on use.
     #[must_use]
-    pub const fn from_bits(bits: u64) -> Self {
-        Self(bits)
+    pub const fn from_bits([serial, owner]: [u64; 2]) -> Self {
+        Self { serial, owner }
     }
 }
 
@@ -37,7 +42,8 @@ impl ClipId {
 ///
 /// Weights set only the speed, so no clip jumps or freezes when they change. Clips can join and
 /// leave at any time. Only [`join`](Self::join) and [`leave`](Self::leave) allocate. A call that
-/// names a clip which has left gives [`Error::StaleHandle`].
+/// names a clip which has left gives [`Error::StaleHandle`], and another group's clip
+/// [`Error::ForeignHandle`].
 ///
 /// ```
 /// use blendlane::sync::{Group, Track};
@@ -60,6 +66,7 @@ pub struct Group {
     /// In order of joining, and so of id.
     members: Vec<Member>,
     last_id: u64,
+    owner: Owner,
     /// `None` when the clips go cycle for cycle.
     pattern: Option<Pattern>,
     /// The segments after which every clip is back where it was, if they can be counted.
@@ -114,7 +121,7 @@ impl Group {
         self.members.push(Member::new(self.last_id, track.clone(), mirrored, weight));
         self.choose_marks();
         self.line_up(anchor, if self.playing { newcomer } else { 0 });
-        Ok(ClipId(self.last_id))
+        Ok(ClipId { serial: self.last_id, owner: self.owner.0.into() })
     }
 
     /// Removes a clip. The others do not jump, and catch up as after a [`join`](Self::join).
@@ -197,7 +204,10 @@ impl Group {
     }
 
     fn index(&self, clip: ClipId) -> Result<usize, Error> {
-        (self.members.binary_search_by_key(&clip.0, |member| member.id))
+        if clip.owner != u64::from(self.owner.0) {
+            return Err(Error::ForeignHandle { argument: "clip" });
+        }
+        (self.members.binary_search_by_key(&clip.serial, |member| member.id))
             .map_err(|_| Error::StaleHandle { argument: "clip" })
     }
 

@@ -56,7 +56,7 @@ fn compacting_keeps_places_and_handles() {
 
     blender.release(channels[2]).unwrap();
     blender.compact();
-    assert_eq!(results(&mut blender), []);
+    assert_eq!(results(&mut blender), [0f32; 0]);
     blender.allocate_many(&[1.0; 40]).unwrap();
     assert_stale(blender.initial(channels[39]), "channel");
     assert_stale(blender.value(input), "input");
@@ -162,4 +162,15 @@ fn an_empty_track_lives_until_it_is_removed() {
     blender.set_track_values(track, &[]).unwrap();
     blender.remove_track(track).unwrap();
     assert_stale(blender.remove_track(track), "track");
+}
+
+#[test]
+fn free_channels_that_lie_apart_are_no_room_for_a_run() {
+    let mut blender = Blender::<f32>::new();
+    let channels = blender.allocate_many(&vec![0.0; 65_535]).unwrap();
+    for place in [1, 3] {
+        blender.release(channels[place]).unwrap();
+    }
+    assert_eq!(blender.allocate_many(&[0.0; 2]), Err(Error::NoRoom { count: 2 }));
+    assert_eq!(blender.allocate_many(&[0.0; 3]), Err(FULL));
 }

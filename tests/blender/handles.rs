@@ -2,7 +2,7 @@
 
 use blendlane::Mode::{Absolute, Additive};
 use blendlane::Weights::Uniform;
-use blendlane::blender::{Channel, Fields, Input, Property, Track};
+use blendlane::blender::{Channel, Fields, Input, Property, PropertyTrack, Track};
 use blendlane::{Blender, Error};
 
 use crate::common::assert_refused;
@@ -13,7 +13,7 @@ struct Handles {
     channel: Channel,
     input: Input,
     property: Property<[f32; 2]>,
-    track: Track,
+    track: PropertyTrack<[f32; 2]>,
 }
 
 const RESULTS: [f32; 3] = [3.0, 5.0, 6.0];
@@ -97,7 +97,7 @@ fn a_handle_from_a_twin_or_a_dropped_blender_is_foreign() {
     assert_refused(
         blender.release(orphans.channel),
         Error::ForeignHandle { argument: "channel" },
-        "`channel` comes from another blender",
+        "`channel` comes from another blender or group",
     );
 }
 
@@ -118,7 +118,7 @@ fn a_handle_survives_as_plain_numbers() {
     let Handles { channel, input, track, .. } = fill(&mut Blender::new());
     assert_eq!(Channel::from_bits(channel.to_bits()), channel);
     assert_eq!(Input::from_bits(input.to_bits()), input);
-    assert_eq!(Track::from_bits(track.to_bits()), track);
+    assert_eq!(Track::from_bits(Track::from(track).to_bits()), track.into());
 }
 
 #[test]
@@ -132,7 +132,7 @@ fn forged_bits_reach_nothing_but_what_was_issued() {
     let inputs = [Ok(input), blender.track_input(track, 0), blender.track_input(track, 1)]
         .map(|input| input.unwrap().to_bits());
     // A lone input is a track of one.
-    let tracks = [track.to_bits(), input.to_bits()];
+    let tracks = [Track::from(track).to_bits(), input.to_bits()];
 
     let flip = |mut bits: [u64; 2], bit: usize| {
         bits[bit / 64] ^= 1 << (bit % 64);

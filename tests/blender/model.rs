@@ -214,7 +214,10 @@ impl<K: Tested> Twins<K> {
     fn step(&mut self, growth: u8) {
         let grow = self.rng.u8(..16) < growth;
         match (self.rng.u8(..16), grow) {
-            (0, true) if self.channels.len() < 100 => Some(self.allocate()),
+            (0, true) if self.channels.len() < 100 => {
+                self.allocate();
+                Some(())
+            }
             (0..=2, false) => self.release(),
             (0..=5, true) => self.add(),
             (3..=5, false) => self.remove(),

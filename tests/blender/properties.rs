@@ -121,7 +121,7 @@ fn bad_fields_and_sizes_change_nothing() {
             &format!("`fields` is {index}, but must be below 4"),
         );
     }
-    assert_wrong_length(blender.set_property_track(track, [0.0f32; 3]), "values", 4, 3);
+    assert_wrong_length(blender.set_track_values(track, &[0.0; 3]), "values", 4, 3);
     assert_wrong_length(blender.read_property(light, &[0.0; 3]), "results", 4, 3);
     assert_eq!(results(&mut blender), [1.0, 0.0, 0.0, 10.0]);
 }

@@ -72,7 +72,7 @@ fn integers_get_the_nearest_answer_that_fits() {
     assert_refused(
         blender.solve(inputs[0], 1 << 30),
         Error::Unreachable { target: 1_073_741_824.0 },
-        "no finite value of `input` that fits its type gives the target 1073741824",
+        "with the channel's other inputs as they are, no finite value of `input` that fits its type gives the target 1073741824",
     );
 }
 

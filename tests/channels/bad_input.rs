@@ -188,7 +188,7 @@ fn a_threshold_must_be_positive_and_normal() {
     for (threshold, rule) in rules.into_iter().chain([(1e-40, "at least 1.2e-38")]) {
         let value = f64::from(threshold);
         let error = Error::NotPositive { argument: "threshold", value };
-        let message = format!("`threshold` is {value:?}, but must be {rule}");
+        let message = format!("`threshold` is {threshold:?}, but must be {rule}");
         assert_refused(acc.set_threshold(threshold), error, &message);
         assert_refused(plan.set_threshold(threshold), error, &message);
         assert_refused(blender.set_threshold(threshold), error, &message);

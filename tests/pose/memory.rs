@@ -41,7 +41,7 @@ fn a_whole_frame_allocates_nothing_whatever_the_number_of_layers() {
                 settings.blend(skeleton.rest(), &layers[..count], &mut out).unwrap();
                 settings.blend_in_place(&layers[..count], &mut out).unwrap();
                 let step = motion.step(0.0, time, Wrap::Loop).unwrap();
-                motion.place(RootStep::blend(Axis::Y, [(step, 1.0)]), &mut out).unwrap();
+                motion.place(RootStep::blend(Axis::Y, [(step, 1.0)]).unwrap(), &mut out).unwrap();
                 skeleton.skinning_matrices(&out, &binds, &mut matrices).unwrap();
                 skeleton.model_transforms(&out, &mut matrices, &mut transforms).unwrap();
                 settings.copy_to_transforms(&out, &mut transforms).unwrap();

@@ -129,3 +129,23 @@ fn a_joint_that_is_hidden_at_rest_can_be_mirrored() {
     let result = mirrored(&skeleton, &[(0, 1), (1, 0)], Axis::X, &[sized(2.0), sized(0.0)]);
     assert_eq!(result, [sized(0.0), sized(2.0)]);
 }
+
+#[test]
+fn a_limb_may_be_its_partner_under_another_scale() {
+    let rng = &mut Rng::with_seed(2);
+    let parents = [None, Some(0), Some(1), None, Some(3), Some(4)];
+    let pairs = [(0, 3), (1, 4), (2, 5)];
+    for signs in 0..8 {
+        let scale: [f32; 3] = from_fn(|i| if signs >> i & 1 == 1 { -2.0 } else { 2.0 });
+        let (left, right) = (moved([1.0, 0.0, 0.0]), moved([-1.0 / scale[0], 0.0, 0.0]));
+        let rest = [left, left, left, Transform { scale, ..moved([-1.0, 0.0, 0.0]) }, right, right];
+        let mut pose = random_joints(rng, 6, 0.0);
+        pose.iter_mut().zip(rest).for_each(|(joint, rest)| joint.scale = rest.scale);
+        let result = mirrored(&skeleton(&parents, &rest), &pairs, Axis::X, &pose);
+        for joint in 0..6 {
+            let expected =
+                reflected(model_point(&parents, &pose, (joint + 3) % 6, [0.0; 3]), Axis::X);
+            assert_near(model_point(&parents, &result, joint, [0.0; 3]), expected, 2e-5);
+        }
+    }
+}

@@ -51,6 +51,11 @@ fn model_space_is_right_under_non_uniform_and_negative_scale() {
         let [rest, mut pose] = [(); 2].map(|()| random_joints(rng, joints, 0.0));
         pose.iter_mut().step_by(5).for_each(|joint| joint.scale[1] *= -1.5);
         let (matrices, transforms, skins) = model_space(&skeleton(&parents, &rest), &pose);
+        let signs_of = |joint: &Transform| Transform {
+            scale: joint.scale.map(f32::signum),
+            ..turned(joint.rotation)
+        };
+        let signs: Vec<_> = pose.iter().map(signs_of).collect();
         for joint in 0..joints {
             for point in POINTS {
                 let expected = model_point(&parents, &pose, joint, point);
@@ -60,8 +65,14 @@ fn model_space_is_right_under_non_uniform_and_negative_scale() {
             }
             let Transform { translation, rotation, .. } = transforms[joint];
             assert_near(translation, model_point(&parents, &pose, joint, [0.0; 3]), 2e-5);
-            let expected = quat::narrow(model_rotation(&parents, &pose, joint));
-            quat::assert_same_rotation(rotation, expected, 1e-5);
+            // The rotation is that of the joint's axes with no stretch, but with each reflection.
+            for (index, axis) in [quat::X, quat::Y, quat::Z].into_iter().enumerate() {
+                let sign: f32 =
+                    lineage(&parents, joint).map(|joint| signs[joint].scale[index]).product();
+                let expected =
+                    model_point(&parents, &signs, joint, axis.map(|part| part * f64::from(sign)));
+                assert_near(quat::rotate(quat::widen(rotation), axis), expected, 2e-5);
+            }
         }
     });
 }
@@ -115,4 +126,26 @@ fn the_longest_chain_works_with_its_root_last() {
     skeleton.model_matrices(skeleton.rest(), &mut matrices).unwrap();
     assert_eq!(matrices[0][3], [0.0, 65_535.0, 0.0, 1.0]);
     assert_eq!(skeleton.mask(65_533).unwrap().iter().sum::<f32>(), 65_534.0);
+}
+
+#[test]
+fn a_transform_holds_a_turn_below_negative_scales() {
+    let rng = &mut Rng::with_seed(3);
+    let parents = [None, Some(0), Some(1)];
+    for _ in 0..32 {
+        let mut pose = random_joints(rng, 3, 0.0);
+        for joint in &mut pose {
+            joint.scale = [(); 3].map(|()| if rng.bool() { -1.5 } else { 1.5 });
+        }
+        let (mut matrices, mut model) = ([Matrix::default(); 3], unwritten(3));
+        skeleton(&parents, &pose)
+            .model_transforms(Floats::new(&pose, 0.0).view(), &mut matrices, &mut model)
+            .unwrap();
+        let point = [1.0, 2.0, 3.0];
+        assert_near(
+            model_point(&[None], &model[2..], 0, point),
+            model_point(&parents, &pose, 2, point),
+            2e-5,
+        );
+    }
 }

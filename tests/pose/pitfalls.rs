@@ -139,7 +139,7 @@ fn a_crossfade_does_not_veer() {
     let from_clips =
         walks.map(|(from, to)| root_motion(from, to).step(0.0, 1.0, Wrap::Clamp).unwrap());
     for steps in [from_clips, walks.map(|(from, to)| RootStep::between(Axis::Y, from, to))] {
-        let step = RootStep::blend(Axis::Y, steps.map(|step| (step, 0.5)));
+        let step = RootStep::blend(Axis::Y, steps.map(|step| (step, 0.5))).unwrap();
         assert_near(step.translation(), [0.0, 0.0, 0.1], 1e-7);
         assert_eq!(step.turn(), 0.0);
     }

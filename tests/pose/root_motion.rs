@@ -4,6 +4,7 @@ use std::array::from_fn;
 use std::f64::consts::{PI, TAU};
 
 use approx::assert_abs_diff_eq;
+use blendlane::Error;
 use blendlane::pose::{Axis, Clip, Pose, RootMotion, RootStep, Transform, Wrap};
 use fastrand::Rng;
 use proptest::prelude::any;
@@ -11,6 +12,7 @@ use proptest::sample;
 
 use crate::common::check;
 use crate::common::quat::{self, X, Y, about, narrow, product, widen};
+use crate::mirroring::mirrored;
 use crate::support::*;
 
 const AXES: &[Axis] = &[Axis::X, Axis::Y, Axis::Z];
@@ -71,9 +73,10 @@ fn one_long_step_equals_many_short_ones_and_stepping_back_returns() {
         let (_, motion) = extract(roots.into_iter(), 7.0, up);
         let step = |from, to| motion.step(from, to, wrap).unwrap();
         let time = |part: u8| from + (to - from) * f64::from(part) / 100.0;
-        let walked = (0..100).fold(RootStep::none(up), |at, i| at.then(step(time(i), time(i + 1))));
+        let walked =
+            (0..100).fold(RootStep::none(up), |at, i| at.then(step(time(i), time(i + 1))).unwrap());
         assert_same_step(walked, step(from, to), 1e-9);
-        assert_same_step(walked.then(step(to, from)), RootStep::none(up), 1e-9);
+        assert_same_step(walked.then(step(to, from)).unwrap(), RootStep::none(up), 1e-9);
         assert_eq!(walked.translation()[up.index()], 0.0);
     });
 }
@@ -104,7 +107,7 @@ fn placing_the_root_again_restores_the_clip_under_any_parents() {
 
             let travelled = motion.step(0.0, frame as f64 / 4.0, Wrap::Clamp).unwrap();
             let mut pose = Pose::from_transforms(&in_place);
-            motion.place(motion.start().then(travelled), &mut pose).unwrap();
+            motion.place(motion.start().then(travelled).unwrap(), &mut pose).unwrap();
             assert_near_joints(&pose.iter().collect::<Vec<_>>(), original, 1e-5);
         }
     });
@@ -125,8 +128,8 @@ fn steps_blend_by_their_share_of_the_weights_that_count() {
     let broken = ahead(f64::NAN, f64::NAN);
     let ignored = [(broken, 0.0), (broken, -1.0), (broken, f32::NAN)];
     let steps = [(ahead(1.0, 0.0), 0.375), (ahead(5.0, 2.0), 0.125)];
-    assert_eq!(RootStep::blend(Axis::Y, ignored.into_iter().chain(steps)), ahead(2.0, 0.5));
-    assert_eq!(RootStep::blend(Axis::Y, ignored), RootStep::none(Axis::Y));
+    assert_eq!(RootStep::blend(Axis::Y, ignored.into_iter().chain(steps)), Ok(ahead(2.0, 0.5)));
+    assert_eq!(RootStep::blend(Axis::Y, ignored), Ok(RootStep::none(Axis::Y)));
 }
 
 #[test]
@@ -139,4 +142,43 @@ fn a_step_between_transforms_turns_the_short_way() {
         &[Transform { rotation: about(Y, 90.0), ..moved([1.0, 0.0, 2.0]) }],
         1e-6,
     );
+}
+
+#[test]
+fn a_mirrored_step_is_the_step_of_the_mirrored_clip() {
+    let roots = random_joints(&mut Rng::with_seed(1), 5, 0.0);
+    let step = |roots: &[Transform]| {
+        extract(roots.iter().copied(), 4.0, Axis::Y).1.step(0.1, 2.6, Wrap::Loop).unwrap()
+    };
+    for &across in AXES {
+        let mirror = |&root| mirrored(&skeleton(&[None], &[sized(1.0)]), &[], across, &[root])[0];
+        let images: Vec<_> = roots.iter().map(mirror).collect();
+        assert_same_step(step(&roots).mirrored(across), step(&images), 1e-5);
+    }
+}
+
+#[test]
+fn a_turn_is_seen_through_a_negative_scale_above_the_root() {
+    let flip = Transform { scale: [-1.0, 1.0, 1.0], ..sized(1.0) };
+    let end = Transform { rotation: about(Y, 90.0), ..moved([1.0; 3]) };
+    let mut clip = clip(1.0, &[[flip, sized(1.0)], [flip, end]]);
+    let skeleton = skeleton(&[None, Some(0)], &[flip, sized(1.0)]);
+    let motion = RootMotion::extract(&mut clip, &skeleton, 1, Axis::Y).unwrap();
+    let step = motion.step(0.0, 1.0, Wrap::Clamp).unwrap();
+    assert_same_step(step, RootStep::new(Axis::Y, [-1.0, 0.0, 1.0], -PI / 2.0), 1e-6);
+    let mut pose = Pose::new(2);
+    clip.sample(1.0, Wrap::Clamp, &mut pose).unwrap();
+    assert_near_joints(&[pose.get(1).unwrap()], &[moved([0.0, 1.0, 0.0])], 1e-6);
+    motion.place(step, &mut pose).unwrap();
+    assert_near_joints(&[pose.get(1).unwrap()], &[end], 1e-6);
+}
+
+#[test]
+fn steps_about_different_axes_do_not_mix() {
+    let (y_up, z_up) = (RootStep::none(Axis::Y), RootStep::none(Axis::Z));
+    let mismatch =
+        |argument| Some(Error::UpAxisMismatch { argument, expected: Axis::Y, actual: Axis::Z });
+    assert_eq!(y_up.then(z_up).err(), mismatch("next"));
+    assert_eq!(RootStep::blend(Axis::Y, [(z_up, 1.0)]).err(), mismatch("steps"));
+    assert_eq!(circling(30.0).1.place(z_up, &mut Pose::new(1)).err(), mismatch("placement"));
 }

@@ -115,10 +115,14 @@ static void test_root_motion(const BlendlaneSkeleton *skeleton) {
     CHECK(mean.translation[2] == 3);
     BlendlaneRootStep placement = {{0}, 2 * atan(1), UP};
     FRAME(blendlane_root_step_then(placement, mean, OUT(placement)));
-    BlendlaneTransform world = {0};
+    BlendlaneTransform world = BLENDLANE_TRANSFORM_IDENTITY;
+    CHECK(world.rotation[3] == 1 && world.scale[2] == 1);
     FRAME(blendlane_root_step_to_transform(placement, OUT(world)));
     NEAR(world.translation[0], 3);
     NEAR(world.rotation[1], sqrt(0.5));
+    BlendlaneRootStep reflected = placement;
+    FRAME(blendlane_root_step_mirrored(placement, BLENDLANE_AXIS_X, OUT(reflected)));
+    CHECK(reflected.translation[0] == -placement.translation[0] && reflected.turn == -placement.turn);
 
     BlendlanePoseBlock pose = {0};
     FRAME(blendlane_clip_sample(clip, 0.5, LOOP, &pose, 3));

@@ -55,7 +55,8 @@ static void test_layers(void) {
             base, {ENUM(BLENDLANE_MODE_ADDITIVE), 4, IN(difference), mask, COUNT(JOINTS)}})),
         2, OBJECT(rest), OUT(out), COUNT(JOINTS)));
     CHECK(x_of(out, 0) == 6 && x_of(out, 18) == 8);
-    FRAME(blendlane_pose_blend(NULL, &base, 1, out, out, JOINTS));
+    const BlendlanePoseSettings defaults = BLENDLANE_POSE_SETTINGS_DEFAULT;
+    FRAME(blendlane_pose_blend(&defaults, &base, 1, out, out, JOINTS));
     CHECK(x_of(out, 0) == 8 && x_of(out, 18) == 9);
     FRAME(blendlane_pose_blend(SETTINGS(0.1f, 0), &base, 1, rest, out, JOINTS));
     CHECK(x_of(out, 18) == 10);

@@ -28,7 +28,7 @@ static void test_group(uint64_t left, uint64_t right) {
     const BlendlaneSyncEvent walk_events[] = {{0.25, right, left}, {1, left, right}};
     BlendlaneSyncTrack *run_track = NULL, *walk_track = NULL;
     BlendlaneSyncGroup *group = NULL;
-    BlendlaneSyncClip run = {0}, walk = {0}, mirrored = {0};
+    BlendlaneSyncClipId run = {{0}}, walk = {{0}}, mirrored = {{0}};
     SETUP(blendlane_sync_track_create(1, run_events, 2, &run_track));
     SETUP(blendlane_sync_track_create(2, walk_events, 2, &walk_track));
     SETUP(blendlane_sync_group_create(OUT(group)));
@@ -46,6 +46,8 @@ static void test_group(uint64_t left, uint64_t right) {
     FRAME(blendlane_sync_group_time(group, walk, &times[1]));
     FRAME(blendlane_sync_group_time(group, mirrored, &times[2]));
     CHECK(follows && times[0] == 0.5 && times[1] == 0.25 && times[2] == 1);
+    FRAME(blendlane_sync_group_unwrapped_time(OBJECT(group), run, OUT(times[1])));
+    CHECK(times[1] == 0.5);
 
     // With all the weight, the walk plays at its own speed.
     size_t crossing = 9;

@@ -5,6 +5,7 @@ mod output;
 mod part;
 mod player;
 mod root;
+mod seam;
 mod stage;
 mod timing;
 

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use blendlane::Mode;
-use blendlane::pose::{Clip, Pose, RootMotion, Transform};
+use blendlane::pose::{Clip, Pose, RootMotion, Transform, Wrap};
 
 use super::cast::Cast;
 use crate::anatomy::{sides, symmetry};
@@ -14,6 +14,7 @@ use crate::{limits, report};
 pub struct Part {
     pub spec: ClipSpec,
     pub clip: Clip,
+    pub wrap: Wrap,
     /// A weight for each output joint: 0 where the clip is masked or does not animate it.
     pub mask: Vec<f32>,
     /// The output channel of each of the clip's curves.
@@ -48,6 +49,7 @@ impl Part {
             ));
         }
         let joints = cast.match_joints(motion, spec)?;
+        let loops = loops && !spec.once;
         let cut = Cut::new(spec, motion, fps, loops)?;
         let mut clip = cut.take_from(motion, &joints, cast)?;
         let mut mask = vec![0.0; cast.rest.len()];
@@ -65,6 +67,7 @@ impl Part {
         Ok(Self {
             spec: spec.clone(),
             clip,
+            wrap: if loops { Wrap::Loop } else { Wrap::Clamp },
             mask,
             channels: cast.add_curves(motion, spec)?,
             first_frame: cut.first as usize,

@@ -114,7 +114,7 @@ impl<'a> Player<'a> {
         for (part, &time) in self.stage.parts.iter().zip(&self.times) {
             let values = &mut self.curve_inputs[start..][..part.channels.len()];
             start += values.len();
-            part.clip.sample_curves(time, self.stage.wrap, values)?;
+            part.clip.sample_curves(time, part.wrap, values)?;
             if let Some(first) = part.clip.frame_curves(0).filter(|_| part.spec.is_difference()) {
                 values.iter_mut().zip(first).for_each(|(value, first)| *value -= first);
             }
@@ -159,13 +159,17 @@ impl<'a> Voice<'a> {
     }
 
     fn input(&mut self, time: f64, stage: &Stage) -> Result<&Pose> {
-        let Part { clip, travel, .. } = self.part;
-        clip.sample(time, stage.wrap, &mut self.pose)?;
+        let Part { clip, travel, wrap, .. } = self.part;
+        clip.sample(time, *wrap, &mut self.pose)?;
         if let Some(travel) = travel.as_ref().filter(|_| stage.root_mode == RootMode::Plain) {
             // The root is an ordinary joint here, so it starts again with each loop.
-            let into_loop = if clip.duration() > 0.0 { time % clip.duration() } else { 0.0 };
+            let into_loop = if *wrap == Wrap::Loop && clip.duration() > 0.0 {
+                time % clip.duration()
+            } else {
+                time
+            };
             let step = travel.step(0.0, into_loop, Wrap::Clamp)?;
-            travel.place(travel.start().then(step), &mut self.pose)?;
+            travel.place(travel.start().then(step)?, &mut self.pose)?;
         }
         let Some((first, change)) = &mut self.difference else { return Ok(&self.pose) };
         stage.settings.make_additive(&self.pose, &*first, &mut *change)?;

@@ -65,17 +65,18 @@ impl Route {
             let mut added = RootStep::none(self.up);
             for (index, part) in stage.parts.iter().enumerate() {
                 let Some(travel) = &part.travel else { continue };
-                let step = travel.step(self.last_times[index], times[index], stage.wrap)?;
+                let step = travel.step(self.last_times[index], times[index], part.wrap)?;
                 self.steps.push((step, shares[index]));
                 if part.spec.mode == Mode::Additive {
                     let weight = f64::from(at_root(stage, part, weights[index]));
                     let translation = step.translation().map(|part| part * weight);
-                    added = added.then(RootStep::new(self.up, translation, step.turn() * weight));
+                    added =
+                        added.then(RootStep::new(self.up, translation, step.turn() * weight))?;
                 }
             }
             let standing = (RootStep::none(self.up), 1.0 - shares.iter().sum::<f32>());
-            let blended = RootStep::blend(self.up, self.steps.iter().copied().chain([standing]));
-            self.placement = self.placement.then(blended).then(added);
+            let blended = RootStep::blend(self.up, self.steps.iter().copied().chain([standing]))?;
+            self.placement = self.placement.then(blended)?.then(added)?;
         }
         self.last_times.copy_from_slice(times);
         Ok(())
@@ -90,7 +91,8 @@ impl Route {
         if let Some((index, travel)) =
             heaviest.and_then(|index| Some((index, stage.parts[index].travel.as_ref()?)))
         {
-            self.placement = travel.start().then(travel.step(0.0, times[index], stage.wrap)?);
+            self.placement =
+                travel.start().then(travel.step(0.0, times[index], stage.parts[index].wrap)?)?;
         }
         Ok(())
     }

@@ -3,9 +3,8 @@
 use anyhow::{Context, Result, ensure};
 use blendlane::pose::{Axis, Clip, Pose, RootMotion, Settings, Skeleton, Wrap};
 use blendlane::{Backend, Mode};
-use glam::Quat;
 
-use super::{cast::Cast, part::Part, timing::Clock};
+use super::{cast::Cast, part::Part, seam, timing::Clock};
 use crate::args::{PlayArgs, RootMode};
 use crate::clip_spec::ClipSpec;
 use crate::motion::Motion;
@@ -18,7 +17,7 @@ pub struct Stage {
     pub ground: Option<Ground>,
     pub root_mode: RootMode,
     pub clock: Clock,
-    pub wrap: Wrap,
+
     pub fps: f64,
     pub rows: u64,
     pub threshold: f32,
@@ -72,7 +71,7 @@ impl Stage {
         let mut stage = Self {
             root_mode: root_mode(args, &cast)?,
             clock: Clock::new(&parts, &cast, ground, args.sync)?,
-            wrap: if args.loops() { Wrap::Loop } else { Wrap::Clamp },
+
             rows: row_count(&parts, lender, fps, args.seconds)?,
             cast,
             parts,
@@ -94,8 +93,8 @@ impl Stage {
             {
                 part.travel = Some(extract(&mut part.clip, &rig.skeleton, ground)?);
             }
-            if loops {
-                warn_of_wide_seam(part, self.cast.joints.names());
+            if part.wrap == Wrap::Loop {
+                seam::warn_if_wide(part, &self.cast);
                 part.clip.close_loop();
             }
         }
@@ -119,27 +118,6 @@ impl Stage {
 
     pub fn time(&self, row: u64) -> f64 {
         row as f64 / self.fps
-    }
-}
-
-/// Closing a loop bends every frame, which shows if the ends are far apart.
-fn warn_of_wide_seam(part: &Part, names: &[String]) {
-    const WIDE_DEGREES: f32 = 60.0;
-    let ends = part.clip.frame(0).zip(part.clip.frame(part.clip.frame_count() - 1));
-    let Some((first, last)) = ends else { return };
-    let gaps = first.iter().zip(last.iter()).zip(&part.mask).map(|((first, last), weight)| {
-        weight
-            * Quat::from_array(first.rotation)
-                .angle_between(Quat::from_array(last.rotation))
-                .to_degrees()
-    });
-    let widest = gaps.zip(names).max_by(|a, b| a.0.total_cmp(&b.0));
-    if let Some((degrees, joint)) = widest.filter(|&(degrees, _)| degrees > WIDE_DEGREES) {
-        report::warn(format_args!(
-            "{}: {joint} ends {degrees:.0} degrees from where it starts, and looping spreads \
-             that over the clip; `frames=` can choose a whole cycle",
-            part.spec
-        ));
     }
 }
 
@@ -200,17 +178,28 @@ fn root_mode(args: &PlayArgs, cast: &Cast) -> Result<RootMode> {
 }
 
 fn row_count(parts: &[Part], lender: Option<usize>, fps: f64, seconds: Option<f64>) -> Result<u64> {
-    let playing = parts.iter().enumerate().filter(|&(index, _)| Some(index) != lender);
-    let shortest = playing.map(|(_, part)| part.clip.duration()).fold(f64::INFINITY, f64::min);
+    let playing =
+        || (0..parts.len()).filter(|&index| Some(index) != lender).map(|index| &parts[index]);
+    let duration = |part: &Part| part.clip.duration();
+    // A clip that holds its last frame has no end, unless they all do.
+    let ending = || playing().filter(|part| !part.spec.once);
+    let shortest = ending().map(duration).reduce(f64::min);
+    let shortest = shortest.unwrap_or_else(|| playing().map(duration).fold(0.0, f64::max));
     // A single pose, or a clip with no weight, is seldom meant to cut the others.
     let counts = |part: &&Part| part.clip.frame_count() > 1 && part.spec.weight != (0.0, 0.0);
-    let meant = parts.iter().filter(counts).map(|part| part.clip.duration()).reduce(f64::min);
+    let meant = ending().filter(counts).map(duration).reduce(f64::min);
     if seconds.is_none() && meant.is_some_and(|meant| meant > shortest) {
         report::note(format_args!(
-            "the output ends with the shortest clip, at {shortest:.3} s; `--seconds` loops them"
+            "the output ends with the shortest clip, at {shortest:.3} s; with `once`, a clip \
+             holds its last frame instead"
         ));
     }
-    let steps = (seconds.unwrap_or(shortest) * fps + 1e-6).floor();
-    ensure!(steps < limits::ROWS, "{:?} rows are over the limit of {}", steps + 1.0, limits::ROWS);
+    let seconds = seconds.unwrap_or(shortest);
+    let steps = (seconds * fps + 1e-6).floor();
+    ensure!(
+        steps < limits::ROWS,
+        "at {fps} a second for {seconds:?} s, the rows are over the limit of {}",
+        limits::ROWS
+    );
     Ok(steps as u64 + 1)
 }

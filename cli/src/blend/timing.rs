@@ -23,8 +23,10 @@ impl Clock {
         let mut with_events = 0;
         for part in parts {
             let (spec, duration) = (&part.spec, part.clip.duration());
+            let sync = sync && !spec.once;
             if !sync && spec.events.is_some() {
-                report::warn(format_args!("{spec}: `events=` does nothing without `--sync`"));
+                let cause = if spec.once { "with `once`" } else { "without `--sync`" };
+                report::warn(format_args!("{spec}: `events=` does nothing {cause}"));
             }
             if !sync || duration == 0.0 {
                 clock.members.push(None);
@@ -124,7 +126,9 @@ fn find_footfalls(part: &Part, cast: &Cast, ground: Option<Ground>) -> Result<Ve
     };
     let Some(feet) = feet.filter(|feet| feet.iter().all(|foot| !foot.falls.is_empty())) else {
         report::note(format_args!(
-            "{spec}: found no steps, so it follows cycle for cycle; `events=` can mark some"
+            "{spec}: found no steps, so it follows cycle for cycle, its {:.2} s to each loop of the \
+             others; `events=` can mark some, and `once` keeps its own speed",
+            clip.duration()
         ));
         return Ok(Vec::new());
     };

@@ -24,6 +24,13 @@ pub fn read(text: &str, path: &Path, choices: &Choices) -> Result<Motion> {
     let times: Option<Rc<[f64]>> =
         times.map(|times| times.iter().map(|time| time - times[0]).collect());
 
+    if times.is_none() && table.rows > 1 && choices.rate.is_none() {
+        report::note(format_args!(
+            "{}: it has no `Time` column, so it plays at {} frames a second; `rate=` chooses another",
+            path.display(),
+            motion::DEFAULT_RATE
+        ));
+    }
     let (rate, length, frames): (_, _, Box<dyn Frames>) = match times {
         None => (
             choices.rate.unwrap_or(motion::DEFAULT_RATE),

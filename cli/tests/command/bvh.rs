@@ -191,7 +191,5 @@ fn positions_that_collapse_the_figure_are_pointed_out() {
     let position = "CHANNELS 3 Xposition Yposition Zposition";
     let file = arm_bvh(&["0 1 0 0 0 0 0 0 0 0 0 0"]).replace("CHANNELS 0", position);
     let file = file.replace("CHANNELS 3 Zrotation Xrotation Yrotation", position);
-    Folder::with("a.bvh", file)
-        .ok("blend a.bvh")
-        .says("those of 2 joints put them on their parents");
+    Folder::with("a.bvh", file).ok("blend a.bvh").says("the bones of 2 joints collapse");
 }

@@ -148,7 +148,17 @@ fn a_clip_that_lends_its_hierarchy_does_not_cut_the_table_short() {
 
 #[test]
 fn a_table_in_model_space_is_pointed_out() {
-    let line = "blend walk.csv builtin:walk,weight=0";
+    let line = "blend walk.csv,rate=60 builtin:walk,weight=0";
     saved_walk("--space model").ok(line).says("walk.csv: most of its bones differ");
     assert_eq!(saved_walk("").ok(line).stderr, "");
+}
+
+#[test]
+fn a_missing_rate_and_a_table_parted_by_spaces_are_named() {
+    Folder::with("a.csv", "Smile\n0\n1\n").ok("blend a.csv").says("plays at 30 frames a second");
+    Folder::with("a.csv", "# Time Smile\n0.0 0.5\n1.0 0.5\n").fails(
+        "blend a.csv",
+        1,
+        "parted by spaces",
+    );
 }

@@ -206,3 +206,25 @@ fn events_that_cannot_be_what_was_meant_are_pointed_out() {
     let run = folder.ok("blend a.csv,rate=4,events=a.txt,mirror --sync");
     run.says("the event at 2.0 s is left out").says("no subject says left or right");
 }
+
+#[test]
+fn a_curve_that_looping_would_bend_gets_a_warning_and_once_keeps_it() {
+    let folder = Folder::with("fade.csv", "Time,Smile\n0,0\n1,1\n2,1\n");
+    folder.ok("blend builtin:walk fade.csv --seconds 3").says("Smile ends 1 from where it starts");
+    for sync in ["", " --sync"] {
+        let table = folder.blend(&format!("builtin:walk fade.csv,once --seconds 3 --fps 2{sync}"));
+        assert_eq!(table.column("Smile"), [0.0, 0.5, 1.0, 1.0, 1.0, 1.0, 1.0]);
+    }
+}
+
+#[test]
+fn a_clip_that_plays_once_holds_its_place_and_does_not_end_the_output() {
+    let folder = Folder::with("step.bvh", arm_bvh(&["0 1 0 0 0 0 0 0 0", "2 1 0 0 0 0 0 0 0"]));
+    for root in ["plain", "travel"] {
+        let table = folder.blend(&format!("step.bvh,once --seconds 0.3 --root {root}"));
+        assert_eq!(table.column("Hips.Position.X"), [0.0, 2.0, 2.0, 2.0]);
+    }
+    folder.write("face.csv", "Smile\n0.5\n");
+    assert_eq!(folder.blend("step.bvh face.csv,once").column("Smile"), [0.5; 2]);
+    assert_eq!(folder.blend("step.bvh,once face.csv,once").column("Smile"), [0.5; 2]);
+}

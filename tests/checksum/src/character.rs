@@ -73,7 +73,7 @@ pub fn run(work: &mut Work) -> Result<(), Error> {
             work.record(&[step.end(), step.crossings().count() as f64]);
         }
         placement =
-            placement.then(RootStep::blend(Axis::Y, steps.into_iter().zip(weights.clone())));
+            placement.then(RootStep::blend(Axis::Y, steps.into_iter().zip(weights.clone()))?)?;
         work.record(&placement.translation());
 
         let settings = Settings::new()

@@ -68,8 +68,8 @@ fn warn_of_collapsed_bones(skeleton: &Skeleton, rows: &Rows, path: &Path) {
         .count();
     if collapsed > 1 {
         report::warn(format_args!(
-            "{}: position channels replace `OFFSET`, and those of {collapsed} joints put them on \
-             their parents",
+            "{}: the bones of {collapsed} joints collapse: their position channels are zero, and \
+             replace `OFFSET`; export with positions for the root only",
             path.display()
         ));
     }

@@ -39,6 +39,10 @@ pub(super) fn read(text: &str, remarks: &mut Remarks) -> Result<Table> {
     if is_one_column_with_decimal_commas(&sheet) {
         sheet.delimiter = b';';
     }
+    ensure!(
+        !is_parted_by_spaces(&sheet),
+        "the numbers are parted by spaces; save the table with commas or tabs"
+    );
     let header = find_header(&sheet)?;
     check_width(&header)?;
     let ignored = text_columns(&sheet, &header);
@@ -75,7 +79,7 @@ pub(super) fn read(text: &str, remarks: &mut Remarks) -> Result<Table> {
 
 fn read_table(text: &str, settings: &ReadSettings) -> Result<Table> {
     let mut reader = Reader::with_settings(text.as_bytes(), settings)?;
-    let (joints, curves) = (reader.joints().len(), reader.curves().len());
+    let (joints, curves) = (reader.joints().len(), reader.curve_names().len());
     ensure!(joints <= limits::JOINTS, "{joints} joints are over the limit of {}", limits::JOINTS);
     ensure!(joints + curves > 0, "the table has no joints and no curves");
     let joints = reader.joints().iter().map(|joint| TableJoint {
@@ -85,7 +89,7 @@ fn read_table(text: &str, settings: &ReadSettings) -> Result<Table> {
     });
     let mut table = Table {
         joints: joints.collect(),
-        curves: reader.curves().into(),
+        curves: reader.curve_names().into(),
         rows: 0,
         times: reader.has_time().then(Vec::new),
         transforms: Vec::new(),
@@ -121,6 +125,17 @@ impl Table {
         self.rows += 1;
         Ok(())
     }
+}
+
+/// As NumPy saves by default. Names may hold spaces, so the header could not be split.
+fn is_parted_by_spaces(sheet: &Sheet<'_>) -> bool {
+    sheet.rows().take(SAMPLE_ROWS).last().is_some_and(|row| {
+        // A lone number may have spaces between its thousands, but not two points.
+        let cell = row.cell(0);
+        row.cells().count() == 1
+            && cell.matches('.').count() > 1
+            && cell.split_whitespace().all(|word| word.parse::<f64>().is_ok())
+    })
 }
 
 /// With one column, no delimiter shows: `0,5` under a lone name is a half, not two cells.
