@@ -1,45 +1,46 @@
-//! Cutting a column into rows as it is read, for the one-shot drivers.
+//! Cutting a column into rows or runs as it is read, for the one-shot drivers.
 //!
 //! A row is consecutive inputs whose channels rise within one aligned vector. One expanding load
-//! puts them in their lanes, so a row needs no gather or scatter, whatever gaps it has.
+//! puts them in their lanes, so a row needs no gather or scatter, whatever gaps it has. A run is
+//! inputs to consecutive channels, wherever they start.
 
 use crate::checked::Batch;
-use crate::lanes::{Isa, Lanes, low_bits};
+use crate::lanes::{Isa, Lanes, Link, low_bits};
 use crate::value::{LanesOf, Value};
 
 /// Inputs that a one-shot driver looks at together.
 pub(crate) const CHUNK: usize = 256;
 
-/// Where the rows of a chunk end. All are found first, so that none waits for the one before.
-pub(crate) struct RowEnds([u64; CHUNK / 64]);
+/// Where the linked parts of a chunk end. All are found first, so that none waits for the one before.
+pub(crate) struct Cuts([u64; CHUNK / 64]);
 
-impl RowEnds {
+impl Cuts {
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn find<I: Isa>(chunk: &[u16], width: usize) -> Self {
+    pub fn find<I: Isa>(chunk: &[u16], link: Link) -> Self {
         let mut ends = [0; CHUNK / 64];
         if let Some(chunk) = chunk.first_chunk::<CHUNK>() {
             for word in 0..CHUNK / 64 {
-                ends[word] = Self::word::<I>(&chunk[64 * word..], width);
+                ends[word] = Self::word::<I>(&chunk[64 * word..], link);
             }
         } else {
             for word in 0..chunk.len().div_ceil(64) {
-                ends[word] = Self::word::<I>(&chunk[64 * word..], width);
+                ends[word] = Self::word::<I>(&chunk[64 * word..], link);
             }
         }
         Self(ends)
     }
 
     #[inline(always)]
-    fn word<I: Isa>(rest: &[u16], width: usize) -> u64 {
-        let mut rising = u64::from(I::rising(&rest[..rest.len().min(33)], width as u16));
+    fn word<I: Isa>(rest: &[u16], link: Link) -> u64 {
+        let mut links = u64::from(I::links(&rest[..rest.len().min(33)], link));
         if rest.len() > 32 {
-            rising |= u64::from(I::rising(&rest[32..rest.len().min(65)], width as u16)) << 32;
+            links |= u64::from(I::links(&rest[32..rest.len().min(65)], link)) << 32;
         }
-        !rising & (u64::MAX >> (64 - rest.len().min(64)))
+        !links & (u64::MAX >> (64 - rest.len().min(64)))
     }
 
     #[inline(always)]
-    pub fn row_count(&self) -> usize {
+    pub fn count(&self) -> usize {
         let mut count = 0;
         for ends in self.0 {
             count += ends.count_ones() as usize;
@@ -47,18 +48,18 @@ impl RowEnds {
         count
     }
 
-    /// For each 64 inputs, a bit for each that ends a row.
+    /// For each 64 inputs, a bit for each that ends a part.
     #[inline(always)]
     pub fn words(self) -> [u64; CHUNK / 64] {
         self.0
     }
 }
 
-/// Evaluates `$body` for each row of `$ends`, with `$inputs` its range from the input `$start`.
-macro_rules! for_rows {
-    ($inputs:ident in $ends:expr, $start:expr => $body:block) => {{
+/// Evaluates `$body` for each part of `$cuts`, with `$inputs` its range from the input `$start`.
+macro_rules! for_parts {
+    ($inputs:ident in $cuts:expr, $start:expr => $body:block) => {{
         let (mut first, mut base) = ($start, $start);
-        for mut word in $ends.words() {
+        for mut word in $cuts.words() {
             while word != 0 {
                 let $inputs = first..base + word.trailing_zeros() as usize + 1;
                 (first, word) = ($inputs.end, word & (word - 1));
@@ -68,7 +69,7 @@ macro_rules! for_rows {
         }
     }};
 }
-pub(crate) use for_rows;
+pub(crate) use for_parts;
 
 /// A row's first channel, which is a multiple of the width, and its values and weights in their
 /// lanes. Lanes without an input have weight zero.

@@ -5,11 +5,11 @@
 
 use core::ops::Range;
 
-use super::cut::{CHUNK, RowEnds, for_rows, read_row};
+use super::cut::{CHUNK, Cuts, for_parts, read_row};
 use super::for_modes;
 use crate::buffer::Buffer;
 use crate::checked::{Batch, Ends, Threshold};
-use crate::lanes::{Isa, Lanes, Scalar};
+use crate::lanes::{Isa, Lanes, Link, Scalar};
 use crate::rule::{Rule, Vector};
 use crate::value::Value;
 use crate::{BLOCK, Mode};
@@ -93,9 +93,10 @@ impl<R: Rule> Store<R> {
         for index in 0..frame.batch_count() {
             let Some(batch) = frame.batch(index, mode) else { continue };
             for (number, chunk) in batch.channels_below(channel_count).chunks(CHUNK).enumerate() {
-                let (start, row_ends) = (number * CHUNK, RowEnds::find::<I>(chunk, width));
-                if 2 * row_ends.row_count() <= chunk.len() {
-                    for_rows!(inputs in row_ends, start => {
+                let (start, rows) =
+                    (number * CHUNK, Cuts::find::<I>(chunk, Link::RisingWithin(width as u16)));
+                if 2 * rows.count() <= chunk.len() {
+                    for_parts!(inputs in rows, start => {
                         // SAFETY: these inputs were just found to be a row.
                         unsafe { self.fold::<I>(mode, &batch, inputs, ends, channel_count) };
                     });

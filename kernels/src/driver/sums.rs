@@ -4,11 +4,11 @@
 //! one store. A chunk of inputs whose rows are full enough is folded row by row. Any other is
 //! turned into cell-shaped terms by vector code, which are then merged cell by cell.
 
-use super::cut::{CHUNK, RowEnds, for_rows, read_row};
+use super::cut::{CHUNK, Cuts, for_parts, read_row};
 use super::for_modes;
 use crate::buffer::Buffer;
 use crate::checked::{Batch, Ends, Threshold};
-use crate::lanes::{Isa, Lanes, Scalar, low_bits, prefetch};
+use crate::lanes::{Isa, Lanes, Link, Scalar, low_bits, prefetch};
 use crate::rule::weight::Weight;
 use crate::rule::{Number, Rule, number};
 use crate::value::{LanesOf, Value};
@@ -51,14 +51,14 @@ pub(crate) struct Sums {
     floats: Buffer,
     float_size: usize,
     channels: usize,
-    /// Cells in each buffer: whole blocks.
+    /// Cells in each buffer: whole blocks, and one more for a run's last vector.
     cells: usize,
     used: [bool; 4],
 }
 
 impl Sums {
     pub fn new<V: Value>(channels: usize) -> Self {
-        let cells = channels.next_multiple_of(BLOCK);
+        let cells = channels.next_multiple_of(BLOCK) + BLOCK;
         let float_size = size_of::<V::Float>();
         let floats = Buffer::new((7 * cells + 2 * STAGE) * float_size);
         let mut sums = Self { floats, float_size, channels, cells, used: [true; 4] };
@@ -261,13 +261,26 @@ unsafe fn by_chunk<V: Value, I: Isa>(
     let (width, size) = (LanesOf::<V, I>::WIDTH, cell_size(mode));
     // The inputs in two rows from which rows beat cells, as measured.
     let full_enough = if width >= 8 { 9 } else { 7 };
+    let long_enough = 5;
     for start in (0..channels.len()).step_by(CHUNK) {
         let chunk = &channels[start..channels.len().min(start + CHUNK)];
-        let ends = RowEnds::find::<I>(chunk, width);
+        let rows = Cuts::find::<I>(chunk, Link::RisingWithin(width as u16));
         // SAFETY: the caller's promise. A stage holds a chunk, and a row lies within a block.
         unsafe {
-            if ends.row_count() * full_enough <= 2 * chunk.len() {
-                for_rows!(inputs in ends, start => {
+            if 2 * rows.count() <= chunk.len() {
+                let runs = Cuts::find::<I>(chunk, Link::Consecutive);
+                if runs.count() < rows.count() && runs.count() * long_enough <= chunk.len() {
+                    for_parts!(inputs in runs, start => {
+                                     if let Some(&later) = channels.get(inputs.start + CHUNK / 4) {
+                                         prefetch(cells.add(usize::from(later) * size));
+                                     }
+                        fold_run::<V, I>(mode, cells.add(usize::from(*channels.get_unchecked(inputs.start)) * size), batch, inputs);
+                    });
+                    continue;
+                }
+            }
+            if rows.count() * full_enough <= 2 * chunk.len() {
+                for_parts!(inputs in rows, start => {
                     batch.prefetch(inputs.start + CHUNK);
                     if let Some(&later) = channels.get(inputs.start + CHUNK / 4) {
                         prefetch(cells.add(usize::from(later) * size));
@@ -298,6 +311,40 @@ unsafe fn by_chunk<V: Value, I: Isa>(
                     stage.add(at * size),
                 );
             }
+        }
+    }
+}
+
+/// Folds `inputs`, which feed consecutive channels.
+/// # Safety
+/// The batch has them, and `cells` has a cell of `mode` for each and a vector of cells to spare.
+#[inline(always)]
+unsafe fn fold_run<V: Value, I: Isa>(
+    mode: Mode,
+    mut cells: *mut V::Float,
+    batch: &Batch<V>,
+    inputs: core::ops::Range<usize>,
+) {
+    let (width, mut first) = (LanesOf::<V, I>::WIDTH, inputs.start);
+    // SAFETY: the caller's promise. Lanes past the run have weight zero, and keep their sums.
+    unsafe {
+        while inputs.end - first >= width {
+            batch.prefetch(first + CHUNK);
+            let mut value = V::read::<I>(batch.values().as_ptr().add(first), width);
+            fold_cells(mode, cells, value.as_mut()[0], batch.weights(first, width));
+            (first, cells) = (first + width, cells.add(width * cell_size(mode)));
+        }
+        let count = inputs.end - first;
+        if count > 0 {
+            batch.prefetch(first + CHUNK);
+            let mut value = V::read::<I>(batch.values().as_ptr().add(first), count);
+            let weight = batch.weights::<LanesOf<V, I>>(first, count);
+            fold_cells(
+                mode,
+                cells,
+                value.as_mut()[0],
+                weight.keep(LanesOf::<V, I>::mask(low_bits(count))),
+            );
         }
     }
 }

@@ -3,7 +3,7 @@
 use core::arch::x86_64::*;
 use core::ops::Not;
 
-use super::{Columns, Integers, Isa, Lanes, Portable, spread_table};
+use super::{Columns, Integers, Isa, Lanes, Link, Portable, spread_table};
 
 pub(crate) struct Avx2;
 
@@ -19,9 +19,9 @@ impl Isa for Avx2 {
     type Columns = F32;
 
     #[inline(always)]
-    fn rising(channels: &[u16], width: u16) -> u32 {
+    fn links(channels: &[u16], link: Link) -> u32 {
         if channels.len() < 33 {
-            return Portable::rising(channels, width);
+            return Portable::links(channels, link);
         }
         // SAFETY: AVX2 was detected, and the loads cover the 33 channels just counted.
         unsafe {
@@ -30,15 +30,22 @@ impl Isa for Avx2 {
                 let at = channels.as_ptr().add(16 * half);
                 let (here, next) =
                     (_mm256_loadu_si256(at.cast()), _mm256_loadu_si256(at.add(1).cast()));
-                let apart = _mm256_and_si256(
-                    _mm256_xor_si256(here, next),
-                    _mm256_set1_epi16(-(width as i16)),
-                );
-                // Two channels of one group have the same sign.
-                halves[half] = _mm256_and_si256(
-                    _mm256_cmpeq_epi16(apart, _mm256_setzero_si256()),
-                    _mm256_cmpgt_epi16(next, here),
-                );
+                halves[half] = match link {
+                    Link::Consecutive => {
+                        _mm256_cmpeq_epi16(_mm256_sub_epi16(next, here), _mm256_set1_epi16(1))
+                    }
+                    Link::RisingWithin(width) => {
+                        let apart = _mm256_and_si256(
+                            _mm256_xor_si256(here, next),
+                            _mm256_set1_epi16(-(width as i16)),
+                        );
+                        // Two channels of one group have the same sign.
+                        _mm256_and_si256(
+                            _mm256_cmpeq_epi16(apart, _mm256_setzero_si256()),
+                            _mm256_cmpgt_epi16(next, here),
+                        )
+                    }
+                };
             }
             _mm256_movemask_epi8(_mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_packs_epi16(
                 halves[0], halves[1],

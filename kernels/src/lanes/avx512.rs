@@ -2,7 +2,7 @@
 
 use core::arch::x86_64::*;
 
-use super::{Columns, Integers, Isa, Lanes, low_bits};
+use super::{Columns, Integers, Isa, Lanes, Link, low_bits};
 
 pub(crate) struct Avx512;
 
@@ -18,18 +18,25 @@ impl Isa for Avx512 {
     type Columns = F32;
 
     #[inline(always)]
-    fn rising(channels: &[u16], width: u16) -> u32 {
+    fn links(channels: &[u16], link: Link) -> u32 {
         let pairs = low_bits(channels.len().saturating_sub(1).min(32));
         let at = channels.as_ptr();
         // SAFETY: AVX-512 was detected, and the mask covers only pairs within `channels`.
         unsafe {
             let here = _mm512_maskz_loadu_epi16(pairs, at.cast());
             let next = _mm512_maskz_loadu_epi16(pairs, at.wrapping_add(1).cast());
-            let together = _mm512_testn_epi16_mask(
-                _mm512_xor_si512(here, next),
-                _mm512_set1_epi16(-(width as i16)),
-            );
-            _mm512_mask_cmplt_epu16_mask(together, here, next)
+            match link {
+                Link::Consecutive => {
+                    _mm512_cmpeq_epi16_mask(_mm512_sub_epi16(next, here), _mm512_set1_epi16(1))
+                }
+                Link::RisingWithin(width) => {
+                    let together = _mm512_testn_epi16_mask(
+                        _mm512_xor_si512(here, next),
+                        _mm512_set1_epi16(-(width as i16)),
+                    );
+                    _mm512_mask_cmplt_epu16_mask(together, here, next)
+                }
+            }
         }
     }
 }

@@ -66,12 +66,20 @@ pub(crate) trait Isa {
     type F64: Integers;
     type Columns: Columns;
 
-    /// Bit `i` says whether `channels[i + 1]` is above `channels[i]` and in the same aligned group
-    /// of `width`, a power of two. There are at most 33 channels.
+    /// Bit `i` says whether `channels[i + 1]` is linked to `channels[i]`. There are at most 33.
     #[inline(always)]
-    fn rising(channels: &[u16], width: u16) -> u32 {
-        scalar::rising(channels, width)
+    fn links(channels: &[u16], link: Link) -> u32 {
+        scalar::links(channels, link)
     }
+}
+
+/// How a channel continues the one before it.
+#[derive(Clone, Copy)]
+pub(crate) enum Link {
+    /// It is the next one.
+    Consecutive,
+    /// It is higher, and in the same aligned group of this many, a power of two.
+    RisingWithin(u16),
 }
 
 /// `f32` or `f64`.

@@ -3,7 +3,7 @@
 use bytemuck::cast;
 use wide::{f32x4, f64x2, i16x8};
 
-use super::{Columns, Isa, Lanes, scalar, spread_table};
+use super::{Columns, Isa, Lanes, Link, scalar, spread_table};
 
 pub(crate) struct Portable;
 
@@ -13,19 +13,25 @@ impl Isa for Portable {
     type Columns = f32x4;
 
     #[inline(always)]
-    fn rising(channels: &[u16], width: u16) -> u32 {
+    fn links(channels: &[u16], link: Link) -> u32 {
         let eight = |at: usize| -> i16x8 {
             bytemuck::pod_read_unaligned(bytemuck::cast_slice(&channels[at..at + 8]))
         };
         let (mut bits, mut at) = (0, 0);
         while at < 32 && at + 8 < channels.len() {
             let (here, next) = (eight(at), eight(at + 1));
-            let together = ((here ^ next) & i16x8::splat(-(width as i16))).simd_eq(i16x8::splat(0));
-            // Two channels of one group have the same sign.
-            bits |= u64::from((together & here.simd_lt(next)).to_bitmask()) << at;
+            let linked = match link {
+                Link::Consecutive => (next - here).simd_eq(i16x8::splat(1)),
+                Link::RisingWithin(width) => {
+                    let apart = (here ^ next) & i16x8::splat(-(width as i16));
+                    // Two channels of one group have the same sign.
+                    apart.simd_eq(i16x8::splat(0)) & here.simd_lt(next)
+                }
+            };
+            bits |= u64::from(linked.to_bitmask()) << at;
             at += 8;
         }
-        (bits | u64::from(scalar::rising(&channels[at..], width)) << at) as u32
+        (bits | u64::from(scalar::links(&channels[at..], link)) << at) as u32
     }
 }
 

@@ -2,7 +2,7 @@
 
 use core::ops::{Add, Mul};
 
-use super::{Columns, Integers, Isa, Lanes};
+use super::{Columns, Integers, Isa, Lanes, Link};
 
 pub(crate) struct Scalar;
 
@@ -13,11 +13,15 @@ impl Isa for Scalar {
 }
 
 #[inline(always)]
-pub(super) fn rising(channels: &[u16], width: u16) -> u32 {
+pub(super) fn links(channels: &[u16], link: Link) -> u32 {
     let mut bits = 0;
     for i in 1..channels.len() {
         let (here, next) = (channels[i - 1], channels[i]);
-        bits |= u32::from((here < next) & (here ^ next < width)) << (i - 1);
+        let linked = match link {
+            Link::Consecutive => here.wrapping_add(1) == next,
+            Link::RisingWithin(width) => (here < next) & (here ^ next < width),
+        };
+        bits |= u32::from(linked) << (i - 1);
     }
     bits
 }
