@@ -12,8 +12,6 @@
 #![allow(clippy::needless_range_loop)]
 
 extern crate alloc;
-#[cfg(test)]
-extern crate std;
 
 mod accumulator;
 mod buffer;
