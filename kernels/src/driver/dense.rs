@@ -223,82 +223,30 @@ impl<const SIGNS_FROM_REST: bool> Run<'_, SIGNS_FROM_REST> {
         true
     }
 
-    /// Writes the mean, with a total for each joint. Each sweep folds two layers; the first can
-    /// also start the sums, and the last finishes them.
+    /// Writes the mean, with a total for each joint.
     #[inline(always)]
     unsafe fn mean<L: Lanes<Float = f32>>(&mut self, tile: &Tile<L>) {
-        let Pass { plain, others, threshold, .. } = self.0;
-        let threshold = L::splat(threshold.into());
-        let relative = if self.0.has(Mode::Relative) { others } else { &[] };
-        let mut layers = (others.iter().filter(|layer| layer.acts_as(Mode::Absolute)))
-            .chain(relative.iter().filter(|layer| layer.acts_as(Mode::Relative)));
-        let mut next = layers.next();
-        // SAFETY: as in `start`, which fills the slots unless `seed` does; `blend` matched the
-        // masks too.
+        let threshold = L::splat(self.0.threshold.into());
+        // SAFETY: as in `start`, which fills the slots; `blend` matched the masks too.
         unsafe {
-            let mut seed = if let [only] = plain { Some(*only) } else { None };
-            if seed.is_none() {
-                self.start(tile, plain, 1.0);
-            }
-            loop {
-                let (a, b) = (next.copied(), layers.next().copied());
-                next = layers.next();
-                sweep!(tile, |first, slot| {
-                    let mut sums = match seed {
-                        Some(layer) => Average::of(
-                            layer.pose.load(first),
-                            layer.unmasked(1.0),
-                            self.side(first),
-                        ),
-                        None => *slot,
-                    };
-                    sums = self.fold(sums, a, first);
-                    sums = self.fold(sums, b, first);
-                    if next.is_some() {
-                        slot.write(sums);
-                    } else {
-                        // The rest pose is read only where it has a share.
-                        let (total, shortfall) =
-                            (sums.total, Weight::shortfall(sums.total, threshold));
-                        if L::any(shortfall.live) {
-                            sums =
-                                sums.fold(self.0.rest().load(first), shortfall, self.side(first));
-                        }
-                        let mean = sums.sum.scaled(L::one() / total.at_least(threshold));
-                        self.write_mean(first, slot, mean, total.equals(L::zero()));
-                    }
-                });
-                if next.is_none() {
-                    return;
-                }
-                seed = None;
-            }
-        }
-    }
-
-    /// Folds in a live absolute or relative layer, if there is one.
-    #[inline(always)]
-    unsafe fn fold<L: Lanes<Float = f32>>(
-        &self,
-        sums: Average<L>,
-        layer: Option<Layer>,
-        first: usize,
-    ) -> Average<L> {
-        let Some(layer) = layer else { return sums };
-        // SAFETY: `first` is one of the tile's vectors, and `blend` matched the layer.
-        unsafe {
-            let weight = match layer.mask {
-                Some(mask) => layer.masked::<L>(Mode::Absolute, mask, first),
-                None => Weight { value: L::splat(layer.weight.into()), live: L::all() },
-            };
-            if !L::any(weight.live) {
-                sums
-            } else if rarely(layer.mode == Mode::Relative) {
+            self.start(tile, self.0.plain, 1.0);
+            sweep_layers!(self.0, Mode::Absolute, tile, |layer, weight, first, slot| {
+                *slot = (*slot).fold(layer.pose.load(first), weight, self.side(first));
+            });
+            sweep_layers!(self.0, Mode::Relative, tile, |layer, weight, first, slot| {
                 let joint = layer.pose.load(first).on_top_of(self.0.rest().load(first));
-                sums.fold(joint, weight, self.side(first))
-            } else {
-                sums.fold(layer.pose.load(first), weight, self.side(first))
-            }
+                *slot = (*slot).fold(joint, weight, self.side(first));
+            });
+            sweep!(tile, |first, slot| {
+                let (mut sums, total) = (*slot, (*slot).total);
+                // The rest pose is read only where it has a share.
+                let shortfall = Weight::shortfall(total, threshold);
+                if L::any(shortfall.live) {
+                    sums = sums.fold(self.0.rest().load(first), shortfall, self.side(first));
+                }
+                let mean = sums.sum.scaled(L::one() / total.at_least(threshold));
+                self.write_mean(first, slot, mean, total.equals(L::zero()));
+            });
         }
     }
 
