@@ -6,7 +6,7 @@ use crate::buffer::Buffer;
 use crate::checked::{Batch, Channels, Ends, check_length, check_limit, check_mode};
 use crate::dispatch::Kernel;
 use crate::driver::planes::{Frame, States};
-use crate::driver::sums::{FEW_INPUTS, Sums};
+use crate::driver::sums::Sums;
 use crate::lanes::{Isa, Scalar};
 use crate::rule::{Rule, with_rule};
 use crate::value::Value;
@@ -14,6 +14,8 @@ use crate::{Cpu, Fault, Kind, MAX_CHANNELS, Mode, Output, Threshold, Weights};
 
 /// Up to this many channels, entering a vector back end costs more than it saves.
 const FEW_CHANNELS: usize = 4;
+/// And so it does below this many inputs, even to consecutive channels.
+const SHORTEST_RUN: usize = 4;
 
 /// Inputs of one mode that wait for the initial values. Every channel is in range.
 #[derive(Clone, Debug, Default)]
@@ -108,7 +110,7 @@ impl Accumulator {
     ) -> Result<(), Fault> {
         with_rule!(self.kind, R => if !R::FOLDS_EARLY {
             self.defer::<<R as Rule>::Value>(mode, channels, values, weights)
-        } else if channels.len() < FEW_INPUTS {
+        } else if channels.len() < SHORTEST_RUN {
             self.accumulate_few::<<R as Rule>::Value>(mode, channels, values, weights)
         } else {
             self.accumulate::<<R as Rule>::Value>(mode, channels, values, weights)
@@ -143,6 +145,11 @@ impl Accumulator {
     ) -> Result<(), Fault> {
         let Storage::Sums(sums) = &mut self.storage else { unreachable!("numbers are summed") };
         let values: &[V] = bytemuck::cast_slice(values);
+        if channels.len() <= 33
+            && self.cpu.run(AddRun { sums, limit: self.channels, mode, channels, values, weights })
+        {
+            return Ok(());
+        }
         self.cpu.run(Add {
             sums,
             limit: self.channels,
@@ -264,6 +271,31 @@ impl<V: Value> Kernel for Add<'_, V> {
             Batch::new(Channels::check(self.channels, self.limit)?, self.values, self.weights)?;
         self.sums.add::<V, I>(self.mode, &batch, self.hardware_scatter);
         Ok(())
+    }
+}
+
+/// Adds a short track, or says that the batch is something else. Apart from `Add`, it is spared
+/// that kernel's set-up.
+struct AddRun<'a, V> {
+    sums: &'a mut Sums,
+    limit: usize,
+    mode: Mode,
+    channels: &'a [u16],
+    values: &'a [V],
+    weights: &'a Weights<'a>,
+}
+
+impl<V: Value> Kernel for AddRun<'_, V> {
+    type Output = bool;
+
+    #[inline(always)]
+    fn run<I: Isa>(self) -> bool {
+        let Some(channels) = Channels::short_run::<I>(self.channels, self.limit) else {
+            return false;
+        };
+        let Ok(batch) = Batch::new(channels, self.values, self.weights) else { return false };
+        self.sums.add_run::<V, I>(self.mode, &batch);
+        true
     }
 }
 

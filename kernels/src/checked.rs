@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use bytemuck::Pod;
 
-use crate::lanes::{Lanes, prefetch};
+use crate::lanes::{Isa, Lanes, Link, low_bits, prefetch};
 use crate::{Kind, Mode, Weights};
 
 /// The most channels in one object. `u16::MAX` is never a channel.
@@ -126,6 +126,16 @@ impl<'a> Channels<'a> {
         } else {
             Err(first_out_of_range(channels, limit))
         }
+    }
+
+    /// `Some` if these are 1 to 33 consecutive channels in range, which is quicker to see.
+    #[inline(always)]
+    pub fn short_run<I: Isa>(channels: &'a [u16], limit: usize) -> Option<Self> {
+        let (&first, count) = (channels.first()?, channels.len());
+        let is_run = count <= 33
+            && usize::from(first) + count <= limit
+            && I::links(channels, Link::Consecutive) == low_bits(count - 1);
+        is_run.then_some(Self { channels, limit })
     }
 
     /// # Safety

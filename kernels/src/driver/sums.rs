@@ -8,7 +8,7 @@ use super::cut::{CHUNK, Cuts, for_parts, read_row};
 use super::for_modes;
 use crate::buffer::Buffer;
 use crate::checked::{Batch, Ends, Threshold};
-use crate::lanes::{Isa, Lanes, Link, Scalar, low_bits, prefetch};
+use crate::lanes::{Isa, Lanes, Link, Scalar, low_bits, prefetch, prefetch_all};
 use crate::rule::weight::Weight;
 use crate::rule::{Number, Rule, number};
 use crate::value::{LanesOf, Value};
@@ -99,6 +99,33 @@ impl Sums {
             } else {
                 by_chunk::<V, I>(MODE, cells, stage, channels, batch);
             })
+        }
+    }
+
+    /// Folds the inputs into consecutive channels from the batch's first.
+    #[inline(always)]
+    pub fn add_run<V: Value, I: Isa>(&mut self, mode: Mode, batch: &Batch<V>) {
+        let channels = batch.channels_below(self.channels);
+        let first = usize::from(channels[0]);
+        assert!(first + channels.len() <= self.channels);
+        self.used[mode as usize] = true;
+        // SAFETY: `new` laid out a cell for each of these channels, and a block to spare.
+        unsafe {
+            let cells = self.base::<V>().add(2 * mode as usize * self.cells);
+            with_shape!(mode, MODE => {
+                fold_run::<V, I>(MODE, cells.add(first * cell_size(MODE)), batch, 0..channels.len())
+            })
+        }
+    }
+
+    /// Asks for the cells of `mode` in order, if so many inputs are about to reach most of them.
+    #[inline(always)]
+    pub fn warm(&self, mode: Mode, inputs: usize) {
+        if !self.used[mode as usize] && 4 * inputs >= self.cells {
+            let plane = self.cells * self.float_size;
+            let bytes =
+                &self.floats.view::<u8>()[2 * mode as usize * plane..][..cell_size(mode) * plane];
+            prefetch_all(bytes);
         }
     }
 

@@ -298,6 +298,14 @@ pub(crate) fn prefetch<T>(address: *const T) {
     let _ = address;
 }
 
+/// Asks for every cache line of `slice`, in order.
+#[inline(always)]
+pub(crate) fn prefetch_all<T>(slice: &[T]) {
+    for offset in (0..size_of_val(slice)).step_by(64) {
+        prefetch(slice.as_ptr().wrapping_byte_add(offset));
+    }
+}
+
 /// `condition`, with its true branch laid out of the way.
 #[inline(always)]
 pub(crate) fn rarely(condition: bool) -> bool {

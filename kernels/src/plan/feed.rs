@@ -178,6 +178,7 @@ impl<V: Value> Kernel for RunSums<'_, V> {
     fn run<I: Isa>(self) {
         for index in 0..self.frame.batch_count() {
             let (mode, batch) = self.frame.part(index);
+            self.sums.warm(mode, batch.values().len());
             self.sums.add::<V, I>(mode, &batch, false);
         }
         self.sums.combine::<V, I>(&self.ends, self.threshold);

@@ -154,9 +154,8 @@ impl Plan {
                 .collect()
         };
         let (blocks, rows) = rows::build(count, &wiring.channels, &bounds);
-        let driver = if strategy.unwrap_or_else(|| {
-            faster_strategy(kind, cpu, rows.len(), inputs + BLOCK * wiring.sections.len().min(4))
-        }) == Strategy::Rows
+        let driver = if strategy.unwrap_or_else(|| faster_strategy(kind, cpu, rows.len(), &wiring))
+            == Strategy::Rows
         {
             let batches = rows.iter().map(|&row| wiring.batch_of(row)).collect();
             Driver::Rows { blocks, rows, batches }
@@ -334,9 +333,10 @@ impl Wiring {
     }
 }
 
-/// Rows win once they are full enough. The bounds are measured, and `inputs` counts the set-up of
-/// the one-shot driver as a block for each mode.
-fn faster_strategy(kind: Kind, cpu: Cpu, rows: usize, inputs: usize) -> Strategy {
+/// Rows win once they are full enough.
+fn faster_strategy(kind: Kind, cpu: Cpu, rows: usize, wiring: &Wiring) -> Strategy {
+    // The one-shot driver's set-up costs about as much as a block of inputs for each mode.
+    let inputs = wiring.channels.len() + BLOCK * wiring.sections.len().min(4);
     let inputs_in_two_rows: u64 = match (cpu.backend(), kind) {
         (Backend::Scalar, _) => return Strategy::OneShot,
         (Backend::Portable, Kind::F32 | Kind::F64 | Kind::I32) => return Strategy::OneShot,
