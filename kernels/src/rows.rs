@@ -75,7 +75,19 @@ pub(crate) struct Section {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Row {
     pub first_input: u32,
-    pub lanes: u32,
+    pub lanes: u16,
+    /// If the lanes have no gaps and a whole block of inputs lies round them: the first lane.
+    pub lead: Option<u8>,
+}
+
+impl Row {
+    fn new(first_input: u32, lanes: u16, inputs: usize) -> Self {
+        let lead = lanes.trailing_zeros();
+        let gapless = lead + lanes.count_ones() + lanes.leading_zeros() == u16::BITS;
+        let inside =
+            first_input.checked_sub(lead).is_some_and(|start| start as usize + BLOCK <= inputs);
+        Self { first_input, lanes, lead: (gapless && inside).then_some(lead as u8) }
+    }
 }
 
 /// Calls `visit` with each row's block number and mode. No row spans two sections.
@@ -88,7 +100,11 @@ fn cut(channels: &[u16], sections: &[Section], mut visit: impl FnMut(usize, usiz
         {
             let lanes =
                 row.iter().fold(0, |lanes, &channel| lanes | 1 << (usize::from(channel) % BLOCK));
-            visit(block_of(row[0]), section.mode as usize, Row { first_input, lanes });
+            visit(
+                block_of(row[0]),
+                section.mode as usize,
+                Row::new(first_input, lanes, channels.len()),
+            );
             first_input += row.len() as u32;
         }
     }
@@ -143,8 +159,8 @@ pub(crate) fn fastest_order(
                 let lanes = depths
                     .clone()
                     .rev()
-                    .fold(0, |lanes, depths| lanes << 1 | u32::from(depths[mode as usize] > depth));
-                *row = Row { first_input: next, lanes };
+                    .fold(0, |lanes, depths| lanes << 1 | u16::from(depths[mode as usize] > depth));
+                *row = Row { first_input: next, lanes, lead: None };
                 next += lanes.count_ones();
             }
         }
@@ -158,7 +174,7 @@ pub(crate) fn fastest_order(
         let channel = usize::from(channels[input]);
         let row = rows[(spans[channel / BLOCK][mode].start + depths[channel][mode]) as usize];
         depths[channel][mode] += 1;
-        let earlier_lanes = row.lanes & crate::lanes::low_bits(channel % BLOCK);
+        let earlier_lanes = u32::from(row.lanes) & crate::lanes::low_bits(channel % BLOCK);
         order[(row.first_input + earlier_lanes.count_ones()) as usize] = input as u32;
     }
     (order, packed)

@@ -14,6 +14,8 @@ use crate::value::{LanesOf, Value};
 const BLOCKS_AHEAD: usize = 6;
 pub(crate) const ROWS_AHEAD: usize = 48;
 
+const MOST_TOGETHER: usize = 4;
+
 /// Where the values and weights of rows come from.
 pub(crate) trait Feed<V: Value> {
     /// Asks for the inputs about `ROWS_AHEAD` rows after `row`.
@@ -38,6 +40,8 @@ pub(crate) unsafe fn run<R: Rule, I: Isa>(
     threshold: Threshold,
 ) {
     let width = Vector::<R, I>::WIDTH;
+    // Numbers leave registers to spare, so several vectors share each turn of a loop over rows.
+    let together = if R::FOLDS_EARLY { MOST_TOGETHER.min(BLOCK / width) } else { 1 };
     let (initial, out) = ends.pointers(channels);
     let threshold = Lanes::splat(threshold.get().into());
     for (place, block) in blocks.iter().enumerate() {
@@ -45,31 +49,48 @@ pub(crate) unsafe fn run<R: Rule, I: Isa>(
             prefetch(initial.wrapping_add(later.first_channel as usize + BLOCK - 1));
             prefetch(out.wrapping_add(later.first_channel as usize + BLOCK - 1));
         }
-        for part in 0..BLOCK / width {
-            let lane = part * width;
+        for lane in (0..BLOCK).step_by(together * width) {
             let first = block.first_channel as usize + lane;
             if first >= channels {
                 break;
             }
-            let count = width.min(channels - first);
-            // SAFETY: `ends` holds these `count` channels, and the caller vouches for the rows.
+            // SAFETY: `ends` holds the channels that `part_of` gives, and the caller vouches for
+            // the rows.
             unsafe {
-                let initial = R::Value::read::<I>(initial.add(first), count);
-                let mut state = R::start::<I>();
+                let mut initials = [R::Value::splat::<I>(Lanes::zero()); MOST_TOGETHER];
+                let mut states = [R::start::<I>(); MOST_TOGETHER];
+                for part in 0..together {
+                    let (first, count) = part_of(first, part, width, channels);
+                    initials[part] = R::Value::read::<I>(initial.add(first), count);
+                }
                 for_modes!(MODE in [Absolute, Relative, Override, Additive] {
                     if matches!(MODE, crate::Mode::Override) {
-                        state = R::settle::<I>(state, initial, threshold);
+                        for part in 0..together {
+                            states[part] = R::settle::<I>(states[part], initials[part], threshold);
+                        }
                     }
                     for row in block.rows[MODE as usize].range() {
-                        if part == 0 {
+                        if lane == 0 {
                             feed.prefetch(row);
                         }
-                        let (value, weight) = feed.read::<I>(row, lane);
-                        state = R::fold::<I>(MODE, state, value, weight, initial);
+                        for part in 0..together {
+                            let (value, weight) = feed.read::<I>(row, lane + part * width);
+                            states[part] = R::fold::<I>(MODE, states[part], value, weight, initials[part]);
+                        }
                     }
                 });
-                R::Value::write::<I>(R::finish::<I>(state), out.add(first), count);
+                for part in 0..together {
+                    let (first, count) = part_of(first, part, width, channels);
+                    R::Value::write::<I>(R::finish::<I>(states[part]), out.add(first), count);
+                }
             }
         }
     }
+}
+
+/// The first channel of vector `part` from `first`, and how many it has, which may be none.
+#[inline(always)]
+fn part_of(first: usize, part: usize, width: usize, channels: usize) -> (usize, usize) {
+    let first = channels.min(first + part * width);
+    (first, width.min(channels - first))
 }

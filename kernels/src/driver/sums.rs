@@ -1,8 +1,8 @@
 //! The one-shot driver for numbers: accumulate into a buffer per mode, then combine.
 //!
 //! A channel's two sums lie side by side in a cell, so that a scattered input costs one load and
-//! one store. A chunk of inputs whose rows are full enough is folded row by row. Any other is
-//! turned into cell-shaped terms by vector code, which are then merged cell by cell.
+//! one store. A chunk of inputs whose runs or rows are long enough is folded by those. Any other
+//! is turned into cell-shaped terms by vector code, which are then merged cell by cell.
 
 use super::cut::{CHUNK, Cuts, for_parts, read_row};
 use super::for_modes;
@@ -17,7 +17,9 @@ use crate::{BLOCK, Mode};
 /// Floats in one stage: a chunk of cells.
 const STAGE: usize = 2 * CHUNK;
 /// Below this many inputs, setting up vectors costs more than it saves.
-pub(crate) const FEW_INPUTS: usize = 16;
+const FEW_INPUTS: usize = 16;
+/// From this many inputs in the average run or row, a vector for each beats single cells.
+const LONG_ENOUGH: usize = 5;
 
 /// Evaluates `$body` with `$mode` a constant that folds as `$value` does: relative inputs differ
 /// from absolute ones only in their buffer.
@@ -276,7 +278,7 @@ unsafe fn gather_and_scatter<V: Value, I: Isa>(
 }
 
 /// # Safety
-/// As `one_by_one`; `cells` holds whole blocks, and `stage` is the first of two stages.
+/// As `one_by_one`; `cells` holds whole blocks and one to spare, and `stage` is the first of two stages.
 #[inline(always)]
 unsafe fn by_chunk<V: Value, I: Isa>(
     mode: Mode,
@@ -286,32 +288,38 @@ unsafe fn by_chunk<V: Value, I: Isa>(
     batch: &Batch<V>,
 ) {
     let (width, size) = (LanesOf::<V, I>::WIDTH, cell_size(mode));
-    // The inputs in two rows from which rows beat cells, as measured.
-    let full_enough = if width >= 8 { 9 } else { 7 };
-    let long_enough = 5;
+    // Rows need an expanding load, which 128-bit vectors lack.
+    let has_rows = size_of::<LanesOf<V, I>>() > 16;
     for start in (0..channels.len()).step_by(CHUNK) {
         let chunk = &channels[start..channels.len().min(start + CHUNK)];
-        let rows = Cuts::find::<I>(chunk, Link::RisingWithin(width as u16));
+        let rows = if has_rows {
+            Some(Cuts::find::<I>(chunk, Link::RisingWithin(width as u16)))
+        } else {
+            None
+        };
+        let row_count = rows.as_ref().map(Cuts::count);
         // SAFETY: the caller's promise. A stage holds a chunk, and a row lies within a block.
         unsafe {
-            if 2 * rows.count() <= chunk.len() {
+            // Runs are not looked for where rows have shown that the inputs are scattered.
+            if row_count.is_none_or(|rows| 2 * rows <= chunk.len()) {
                 let runs = Cuts::find::<I>(chunk, Link::Consecutive);
-                if runs.count() < rows.count() && runs.count() * long_enough <= chunk.len() {
+                if runs.count() * LONG_ENOUGH <= chunk.len()
+                    && row_count.is_none_or(|rows| runs.count() < rows)
+                {
                     for_parts!(inputs in runs, start => {
-                                     if let Some(&later) = channels.get(inputs.start + CHUNK / 4) {
-                                         prefetch(cells.add(usize::from(later) * size));
-                                     }
-                        fold_run::<V, I>(mode, cells.add(usize::from(*channels.get_unchecked(inputs.start)) * size), batch, inputs);
+                        prefetch_cell(mode, cells, channels, inputs.start);
+                        let channel = usize::from(*channels.get_unchecked(inputs.start));
+                        fold_run::<V, I>(mode, cells.add(channel * size), batch, inputs);
                     });
                     continue;
                 }
             }
-            if rows.count() * full_enough <= 2 * chunk.len() {
+            if let Some(rows) = rows
+                && rows.count() * LONG_ENOUGH <= chunk.len()
+            {
                 for_parts!(inputs in rows, start => {
                     batch.prefetch(inputs.start + CHUNK);
-                    if let Some(&later) = channels.get(inputs.start + CHUNK / 4) {
-                        prefetch(cells.add(usize::from(later) * size));
-                    }
+                    prefetch_cell(mode, cells, channels, inputs.start);
                     let (channel, mut value, weight) = read_row::<V, I>(batch, channels, inputs);
                     fold_cells(mode, cells.add(channel * size), value.as_mut()[0], weight);
                 });
@@ -339,6 +347,14 @@ unsafe fn by_chunk<V: Value, I: Isa>(
                 );
             }
         }
+    }
+}
+
+/// Asks for the cell of an input some way after `input`.
+#[inline(always)]
+fn prefetch_cell<F>(mode: Mode, cells: *const F, channels: &[u16], input: usize) {
+    if let Some(&later) = channels.get(input + CHUNK / 4) {
+        prefetch(cells.wrapping_add(usize::from(later) * cell_size(mode)));
     }
 }
 

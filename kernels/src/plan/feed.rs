@@ -26,6 +26,21 @@ pub(super) struct Packed<'a, V> {
 }
 
 impl<V> Packed<'_, V> {
+    /// The weight of all of a row's inputs, unless they have one each.
+    /// # Safety
+    /// `row` exists.
+    #[inline(always)]
+    unsafe fn shared_weight(&self, row: usize) -> f32 {
+        match *self.weights {
+            // SAFETY: the caller's promise, and there is a weight for each batch.
+            Weights::PerBatch(weights) => unsafe {
+                *weights.get_unchecked(*self.batches.get_unchecked(row) as usize)
+            },
+            Weights::Uniform(weight) => weight,
+            Weights::PerInput(_) => 0.0,
+        }
+    }
+
     #[inline(always)]
     fn prefetch_input(&self, input: usize) {
         if let Some(values) = self.flat {
@@ -42,10 +57,8 @@ impl<V: Value> Feed<V> for Packed<'_, V> {
     unsafe fn prefetch(&self, row: usize) {
         if self.in_order {
             // SAFETY: the caller's promise.
-            self.prefetch_input(
-                unsafe { self.rows.get_unchecked(row) }.first_input as usize
-                    + ROWS_AHEAD * BLOCK / 2,
-            );
+            let first = unsafe { self.rows.get_unchecked(row) }.first_input as usize;
+            self.prefetch_input(first + ROWS_AHEAD * BLOCK / 2);
         } else if let Some(row) = self.rows.get(row + ROWS_AHEAD) {
             self.prefetch_input(row.first_input as usize);
             self.prefetch_input(row.first_input as usize + row.lanes.count_ones() as usize - 1);
@@ -54,29 +67,40 @@ impl<V: Value> Feed<V> for Packed<'_, V> {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn read<I: Isa>(&self, row: usize, lane: usize) -> (V::Planes<I>, LanesOf<V, I>) {
+        let width = LanesOf::<V, I>::WIDTH;
         // SAFETY: the row exists, and was cut from the wiring that the columns were matched to.
+        // With a `lead`, flat columns hold a whole block from that far before its first input.
         unsafe {
-            let Row { first_input, lanes } = *self.rows.get_unchecked(row);
-            let input = first_input as usize + (lanes & low_bits(lane)).count_ones() as usize;
-            let width = LanesOf::<V, I>::WIDTH;
+            let Row { first_input, lanes, lead } = *self.rows.get_unchecked(row);
+            let (first_input, lanes) = (first_input as usize, u32::from(lanes));
             let bits = if width == BLOCK { lanes } else { lanes >> lane & low_bits(width) };
-            let origin = match self.flat {
-                Some(values) => values.as_ptr(),
-                None => core::ptr::with_exposed_provenance(
-                    *self.origins.get_unchecked(*self.batches.get_unchecked(row) as usize),
-                ),
-            };
-            let value = V::read_spread::<I>(origin.wrapping_add(input), bits);
-            let weight = match *self.weights {
-                Weights::PerInput(weights) => {
+            let (value, weight) = if let (Some(values), Some(lead)) = (self.flat, lead)
+                && width < BLOCK
+            {
+                // Narrow back ends have no expanding load, and this row needs none.
+                let input = first_input - usize::from(lead) + lane;
+                let weight = match *self.weights {
+                    Weights::PerInput(weights) => {
+                        Lanes::load_weights(weights.as_ptr().add(input), width)
+                    }
+                    _ => LanesOf::<V, I>::splat(self.shared_weight(row).into()),
+                };
+                (V::read::<I>(values.as_ptr().add(input), width), weight)
+            } else {
+                let input = first_input + (lanes & low_bits(lane)).count_ones() as usize;
+                let origin = match self.flat {
+                    Some(values) => values.as_ptr(),
+                    None => core::ptr::with_exposed_provenance(
+                        *self.origins.get_unchecked(*self.batches.get_unchecked(row) as usize),
+                    ),
+                };
+                let value = V::read_spread::<I>(origin.wrapping_add(input), bits);
+                if let Weights::PerInput(weights) = self.weights {
                     return (value, Lanes::widen(Lanes::expand(weights.as_ptr().add(input), bits)));
                 }
-                Weights::PerBatch(weights) => {
-                    *weights.get_unchecked(*self.batches.get_unchecked(row) as usize)
-                }
-                Weights::Uniform(weight) => weight,
+                (value, LanesOf::<V, I>::splat(self.shared_weight(row).into()))
             };
-            (value, LanesOf::<V, I>::splat(weight.into()).keep(LanesOf::<V, I>::mask(bits)))
+            (value, weight.keep(LanesOf::<V, I>::mask(bits)))
         }
     }
 }

@@ -333,18 +333,22 @@ impl Wiring {
     }
 }
 
-/// Rows win once they are full enough.
+/// Rows win once they are full enough. The bounds are where the two drivers met on a Zen 5 core.
 fn faster_strategy(kind: Kind, cpu: Cpu, rows: usize, wiring: &Wiring) -> Strategy {
+    /// More than two rows hold, so that only a very small plan has rows.
+    const SELDOM: u64 = 2 * BLOCK as u64 + 1;
     // The one-shot driver's set-up costs about as much as a block of inputs for each mode.
     let inputs = wiring.channels.len() + BLOCK * wiring.sections.len().min(4);
-    let inputs_in_two_rows: u64 = match (cpu.backend(), kind) {
+    let inputs_in_two_rows = match (cpu.backend(), kind) {
         (Backend::Scalar, _) => return Strategy::OneShot,
-        (Backend::Portable, Kind::F32 | Kind::F64 | Kind::I32) => return Strategy::OneShot,
-        (Backend::Portable, _) => 10,
-        (Backend::Avx2, Kind::F64 | Kind::I32) => 24,
-        (Backend::Avx2, Kind::F32) | (Backend::Avx512, Kind::F64 | Kind::I32) => 11,
-        (Backend::Avx2, _) | (Backend::Avx512, Kind::F32) => 5,
-        (Backend::Avx512, _) => 3,
+        (Backend::Portable, Kind::F32 | Kind::Discrete) => 18,
+        (Backend::Portable, _) => SELDOM,
+        (Backend::Avx512, Kind::Rotation | Kind::Discrete) => 4,
+        (Backend::Avx512, Kind::F32) => 5,
+        (Backend::Avx2, Kind::F32 | Kind::Discrete) => 8,
+        _ if wiring.reordered => 12,
+        (Backend::Avx2, Kind::F64 | Kind::I32) => 28,
+        _ => SELDOM,
     };
     if inputs_in_two_rows * rows as u64 <= 2 * inputs as u64 {
         Strategy::Rows
