@@ -23,6 +23,7 @@ mod plan;
 pub mod pose;
 mod rows;
 mod rule;
+mod shortcut;
 mod tiles;
 mod value;
 
@@ -31,6 +32,7 @@ pub use checked::{Fault, MAX_CHANNELS, Output, Threshold};
 pub use dispatch::{Backend, Cpu};
 pub use plan::{Plan, Strategy, Values};
 pub use rule::{Kind, Mode};
+pub use shortcut::Shortcut;
 pub use tiles::{Piece, Tiles};
 
 /// Channels, or joints, in one block on every back end.

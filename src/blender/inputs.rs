@@ -84,7 +84,7 @@ impl<K: Kind> Blender<K> {
         check_limit("inputs", self.input_count() + values.len(), MAX_INPUTS)?;
         let serial = self.issuer.serials(values.len());
         let slot = self.store.add(serial, mode.kernel(), members);
-        self.store.write_values(slot, cast_slice(values));
+        self.store.write_values(slot, values);
         self.write_weights(slot, weights);
         Ok(Track(self.issuer.handle(serial, slot)))
     }
@@ -137,7 +137,7 @@ impl<K: Kind> Blender<K> {
     ) -> Result<(), Error> {
         let track = track.into();
         check_length("values", self.members(track)?, values.len())?;
-        self.store.write_values(track.0.slot as usize, cast_slice(values));
+        self.store.write_values(track.0.slot as usize, values);
         Ok(())
     }
 

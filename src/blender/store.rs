@@ -9,7 +9,8 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use blendlane_kernels::{BLOCK, Cpu, Kind, Mode, Piece, Tiles};
+use blendlane_kernels::{BLOCK, Cpu, Kind, Mode, Piece, Shortcut, Tiles};
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use super::handle::Handle;
 
@@ -24,6 +25,7 @@ struct Track {
     /// Its pairs in `pieces`, which a later track in this slot may reuse.
     first_pair: u32,
     pairs: u32,
+    shortcut: Option<Shortcut>,
     mode: Mode,
 }
 
@@ -90,6 +92,17 @@ fn drop_onto(tops: &mut [u32; BLOCK], live: u16) -> u32 {
     height
 }
 
+/// Writes the first of `tracks`, if it has a shortcut.
+#[inline]
+fn write_directly<V: Pod>(cpu: Cpu, tracks: &[Track], cells: &mut [V], column: &[V]) -> bool {
+    const TRACKS_AHEAD: usize = 16;
+    // A host tends to write its tracks in their order, but their rows lie anywhere.
+    if let Some(later) = tracks.get(TRACKS_AHEAD).and_then(|track| track.shortcut) {
+        later.prefetch(cells);
+    }
+    tracks[0].shortcut.map(|shortcut| shortcut.write(cpu, cells, column)).is_some()
+}
+
 impl Store {
     pub fn new(kind: Kind) -> Self {
         Self {
@@ -132,6 +145,7 @@ impl Store {
             live: 0,
             first_pair: self.pieces.len() as u32,
             pairs: 0,
+            shortcut: None,
             mode,
         };
         let slot = self.free_tracks.pop().map_or(self.tracks.len(), |slot| slot as usize);
@@ -193,6 +207,10 @@ impl Store {
     fn close(&mut self, track: &mut Track) {
         self.sites.resize(2 * self.pieces.len(), Site::default());
         track.pairs = self.pieces.len() as u32 - track.first_pair;
+        track.shortcut = self
+            .pieces
+            .get(track.pairs().start)
+            .and_then(|&pair| Shortcut::new(pair, track.members));
     }
 
     fn claim_cells(&mut self, slot: usize) {
@@ -245,14 +263,23 @@ impl Store {
 
     /// `values` has one for each member.
     #[inline]
-    pub fn write_values(&mut self, slot: usize, values: &[u8]) {
-        self.tiles.write_values(self.cpu, &self.pieces[self.tracks[slot].pairs()], values);
+    pub fn write_values<V: Pod>(&mut self, slot: usize, values: &[V]) {
+        let cells = cast_slice_mut(self.tiles.columns_mut().0);
+        if !write_directly(self.cpu, &self.tracks[slot..], cells, values) {
+            self.tiles.write_values(
+                self.cpu,
+                &self.pieces[self.tracks[slot].pairs()],
+                cast_slice(values),
+            );
+        }
     }
 
     /// `weights` has one for each member.
     #[inline]
     pub fn write_weights(&mut self, slot: usize, weights: &[f32]) {
-        self.tiles.write_weights(self.cpu, &self.pieces[self.tracks[slot].pairs()], weights);
+        if !write_directly(self.cpu, &self.tracks[slot..], self.tiles.columns_mut().1, weights) {
+            self.tiles.write_weights(self.cpu, &self.pieces[self.tracks[slot].pairs()], weights);
+        }
     }
 
     pub fn fill_weights(&mut self, slot: usize, weight: f32) {
@@ -310,6 +337,7 @@ impl Store {
             }
         }
         piece.live &= !bits;
+        track.shortcut = None;
         track.live -= bits.count_ones();
         self.inputs -= bits.count_ones() as usize;
         self.disorder += usize::from(buried);

@@ -1,5 +1,6 @@
 //! Drivers: how inputs reach channels.
 
+mod cells;
 mod cut;
 pub(crate) mod dense;
 pub(crate) mod planes;

@@ -1,6 +1,6 @@
 use blendlane_kernels::{
-    Accumulator, BLOCK, Cpu, Kind, Mode, Output, Piece, Plan, Strategy, Threshold, Tiles, Values,
-    Weights,
+    Accumulator, BLOCK, Cpu, Kind, Mode, Output, Piece, Plan, Shortcut, Strategy, Threshold, Tiles,
+    Values, Weights,
 };
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use fastrand::Rng;
@@ -189,4 +189,22 @@ fn the_four_modes_apply_in_order() {
         // 8 and 2 + 4 average to 7; halfway to 17 is 12; and half of 6 is added.
         assert_eq!(out, [15.0; 37], "{cpu:?}");
     }
+}
+
+#[test]
+fn a_shortcut_writes_its_two_stretches_and_nothing_else() {
+    let piece = |row, lanes: u32| Piece { row, first: 0, lanes: lanes as u16, live: lanes as u16 };
+    for (cpu, count) in cpus().flat_map(|cpu| (1..=BLOCK).map(move |count| (cpu, count))) {
+        for split in 1..=count {
+            let pair = [piece(1, 0xffff << (BLOCK - split)), piece(0, (1 << (count - split)) - 1)];
+            let (column, mut cells): (Box<[u32]>, _) =
+                ((1..=count as u32).collect(), exactly(2 * BLOCK, || 0));
+            Shortcut::new(pair, count as u32).unwrap().write(cpu, &mut cells, &column);
+            assert_eq!(
+                *cells,
+                [&column[split..], &vec![0; 2 * BLOCK - count], &column[..split]].concat()
+            );
+        }
+    }
+    assert!(Shortcut::new([piece(0, 0b101), piece(0, 0)], 2).is_none());
 }

@@ -1,0 +1,88 @@
+//! Writing a short column to rows without reading its pieces.
+
+use core::hint::select_unpredictable;
+use core::num::NonZeroU8;
+
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+
+use crate::dispatch::Kernel;
+use crate::lanes::{Isa, Lanes, prefetch};
+use crate::{BLOCK, Backend, Cpu, Piece};
+
+/// Where a column of up to a block of values lies, if it fills one or two stretches of cells.
+#[derive(Clone, Copy, Debug)]
+pub struct Shortcut {
+    starts: [u32; 2],
+    /// The values in the first stretch.
+    split: NonZeroU8,
+}
+
+impl Shortcut {
+    /// The shortcut for a whole column of `count` values that lies in `pair`, if it has one.
+    pub fn new(pair: [Piece; 2], count: u32) -> Option<Self> {
+        let start = |Piece { row, lanes, live, .. }| {
+            let lead = lanes.trailing_zeros() % u16::BITS;
+            let gapless = (u32::from(lanes >> lead) + 1).is_power_of_two();
+            (gapless && live == lanes).then_some(row.checked_mul(BLOCK as u32)? + lead)
+        };
+        let [first, second] = pair.map(|piece| piece.lanes.count_ones());
+        if first + second != count || count as usize > BLOCK {
+            return None;
+        }
+        Some(Self {
+            starts: [start(pair[0])?, start(pair[1])?],
+            split: (first as u8).try_into().ok()?,
+        })
+    }
+
+    /// Asks for the cells, which are soon to be written.
+    #[inline]
+    pub fn prefetch<V>(self, cells: &[V]) {
+        self.starts.iter().for_each(|&start| prefetch(cells.as_ptr().wrapping_add(start as usize)));
+    }
+
+    /// Panics if the column or the cells are too few. It is inlined into callers, since another
+    /// call would cost as much as the copy.
+    #[inline]
+    pub fn write<V: Pod>(self, cpu: Cpu, cells: &mut [V], column: &[V]) {
+        let split = usize::from(self.split.get());
+        let [first, second] = self.starts.map(|start| start as usize);
+        if size_of::<V>() == 4 && column.len() > 2 && cpu.backend() == Backend::Avx512 {
+            return cpu.run(&mut Masked {
+                starts: [first, second],
+                split,
+                cells: cast_slice_mut(cells),
+                column: cast_slice(column),
+            });
+        }
+        // One loop, since the place of the split would defeat a branch predictor.
+        for (at, &value) in column.iter().enumerate() {
+            let origin = select_unpredictable(at < split, first, second.wrapping_sub(split));
+            cells[origin.wrapping_add(at)] = value;
+        }
+    }
+}
+
+/// Two masked stores, which only AVX-512 makes quickly.
+struct Masked<'a> {
+    starts: [usize; 2],
+    split: usize,
+    cells: &'a mut [f32],
+    column: &'a [f32],
+}
+
+impl Kernel for &mut Masked<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        let parts: [&[f32]; 2] = self.column.split_at(self.split).into();
+        for part in 0..2 {
+            let (from, count) = (parts[part].as_ptr(), parts[part].len());
+            let to = self.cells[self.starts[part]..][..count].as_mut_ptr();
+            assert!(count <= I::F32::WIDTH);
+            // SAFETY: both slices have `count` floats.
+            unsafe { I::F32::load_first(from, count).store_first(to, count) };
+        }
+    }
+}
