@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use blendlane::Backend;
 use fastrand::Rng;
-use support::race::race;
+use support::race::{self, race};
 use support::tiers::{Timeline, answers, blender_with_writes, checked, scalar_columns_with_writes};
 use support::workload::{Weighting, Wiring, Workload};
 
@@ -27,6 +27,9 @@ fn steady_frames() {
             checked("scalar columns", &answers, 0.0, scalar_columns_with_writes(&variants));
         let mut blender =
             checked("Blender", &answers, 0.0, blender_with_writes(&variants, Backend::best()));
+        if !race::is_wanted() {
+            continue;
+        }
         let times = race(&mut [&mut columns, &mut blender]);
         let (columns, blender) = (times[0] / inputs, times[1] / inputs);
         println!(
@@ -89,5 +92,7 @@ fn edited_frames() {
 fn main() {
     println!("back end: {}", Backend::best());
     steady_frames();
-    edited_frames();
+    if race::is_wanted() {
+        edited_frames();
+    }
 }

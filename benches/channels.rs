@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use blendlane::Backend;
 use criterion::{Criterion, Throughput};
-use support::race::race;
+use support::race::{self, race};
 use support::tiers::{accumulator, answers, checked, plan, scalar_columns};
 use support::workload::{Weighting, Wiring, Workload};
 
@@ -39,6 +39,9 @@ fn main() {
             group.bench_function(*name, |bencher| bencher.iter(|| numbers.next().map(&mut *frame)));
         }
         group.finish();
+        if !race::is_wanted() {
+            continue;
+        }
         let times = race(&mut frames.each_mut());
         for (name, time) in names.iter().zip(&times) {
             table += &format!(

@@ -11,6 +11,11 @@ pub const VARIANTS: usize = 8;
 const TURN: Duration = Duration::from_millis(2);
 const ROUNDS: usize = 21;
 
+/// False under `cargo test`, which only checks the contenders' answers.
+pub fn is_wanted() -> bool {
+    std::env::args().any(|argument| argument == "--bench")
+}
+
 fn time(frame: &mut Frame, frames: usize) -> Duration {
     let start = Instant::now();
     (0..frames).for_each(&mut *frame);

@@ -118,6 +118,6 @@ fn a_burst_of_inputs_leaves_no_rows_to_evaluate() {
         inputs.into_iter().rev().for_each(|input| blender.remove(input).unwrap());
         assert_eq!(results(&mut blender), [1.0]);
     });
-    // A row takes 192 bytes, and a spare track slot 36.
-    assert!(held.bytes_max > 5000 * 192 && held.bytes_current < 5000 * 64, "{held:?}");
+    // A row takes 192 bytes, and a spare track slot 44 in a vector that may be half empty.
+    assert!(held.bytes_max > 5000 * 192 && held.bytes_current < 5000 * 2 * 44, "{held:?}");
 }
