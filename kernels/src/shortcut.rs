@@ -6,7 +6,7 @@ use core::num::NonZeroU8;
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use crate::dispatch::Kernel;
-use crate::lanes::{Isa, Lanes, prefetch};
+use crate::lanes::{Isa, Lanes, low_bits, prefetch};
 use crate::{BLOCK, Backend, Cpu, Piece};
 
 /// Where a column of up to a block of values lies, if it fills one or two stretches of cells.
@@ -63,7 +63,8 @@ impl Shortcut {
     }
 }
 
-/// Two masked stores, which only AVX-512 makes quickly.
+/// Rewrites two whole rows, on a back end whose vector is one. A masked store that began within a
+/// row would wait for the next row too.
 struct Masked<'a> {
     starts: [usize; 2],
     split: usize,
@@ -78,11 +79,16 @@ impl Kernel for &mut Masked<'_> {
     fn run<I: Isa>(self) {
         let parts: [&[f32]; 2] = self.column.split_at(self.split).into();
         for part in 0..2 {
-            let (from, count) = (parts[part].as_ptr(), parts[part].len());
-            let to = self.cells[self.starts[part]..][..count].as_mut_ptr();
-            assert!(count <= I::F32::WIDTH);
-            // SAFETY: both slices have `count` floats.
-            unsafe { I::F32::load_first(from, count).store_first(to, count) };
+            let (start, count) = (self.starts[part], parts[part].len());
+            let row = &mut self.cells[start - start % BLOCK..][..BLOCK];
+            assert!(I::F32::WIDTH == BLOCK && start % BLOCK + count <= BLOCK);
+            let bits = low_bits(count) << (start % BLOCK);
+            // SAFETY: the row is a vector, and the part has a float for each bit.
+            unsafe {
+                let new = I::F32::expand(parts[part].as_ptr(), bits);
+                Lanes::select(I::F32::mask(bits), new, Lanes::load(row.as_ptr()))
+                    .store(row.as_mut_ptr());
+            }
         }
     }
 }

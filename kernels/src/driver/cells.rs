@@ -161,7 +161,7 @@ pub(super) unsafe fn by_chunk<V: Value, I: Isa>(
                     && row_count.is_none_or(|rows| runs.count() < rows)
                 {
                     for_parts!(inputs in runs, start => {
-                        prefetch_cell(mode, cells, channels, inputs.start);
+                        for reach in (0..=size * width).step_by(64 / size_of::<V::Float>()) { prefetch_cell(mode, cells.wrapping_add(reach), channels, inputs.start); }
                         let channel = usize::from(*channels.get_unchecked(inputs.start));
                         fold_run::<V, I>(mode, cells.add(channel * size), batch, inputs);
                     });

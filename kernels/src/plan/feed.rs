@@ -59,9 +59,10 @@ impl<V: Value> Feed<V> for Packed<'_, V> {
             // SAFETY: the caller's promise.
             let first = unsafe { self.rows.get_unchecked(row) }.first_input as usize;
             self.prefetch_input(first + ROWS_AHEAD * BLOCK / 2);
-        } else if let Some(row) = self.rows.get(row + ROWS_AHEAD) {
+        } else if let Some(row) = self.rows.get(row + ROWS_AHEAD / 3) {
+            // A masked load waits for every line under its vector, whatever its mask.
             self.prefetch_input(row.first_input as usize);
-            self.prefetch_input(row.first_input as usize + row.lanes.count_ones() as usize - 1);
+            self.prefetch_input(row.first_input as usize + BLOCK - 1);
         }
     }
 
