@@ -32,7 +32,7 @@ pub use checked::{Fault, MAX_CHANNELS, Output, Threshold};
 pub use dispatch::{Backend, Cpu};
 pub use plan::{Plan, Strategy, Values};
 pub use rule::{Kind, Mode};
-pub use shortcut::Shortcut;
+pub use shortcut::{Shortcut, prefetch_at};
 pub use tiles::{Piece, Tiles};
 
 /// Channels, or joints, in one block on every back end.

@@ -9,6 +9,12 @@ use crate::dispatch::Kernel;
 use crate::lanes::{Isa, Lanes, low_bits, prefetch};
 use crate::{BLOCK, Backend, Cpu, Piece};
 
+/// Asks for the memory at a place in `slice`, or past its end.
+#[inline]
+pub fn prefetch_at<T>(slice: &[T], place: usize) {
+    prefetch(slice.as_ptr().wrapping_add(place));
+}
+
 /// Where a column of up to a block of values lies, if it fills one or two stretches of cells.
 #[derive(Clone, Copy, Debug)]
 pub struct Shortcut {
@@ -38,7 +44,7 @@ impl Shortcut {
     /// Asks for the cells, which are soon to be written.
     #[inline]
     pub fn prefetch<V>(self, cells: &[V]) {
-        self.starts.iter().for_each(|&start| prefetch(cells.as_ptr().wrapping_add(start as usize)));
+        self.starts.iter().for_each(|&start| prefetch_at(cells, start as usize));
     }
 
     /// Panics if the column or the cells are too few. It is inlined into callers, since another

@@ -9,7 +9,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use blendlane_kernels::{BLOCK, Cpu, Kind, Mode, Piece, Shortcut, Tiles};
+use blendlane_kernels::{BLOCK, Cpu, Kind, Mode, Piece, Shortcut, Tiles, prefetch_at};
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use super::handle::Handle;
@@ -96,7 +96,10 @@ fn drop_onto(tops: &mut [u32; BLOCK], live: u16) -> u32 {
 #[inline]
 fn write_directly<V: Pod>(cpu: Cpu, tracks: &[Track], cells: &mut [V], column: &[V]) -> bool {
     const TRACKS_AHEAD: usize = 16;
-    // A host tends to write its tracks in their order, but their rows lie anywhere.
+    // A host tends to write its tracks in their order and from one buffer, but their rows lie
+    // anywhere.
+    prefetch_at(tracks, 6 * TRACKS_AHEAD);
+    prefetch_at(column, BLOCK * TRACKS_AHEAD);
     if let Some(later) = tracks.get(TRACKS_AHEAD).and_then(|track| track.shortcut) {
         later.prefetch(cells);
     }
