@@ -9,7 +9,7 @@ pub type Frame<'a> = Box<dyn FnMut(usize) + 'a>;
 pub const VARIANTS: usize = 8;
 
 const TURN: Duration = Duration::from_millis(2);
-const ROUNDS: usize = 41;
+const ROUNDS: usize = 21;
 
 /// False under `cargo test`, which only checks the contenders' answers.
 pub fn is_wanted() -> bool {

@@ -11,6 +11,7 @@ mod rivals;
 mod support;
 
 use std::error::Error;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use blendlane::Backend;
@@ -26,6 +27,9 @@ struct Options {
     /// Check the answers and time nothing
     #[arg(long)]
     check: bool,
+    /// Run everything this many times; the summary, CSV and chart then hold the medians
+    #[arg(long, value_name = "N", default_value = "1")]
+    repeat: NonZeroUsize,
     /// The back end for channels, and for pose races that name none [default: the best]
     #[arg(long, value_parser = backend)]
     backend: Option<Backend>,
@@ -47,8 +51,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let options = Options::parse();
     let backend = options.backend.unwrap_or_else(Backend::best);
     let mut report = Report::new(backend, options.only, options.check);
-    channels::race_all(&mut report, backend)?;
-    poses::race_all(&mut report, backend);
+    for _ in 0..options.repeat.get() {
+        channels::race_all(&mut report, backend)?;
+        poses::race_all(&mut report, backend);
+    }
+    report.keep_medians(options.repeat.get());
     report.summarise()?;
     if let Some(path) = options.csv {
         report.write_csv(&path)?;

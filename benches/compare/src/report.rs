@@ -100,6 +100,22 @@ impl Report {
         }
     }
 
+    /// Makes one row of each row's `repeats`.
+    pub fn keep_medians(&mut self, repeats: usize) {
+        let count = self.rows.len() / repeats;
+        for row in 0..count {
+            let median = |figure: fn(&Row) -> f64| {
+                let mut figures: Vec<f64> =
+                    self.rows[row..].iter().step_by(count).map(figure).collect();
+                *figures.select_nth_unstable_by(repeats / 2, f64::total_cmp).1
+            };
+            let medians = (median(|row| row.nanoseconds), median(|row| row.speed_up));
+            (self.rows[row].nanoseconds, self.rows[row].speed_up) = medians;
+        }
+        self.rows.truncate(count);
+        self.races /= repeats;
+    }
+
     pub fn summarise(&self) -> Result<(), &'static str> {
         if self.races == 0 {
             return Err("no race has such a title");
