@@ -1,5 +1,6 @@
 //! The baseline: plain scalar columns, with one tight loop per mode and a combine loop that the
-//! compiler vectorises. It gives the library's bits.
+//! compiler vectorises. It gives the library's bits. Keeping each sum beside its total measured no
+//! faster.
 
 use blendlane::{Mode, Weights};
 

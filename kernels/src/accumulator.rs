@@ -145,20 +145,15 @@ impl Accumulator {
     ) -> Result<(), Fault> {
         let Storage::Sums(sums) = &mut self.storage else { unreachable!("numbers are summed") };
         let values: &[V] = bytemuck::cast_slice(values);
-        if channels.len() <= 33
-            && self.cpu.run(AddRun { sums, limit: self.channels, mode, channels, values, weights })
+        let (limit, hardware_scatter) = (self.channels, self.hardware_scatter);
+        let mut add = Add { sums, limit, hardware_scatter, mode, channels, values, weights };
+        if channels.len() <= Channels::SHORT_RUN
+            && !hardware_scatter
+            && self.cpu.run(AddRun(&mut add))
         {
             return Ok(());
         }
-        self.cpu.run(Add {
-            sums,
-            limit: self.channels,
-            hardware_scatter: self.hardware_scatter,
-            mode,
-            channels,
-            values,
-            weights,
-        })
+        self.cpu.run(add)
     }
 
     #[inline(never)]
@@ -276,25 +271,19 @@ impl<V: Value> Kernel for Add<'_, V> {
 
 /// Adds a short track, or says that the batch is something else. Apart from `Add`, it is spared
 /// that kernel's set-up.
-struct AddRun<'a, V> {
-    sums: &'a mut Sums,
-    limit: usize,
-    mode: Mode,
-    channels: &'a [u16],
-    values: &'a [V],
-    weights: &'a Weights<'a>,
-}
+struct AddRun<'a, 'b, V>(&'a mut Add<'b, V>);
 
-impl<V: Value> Kernel for AddRun<'_, V> {
+impl<V: Value> Kernel for AddRun<'_, '_, V> {
     type Output = bool;
 
     #[inline(always)]
     fn run<I: Isa>(self) -> bool {
-        let Some(channels) = Channels::short_run::<I>(self.channels, self.limit) else {
+        let Self(add) = self;
+        let Some(channels) = Channels::short_run::<I>(add.channels, add.limit) else {
             return false;
         };
-        let Ok(batch) = Batch::new(channels, self.values, self.weights) else { return false };
-        self.sums.add_run::<V, I>(self.mode, &batch);
+        let Ok(batch) = Batch::new(channels, add.values, add.weights) else { return false };
+        add.sums.add_run::<V, I>(add.mode, &batch);
         true
     }
 }

@@ -104,6 +104,9 @@ pub(crate) struct Channels<'a> {
 }
 
 impl<'a> Channels<'a> {
+    /// The most channels that `Isa::links` takes.
+    pub const SHORT_RUN: usize = 33;
+
     /// Inlined into a back end, the maximum is a vector loop.
     #[inline(always)]
     pub fn check(channels: &'a [u16], limit: usize) -> Result<Self, Fault> {
@@ -128,11 +131,11 @@ impl<'a> Channels<'a> {
         }
     }
 
-    /// `Some` if these are 1 to 33 consecutive channels in range, which is quicker to see.
+    /// `Some` if these are up to `SHORT_RUN` consecutive channels in range, which is quicker to see.
     #[inline(always)]
     pub fn short_run<I: Isa>(channels: &'a [u16], limit: usize) -> Option<Self> {
         let (&first, count) = (channels.first()?, channels.len());
-        let is_run = count <= 33
+        let is_run = count <= Self::SHORT_RUN
             && usize::from(first) + count <= limit
             && I::links(channels, Link::Consecutive) == low_bits(count - 1);
         is_run.then_some(Self { channels, limit })

@@ -47,8 +47,8 @@ impl Shortcut {
         self.starts.iter().for_each(|&start| prefetch_at(cells, start as usize));
     }
 
-    /// Panics if the column or the cells are too few. It is inlined into callers, since another
-    /// call would cost as much as the copy.
+    /// Copies a column of the length that it was made for. It is inlined into callers, since
+    /// another call would cost as much as the copy.
     #[inline]
     pub fn write<V: Pod>(self, cpu: Cpu, cells: &mut [V], column: &[V]) {
         let split = usize::from(self.split.get());

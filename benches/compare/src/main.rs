@@ -41,10 +41,11 @@ struct Options {
     chart: Option<PathBuf>,
 }
 
-fn backend(name: &str) -> Result<Backend, &'static str> {
+fn backend(name: &str) -> Result<Backend, String> {
+    let names: Vec<_> = Backend::available().map(Backend::name).collect();
     Backend::available()
         .find(|backend| backend.name() == name)
-        .ok_or("this CPU has no such back end")
+        .ok_or_else(|| format!("this CPU has {}", names.join(", ")))
 }
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -58,6 +58,24 @@ impl Joint {
     }
 
     #[inline(always)]
+    fn mean(self, total: f32, rest: Self) -> Self {
+        let (sum, total) =
+            if total < 1.0 { (self.plus(rest, 1.0 - total), 1.0) } else { (self, total) };
+        Self { rotation: sum.rotation.normalize(), ..sum.times(total.recip()) }
+    }
+
+    #[inline(always)]
+    fn added(self, delta: Self, weight: f32) -> Self {
+        let turn = (delta.rotation * weight.copysign(delta.rotation.w) + Vec4::W * (1.0 - weight))
+            .normalize();
+        Self {
+            translation: self.translation + delta.translation * weight,
+            rotation: (Quat::from_vec4(self.rotation) * Quat::from_vec4(turn)).into(),
+            scale: self.scale * (delta.scale * weight + (1.0 - weight)),
+        }
+    }
+
+    #[inline(always)]
     fn normalised(self) -> Self {
         Self { rotation: self.rotation.normalize(), ..self }
     }
@@ -67,28 +85,53 @@ impl Joint {
 pub fn blend(rest: &[Joint], layers: &[Layer], out: &mut [Joint]) {
     let (absolute, additive) =
         layers.split_at(layers.partition_point(|layer| layer.mode == Mode::Absolute));
-    for (joint, (out, rest)) in out.iter_mut().zip(rest).enumerate() {
-        let mut total = absolute[0].weight;
-        let mut sum = absolute[0].pose[joint].times(total);
+    // Each order of the loops serves where it measured faster.
+    if layers.len() <= 2 && layers.iter().all(|layer| layer.mask.is_none()) {
+        joint_by_joint(rest, absolute, additive, out);
+    } else {
+        layer_by_layer(rest, absolute, additive, out);
+    }
+}
+
+fn joint_by_joint(rest: &[Joint], absolute: &[Layer], additive: &[Layer], out: &mut [Joint]) {
+    let total = absolute.iter().map(|layer| layer.weight).sum();
+    for (joint, (out, &rest)) in out.iter_mut().zip(rest).enumerate() {
+        let mut sum = absolute[0].pose[joint].times(absolute[0].weight);
         for layer in &absolute[1..] {
-            let weight = layer.mask.map_or(layer.weight, |mask| layer.weight * mask[joint]);
-            sum = sum.plus(layer.pose[joint], weight);
-            total += weight;
+            sum = sum.plus(layer.pose[joint], layer.weight);
         }
-        if total < 1.0 {
-            (sum, total) = (sum.plus(*rest, 1.0 - total), 1.0);
-        }
-        let mut result = Joint { rotation: sum.rotation.normalize(), ..sum.times(total.recip()) };
+        let mut result = sum.mean(total, rest);
         for layer in additive {
-            let (delta, weight) = (layer.pose[joint], layer.weight);
-            let turn = (delta.rotation * weight.copysign(delta.rotation.w)
-                + Vec4::W * (1.0 - weight))
-                .normalize();
-            result.translation += delta.translation * weight;
-            result.rotation = (Quat::from_vec4(result.rotation) * Quat::from_vec4(turn)).into();
-            result.scale *= delta.scale * weight + (1.0 - weight);
+            result = result.added(layer.pose[joint], layer.weight);
         }
         *out = result;
+    }
+}
+
+fn layer_by_layer(rest: &[Joint], absolute: &[Layer], additive: &[Layer], out: &mut [Joint]) {
+    const MOST_JOINTS: usize = 256;
+    let (mut shared_total, masked_totals) =
+        (absolute[0].weight, &mut [0.0; MOST_JOINTS][..out.len()]);
+    for (out, joint) in out.iter_mut().zip(absolute[0].pose) {
+        *out = joint.times(absolute[0].weight);
+    }
+    for &Layer { pose, weight, mask, .. } in &absolute[1..] {
+        let joints = out.iter_mut().zip(pose);
+        if let Some(mask) = mask {
+            for ((out, &joint), (total, share)) in joints.zip(masked_totals.iter_mut().zip(mask)) {
+                *out = out.plus(joint, weight * share);
+                *total += weight * share;
+            }
+        } else {
+            joints.for_each(|(out, &joint)| *out = out.plus(joint, weight));
+            shared_total += weight;
+        }
+    }
+    for ((out, &rest), total) in out.iter_mut().zip(rest).zip(&*masked_totals) {
+        *out = out.mean(shared_total + total, rest);
+    }
+    for &Layer { pose, weight, .. } in additive {
+        out.iter_mut().zip(pose).for_each(|(out, &delta)| *out = out.added(delta, weight));
     }
 }
 
