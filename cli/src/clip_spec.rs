@@ -12,6 +12,7 @@ use crate::formats::Choices;
 
 const KEYS: [&str; 9] =
     ["weight", "mode", "frames", "take", "rate", "mask", "mirror", "once", "events"];
+const KEYS_WITHOUT_VALUE: [&str; 2] = ["mirror", "once"];
 
 #[derive(Clone)]
 pub struct ClipSpec {
@@ -97,7 +98,9 @@ impl ClipSpec {
                     None => format!("there is no key `{key}`; the keys are {}", KEYS.join(", ")),
                 });
             }
-            "mirror" | "once" if value.is_some() => return Err(format!("`{key}` takes no value")),
+            _ if KEYS_WITHOUT_VALUE.contains(&key) && value.is_some() => {
+                return Err(format!("`{key}` takes no value"));
+            }
             "mirror" => self.mirror = true,
             "once" => self.once = true,
             "weight" | "frames" if text.contains("...") => {
@@ -143,11 +146,8 @@ impl fmt::Display for ClipSpec {
 /// Advice for a flag such as `--weight` that is really a key.
 pub fn flag_advice(flag: &str) -> Option<String> {
     let key = flag.strip_prefix("--").filter(|key| KEYS.contains(key))?;
-    Some(misplaced_key(&if ["mirror", "once"].contains(&key) {
-        key.to_owned()
-    } else {
-        format!("{key}=...")
-    }))
+    let value = if KEYS_WITHOUT_VALUE.contains(&key) { "" } else { "=..." };
+    Some(misplaced_key(&format!("{key}{value}")))
 }
 
 fn misplaced_key(setting: &str) -> String {

@@ -82,12 +82,19 @@ pub(crate) struct Row {
 
 impl Row {
     fn new(first_input: u32, lanes: u16, inputs: usize) -> Self {
-        let lead = lanes.trailing_zeros();
-        let gapless = lead + lanes.count_ones() + lanes.leading_zeros() == u16::BITS;
-        let inside =
-            first_input.checked_sub(lead).is_some_and(|start| start as usize + BLOCK <= inputs);
-        Self { first_input, lanes, lead: (gapless && inside).then_some(lead as u8) }
+        let inside = |&lead: &u8| {
+            first_input
+                .checked_sub(lead.into())
+                .is_some_and(|start| start as usize + BLOCK <= inputs)
+        };
+        Self { first_input, lanes, lead: gapless_lead(lanes).filter(inside) }
     }
+}
+
+/// The first of `lanes`, or 0 if there is none, unless they have a gap.
+pub(crate) fn gapless_lead(lanes: u16) -> Option<u8> {
+    let lead = lanes.trailing_zeros() % u16::BITS;
+    (u32::from(lanes >> lead) + 1).is_power_of_two().then_some(lead as u8)
 }
 
 /// Calls `visit` with each row's block number and mode. No row spans two sections.

@@ -7,6 +7,7 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use crate::dispatch::Kernel;
 use crate::lanes::{Isa, Lanes, low_bits, prefetch};
+use crate::rows::gapless_lead;
 use crate::{BLOCK, Backend, Cpu, Piece};
 
 /// Asks for the memory at a place in `slice`, or past its end.
@@ -27,9 +28,8 @@ impl Shortcut {
     /// The shortcut for a whole column of `count` values that lies in `pair`, if it has one.
     pub fn new(pair: [Piece; 2], count: u32) -> Option<Self> {
         let start = |Piece { row, lanes, live, .. }| {
-            let lead = lanes.trailing_zeros() % u16::BITS;
-            let gapless = (u32::from(lanes >> lead) + 1).is_power_of_two();
-            (gapless && live == lanes).then_some(row.checked_mul(BLOCK as u32)? + lead)
+            let lead = gapless_lead(lanes).filter(|_| live == lanes)?;
+            Some(row.checked_mul(BLOCK as u32)? + u32::from(lead))
         };
         let [first, second] = pair.map(|piece| piece.lanes.count_ones());
         if first + second != count || count as usize > BLOCK {

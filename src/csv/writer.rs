@@ -103,9 +103,6 @@ impl<W: Write> Writer<W> {
         settings: &WriteSettings,
     ) -> Result<Self, Error> {
         let columns = Columns::new(skeleton, settings)?;
-        if let Some(name) = columns.names.iter().find(|name| name.contains('\0')) {
-            return Err(Error::in_cell(1, name, Fault::NotText));
-        }
         let model = skeleton.filter(|_| settings.space == Space::Model).map(|skeleton| Model {
             skeleton: skeleton.clone(),
             matrices: vec![Matrix::default(); skeleton.len()],
@@ -278,6 +275,9 @@ impl Columns {
         let mut seen = HashSet::new();
         if let Some(name) = names.iter().find(|&name| !seen.insert(name)) {
             return Err(Error::in_cell(1, name, Fault::DuplicateColumn));
+        }
+        if let Some(name) = names.iter().find(|name| name.contains('\0')) {
+            return Err(Error::in_cell(1, name, Fault::NotText));
         }
         if names.is_empty() {
             return Err(Error::NoColumns);

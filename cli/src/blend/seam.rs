@@ -11,8 +11,9 @@ const WIDE_DEGREES: f32 = 60.0;
 const WIDE_SHARE: f32 = 0.5;
 
 pub fn warn_if_wide(part: &Part, cast: &Cast) {
-    let gap = wide_joint(part, cast).or_else(|| wide_curve(part, cast));
-    if let Some(gap) = gap.filter(|_| part.spec.weight != (0.0, 0.0)) {
+    if part.spec.weight != (0.0, 0.0)
+        && let Some(gap) = wide_joint(part, cast).or_else(|| wide_curve(part, cast))
+    {
         report::warn(format_args!(
             "{}: {gap} from where it starts, and looping spreads that over the clip; `frames=` \
              can choose a whole cycle, and `once` plays the clip as it is",

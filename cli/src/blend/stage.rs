@@ -17,7 +17,6 @@ pub struct Stage {
     pub ground: Option<Ground>,
     pub root_mode: RootMode,
     pub clock: Clock,
-
     pub fps: f64,
     pub rows: u64,
     pub threshold: f32,
@@ -71,7 +70,6 @@ impl Stage {
         let mut stage = Self {
             root_mode: root_mode(args, &cast)?,
             clock: Clock::new(&parts, &cast, ground, args.sync)?,
-
             rows: row_count(&parts, lender, fps, args.seconds)?,
             cast,
             parts,

@@ -161,7 +161,10 @@ pub(super) unsafe fn by_chunk<V: Value, I: Isa>(
                     && row_count.is_none_or(|rows| runs.count() < rows)
                 {
                     for_parts!(inputs in runs, start => {
-                        for reach in (0..=size * width).step_by(64 / size_of::<V::Float>()) { prefetch_cell(mode, cells.wrapping_add(reach), channels, inputs.start); }
+                        // A run starts anywhere, so its vector of cells reaches into one more line.
+                        for reach in (0..=size * width).step_by(64 / size_of::<V::Float>()) {
+                            prefetch_cell(mode, cells.wrapping_add(reach), channels, inputs.start);
+                        }
                         let channel = usize::from(*channels.get_unchecked(inputs.start));
                         fold_run::<V, I>(mode, cells.add(channel * size), batch, inputs);
                     });

@@ -18,7 +18,7 @@ const MOST_TOGETHER: usize = 4;
 
 /// Where the values and weights of rows come from.
 pub(crate) trait Feed<V: Value> {
-    /// Asks for the inputs about `ROWS_AHEAD` rows after `row`.
+    /// Asks for the inputs up to about `ROWS_AHEAD` rows after `row`.
     /// # Safety
     /// `row` exists.
     unsafe fn prefetch(&self, row: usize);
