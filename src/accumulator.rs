@@ -1,14 +1,11 @@
 //! The one-shot tier.
 
 use core::fmt;
-use core::marker::PhantomData;
 
-use blendlane_kernels as kernels;
-use bytemuck::{cast_slice, cast_slice_mut};
+use blendlane_kernels::{self as kernels, Kind as _, Output};
 
 use crate::error::refused;
-use crate::input::{output, threshold};
-use crate::kind::kernel_kind;
+use crate::input::threshold;
 use crate::{Backend, Error, Kind, Mode, Weights};
 
 /// Blends inputs whose wiring may change on every frame: add batches, then combine.
@@ -29,8 +26,7 @@ use crate::{Backend, Error, Kind, Mode, Weights};
 /// combined, and allocate only for a frame with more inputs of some mode than any before it.
 #[derive(Clone)]
 pub struct Accumulator<K: Kind> {
-    inner: kernels::Accumulator,
-    kind: PhantomData<K>,
+    inner: kernels::Accumulator<K::Kernel>,
 }
 
 impl<K: Kind> Accumulator<K> {
@@ -39,9 +35,7 @@ impl<K: Kind> Accumulator<K> {
     /// # Errors
     /// More than [`MAX_CHANNELS`](crate::MAX_CHANNELS).
     pub fn new(channel_count: usize) -> Result<Self, Error> {
-        let inner =
-            kernels::Accumulator::new(kernel_kind::<K>(), channel_count).map_err(refused)?;
-        Ok(Self { inner, kind: PhantomData })
+        Ok(Self { inner: kernels::Accumulator::new(channel_count).map_err(refused)? })
     }
 
     /// Adds a batch: `values[i]` feeds `channels[i]`. A channel may appear any number of times.
@@ -56,8 +50,7 @@ impl<K: Kind> Accumulator<K> {
         values: &[K::Value],
         weights: Weights<'_>,
     ) -> Result<(), Error> {
-        self.inner
-            .add(mode.kernel(), channels, cast_slice(values), &weights.kernel())
+        K::Kernel::add(&mut self.inner, mode.kernel(), channels, values, &weights.kernel())
             .map_err(refused)
     }
 
@@ -67,13 +60,13 @@ impl<K: Kind> Accumulator<K> {
     /// A slice that does not hold one value per channel. The frame's inputs are kept.
     #[inline]
     pub fn combine(&mut self, initial: &[K::Value], out: &mut [K::Value]) -> Result<(), Error> {
-        self.inner.combine(output(Some(initial), out)).map_err(refused)
+        K::Kernel::combine(&mut self.inner, Output { initial: Some(initial), out }).map_err(refused)
     }
 
     /// As [`combine`](Self::combine), replacing each initial value with its result.
     #[inline]
     pub fn combine_in_place(&mut self, in_out: &mut [K::Value]) -> Result<(), Error> {
-        self.inner.combine(output(None, in_out)).map_err(refused)
+        K::Kernel::combine(&mut self.inner, Output { initial: None, out: in_out }).map_err(refused)
     }
 
     /// As [`combine`](Self::combine), but `out[i]` gets the result of `channels[i]`. `initial`
@@ -87,9 +80,7 @@ impl<K: Kind> Accumulator<K> {
         channels: &[u16],
         out: &mut [K::Value],
     ) -> Result<(), Error> {
-        self.inner
-            .combine_gather(cast_slice(initial), channels, cast_slice_mut(out))
-            .map_err(refused)
+        K::Kernel::combine_gather(&mut self.inner, initial, channels, out).map_err(refused)
     }
 
     /// Abandons the frame's inputs.
@@ -132,12 +123,9 @@ impl<K: Kind> Accumulator<K> {
 }
 
 impl Accumulator<f32> {
-    /// Accumulates with gather, conflict detection and scatter instructions on a back end that
-    /// has them, which today is [`Backend::Avx512`]. The bits are the same. It is off by default
-    /// because it measured slower; measure it on your own CPU.
-    pub fn set_hardware_scatter(&mut self, enabled: bool) {
-        self.inner.hardware_scatter = enabled;
-    }
+    /// Has no effect, and remains so that programs that call it still build. Scatter instructions
+    /// are slower than plain stores for this work, so no back end uses them.
+    pub fn set_hardware_scatter(&mut self, _enabled: bool) {}
 }
 
 impl<K: Kind> fmt::Debug for Accumulator<K> {

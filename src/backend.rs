@@ -4,8 +4,6 @@ use core::fmt;
 
 use blendlane_kernels::{self as kernels, Cpu};
 
-use crate::Error;
-
 /// An instruction set. All give the same bits; each object starts on [`Backend::best`].
 ///
 /// ```
@@ -47,7 +45,7 @@ impl Backend {
 
     /// Whether this CPU has this back end.
     pub fn is_available(self) -> bool {
-        self.cpu().is_ok()
+        self.detect().is_some()
     }
 
     /// `scalar`, `portable`, `avx2` or `avx512`.
@@ -60,9 +58,8 @@ impl Backend {
         }
     }
 
-    pub(crate) fn cpu(self) -> Result<Cpu, Error> {
+    pub(crate) fn detect(self) -> Option<Cpu> {
         Cpu::detect(kernels::Backend::ALL[self as usize])
-            .ok_or(Error::BackendUnavailable { backend: self })
     }
 
     pub(crate) fn of(cpu: Cpu) -> Self {

@@ -4,8 +4,9 @@ use core::fmt;
 
 use blendlane_kernels::Fault;
 
-use crate::pose::Axis;
-use crate::{Backend, Mode};
+use crate::axis::Axis;
+use crate::backend::Backend;
+use crate::mode::Mode;
 
 /// Why a call was refused. A refused call changes nothing, and its object stays usable.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,43 +1,12 @@
-//! What every tier says about its inputs: modes, weights and the threshold.
+//! What every tier takes: weights, the threshold and the back end.
 
-use blendlane_kernels::{self as kernels, Output, Threshold};
-use bytemuck::Pod;
+use blendlane_kernels::{self as kernels, Cpu, Threshold};
 
-use crate::Error;
+use crate::backend::Backend;
+use crate::error::Error;
 
 /// The most channels in one object. Larger scenes use several objects.
 pub const MAX_CHANNELS: usize = kernels::MAX_CHANNELS;
-
-/// How an input acts on its channel or joint. Modes apply in the order listed here, and inputs of
-/// one mode in the order given.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Mode {
-    /// Averaged with the other absolute and relative inputs. The initial value fills in whatever
-    /// their total weight lacks of the threshold.
-    Absolute,
-    /// An absolute input that stands for the initial value with its own value added.
-    Relative,
-    /// Fades the result so far towards its value; from weight 1 it replaces it.
-    Override,
-    /// Added on top, times its weight. A negative weight subtracts.
-    Additive,
-}
-
-impl Mode {
-    /// Every mode, in the order in which they apply.
-    pub const ALL: &[Self] = &[Self::Absolute, Self::Relative, Self::Override, Self::Additive];
-
-    #[inline]
-    pub(crate) const fn kernel(self) -> kernels::Mode {
-        match self {
-            Self::Absolute => kernels::Mode::Absolute,
-            Self::Relative => kernels::Mode::Relative,
-            Self::Override => kernels::Mode::Override,
-            Self::Additive => kernels::Mode::Additive,
-        }
-    }
-}
 
 /// The weights of a column of inputs. An input whose weight is zero or NaN is ignored, and so is
 /// one with a negative weight unless it is additive.
@@ -67,8 +36,8 @@ pub(crate) fn threshold(value: f32) -> Result<Threshold, Error> {
     Threshold::new(value).ok_or(Error::NotPositive { argument: "threshold", value: value.into() })
 }
 
-/// With no `initial`, `out` holds the initial values.
-#[inline]
-pub(crate) fn output<'a, V: Pod>(initial: Option<&'a [V]>, out: &'a mut [V]) -> Output<'a> {
-    Output { initial: initial.map(bytemuck::cast_slice), out: bytemuck::cast_slice_mut(out) }
+impl Backend {
+    pub(crate) fn cpu(self) -> Result<Cpu, Error> {
+        self.detect().ok_or(Error::BackendUnavailable { backend: self })
+    }
 }

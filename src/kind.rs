@@ -8,7 +8,10 @@ use bytemuck::Pod;
 /// No part of the public API, though a bound on `Kind` lets other crates reach its items.
 pub(crate) mod sealed {
     pub trait Sealed {
-        /// The kind's place in `BUILT_IN`, which is also its id in every registry.
+        /// The kind's rule and entry points in the kernels.
+        #[doc(hidden)]
+        type Kernel: blendlane_kernels::Kind;
+        /// The kind's id in every registry.
         #[doc(hidden)]
         const INDEX: u8;
     }
@@ -22,18 +25,20 @@ pub(crate) mod sealed {
     }
 }
 
-pub(crate) const BUILT_IN: [kernels::Kind; 6] = {
-    use kernels::Kind::*;
-    [F32, F64, I32, Rotation, Angle, Discrete]
-};
-
 /// A kind of value, which decides how inputs are averaged and added: `f32`, `f64`, `i32`,
 /// [`Rotation`], [`Angle`] or [`Discrete`]. It cannot be implemented elsewhere.
 ///
 /// `i32` blends as `f64`, then rounds to the nearest (half away from zero) and saturates.
-pub trait Kind: sealed::Sealed + Clone + Debug + Send + Sync + 'static {
+pub trait Kind:
+    sealed::Sealed<Kernel: kernels::Kind<Value = <Self as Kind>::Value>>
+    + Clone
+    + Debug
+    + Send
+    + Sync
+    + 'static
+{
     /// What slices of this kind hold.
-    type Value: Pod + Debug + PartialEq + Send + Sync;
+    type Value: Pod + Debug + PartialEq + Send + Sync + kernels::Value;
 }
 
 /// `f32`, `f64` or `i32`: the kinds that [`Blender::solve`](crate::Blender::solve) serves.
@@ -58,8 +63,9 @@ pub struct Angle;
 pub struct Discrete;
 
 macro_rules! kinds {
-    ($($index:literal $kind:ty: $value:ty),+) => {$(
+    ($($index:literal $kind:ty: $value:ty as $kernel:ty),+) => {$(
         impl sealed::Sealed for $kind {
+            type Kernel = $kernel;
             const INDEX: u8 = $index;
         }
 
@@ -69,7 +75,14 @@ macro_rules! kinds {
     )+};
 }
 
-kinds!(0 f32: f32, 1 f64: f64, 2 i32: i32, 3 Rotation: [f32; 4], 4 Angle: f32, 5 Discrete: u32);
+kinds! {
+    0 f32: f32 as kernels::Number<f32>,
+    1 f64: f64 as kernels::Number<f64>,
+    2 i32: i32 as kernels::Number<i32>,
+    3 Rotation: [f32; 4] as kernels::Rotation,
+    4 Angle: f32 as kernels::Angle,
+    5 Discrete: u32 as kernels::Discrete
+}
 
 macro_rules! numbers {
     ($($number:ident by $round:expr),+) => {$(
@@ -89,7 +102,3 @@ macro_rules! numbers {
 }
 
 numbers!(f32 by core::convert::identity, f64 by core::convert::identity, i32 by libm::round);
-
-pub(crate) const fn kernel_kind<K: Kind>() -> kernels::Kind {
-    BUILT_IN[K::INDEX as usize]
-}

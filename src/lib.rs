@@ -38,6 +38,7 @@ extern crate alloc;
 extern crate std;
 
 mod accumulator;
+mod axis;
 mod backend;
 pub mod blender;
 #[cfg(feature = "csv")]
@@ -45,6 +46,7 @@ pub mod csv;
 mod error;
 mod input;
 mod kind;
+mod mode;
 mod owner;
 mod plan;
 pub mod pose;
@@ -54,9 +56,10 @@ pub use accumulator::Accumulator;
 pub use backend::Backend;
 pub use blender::Blender;
 pub use error::Error;
-pub use input::{MAX_CHANNELS, Mode, Weights};
+pub use input::{MAX_CHANNELS, Weights};
 pub use kind::{Angle, Discrete, Kind, Number, Rotation};
-pub use plan::Plan;
+pub use mode::Mode;
+pub use plan::{Order, Plan, Scratch};
 
 /// Runs the Rust in the README and the manual as doctests.
 #[cfg(doctest)]

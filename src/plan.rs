@@ -2,17 +2,14 @@
 
 use alloc::vec::Vec;
 use core::fmt;
-use core::marker::PhantomData;
 
-use blendlane_kernels::{self as kernels, Output, Values};
-use bytemuck::cast_slice;
+use blendlane_kernels::{self as kernels, Kind as _, Output, Strategy, Values};
 
 use crate::error::refused;
-use crate::input::{output, threshold};
-use crate::kind::kernel_kind;
+use crate::input::threshold;
 use crate::{Backend, Error, Kind, Mode, Weights};
 
-/// Blends inputs whose wiring is fixed, in one fused pass, with the same bits as an
+/// Blends inputs whose wiring is fixed, with the same bits as an
 /// [`Accumulator`](crate::Accumulator) that is given the same batches. Running never allocates.
 ///
 /// ```
@@ -26,8 +23,8 @@ use crate::{Backend, Error, Kind, Mode, Weights};
 /// ```
 #[derive(Clone)]
 pub struct Plan<K: Kind> {
-    inner: kernels::Plan,
-    kind: PhantomData<K>,
+    inner: kernels::Plan<K::Kernel>,
+    scratch: kernels::Scratch<K::Kernel>,
 }
 
 impl<K: Kind> Plan<K> {
@@ -40,9 +37,11 @@ impl<K: Kind> Plan<K> {
     pub fn new(channel_count: usize, batches: &[(Mode, &[u16])]) -> Result<Self, Error> {
         let batches: Vec<_> =
             batches.iter().map(|&(mode, channels)| (mode.kernel(), channels)).collect();
-        let inner =
-            kernels::Plan::new(kernel_kind::<K>(), channel_count, &batches).map_err(refused)?;
-        Ok(Self { inner, kind: PhantomData })
+        kernels::Plan::new(channel_count, &batches, Strategy::Faster).map(Self::of).map_err(refused)
+    }
+
+    fn of(inner: kernels::Plan<K::Kernel>) -> Self {
+        Self { scratch: inner.scratch(), inner }
     }
 
     /// Blends one frame. `values`, and weights per input, hold the batches end to end.
@@ -57,9 +56,7 @@ impl<K: Kind> Plan<K> {
         initial: &[K::Value],
         out: &mut [K::Value],
     ) -> Result<(), Error> {
-        self.inner
-            .run(Values::Flat(cast_slice(values)), &weights.kernel(), output(Some(initial), out))
-            .map_err(refused)
+        self.run_own(Values::Flat(values), weights, Output { initial: Some(initial), out })
     }
 
     /// As [`run`](Self::run), replacing each initial value with its result.
@@ -70,15 +67,14 @@ impl<K: Kind> Plan<K> {
         weights: Weights<'_>,
         in_out: &mut [K::Value],
     ) -> Result<(), Error> {
-        self.inner
-            .run(Values::Flat(cast_slice(values)), &weights.kernel(), output(None, in_out))
-            .map_err(refused)
+        self.run_own(Values::Flat(values), weights, Output { initial: None, out: in_out })
     }
 
     /// As [`run`](Self::run), with each batch's values in a slice (or `Vec`) of their own.
     ///
     /// # Errors
-    /// A slice of the wrong length, or a plan that came from [`reordered`](Self::reordered).
+    /// A slice of the wrong length, or a plan that came from [`reordered`](Self::reordered) or
+    /// [`packed`](Self::packed).
     pub fn run_batches(
         &mut self,
         batches: &[impl AsRef<[K::Value]>],
@@ -86,7 +82,7 @@ impl<K: Kind> Plan<K> {
         initial: &[K::Value],
         out: &mut [K::Value],
     ) -> Result<(), Error> {
-        self.run_slices(batches, weights, output(Some(initial), out))
+        self.run_slices(batches, weights, Output { initial: Some(initial), out })
     }
 
     /// As [`run_batches`](Self::run_batches), replacing each initial value with its result.
@@ -96,24 +92,97 @@ impl<K: Kind> Plan<K> {
         weights: Weights<'_>,
         in_out: &mut [K::Value],
     ) -> Result<(), Error> {
-        self.run_slices(batches, weights, output(None, in_out))
+        self.run_slices(batches, weights, Output { initial: None, out: in_out })
     }
 
     fn run_slices(
         &mut self,
         batches: &[impl AsRef<[K::Value]>],
         weights: Weights<'_>,
-        output: Output<'_>,
+        output: Output<'_, K::Value>,
     ) -> Result<(), Error> {
-        let batch = |index: usize| cast_slice(batches[index].as_ref());
-        self.inner
-            .run(Values::Batches(batches.len(), &batch), &weights.kernel(), output)
+        let batch = |index: usize| batches[index].as_ref();
+        self.run_own(Values::Batches(batches.len(), &batch), weights, output)
+    }
+
+    #[inline]
+    fn run_own(
+        &mut self,
+        values: Values<'_, K::Value>,
+        weights: Weights<'_>,
+        output: Output<'_, K::Value>,
+    ) -> Result<(), Error> {
+        K::Kernel::run_plan(&self.inner, &mut self.scratch, values, &weights.kernel(), output)
             .map_err(refused)
     }
 
-    /// The fastest plan for this wiring, and its order of inputs: its input `i` is this plan's
-    /// input `order[i]`. It gives the same bits, and keeps the threshold, the back end and the
-    /// meaning of [`Weights::PerBatch`]. The order may differ between releases.
+    /// Working memory for [`run_shared`](Self::run_shared), already large enough for this plan.
+    pub fn scratch(&self) -> Scratch<K> {
+        Scratch(self.inner.scratch())
+    }
+
+    /// As [`run`](Self::run), with the caller's working memory. Threads can then share one plan.
+    ///
+    /// ```
+    /// use blendlane::{Mode, Plan, Weights};
+    ///
+    /// let plan = Plan::<f32>::new(2, &[(Mode::Absolute, &[1, 0])])?;
+    /// let mut results = [[0.0; 2]; 4];
+    /// std::thread::scope(|threads| {
+    ///     for out in &mut results {
+    ///         threads.spawn(|| {
+    ///             let mut scratch = plan.scratch();
+    ///             plan.run_shared(&mut scratch, &[5.0, 7.0], Weights::Uniform(1.0), &[0.0; 2], out)
+    ///         });
+    ///     }
+    /// });
+    /// assert_eq!(results, [[7.0, 5.0]; 4]);
+    /// # Ok::<(), blendlane::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// A slice of the wrong length.
+    #[inline]
+    pub fn run_shared(
+        &self,
+        scratch: &mut Scratch<K>,
+        values: &[K::Value],
+        weights: Weights<'_>,
+        initial: &[K::Value],
+        out: &mut [K::Value],
+    ) -> Result<(), Error> {
+        self.run_with(scratch, values, weights, Output { initial: Some(initial), out })
+    }
+
+    /// As [`run_shared`](Self::run_shared), replacing each initial value with its result.
+    #[inline]
+    pub fn run_shared_in_place(
+        &self,
+        scratch: &mut Scratch<K>,
+        values: &[K::Value],
+        weights: Weights<'_>,
+        in_out: &mut [K::Value],
+    ) -> Result<(), Error> {
+        self.run_with(scratch, values, weights, Output { initial: None, out: in_out })
+    }
+
+    #[inline]
+    fn run_with(
+        &self,
+        scratch: &mut Scratch<K>,
+        values: &[K::Value],
+        weights: Weights<'_>,
+        output: Output<'_, K::Value>,
+    ) -> Result<(), Error> {
+        let values = Values::Flat(values);
+        K::Kernel::run_plan(&self.inner, &mut scratch.0, values, &weights.kernel(), output)
+            .map_err(refused)
+    }
+
+    /// A plan that takes its inputs in their fastest order, and that order: its input `i` is this
+    /// plan's input `order[i]`. It gives the same bits, and keeps the threshold, the back end and
+    /// the meaning of [`Weights::PerBatch`]. The order is the same on every CPU, but may differ
+    /// between releases.
     ///
     /// ```
     /// use blendlane::{Mode, Plan, Weights};
@@ -129,23 +198,47 @@ impl<K: Kind> Plan<K> {
     /// ```
     #[must_use]
     pub fn reordered(&self) -> (Self, Vec<u32>) {
-        let (inner, order) = self.inner.reordered();
-        (Self { inner, kind: PhantomData }, order)
+        let (inner, order) = self.inner.sorted(false);
+        (Self::of(inner), order.inputs)
+    }
+
+    /// As [`reordered`](Self::reordered), with the channels renumbered too, which is faster still.
+    /// The new plan's initial values and results are in the new order of channels.
+    ///
+    /// ```
+    /// use blendlane::{Mode, Plan, Weights};
+    ///
+    /// let plan = Plan::<f32>::new(3, &[(Mode::Absolute, &[0, 2, 0])])?;
+    /// let (values, initial) = ([10.0, 30.0, 20.0], [0.0, 7.0, 0.0]);
+    ///
+    /// let (mut fast, order) = plan.packed();
+    /// let values: Vec<f32> = order.inputs().iter().map(|&i| values[i as usize]).collect();
+    /// let mut in_out: Vec<f32> = order.channels().iter().map(|&c| initial[usize::from(c)]).collect();
+    /// fast.run_in_place(&values, Weights::Uniform(1.0), &mut in_out)?;
+    /// for (&channel, result) in order.channels().iter().zip(in_out) {
+    ///     assert_eq!(result, [15.0, 7.0, 30.0][usize::from(channel)]);
+    /// }
+    /// # Ok::<(), blendlane::Error>(())
+    /// ```
+    #[must_use]
+    pub fn packed(&self) -> (Self, Order) {
+        let (inner, order) = self.inner.sorted(true);
+        (Self::of(inner), Order { inputs: order.inputs, channels: order.channels })
     }
 
     /// The number of channels.
     pub fn channel_count(&self) -> usize {
-        self.inner.counts()[0]
+        self.inner.counts().channels
     }
 
     /// The number of inputs in all batches.
     pub fn input_count(&self) -> usize {
-        self.inner.counts()[1]
+        self.inner.counts().inputs
     }
 
     /// The number of batches.
     pub fn batch_count(&self) -> usize {
-        self.inner.counts()[2]
+        self.inner.counts().batches
     }
 
     /// The total weight below which the initial value fills in.
@@ -164,17 +257,15 @@ impl<K: Kind> Plan<K> {
 
     /// The back end in use.
     pub fn backend(&self) -> Backend {
-        Backend::of(self.inner.cpu())
+        Backend::of(self.inner.cpu)
     }
 
-    /// Chooses the back end. Changing it plans again, so it is not for every frame.
+    /// Chooses the back end.
     ///
     /// # Errors
     /// A back end that this CPU lacks.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
-        if backend != self.backend() {
-            self.inner.set_cpu(backend.cpu()?, None);
-        }
+        self.inner.cpu = backend.cpu()?;
         Ok(())
     }
 }
@@ -188,5 +279,44 @@ impl<K: Kind> fmt::Debug for Plan<K> {
             .field("threshold", &self.threshold())
             .field("backend", &self.backend())
             .finish_non_exhaustive()
+    }
+}
+
+/// Where the inputs and channels of a [packed](Plan::packed) plan came from. Both lists are
+/// permutations. They are the same on every CPU, but may differ between releases.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Order {
+    inputs: Vec<u32>,
+    channels: Vec<u16>,
+}
+
+impl Order {
+    /// The packed plan's input `i` is the first plan's input `inputs()[i]`.
+    pub fn inputs(&self) -> &[u32] {
+        &self.inputs
+    }
+
+    /// The packed plan's channel `c` is the first plan's channel `channels()[c]`.
+    pub fn channels(&self) -> &[u16] {
+        &self.channels
+    }
+}
+
+/// One thread's working memory for [`Plan::run_shared`]. It keeps nothing between frames, so it
+/// serves any number of plans of its kind. A run allocates only if its plan needs more memory than
+/// every plan that the scratch has served.
+#[derive(Clone)]
+pub struct Scratch<K: Kind>(kernels::Scratch<K::Kernel>);
+
+impl<K: Kind> Default for Scratch<K> {
+    /// An empty scratch, which grows when it is first used.
+    fn default() -> Self {
+        Self(kernels::Scratch::default())
+    }
+}
+
+impl<K: Kind> fmt::Debug for Scratch<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scratch").finish_non_exhaustive()
     }
 }

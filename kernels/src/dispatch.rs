@@ -1,7 +1,10 @@
-//! Choosing a back end at run time. Only the entry wrappers here carry `#[target_feature]`;
-//! everything that they call is `#[inline(always)]`.
+//! Choosing a back end at run time.
 
-use crate::lanes::{HAS_VECTORS, Isa, Portable, Scalar};
+use crate::simd::Kernel;
+use crate::simd::portable::{HAS_VECTORS, OnPortable};
+use crate::simd::scalar::OnScalar;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+use crate::simd::{avx2, avx2::OnAvx2, avx512, avx512::OnAvx512};
 
 /// An instruction set, which this CPU may lack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,25 +28,20 @@ impl Backend {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cpu(Backend);
 
-/// Work that is written once for every back end.
-pub(crate) trait Kernel {
-    type Output;
-
-    /// Implementations are `#[inline(always)]`.
-    fn run<I: Isa>(self) -> Self::Output;
-}
-
 impl Cpu {
+    /// Every CPU runs the scalar back end.
+    pub(crate) const SCALAR: Self = Self(Backend::Scalar);
+
     /// The token for `backend`, if this CPU has it.
     #[inline]
     pub fn detect(backend: Backend) -> Option<Self> {
         let present = match backend {
             Backend::Scalar | Backend::Portable => true,
-            #[cfg(target_arch = "x86_64")]
-            Backend::Avx2 => x86::has_avx2(),
-            #[cfg(target_arch = "x86_64")]
-            Backend::Avx512 => x86::has_avx512(),
-            #[cfg(not(target_arch = "x86_64"))]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+            Backend::Avx2 => avx2::is_detected(),
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+            Backend::Avx512 => avx512::is_detected(),
+            #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
             Backend::Avx2 | Backend::Avx512 => false,
         };
         present.then_some(Self(backend))
@@ -58,6 +56,27 @@ impl Cpu {
             .unwrap_or(Self(baseline))
     }
 
+    /// How many `F`s this back end's vector holds.
+    #[inline]
+    pub(crate) fn width<F>(self) -> usize {
+        match self.0 {
+            Backend::Scalar => 1,
+            Backend::Portable => 16 / size_of::<F>(),
+            Backend::Avx2 => 32 / size_of::<F>(),
+            Backend::Avx512 => 64 / size_of::<F>(),
+        }
+    }
+
+    /// The next narrower back end of this CPU, for work that does not fill this one's vectors.
+    #[inline]
+    pub(crate) fn narrower(self) -> Self {
+        match self.0 {
+            Backend::Avx512 => Self::detect(Backend::Avx2).unwrap_or(Self(Backend::Portable)),
+            Backend::Avx2 => Self(Backend::Portable),
+            Backend::Portable | Backend::Scalar => Self::SCALAR,
+        }
+    }
+
     /// The back end that this token proves.
     #[inline]
     pub fn backend(self) -> Backend {
@@ -67,52 +86,14 @@ impl Cpu {
     #[inline(always)]
     pub(crate) fn run<K: Kernel>(self, kernel: K) -> K::Output {
         match self.0 {
-            // SAFETY: `detect` found these features before it made this token.
-            #[cfg(target_arch = "x86_64")]
-            Backend::Avx512 => unsafe { x86::on_avx512(kernel) },
-            // SAFETY: as above.
-            #[cfg(target_arch = "x86_64")]
-            Backend::Avx2 => unsafe { x86::on_avx2(kernel) },
-            Backend::Portable => on_baseline::<Portable, K>(kernel),
-            _ => on_baseline::<Scalar, K>(kernel),
+            // SAFETY: `detect` made this token only after `avx512::is_detected` returned true.
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+            Backend::Avx512 => unsafe { kernel.on_avx512() },
+            // SAFETY: `detect` made this token only after `avx2::is_detected` returned true.
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+            Backend::Avx2 => unsafe { kernel.on_avx2() },
+            Backend::Portable => kernel.on_portable(),
+            _ => kernel.on_scalar(),
         }
-    }
-}
-
-#[inline(never)]
-fn on_baseline<I: Isa, K: Kernel>(kernel: K) -> K::Output {
-    kernel.run::<I>()
-}
-
-#[cfg(target_arch = "x86_64")]
-mod x86 {
-    use super::Kernel;
-    use crate::lanes::{Avx2, Avx512};
-
-    cpufeatures::new!(avx2, "avx2", "bmi1", "bmi2", "popcnt");
-    cpufeatures::new!(
-        avx512, "avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl", "bmi1", "bmi2", "popcnt"
-    );
-
-    #[inline]
-    pub(super) fn has_avx2() -> bool {
-        avx2::get()
-    }
-
-    #[inline]
-    pub(super) fn has_avx512() -> bool {
-        avx512::get()
-    }
-
-    #[inline(never)]
-    #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-    pub(super) fn on_avx2<K: Kernel>(kernel: K) -> K::Output {
-        kernel.run::<Avx2>()
-    }
-
-    #[inline(never)]
-    #[target_feature(enable = "avx512f,avx512bw,avx512cd,avx512dq,avx512vl,bmi1,bmi2,popcnt")]
-    pub(super) fn on_avx512<K: Kernel>(kernel: K) -> K::Output {
-        kernel.run::<Avx512>()
     }
 }

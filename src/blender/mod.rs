@@ -11,7 +11,7 @@ mod store;
 use alloc::vec::Vec;
 use core::fmt;
 
-use blendlane_kernels::Threshold;
+use blendlane_kernels::{Kind as _, Output, Rule, Threshold};
 use bytemuck::Zeroable;
 
 use self::handle::Issuer;
@@ -21,8 +21,7 @@ pub use self::registry::{KindId, KindInfo, Registry};
 use self::slots::Slots;
 use self::store::Store;
 use crate::error::refused;
-use crate::input::{output, threshold};
-use crate::kind::kernel_kind;
+use crate::input::threshold;
 use crate::{Backend, Error, Kind, Mode};
 
 /// Owns channels, their initial values and their inputs, for hosts that add and remove tracks
@@ -68,7 +67,7 @@ impl<K: Kind> Blender<K> {
             issuer: Issuer::new(kind),
             slots: Slots::default(),
             initial: Vec::new(),
-            store: Store::new(kernel_kind::<K>()),
+            store: Store::new(size_of::<K::Value>()),
             threshold: Threshold::ONE,
             unsettled: false,
         }
@@ -138,10 +137,15 @@ impl<K: Kind> Blender<K> {
     /// `out` does not hold [`channel_count`](Self::channel_count) values.
     pub fn evaluate(&mut self, out: &mut [K::Value]) -> Result<(), Error> {
         self.store.tidy();
-        self.store
-            .tiles
-            .run(self.store.cpu, self.threshold, self.slots.len(), output(Some(&self.initial), out))
-            .map_err(refused)?;
+        let output = Output { initial: Some(&self.initial), out };
+        K::Kernel::run_store(
+            &self.store.tiles,
+            self.store.cpu,
+            self.threshold,
+            self.slots.len(),
+            output,
+        )
+        .map_err(refused)?;
         self.unsettled = false;
         Ok(())
     }
@@ -211,11 +215,7 @@ impl<K: Kind> Blender<K> {
     }
 
     fn check_mode(mode: Mode) -> Result<(), Error> {
-        if kernel_kind::<K>().allows(mode.kernel()) {
-            Ok(())
-        } else {
-            Err(Error::UnsupportedMode { mode })
-        }
+        if K::Kernel::allows(mode.kernel()) { Ok(()) } else { Err(Error::UnsupportedMode { mode }) }
     }
 
     fn after_removal(&mut self) {

@@ -9,7 +9,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use blendlane_kernels::{BLOCK, Cpu, Kind, Mode, Piece, Shortcut, Tiles, prefetch_at};
+use blendlane_kernels::{BLOCK, Cpu, Mode, Piece, Shortcut, Tiles, prefetch_at};
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
 use super::handle::Handle;
@@ -60,7 +60,7 @@ pub(super) struct Cell {
 pub(super) struct Store {
     pub tiles: Tiles,
     pub cpu: Cpu,
-    kind: Kind,
+    value_size: usize,
     tracks: Vec<Track>,
     free_tracks: Vec<u32>,
     pieces: Vec<[Piece; 2]>,
@@ -107,11 +107,11 @@ fn write_directly<V: Pod>(cpu: Cpu, tracks: &[Track], cells: &mut [V], column: &
 }
 
 impl Store {
-    pub fn new(kind: Kind) -> Self {
+    pub fn new(value_size: usize) -> Self {
         Self {
-            tiles: Tiles::new(kind, &[]),
+            tiles: Tiles::new(value_size, &[]),
             cpu: Cpu::best(),
-            kind,
+            value_size,
             tracks: Vec::new(),
             free_tracks: Vec::new(),
             pieces: Vec::new(),
@@ -389,7 +389,7 @@ impl Store {
             .iter()
             .map(|modes| modes.map(|tops| tops.into_iter().fold(0, u32::max)))
             .collect();
-        let old = core::mem::replace(&mut self.tiles, Tiles::new(self.kind, &heights));
+        let old = core::mem::replace(&mut self.tiles, Tiles::new(self.value_size, &heights));
         let (old_pieces, old_sites) =
             (core::mem::take(&mut self.pieces), core::mem::take(&mut self.sites));
         self.owners = Vec::new();

@@ -35,4 +35,6 @@ pub use root_motion::RootMotion;
 pub use root_step::RootStep;
 pub use skeleton::{MAX_JOINTS, Skeleton};
 pub use storage::{Pose, PoseMut, PoseRef};
-pub use transform::{Axis, Matrix, Transform};
+pub use transform::{Matrix, Transform};
+
+pub use crate::axis::Axis;

@@ -3,10 +3,10 @@
 use core::fmt;
 
 use aligned_vec::{AVec, ConstAlign};
-use blendlane_kernels::BLOCK;
-use blendlane_kernels::pose::{PLANES, View, ViewMut, float_count, offset};
+use blendlane_kernels::pose::{PLANES, View, ViewMut, float_count, offset, pack, unpack};
+use blendlane_kernels::{BLOCK, Cpu};
 
-use super::{Settings, Transform};
+use super::Transform;
 use crate::Error;
 use crate::error::{check_index, refused};
 
@@ -102,7 +102,7 @@ impl Pose {
     /// A slice of the wrong length.
     #[inline]
     pub fn copy_from_transforms(&mut self, transforms: &[Transform]) -> Result<(), Error> {
-        Settings::new().copy_from_transforms(transforms, self)
+        pack(Cpu::best(), bytemuck::cast_slice(transforms), PoseMut::from(self).0).map_err(refused)
     }
 
     /// Writes every joint to `transforms`.
@@ -111,7 +111,8 @@ impl Pose {
     /// A slice of the wrong length.
     #[inline]
     pub fn copy_to_transforms(&self, transforms: &mut [Transform]) -> Result<(), Error> {
-        Settings::new().copy_to_transforms(self, transforms)
+        unpack(Cpu::best(), PoseRef::from(self).0, bytemuck::cast_slice_mut(transforms))
+            .map_err(refused)
     }
 
     /// The floats, aligned to 64 bytes.

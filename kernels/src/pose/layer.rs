@@ -1,9 +1,9 @@
 //! One input of a pose blend.
 
-use super::View;
-use crate::Mode;
-use crate::lanes::Lanes;
+use super::view::View;
+use crate::rule::Mode;
 use crate::rule::weight::Weight;
+use crate::simd::Lanes;
 
 /// A pose, and how it acts.
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +25,7 @@ impl<'a> Layer<'a> {
     pub fn peel<'s, T>(wrappers: &'s [T], inner: impl Fn(&'s T) -> &'s Self) -> &'s [Self] {
         assert!(size_of::<T>() == size_of::<Self>() && align_of::<T>() == align_of::<Self>());
         assert!(wrappers.iter().all(|wrapper| core::ptr::addr_eq(inner(wrapper), wrapper)));
-        // SAFETY: each element has just been lent, for `'s`, as a layer that fills it exactly.
+        // SAFETY: the assertions borrowed each element, for `'s`, as a layer that fills it exactly.
         unsafe { core::slice::from_raw_parts(wrappers.as_ptr().cast(), wrappers.len()) }
     }
 
@@ -49,7 +49,7 @@ impl<'a> Layer<'a> {
         mask: &[f32],
         first: usize,
     ) -> Weight<L> {
-        // SAFETY: the caller's promise.
+        // SAFETY: `first` is within the mask, and no more floats are read than are left in it.
         let shares =
             unsafe { L::load_some(mask.as_ptr().add(first), L::WIDTH.min(mask.len() - first)) };
         let shares =

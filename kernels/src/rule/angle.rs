@@ -2,11 +2,14 @@
 
 use core::f64::consts::TAU;
 
+use super::mode::Mode;
+use super::steps::Rule;
 use super::weight::Weight;
-use super::{Mode, Rule};
-use crate::lanes::{Isa, Lanes};
+use crate::simd::{Isa, Lanes};
 
-pub(crate) struct Angle;
+/// The rule of angles.
+#[derive(Clone, Copy, Debug)]
+pub struct Angle;
 
 #[cfg_attr(not(unoptimised), inline(always))]
 fn nearest<L: Lanes<Float = f32>>(angle: L, target: L) -> L {

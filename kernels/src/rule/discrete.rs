@@ -3,16 +3,24 @@
 //! The initial value counts as the earliest, with weight `max(0, T − W)`. An override wins from
 //! `w ≥ 0.5`. Ids travel as the bits of `f32` lanes and are only ever selected.
 
+use super::mode::Mode;
+use super::steps::Rule;
 use super::weight::Weight;
-use super::{Mode, Rule};
-use crate::lanes::{Isa, Lanes};
+use crate::simd::{Isa, Lanes};
 
-pub(crate) struct Discrete;
+/// The rule of ids.
+#[derive(Clone, Copy, Debug)]
+pub struct Discrete;
 
 impl Rule for Discrete {
     type Value = u32;
     /// The winner so far, its weight, and the total weight.
     type State<I: Isa> = [I::F32; 3];
+
+    #[inline(always)]
+    fn allows(mode: Mode) -> bool {
+        matches!(mode, Mode::Absolute | Mode::Override)
+    }
 
     #[inline(always)]
     fn start<I: Isa>() -> Self::State<I> {
@@ -40,7 +48,7 @@ impl Rule for Discrete {
             Mode::Override => {
                 [I::F32::select(I::F32::splat(0.5).at_most(weight), value, winner), heaviest, total]
             }
-            // `Kind::allows` refuses these before they reach a driver.
+            // `allows` refuses these before they reach a driver.
             Mode::Relative | Mode::Additive => [winner, heaviest, total],
         }
     }

@@ -10,7 +10,7 @@
 
 use super::rotation::{self, Quat};
 use super::weight::Weight;
-use crate::lanes::Lanes;
+use crate::simd::Lanes;
 
 /// A transform per lane.
 #[derive(Clone, Copy)]

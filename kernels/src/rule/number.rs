@@ -1,4 +1,4 @@
-//! Numbers. The rounding is fixed so that a buffer per mode gives the bits of a fused pass.
+//! Numbers. The order of operations is fixed, so that every driver rounds alike.
 //!
 //! ```text
 //! absolute: Sa += w·v, Wa += w      relative: Sr += w·v, Wr += w      additive: D += w·v
@@ -10,18 +10,21 @@
 
 use core::marker::PhantomData;
 
+use super::mode::Mode;
+use super::steps::{Planes, Rule, Vector};
 use super::weight::Weight;
-use super::{Mode, Planes, Rule, Vector};
-use crate::lanes::{Isa, Lanes};
-use crate::value::Value;
+use crate::simd::{Isa, Lanes, Value};
 
-pub(crate) struct Number<V>(PhantomData<V>);
+/// The rule of numbers.
+#[derive(Clone, Copy, Debug)]
+pub struct Number<V>(PhantomData<V>);
 
-/// Each mode owns two planes of the state, from `2 * mode`: `Sa Wa`, `Sr Wr`, `K B`, and `D` alone.
-/// Settling puts `x` in place of `Sa`.
-pub(crate) type Sums<L> = [L; 7];
+/// How many sums `mode` keeps: `Sa Wa`, `Sr Wr`, `K B`, or `D` alone.
+pub(crate) const fn sum_count(mode: Mode) -> usize {
+    if matches!(mode, Mode::Additive) { 1 } else { 2 }
+}
 
-/// The two planes of `mode` before any input.
+/// The sums of `mode` before any input.
 #[inline(always)]
 pub(crate) fn empty<L: Lanes>(mode: Mode) -> [L; 2] {
     match mode {
@@ -31,21 +34,46 @@ pub(crate) fn empty<L: Lanes>(mode: Mode) -> [L; 2] {
     }
 }
 
-/// Folds an input into the two planes of `mode`.
+/// What an input does to one sum. It does not depend on the sum, so a driver can work out the
+/// terms of many inputs in one vector, and then apply each wherever its sum lies.
+#[derive(Clone, Copy)]
+pub(crate) struct Term<L> {
+    pub amount: L,
+    /// The share of the sum that an override leaves. Other modes do not read it.
+    pub remainder: L,
+}
+
+/// An input's term for each sum of `mode`.
 #[inline(always)]
-pub(crate) fn fold<L: Lanes>(mode: Mode, [first, second]: [L; 2], value: L, weight: L) -> [L; 2] {
+pub(crate) fn terms<L: Lanes>(mode: Mode, value: L, weight: L) -> [Term<L>; 2] {
     let weight = Weight::of(mode, weight);
-    match mode {
-        Mode::Absolute | Mode::Relative => [weight.add(first, value), weight.add_to(second)],
-        Mode::Override => [weight.remainder() * first, weight.fade(second, value)],
-        Mode::Additive => [weight.add(first, value), second],
+    let amounts = if matches!(mode, Mode::Override) {
+        [L::zero(), weight.fade(L::splat(-0.0), value)]
+    } else {
+        [weight.negated_term(value), weight.keep(weight.value.negated())]
+    };
+    let remainder = weight.remainder();
+    [Term { amount: amounts[0], remainder }, Term { amount: amounts[1], remainder }]
+}
+
+impl<L: Lanes> Term<L> {
+    /// `sum` after this term. Every driver accumulates numbers through here.
+    #[inline(always)]
+    pub fn applied_to(self, mode: Mode, sum: L) -> L {
+        let Self { amount, remainder } = self;
+        if matches!(mode, Mode::Override) {
+            L::select(remainder.equals(L::zero()), amount, remainder * sum + amount)
+        } else {
+            sum - amount
+        }
     }
 }
 
 impl<V: Value> Rule for Number<V> {
     type Value = V;
-    type State<I: Isa> = Sums<Vector<Self, I>>;
-    const FOLDS_EARLY: bool = true;
+    /// `Sa Wa Sr Wr K B D`, so each mode's sums start at `2 * mode`. `x` replaces `Sa`.
+    type State<I: Isa> = [Vector<Self, I>; 7];
+    const IS_NUMBER: bool = true;
 
     #[inline(always)]
     fn start<I: Isa>() -> Self::State<I> {
@@ -61,10 +89,10 @@ impl<V: Value> Rule for Number<V> {
         weight: Vector<Self, I>,
         _initial: Planes<Self, I>,
     ) -> Self::State<I> {
-        let (first, second) = (2 * mode as usize, (2 * mode as usize + 1).min(6));
-        let folded = fold(mode, [state[first], state[second]], value.as_mut()[0], weight);
-        state[second] = folded[1];
-        state[first] = folded[0];
+        let (terms, first) = (terms(mode, value.as_mut()[0], weight), 2 * mode as usize);
+        for sum in 0..sum_count(mode) {
+            state[first + sum] = terms[sum].applied_to(mode, state[first + sum]);
+        }
         state
     }
 
@@ -77,15 +105,22 @@ impl<V: Value> Rule for Number<V> {
         let [absolute, absolute_total, relative, relative_total, ..] = state;
         let initial = initial.as_mut()[0];
         let total = absolute_total + relative_total;
-        let share =
-            Weight::of(Mode::Absolute, Weight::shortfall(total, threshold).add_to(relative_total));
-        let mean = share.add(absolute + relative, initial) / total.at_least(threshold);
+        let share = relative_total + (threshold - total).at_least(Lanes::zero());
+        let sum = Weight::of(Mode::Absolute, share).add(absolute + relative, initial);
+        let mean = sum / total.at_least(threshold);
         state[0] = Lanes::select(total.equals(Lanes::zero()), initial, mean);
         state
     }
 
     #[inline(always)]
-    fn finish<I: Isa>([mean, _, _, _, kept, faded, added]: Self::State<I>) -> Planes<Self, I> {
-        V::splat::<I>(Weight::of(Mode::Absolute, kept).add(faded, mean) + added)
+    fn apply_overrides<I: Isa>(mut state: Self::State<I>) -> Self::State<I> {
+        let [mean, _, _, _, kept, faded, _] = state;
+        state[0] = Weight::of(Mode::Absolute, kept).add(faded, mean);
+        state
+    }
+
+    #[inline(always)]
+    fn finish<I: Isa>([result, .., added]: Self::State<I>) -> Planes<Self, I> {
+        V::splat::<I>(result + added)
     }
 }

@@ -6,11 +6,14 @@
 //! additive: x = x · nlerp(identity, ±q, |w|), conjugated if w < 0    (no length: x stays)
 //! ```
 
+use super::mode::Mode;
+use super::steps::Rule;
 use super::weight::Weight;
-use super::{Mode, Rule};
-use crate::lanes::{Isa, Lanes, rarely};
+use crate::simd::{Isa, Lanes, rarely};
 
-pub(crate) struct Rotation;
+/// The rule of rotations.
+#[derive(Clone, Copy, Debug)]
+pub struct Rotation;
 
 pub(crate) type Quat<L> = [L; 4];
 
@@ -47,7 +50,7 @@ pub(crate) fn product<L: Lanes>([ax, ay, az, aw]: Quat<L>, [bx, by, bz, bw]: Qua
     ]
 }
 
-/// `q` at unit length, and the lanes where it has no length, which hold rubbish.
+/// `q` at unit length, and a mask of the lanes where it has no length. Those lanes hold rubbish.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn normalised<L: Lanes>(q: Quat<L>) -> (Quat<L>, L::Mask) {
     let squared = dot(q, q);
@@ -64,15 +67,15 @@ fn leads_negative<L: Lanes>([x, y, z, w]: Quat<L>) -> L::Mask {
     lead.less(L::zero())
 }
 
-/// Which half of all quaternions holds `q`, to settle ties. Any split that parts `q` from `−q`
-/// would do; this one also gives the results of ozz-animation's tests.
+/// Splits all quaternions in two, with `q` and `−q` always in different halves, to break ties. Any
+/// such split would do; this one agrees with ozz-animation's tests.
 #[cfg_attr(not(unoptimised), inline(always))]
 fn tie_half<L: Lanes>([x, y, z, w]: Quat<L>) -> L::Mask {
     leads_negative([z.negated(), x, y, w])
 }
 
-/// −0.0 in the lanes where `−q` is nearer to `guide`, and +0.0 elsewhere. Exactly 180° away, the
-/// choice is one that `q` and `−q` agree on. A guide whose `weight` is zero flips nothing.
+/// The sign that brings `q` nearer to `guide`, as −0.0 or +0.0. Exactly 180° apart both signs are as
+/// near, and `q` goes to the guide's `tie_half`. A guide whose `weight` is zero flips nothing.
 #[cfg_attr(not(unoptimised), inline(always))]
 fn side<L: Lanes>(q: Quat<L>, guide: Quat<L>, weight: L) -> L {
     let alignment = dot(q, guide);
@@ -101,7 +104,7 @@ pub(crate) fn add<L: Lanes, const ALL: bool>(
     ]
 }
 
-/// `sum ± w·q`, on the side of `rest` if given, and otherwise of a sum that has weight.
+/// `sum ± w·q`, with the sign that brings `q` nearer to `rest` if given, and else to the sum.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn average<L: Lanes, const ALL: bool>(
     sum: Quat<L>,

@@ -1,10 +1,10 @@
-//! Weights with their dead lanes masked, which every rule shares.
+//! Weights, and which of them count. A lane is live if its input acts, and dead if it is ignored.
 //!
-//! A term is subtracted with its sign flipped: `x − (−w·v)` has the bits of `x + w·v`, and a dead
-//! lane then needs only one AND, since `x − (+0.0)` is `x` even when `x` is −0.0.
+//! Every rule adds `w·v` by subtracting `−w·v`, which has the same bits. One AND then clears a dead
+//! lane's term to +0.0, and subtracting +0.0 changes nothing. Adding it would turn −0.0 into +0.0.
 
-use super::Mode;
-use crate::lanes::Lanes;
+use super::mode::Mode;
+use crate::simd::Lanes;
 
 /// A weight per lane. `ALL` promises that every lane is live, which drops the masking.
 #[derive(Clone, Copy)]

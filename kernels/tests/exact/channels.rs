@@ -1,8 +1,8 @@
 use blendlane_kernels::{
-    Accumulator, BLOCK, Cpu, Kind, Mode, Output, Piece, Plan, Shortcut, Strategy, Threshold, Tiles,
-    Values, Weights,
+    Accumulator, Angle, BLOCK, Cpu, Discrete, Kind, Mode, Number, Output, Piece, Plan, Rotation,
+    Shortcut, Strategy, Threshold, Tiles, Values, Weights,
 };
-use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use bytemuck::{Zeroable, cast_slice};
 use fastrand::Rng;
 
 use crate::{cpus, exactly, float, scalar, weight};
@@ -14,10 +14,9 @@ struct Batch<V> {
     weights: Box<[f32]>,
 }
 
-struct Scene<V> {
-    kind: Kind,
-    initial: Box<[V]>,
-    batches: Vec<Batch<V>>,
+struct Scene<K: Kind> {
+    initial: Box<[K::Value]>,
+    batches: Vec<Batch<K::Value>>,
     /// Set when each batch has one weight throughout.
     batch_weights: Option<Box<[f32]>>,
 }
@@ -37,14 +36,14 @@ fn wiring(rng: &mut Rng, channels: usize, length: usize) -> Box<[u16]> {
         .collect()
 }
 
-impl<V: Pod> Scene<V> {
-    fn new(kind: Kind, value: fn(&mut Rng) -> V, seed: usize) -> Self {
+impl<K: Kind> Scene<K> {
+    fn new(value: fn(&mut Rng) -> K::Value, seed: usize) -> Self {
         let rng = &mut Rng::with_seed(seed as u64);
         let channels = if seed == 0 { 65_535 } else { seed };
         let by_batch = rng.bool();
         let (mut batches, mut shared) = (Vec::new(), Vec::new());
         for _ in 0..6 {
-            let mode = rng.choice(Mode::ALL).filter(|&mode| kind.allows(mode));
+            let mode = rng.choice(Mode::ALL).filter(|&mode| K::allows(mode));
             let length = if rng.usize(..5) == 0 { rng.usize(250..600) } else { rng.usize(..70) };
             let whole = weight(rng);
             shared.push(whole);
@@ -56,60 +55,74 @@ impl<V: Pod> Scene<V> {
             });
         }
         let initial = exactly(channels, || value(rng));
-        Self { kind, initial, batches, batch_weights: by_batch.then(|| shared.into()) }
+        Self { initial, batches, batch_weights: by_batch.then(|| shared.into()) }
     }
 
     /// The bytes that `blend` writes, in place or not.
-    fn blended(&self, in_place: bool, blend: impl FnOnce(Output)) -> Vec<u8> {
+    fn blended(&self, in_place: bool, blend: impl FnOnce(Output<K::Value>)) -> Vec<u8> {
         let mut out = self.initial.clone();
         if !in_place {
-            out.fill(V::zeroed());
+            out.fill(Zeroable::zeroed());
         }
-        let initial = (!in_place).then(|| cast_slice(&self.initial));
-        blend(Output { initial, out: cast_slice_mut(&mut out) });
+        let initial = (!in_place).then_some(&*self.initial);
+        blend(Output { initial, out: &mut out });
         cast_slice(&out).to_vec()
     }
 
-    fn accumulated(&self, cpu: Cpu, hardware_scatter: bool) -> Vec<u8> {
-        let mut acc = Accumulator::new(self.kind, self.initial.len()).unwrap();
-        (acc.cpu, acc.hardware_scatter) = (cpu, hardware_scatter);
+    fn accumulated(&self, cpu: Cpu, in_place: bool) -> Vec<u8> {
+        let mut acc = Accumulator::new(self.initial.len()).unwrap();
+        acc.cpu = cpu;
         for (number, batch) in self.batches.iter().enumerate() {
             let weights = match &self.batch_weights {
                 Some(weights) => Weights::Uniform(weights[number]),
                 None => Weights::PerInput(&batch.weights),
             };
-            acc.add(batch.mode, &batch.channels, cast_slice(&batch.values), &weights).unwrap();
+            K::add(&mut acc, batch.mode, &batch.channels, &batch.values, &weights).unwrap();
         }
-        self.blended(hardware_scatter, |output| acc.combine(output).unwrap())
+        self.blended(in_place, |output| K::combine(&mut acc, output).unwrap())
     }
 
-    /// From flat columns, from a slice per batch, and reordered.
-    fn planned(&self, cpu: Cpu, strategy: Strategy) -> [Vec<u8>; 3] {
+    /// From flat columns, from a slice per batch, reordered and packed.
+    fn planned(&self, cpu: Cpu, strategy: Strategy) -> [Vec<u8>; 4] {
         let wiring: Vec<_> = self.batches.iter().map(|it| (it.mode, &*it.channels)).collect();
-        let mut plan = Plan::new(self.kind, self.initial.len(), &wiring).unwrap();
-        let (mut reordered, order) = plan.reordered();
-        plan.set_cpu(cpu, Some(strategy));
-        reordered.set_cpu(cpu, Some(strategy));
-        let run = |plan: &mut Plan, values, per_input: &[f32], in_place| {
+        let mut plan = Plan::<K>::new(self.initial.len(), &wiring, strategy).unwrap();
+        plan.cpu = cpu;
+        let run = |plan: &Plan<K>,
+                   values: Values<K::Value>,
+                   per_input: &[f32],
+                   output: Output<K::Value>| {
             let by_batch = self.batch_weights.as_deref().map(Weights::PerBatch);
             let weights = by_batch.unwrap_or(Weights::PerInput(per_input));
-            self.blended(in_place, |output| plan.run(values, &weights, output).unwrap())
+            K::run_plan(plan, &mut plan.scratch(), values, &weights, output).unwrap();
         };
-        let values: Box<[V]> = self.batches.iter().flat_map(|it| it.values.clone()).collect();
+        let values: Box<[_]> = self.batches.iter().flat_map(|it| it.values.clone()).collect();
         let weights: Box<[f32]> = self.batches.iter().flat_map(|it| it.weights.clone()).collect();
-        let moved_values: Box<[V]> = order.iter().map(|&at| values[at as usize]).collect();
-        let moved_weights: Box<[f32]> = order.iter().map(|&at| weights[at as usize]).collect();
-        let batch = |number: usize| cast_slice(&self.batches[number].values);
+        let batch = |number: usize| &*self.batches[number].values;
+        let sorted = |renumber| {
+            let (plan, order) = plan.sorted(renumber);
+            let values: Box<[_]> = order.inputs.iter().map(|&at| values[at as usize]).collect();
+            let weights: Box<[f32]> = order.inputs.iter().map(|&at| weights[at as usize]).collect();
+            let channels = order.channels.iter().map(|&channel| usize::from(channel));
+            let mut moved: Box<[_]> =
+                channels.clone().map(|channel| self.initial[channel]).collect();
+            run(&plan, Values::Flat(&values), &weights, Output { initial: None, out: &mut moved });
+            self.blended(false, |output| {
+                channels.zip(moved).for_each(|(channel, result)| output.out[channel] = result)
+            })
+        };
         [
-            run(&mut plan, Values::Flat(cast_slice(&values)), &weights, false),
-            run(&mut plan, Values::Batches(self.batches.len(), &batch), &weights, true),
-            run(&mut reordered, Values::Flat(cast_slice(&moved_values)), &moved_weights, false),
+            self.blended(false, |output| run(&plan, Values::Flat(&values), &weights, output)),
+            self.blended(true, |output| {
+                run(&plan, Values::Batches(self.batches.len(), &batch), &weights, output)
+            }),
+            sorted(false),
+            sorted(true),
         ]
     }
 
     /// With a row for each rising run of channels within a block.
     fn tiled(&self, cpu: Cpu) -> Vec<u8> {
-        let mut tiles = Tiles::new(self.kind, &[]);
+        let mut tiles = Tiles::new(size_of::<K::Value>(), &[]);
         tiles.cover(self.initial.len());
         let block_of = |channel: u16| usize::from(channel) / BLOCK;
         for batch in &self.batches {
@@ -125,18 +138,20 @@ impl<V: Pod> Scene<V> {
             tiles.write_values(cpu, &pieces, cast_slice(&batch.values));
             tiles.write_weights(cpu, &pieces, &batch.weights);
         }
-        self.blended(false, |out| tiles.run(cpu, Threshold::ONE, self.initial.len(), out).unwrap())
+        self.blended(false, |out| {
+            K::run_store(&tiles, cpu, Threshold::ONE, self.initial.len(), out).unwrap()
+        })
     }
 }
 
-fn every_driver_matches_scalar<V: Pod>(kind: Kind, value: fn(&mut Rng) -> V) {
+fn every_driver_matches_scalar<K: Kind>(value: fn(&mut Rng) -> K::Value) {
     for seed in 0..70 {
-        let scene = Scene::new(kind, value, seed);
+        let scene = Scene::<K>::new(value, seed);
         let expected = scene.accumulated(scalar(), false);
-        assert!(seed < 8 || expected != cast_slice::<V, u8>(&scene.initial));
+        assert!(seed < 8 || expected != cast_slice::<_, u8>(&scene.initial));
         for cpu in cpus() {
             let mut results = vec![scene.accumulated(cpu, false), scene.accumulated(cpu, true)];
-            results.extend(scene.planned(cpu, Strategy::Rows));
+            results.extend(scene.planned(cpu, Strategy::Segments));
             results.extend(scene.planned(cpu, Strategy::OneShot));
             results.push(scene.tiled(cpu));
             let differing = results.iter().position(|result| *result != expected);
@@ -147,45 +162,45 @@ fn every_driver_matches_scalar<V: Pod>(kind: Kind, value: fn(&mut Rng) -> V) {
 
 #[test]
 fn singles() {
-    every_driver_matches_scalar(Kind::F32, float);
+    every_driver_matches_scalar::<Number<f32>>(float);
 }
 
 #[test]
 fn doubles() {
-    every_driver_matches_scalar(Kind::F64, Rng::f64);
+    every_driver_matches_scalar::<Number<f64>>(Rng::f64);
 }
 
 #[test]
 fn integers() {
-    every_driver_matches_scalar(Kind::I32, |rng| rng.i32(..));
+    every_driver_matches_scalar::<Number<i32>>(|rng| rng.i32(..));
 }
 
 #[test]
 fn rotations() {
-    every_driver_matches_scalar(Kind::Rotation, |rng| [(); 4].map(|()| float(rng)));
+    every_driver_matches_scalar::<Rotation>(|rng| [(); 4].map(|()| float(rng)));
 }
 
 #[test]
 fn angles() {
-    every_driver_matches_scalar(Kind::Angle, |rng| 5.0 * float(rng));
+    every_driver_matches_scalar::<Angle>(|rng| 5.0 * float(rng));
 }
 
 #[test]
 fn ids() {
-    every_driver_matches_scalar(Kind::Discrete, |rng| rng.u32(..));
+    every_driver_matches_scalar::<Discrete>(|rng| rng.u32(..));
 }
 
 #[test]
 fn the_four_modes_apply_in_order() {
     for cpu in cpus() {
         let channels: Box<[u16]> = (0..37).collect();
-        let mut acc = Accumulator::new(Kind::F32, 37).unwrap();
+        let mut acc = Accumulator::<Number<f32>>::new(37).unwrap();
         acc.cpu = cpu;
         for (mode, value) in Mode::ALL.into_iter().zip([8.0f32, 4.0, 17.0, 6.0]).rev() {
-            acc.add(mode, &channels, cast_slice(&[value; 37]), &Weights::Uniform(0.5)).unwrap();
+            Kind::add(&mut acc, mode, &channels, &[value; 37], &Weights::Uniform(0.5)).unwrap();
         }
         let mut out = [2.0f32; 37];
-        acc.combine(Output { initial: None, out: cast_slice_mut(&mut out) }).unwrap();
+        Kind::combine(&mut acc, Output { initial: None, out: &mut out }).unwrap();
         // 8 and 2 + 4 average to 7; halfway to 17 is 12; and half of 6 is added.
         assert_eq!(out, [15.0; 37], "{cpu:?}");
     }

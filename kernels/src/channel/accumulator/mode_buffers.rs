@@ -1,0 +1,233 @@
+//! The one-shot driver for numbers: accumulate into a buffer for each mode, then combine.
+
+use bytemuck::Zeroable;
+
+use super::scatter_add::ScatterAdd;
+use crate::aligned::{Aligned, filled};
+use crate::channel::batch::{Batch, Channels, Weights};
+use crate::channel::output::CheckedOutput;
+use crate::checked::Threshold;
+use crate::dispatch::Cpu;
+use crate::rule::number::{empty, sum_count};
+use crate::rule::{Mode, Number, Rule, for_each_mode};
+use crate::simd::{BLOCK, Isa, Kernel, Lanes, LanesOf, Value, prefetch_all};
+
+/// Below this many inputs, entering a vector back end costs more than it saves.
+const FEW_INPUTS: usize = 16;
+/// The same, for the channels of a `combine` or of a run.
+const FEW_CHANNELS: usize = 4;
+
+/// A cell of sums for each channel and mode. The cells of a mode that is not `used` are empty.
+#[derive(Clone, Debug)]
+pub(crate) struct ModeBuffers<V: Value> {
+    /// The buffers end to end. That of `mode` starts at `2 * mode * cells`.
+    floats: Aligned<V::Float>,
+    /// Cells in each buffer: whole blocks for `capacity`, and one more for a run's last vector.
+    cells: usize,
+    capacity: usize,
+    used: [bool; 4],
+}
+
+/// Evaluates `$body` with `$add` ready to add `$batch` to the buffer of `$mode`. Each arm has a
+/// constant mode, and relative inputs share the code of absolute ones.
+macro_rules! with_scatter_add {
+    ($buffers:expr, $mode:expr, $batch:expr, |$add:ident| $body:expr) => {{
+        let (cells, count) = ($buffers.begin($mode), $buffers.capacity);
+        macro_rules! arm {
+            ($constant:ident) => {{
+                // SAFETY: `ModeBuffers::new` gave each buffer a block more than `capacity`.
+                let $add = unsafe { ScatterAdd::new(Mode::$constant, cells, count, $batch) };
+                $body
+            }};
+        }
+        match $mode {
+            Mode::Absolute | Mode::Relative => arm!(Absolute),
+            Mode::Override => arm!(Override),
+            Mode::Additive => arm!(Additive),
+        }
+    }};
+}
+
+impl<V: Value> ModeBuffers<V> {
+    /// Empty buffers for up to `capacity` channels.
+    pub fn new(capacity: usize) -> Self {
+        let cells = if capacity == 0 { 0 } else { capacity.next_multiple_of(BLOCK) + BLOCK };
+        let floats = filled(V::Float::zeroed(), 7 * cells);
+        let mut buffers = Self { floats, cells, capacity, used: [true; 4] };
+        buffers.clear();
+        buffers
+    }
+
+    #[inline]
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    pub fn clear(&mut self) {
+        for mode in Mode::ALL {
+            if core::mem::take(&mut self.used[mode as usize]) {
+                self.buffer(mode).as_chunks_mut().0.fill(empty::<V::Float>(mode));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn buffer(&mut self, mode: Mode) -> &mut [V::Float] {
+        &mut self.floats[2 * mode as usize * self.cells..][..sum_count(mode) * self.cells]
+    }
+
+    /// The buffer of `mode`, which now counts as used.
+    #[inline(always)]
+    fn begin(&mut self, mode: Mode) -> *mut V::Float {
+        self.used[mode as usize] = true;
+        self.floats.as_mut_ptr().wrapping_add(2 * mode as usize * self.cells)
+    }
+
+    /// Prefetches the buffer of `mode`, if so many inputs are about to reach most of it.
+    pub fn prefetch(&mut self, mode: Mode, inputs: usize) {
+        if !self.used[mode as usize] && 4 * inputs >= self.cells {
+            prefetch_all(self.buffer(mode));
+        }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, cpu: Cpu, mode: Mode, batch: &Batch<V>) {
+        if batch.values().len() < FEW_INPUTS || cpu == Cpu::SCALAR {
+            self.add_one_by_one(mode, batch);
+        } else {
+            cpu.run(Add { buffers: self, mode, batch });
+        }
+    }
+
+    #[inline(always)]
+    fn add_one_by_one(&mut self, mode: Mode, batch: &Batch<V>) {
+        with_scatter_add!(self, mode, *batch, |add| add.add_one_by_one());
+    }
+
+    /// Adds unchecked columns if they are one short run, such as a track of a timeline. That is
+    /// quicker to see than whether any channels are in range. Says whether it added them.
+    #[inline(always)]
+    pub fn add_short_run(
+        &mut self,
+        cpu: Cpu,
+        mode: Mode,
+        channels: &[u16],
+        values: &[V],
+        weights: &Weights,
+    ) -> bool {
+        (FEW_CHANNELS..=Channels::SHORT_RUN).contains(&channels.len())
+            && cpu.run(AddShortRun { buffers: self, mode, channels, values, weights })
+    }
+
+    /// Finishes each channel of `output`, and empties its cells.
+    #[inline(always)]
+    pub fn combine(&mut self, cpu: Cpu, threshold: Threshold, output: &CheckedOutput<V>) {
+        let cpu = if output.channel_count() <= FEW_CHANNELS { Cpu::SCALAR } else { cpu };
+        cpu.run(Combine { buffers: self, threshold, output });
+    }
+}
+
+struct Add<'a, V: Value> {
+    buffers: &'a mut ModeBuffers<V>,
+    mode: Mode,
+    batch: &'a Batch<'a, V>,
+}
+
+impl<V: Value> Kernel for Add<'_, V> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        let Self { buffers, mode, batch } = self;
+        if const { LanesOf::<V, I>::WIDTH == 1 } {
+            buffers.add_one_by_one(mode, batch);
+        } else {
+            with_scatter_add!(buffers, mode, *batch, |add| add.add_all::<I>());
+        }
+    }
+}
+
+struct AddShortRun<'a, V: Value> {
+    buffers: &'a mut ModeBuffers<V>,
+    mode: Mode,
+    channels: &'a [u16],
+    values: &'a [V],
+    weights: &'a Weights<'a>,
+}
+
+impl<V: Value> Kernel for AddShortRun<'_, V> {
+    type Output = bool;
+
+    #[inline(always)]
+    fn run<I: Isa>(self) -> bool {
+        let Self { buffers, mode, channels, values, weights } = self;
+        let Some(run) = Channels::short_run::<I>(channels, buffers.capacity) else { return false };
+        let Ok(batch) = Batch::new(run, values, weights) else { return false };
+        // SAFETY: `short_run` found that the whole batch is one run.
+        with_scatter_add!(buffers, mode, batch, |add| unsafe { add.add_run::<I>(0..values.len()) });
+        true
+    }
+}
+
+struct Combine<'a, V: Value> {
+    buffers: &'a mut ModeBuffers<V>,
+    threshold: Threshold,
+    output: &'a CheckedOutput<'a, V>,
+}
+
+impl<V: Value> Kernel for Combine<'_, V> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        let Self { buffers, threshold, output } = self;
+        let (channels, width) = (output.channel_count(), LanesOf::<V, I>::WIDTH);
+        assert!(channels <= buffers.capacity);
+        let (initial, out) = output.pointers(channels);
+        let (floats, cells) = (buffers.floats.as_mut_ptr(), buffers.cells);
+        let used = core::mem::take(&mut buffers.used);
+        let threshold = Lanes::splat(threshold.get().into());
+        let mut first = 0;
+        while first < channels {
+            let count = width.min(channels - first);
+            let mut state = Number::<V>::start::<I>();
+            for_each_mode!(MODE => {
+                if used[MODE as usize] {
+                    let (plane, size) = (2 * MODE as usize, sum_count(MODE));
+                    // SAFETY: `first` is below the capacity, and each buffer has whole blocks.
+                    let sums = unsafe { take(MODE, floats.add(plane * cells + first * size)) };
+                    state[plane..plane + size].copy_from_slice(&sums[..size]);
+                }
+            });
+            // SAFETY: `pointers` found a value for each channel, and `count` are left.
+            unsafe {
+                let initial = V::read::<I>(initial.add(first), count);
+                state = Number::<V>::settle::<I>(state, initial, threshold);
+                if used[Mode::Override as usize] {
+                    state = Number::<V>::apply_overrides::<I>(state);
+                }
+                V::write::<I>(Number::<V>::finish::<I>(state), out.add(first), count);
+            }
+            first += width;
+        }
+    }
+}
+
+/// Empties a vector of cells, and gives what they held as a vector for each sum.
+///
+/// # Safety
+/// `WIDTH` cells of `mode` lie at `cells`.
+#[inline(always)]
+unsafe fn take<L: Lanes>(mode: Mode, cells: *mut L::Float) -> [L; 2] {
+    let [first, second] = empty::<L>(mode);
+    let emptied = L::zip(first, second);
+    let mut sums = emptied;
+    for half in 0..sum_count(mode) {
+        // SAFETY: `WIDTH` cells are `sum_count` vectors.
+        unsafe {
+            sums[half] = L::load(cells.add(half * L::WIDTH));
+            emptied[half].store(cells.add(half * L::WIDTH));
+        }
+    }
+    if sum_count(mode) == 1 { sums } else { L::unzip(sums[0], sums[1]) }
+}

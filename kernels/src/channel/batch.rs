@@ -1,0 +1,201 @@
+//! A batch of inputs, and the checks that let a driver read it without bounds checks.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use crate::dispatch::Cpu;
+use crate::error::{Fault, check_length};
+use crate::simd::{Isa, Kernel, Lanes, low_bits, prefetch};
+
+/// The most channels in one object. `u16::MAX` is never a channel.
+pub const MAX_CHANNELS: usize = u16::MAX as usize;
+
+/// The weights of a column of inputs. Calls take it by reference, because a copy made just after
+/// its fields were written stalls on store forwarding.
+#[derive(Clone, Copy, Debug)]
+pub enum Weights<'a> {
+    /// One weight for all.
+    Uniform(f32),
+    /// One weight for each batch.
+    PerBatch(&'a [f32]),
+    /// One weight for each input.
+    PerInput(&'a [f32]),
+}
+
+impl Weights<'_> {
+    #[inline(always)]
+    pub(crate) fn check(&self, batches: usize, inputs: usize) -> Result<(), Fault> {
+        match *self {
+            Self::Uniform(_) => Ok(()),
+            Self::PerBatch(weights) => check_length("weights", batches, weights.len()),
+            Self::PerInput(weights) => check_length("weights", inputs, weights.len()),
+        }
+    }
+}
+
+/// Channels that are all below `limit`.
+#[derive(Clone, Copy)]
+pub(crate) struct Channels<'a> {
+    channels: &'a [u16],
+    limit: usize,
+}
+
+impl<'a> Channels<'a> {
+    /// The most channels that `Isa::consecutive` takes.
+    pub const SHORT_RUN: usize = 33;
+
+    #[inline(always)]
+    pub fn check(cpu: Cpu, channels: &'a [u16], limit: usize) -> Result<Self, Fault> {
+        let in_range = if channels.len() < 16 {
+            // Stopping early keeps this a plain loop, with no vector set-up.
+            channels.iter().all(|&channel| usize::from(channel) < limit)
+        } else {
+            usize::from(highest(cpu, channels)) < limit
+        };
+        if in_range { Ok(Self { channels, limit }) } else { Err(out_of_range(channels, limit)) }
+    }
+
+    /// `Some` if these are one run of at most `SHORT_RUN` channels, all in range.
+    #[inline(always)]
+    pub fn short_run<I: Isa>(channels: &'a [u16], limit: usize) -> Option<Self> {
+        let (&first, count) = (channels.first()?, channels.len());
+        let is_run = count <= Self::SHORT_RUN
+            && usize::from(first) + count <= limit
+            && I::consecutive(channels) == low_bits(count - 1);
+        is_run.then_some(Self { channels, limit })
+    }
+}
+
+#[inline(never)]
+fn highest(cpu: Cpu, channels: &[u16]) -> u16 {
+    struct Highest<'a>(&'a [u16]);
+
+    impl Kernel for Highest<'_> {
+        type Output = u16;
+
+        /// The compiler vectorises this with the back end's instructions.
+        #[inline(always)]
+        fn run<I: Isa>(self) -> u16 {
+            let mut highest = 0;
+            for &channel in self.0 {
+                highest = highest.max(channel);
+            }
+            highest
+        }
+    }
+
+    cpu.run(Highest(channels))
+}
+
+#[cold]
+fn out_of_range(channels: &[u16], count: usize) -> Fault {
+    let position = channels.iter().take_while(|&&channel| usize::from(channel) < count).count();
+    Fault::Channel { batch: None, position, channel: channels[position], count }
+}
+
+/// An owned column of channels that are all below `limit`.
+#[derive(Clone, Debug)]
+pub(crate) struct ChannelColumn {
+    channels: Vec<u16>,
+    limit: usize,
+}
+
+impl ChannelColumn {
+    pub fn new(limit: usize, capacity: usize) -> Self {
+        Self { channels: Vec::with_capacity(capacity), limit }
+    }
+
+    pub fn extend(&mut self, checked: Channels) {
+        assert!(checked.limit <= self.limit);
+        self.channels.extend_from_slice(checked.channels);
+    }
+
+    pub fn clear(&mut self) {
+        self.channels.clear();
+    }
+
+    #[inline]
+    pub fn as_slice(&self) -> &[u16] {
+        &self.channels
+    }
+
+    #[inline]
+    pub fn part(&self, inputs: Range<usize>) -> Channels<'_> {
+        Channels { channels: &self.channels[inputs], limit: self.limit }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum BatchWeights<'a> {
+    Shared(f32),
+    PerInput(&'a [f32]),
+}
+
+/// Inputs of one mode: columns of one length, whose channels are in range.
+#[derive(Clone, Copy)]
+pub(crate) struct Batch<'a, V> {
+    channels: Channels<'a>,
+    values: &'a [V],
+    weights: BatchWeights<'a>,
+}
+
+impl<'a, V> Batch<'a, V> {
+    #[inline(always)]
+    pub fn new(
+        channels: Channels<'a>,
+        values: &'a [V],
+        weights: &Weights<'a>,
+    ) -> Result<Self, Fault> {
+        check_length("values", channels.channels.len(), values.len())?;
+        weights.check(1, values.len())?;
+        let weights = match *weights {
+            Weights::Uniform(weight) => BatchWeights::Shared(weight),
+            Weights::PerBatch(weights) => BatchWeights::Shared(weights[0]),
+            Weights::PerInput(weights) => BatchWeights::PerInput(weights),
+        };
+        Ok(Self { channels, values, weights })
+    }
+
+    /// The channels. Panics unless they were checked against at most `count`.
+    #[inline(always)]
+    pub fn channels_below(&self, count: usize) -> &'a [u16] {
+        assert!(self.channels.limit <= count);
+        self.channels.channels
+    }
+
+    #[inline(always)]
+    pub fn values(&self) -> &'a [V] {
+        self.values
+    }
+
+    /// The weights of `count` inputs from `first`; other lanes may hold anything.
+    ///
+    /// # Safety
+    /// Those inputs exist, and `count <= WIDTH`.
+    #[inline(always)]
+    pub unsafe fn weights<L: Lanes>(&self, first: usize, count: usize) -> L {
+        match self.weights {
+            // SAFETY: `new` found a weight for each input.
+            BatchWeights::PerInput(weights) => unsafe {
+                L::load_weights(weights.as_ptr().add(first), count)
+            },
+            BatchWeights::Shared(weight) => L::splat(weight.into()),
+        }
+    }
+
+    /// Prefetches the value and weight of an input, which need not exist.
+    #[inline(always)]
+    pub fn prefetch(&self, input: usize) {
+        prefetch(self.values.as_ptr().wrapping_add(input));
+        if let BatchWeights::PerInput(weights) = self.weights {
+            prefetch(weights.as_ptr().wrapping_add(input));
+        }
+    }
+
+    pub fn append_weights(&self, to: &mut Vec<f32>) {
+        match self.weights {
+            BatchWeights::PerInput(weights) => to.extend_from_slice(weights),
+            BatchWeights::Shared(weight) => to.resize(to.len() + self.values.len(), weight),
+        }
+    }
+}

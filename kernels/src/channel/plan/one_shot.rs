@@ -1,0 +1,81 @@
+//! Running a plan whose wiring is too scattered for segments, through the accumulator's drivers.
+
+use alloc::vec::Vec;
+
+use super::columns::Columns;
+use super::wiring::{BatchRange, Wiring, joined};
+use crate::channel::accumulator::deferred::States;
+use crate::channel::accumulator::mode_buffers::ModeBuffers;
+use crate::channel::batch::{Batch, Weights};
+use crate::channel::output::CheckedOutput;
+use crate::checked::Threshold;
+use crate::dispatch::Cpu;
+use crate::rule::Rule;
+
+/// From this mean length, a call for each batch is quicker than spreading their weights.
+const LONG_BATCH: usize = 256;
+
+#[derive(Clone, Debug)]
+pub(super) struct OneShot {
+    pub wiring: Wiring,
+    /// Neighbouring batches of one mode, joined.
+    by_mode: Vec<BatchRange>,
+}
+
+impl OneShot {
+    pub fn new(wiring: Wiring) -> Self {
+        let by_mode = joined(wiring.batches.iter().copied(), |a, b| a.mode == b.mode);
+        Self { wiring, by_mode }
+    }
+
+    /// Whether the batches are so short that they should get a weight for each input, and be joined.
+    pub fn wants_spread_weights(&self) -> bool {
+        let counts = self.wiring.counts;
+        self.by_mode.len() < counts.batches && counts.inputs / LONG_BATCH < counts.batches
+    }
+
+    /// # Safety
+    /// `columns` were checked against this wiring's batches.
+    #[inline(never)]
+    pub unsafe fn run<R: Rule>(
+        &self,
+        cpu: Cpu,
+        threshold: Threshold,
+        (buffers, states): (&mut ModeBuffers<R::Value>, &mut States<R>),
+        columns: &Columns<R::Value>,
+        output: &CheckedOutput<R::Value>,
+    ) {
+        let can_join = columns.is_flat() && !matches!(columns.weights(), Weights::PerBatch(_));
+        let ranges = if can_join { &self.by_mode } else { &self.wiring.batches };
+        let batch_of = |range: &BatchRange| {
+            let inputs = range.inputs();
+            let weights = match columns.weights() {
+                Weights::PerBatch(weights) => Weights::Uniform(weights[range.batch as usize]),
+                Weights::PerInput(weights) => Weights::PerInput(&weights[inputs.clone()]),
+                uniform => uniform,
+            };
+            // SAFETY: `Columns::new` found a value for each input of each batch, and a range joins
+            // batches only if the values are flat.
+            let values = unsafe {
+                core::slice::from_raw_parts(
+                    columns.value_at(range.batch, inputs.start),
+                    inputs.len(),
+                )
+            };
+            Batch::new(self.wiring.channels.part(inputs), values, &weights)
+                .expect("the three columns were cut alike")
+        };
+        if R::IS_NUMBER {
+            for range in ranges {
+                buffers.prefetch(range.mode, range.inputs().len());
+                buffers.add(cpu, range.mode, &batch_of(range));
+            }
+            buffers.combine(cpu, threshold, output);
+        } else {
+            states.blend(cpu, threshold, output, &|mode, sink| {
+                let of_mode = ranges.iter().filter(|range| range.mode == mode);
+                of_mode.for_each(|range| sink(&batch_of(range)));
+            });
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! The fastest order for a wiring: channels sorted by their counts of inputs in each mode, as
+//! sparse-matrix kernels sort their rows.
+//!
+//! Channels with equal counts make segments, and the few that are left make ragged blocks. The
+//! inputs then lie in the order in which the drivers read them, with no padding.
+
+use alloc::vec::Vec;
+
+use super::ragged::{Ragged, Rows};
+use super::segments::{Row, Segments, lengths};
+use super::wiring::{BatchRange, Counts, Input, joined};
+use crate::rule::Mode;
+use crate::simd::BLOCK;
+
+/// Where the inputs and channels of a sorted plan came from.
+#[derive(Clone, Debug)]
+pub struct Order {
+    /// For each input, its place in the first plan.
+    pub inputs: Vec<u32>,
+    /// For each channel, its number in the first plan.
+    pub channels: Vec<u16>,
+}
+
+/// A sorted plan's layout.
+#[derive(Clone, Debug)]
+pub(super) struct Sorted {
+    pub segments: Segments,
+    pub ragged: Ragged,
+    /// Where each batch's inputs lie, if some row mixes batches and so cannot name its own.
+    pub mixed_batches: Option<Vec<BatchRange>>,
+}
+
+impl Sorted {
+    /// Sorts `inputs`. With `renumber`, the channels take their places in the order as numbers.
+    pub fn new(counts: Counts, inputs: &[Input], renumber: bool) -> (Self, Order) {
+        let mut builder = Builder::new(counts, inputs);
+        let mut sorted: Vec<([u32; 4], u16)> = builder.depths.iter().copied().zip(0..).collect();
+        sorted.sort_unstable();
+        if renumber {
+            builder.old_channels = sorted.iter().map(|&(_, channel)| channel).collect();
+            sorted.iter_mut().zip(0..).for_each(|((_, channel), place)| *channel = place);
+        }
+
+        let (mut segments, mut rare) = (Segments::new(counts), Vec::new());
+        for alike in sorted.chunk_by(|a, b| a.0 == b.0) {
+            let channels: Vec<u16> = alike.iter().map(|&(_, channel)| channel).collect();
+            // Consecutive channels need no gather, so they get segments of their own.
+            let mut apart = Vec::new();
+            for consecutive in channels.chunk_by(|&a, &b| a + 1 == b) {
+                builder.add_segments(&mut segments, consecutive, &mut apart);
+            }
+            builder.add_segments(&mut segments, &apart, &mut rare);
+        }
+        let mut ragged = Ragged::new(counts, builder.order.len());
+        rare.chunks(BLOCK).for_each(|channels| builder.add_block(&mut ragged, channels));
+        segments.shrink_to_fit();
+        ragged.shrink_to_fit();
+
+        let Builder { order, old_channels, mixes_batches, .. } = builder;
+        assert!(order.len() == inputs.len(), "every input has a place");
+        let ranges = (0..).zip(&order).map(|(start, &input)| {
+            let Input { batch, mode, .. } = inputs[input as usize];
+            BatchRange { batch, mode, start, end: start + 1 }
+        });
+        let mixed_batches = mixes_batches.then(|| joined(ranges, |a, b| a.batch == b.batch));
+        (Self { segments, ragged, mixed_batches }, Order { inputs: order, channels: old_channels })
+    }
+
+    pub fn describe(&self, inputs: &mut [Input]) {
+        self.segments.describe(inputs);
+        self.ragged.describe(inputs);
+        for range in self.mixed_batches.iter().flatten() {
+            inputs[range.inputs()].iter_mut().for_each(|input| input.batch = range.batch);
+        }
+    }
+}
+
+struct Builder<'a> {
+    inputs: &'a [Input],
+    /// For each old channel, its count of inputs in each mode.
+    depths: Vec<[u32; 4]>,
+    /// The inputs by old channel, then by mode, then in their own order.
+    by_channel: Vec<u32>,
+    /// For each old channel and mode, where its inputs end in `by_channel`.
+    ends: Vec<[u32; 4]>,
+    /// For each channel of the new plan, its old number.
+    old_channels: Vec<u16>,
+    /// The inputs that have been placed.
+    order: Vec<u32>,
+    mixes_batches: bool,
+}
+
+impl<'a> Builder<'a> {
+    fn new(counts: Counts, inputs: &'a [Input]) -> Self {
+        let mut depths = alloc::vec![[0; 4]; counts.channels];
+        for input in inputs {
+            depths[usize::from(input.channel)][input.mode as usize] += 1;
+        }
+        let mut total = 0;
+        let mut take = |depth: u32| {
+            total += depth;
+            total - depth
+        };
+        let mut ends: Vec<[u32; 4]> = depths.iter().map(|depths| depths.map(&mut take)).collect();
+        let mut by_channel = alloc::vec![0; inputs.len()];
+        for (place, input) in (0..).zip(inputs) {
+            let end = &mut ends[usize::from(input.channel)][input.mode as usize];
+            by_channel[*end as usize] = place;
+            *end += 1;
+        }
+        Self {
+            inputs,
+            depths,
+            by_channel,
+            ends,
+            old_channels: (0..counts.channels as u16).collect(),
+            order: Vec::with_capacity(inputs.len()),
+            mixes_batches: false,
+        }
+    }
+
+    /// The most inputs that any of `channels` has in each mode.
+    fn deepest(&self, channels: &[u16]) -> [u32; 4] {
+        channels.iter().fold([0; 4], |deepest, &channel| {
+            let depths = self.depths[usize::from(self.old_channels[usize::from(channel)])];
+            core::array::from_fn(|mode| deepest[mode].max(depths[mode]))
+        })
+    }
+
+    /// Places the input at `depth` of each channel that has one, and gives the first's batch.
+    /// `lanes` gets a bit for each such channel, up to a block of them.
+    fn place_row(&mut self, channels: &[u16], mode: Mode, depth: u32, lanes: &mut u16) -> u32 {
+        let mut first_batch = None;
+        for (lane, &channel) in (0..).zip(channels) {
+            let old = usize::from(self.old_channels[usize::from(channel)]);
+            let (count, end) = (self.depths[old][mode as usize], self.ends[old][mode as usize]);
+            if depth < count {
+                let input = self.by_channel[(end - count + depth) as usize];
+                let batch = self.inputs[input as usize].batch;
+                self.mixes_batches |= *first_batch.get_or_insert(batch) != batch;
+                self.order.push(input);
+                *lanes |= 1u16.unbounded_shl(lane);
+            }
+        }
+        first_batch.expect("no row is deeper than the deepest channel")
+    }
+
+    /// Makes segments of channels with equal counts or, if they are too few, adds them to `left`.
+    fn add_segments(&mut self, segments: &mut Segments, mut alike: &[u16], left: &mut Vec<u16>) {
+        if alike.len() < BLOCK {
+            return left.extend_from_slice(alike);
+        }
+        let (depths, mut rows) = (self.deepest(&alike[..1]), Vec::new());
+        for length in lengths(alike.len()) {
+            let channels;
+            (channels, alike) = alike.split_at(length);
+            rows.clear();
+            for (mode, depth) in rows_of(depths) {
+                let first_input = self.order.len() as u32;
+                rows.push(Row {
+                    first_input,
+                    batch: self.place_row(channels, mode, depth, &mut 0),
+                });
+            }
+            segments.push(channels, depths, &rows);
+        }
+    }
+
+    fn add_block(&mut self, ragged: &mut Ragged, channels: &[u16]) {
+        let (depths, mut rows) = (self.deepest(channels), Vec::<Rows>::new());
+        for (mode, depth) in rows_of(depths) {
+            let mut lanes = 0;
+            let batch = self.place_row(channels, mode, depth, &mut lanes);
+            match rows.last_mut() {
+                Some(last)
+                    if (last.lanes, last.batch) == (lanes, batch) && last.count < u16::MAX =>
+                {
+                    last.count += 1;
+                }
+                _ => rows.push(Rows { lanes, count: 1, batch }),
+            }
+        }
+        ragged.push(channels, depths, &rows);
+    }
+}
+
+/// The mode of each row, and its depth within that mode.
+fn rows_of(depths: [u32; 4]) -> impl Iterator<Item = (Mode, u32)> {
+    Mode::ALL
+        .into_iter()
+        .flat_map(move |mode| (0..depths[mode as usize]).map(move |depth| (mode, depth)))
+}

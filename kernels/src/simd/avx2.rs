@@ -1,0 +1,272 @@
+//! 256-bit vectors. A mask is a vector, and `spread` is a table permute.
+
+use core::arch::x86_64::*;
+use core::ops::Not;
+
+use super::bits::spread_table;
+use super::lanes::{Columns, Integers, Isa, Kernel, Lanes};
+use super::portable;
+
+cpufeatures::new!(features, "avx2", "bmi1", "bmi2", "popcnt");
+
+/// Whether this CPU has every feature that the entry wrapper enables.
+#[inline]
+pub(crate) fn is_detected() -> bool {
+    features::get()
+}
+
+/// The entry wrapper.
+pub(crate) trait OnAvx2: Kernel {
+    /// # Safety
+    /// `is_detected` returned true.
+    #[inline(never)]
+    #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+    unsafe fn on_avx2(self) -> Self::Output {
+        self.run::<Avx2>()
+    }
+}
+
+impl<K: Kernel> OnAvx2 for K {}
+
+struct Avx2;
+
+#[derive(Clone, Copy)]
+struct F32(__m256);
+
+#[derive(Clone, Copy)]
+struct F64(__m256d);
+
+// SAFETY: `consecutive` compares only pairs that lie within the slice.
+unsafe impl Isa for Avx2 {
+    type F32 = F32;
+    type F64 = F64;
+    type Columns = F32;
+
+    #[inline(always)]
+    fn consecutive(channels: &[u16]) -> u32 {
+        if channels.len() < 33 {
+            return portable::consecutive(channels);
+        }
+        // SAFETY: only `on_avx2` reaches this, and the loads cover the 33 channels just counted.
+        unsafe {
+            let mut halves = [_mm256_setzero_si256(); 2];
+            for half in 0..2 {
+                let at = channels.as_ptr().add(16 * half);
+                let (here, next) =
+                    (_mm256_loadu_si256(at.cast()), _mm256_loadu_si256(at.add(1).cast()));
+                halves[half] =
+                    _mm256_cmpeq_epi16(_mm256_sub_epi16(next, here), _mm256_set1_epi16(1));
+            }
+            let bytes = _mm256_packs_epi16(halves[0], halves[1]);
+            _mm256_movemask_epi8(_mm256_permute4x64_epi64::<0b11_01_10_00>(bytes)) as u32
+        }
+    }
+}
+
+/// Eight 32-bit lanes, of which the first `count <= 8` are set.
+#[inline(always)]
+fn first_words(count: usize) -> __m256i {
+    static WINDOW: [i32; 16] = [-1, -1, -1, -1, -1, -1, -1, -1, 0, 0, 0, 0, 0, 0, 0, 0];
+    // SAFETY: only `on_avx2` reaches this, and eight words follow any start up to 8.
+    unsafe { _mm256_loadu_si256(WINDOW.as_ptr().add(8 - count.min(8)).cast()) }
+}
+
+/// Moves the low 32-bit lanes to the lanes in the low eight `bits`; the others become zero.
+#[inline(always)]
+fn spread_words(words: __m256, bits: u32) -> __m256 {
+    // A set lane's entry has its sign set, so one load gives both the permutation and the mask.
+    static SOURCES: [[u8; 8]; 256] = {
+        let mut table: [[u8; 8]; 256] = spread_table();
+        let mut at = 0;
+        while at < 256 * 8 {
+            table[at / 8][at % 8] |= ((at / 8) >> (at % 8) << 7) as u8;
+            at += 1;
+        }
+        table
+    };
+    // SAFETY: only `on_avx2` reaches this, and a table row has eight bytes.
+    unsafe {
+        let sources =
+            _mm256_cvtepi8_epi32(_mm_loadl_epi64(SOURCES[bits as u8 as usize].as_ptr().cast()));
+        let moved = _mm256_permutevar8x32_ps(words, sources);
+        _mm256_and_ps(moved, _mm256_castsi256_ps(_mm256_srai_epi32::<31>(sources)))
+    }
+}
+
+operators!(F32: Add add _mm256_add_ps, Sub sub _mm256_sub_ps, Mul mul _mm256_mul_ps, Div div _mm256_div_ps);
+operators!(F32: BitAnd bitand _mm256_and_ps, BitOr bitor _mm256_or_ps, BitXor bitxor _mm256_xor_ps);
+operators!(F64: Add add _mm256_add_pd, Sub sub _mm256_sub_pd, Mul mul _mm256_mul_pd, Div div _mm256_div_pd);
+operators!(F64: BitAnd bitand _mm256_and_pd, BitOr bitor _mm256_or_pd, BitXor bitxor _mm256_xor_pd);
+
+impl Not for F32 {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        self ^ Self::all()
+    }
+}
+
+impl Not for F64 {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        self ^ Self::all()
+    }
+}
+
+// SAFETY: the width divides 16, and each access covers exactly the lanes that it is given.
+unsafe impl Lanes for F32 {
+    type Float = f32;
+    type Mask = Self;
+    type Single = Self;
+    const WIDTH: usize = 8;
+
+    accesses! {
+        unsafe fn load(from: *const f32) -> Self { Self(_mm256_loadu_ps(from)) }
+        unsafe fn store(self, to: *mut f32) { _mm256_storeu_ps(to, self.0) }
+        unsafe fn load_first(from: *const f32, count: usize) -> Self {
+            Self(_mm256_maskload_ps(from, first_words(count)))
+        }
+        unsafe fn store_first(self, to: *mut f32, count: usize) {
+            _mm256_maskstore_ps(to, first_words(count), self.0)
+        }
+    }
+
+    detected! {
+        fn splat(value: f64) -> Self { Self(_mm256_set1_ps(value as f32)) }
+        fn mask(bits: u32) -> Self {
+            let lanes = _mm256_setr_epi32(1, 2, 4, 8, 16, 32, 64, 128);
+            let set = _mm256_and_si256(_mm256_set1_epi32(bits as i32), lanes);
+            Self(_mm256_castsi256_ps(_mm256_cmpeq_epi32(set, lanes)))
+        }
+        fn any(mask: Self) -> bool { _mm256_movemask_ps(mask.0) != 0 }
+        fn less(self, other: Self) -> Self { Self(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0)) }
+        fn is_zero_or_nan(self) -> Self { Self(_mm256_cmp_ps::<_CMP_EQ_UQ>(self.0, _mm256_setzero_ps())) }
+        fn at_most(self, other: Self) -> Self { Self(_mm256_cmp_ps::<_CMP_LE_OQ>(self.0, other.0)) }
+        fn equals(self, other: Self) -> Self { Self(_mm256_cmp_ps::<_CMP_EQ_OQ>(self.0, other.0)) }
+        fn select(mask: Self, set: Self, clear: Self) -> Self {
+            Self(_mm256_blendv_ps(clear.0, set.0, mask.0))
+        }
+        fn at_least(self, floor: Self) -> Self { Self(_mm256_max_ps(floor.0, self.0)) }
+        fn abs(self) -> Self { Self(_mm256_andnot_ps(_mm256_set1_ps(-0.0), self.0)) }
+        fn sqrt(self) -> Self { Self(_mm256_sqrt_ps(self.0)) }
+        fn zip(a: Self, b: Self) -> [Self; 2] {
+            let (low, high) = (_mm256_unpacklo_ps(a.0, b.0), _mm256_unpackhi_ps(a.0, b.0));
+            [Self(_mm256_permute2f128_ps::<0x20>(low, high)), Self(_mm256_permute2f128_ps::<0x31>(low, high))]
+        }
+        fn unzip(low: Self, high: Self) -> [Self; 2] {
+            let a = _mm256_permute2f128_ps::<0x20>(low.0, high.0);
+            let b = _mm256_permute2f128_ps::<0x31>(low.0, high.0);
+            [Self(_mm256_shuffle_ps::<0x88>(a, b)), Self(_mm256_shuffle_ps::<0xDD>(a, b))]
+        }
+    }
+
+    #[inline(always)]
+    fn widen(single: Self) -> Self {
+        single
+    }
+    #[inline(always)]
+    fn spread(self, bits: u32) -> Self {
+        Self(spread_words(self.0, bits))
+    }
+    #[inline(always)]
+    fn keep(self, mask: Self) -> Self {
+        self & mask
+    }
+    #[inline(always)]
+    fn flip(self, signs: Self) -> Self {
+        self ^ signs
+    }
+}
+
+// SAFETY: the width divides 16, and each access covers exactly the lanes that it is given.
+unsafe impl Lanes for F64 {
+    type Float = f64;
+    type Mask = Self;
+    type Single = F32;
+    const WIDTH: usize = 4;
+
+    accesses! {
+        unsafe fn load(from: *const f64) -> Self { Self(_mm256_loadu_pd(from)) }
+        unsafe fn store(self, to: *mut f64) { _mm256_storeu_pd(to, self.0) }
+        unsafe fn load_first(from: *const f64, count: usize) -> Self {
+            Self(_mm256_maskload_pd(from, first_words(2 * count)))
+        }
+        unsafe fn store_first(self, to: *mut f64, count: usize) {
+            _mm256_maskstore_pd(to, first_words(2 * count), self.0)
+        }
+    }
+
+    detected! {
+        fn splat(value: f64) -> Self { Self(_mm256_set1_pd(value)) }
+        fn widen(single: F32) -> Self { Self(_mm256_cvtps_pd(_mm256_castps256_ps128(single.0))) }
+        fn spread(self, bits: u32) -> Self {
+            const DOUBLED: [u8; 16] = [0, 3, 12, 15, 48, 51, 60, 63, 192, 195, 204, 207, 240, 243, 252, 255];
+            Self(_mm256_castps_pd(spread_words(_mm256_castpd_ps(self.0), DOUBLED[bits as usize % 16].into())))
+        }
+        fn mask(bits: u32) -> Self {
+            let lanes = _mm256_setr_epi64x(1, 2, 4, 8);
+            let set = _mm256_and_si256(_mm256_set1_epi64x(bits.into()), lanes);
+            Self(_mm256_castsi256_pd(_mm256_cmpeq_epi64(set, lanes)))
+        }
+        fn any(mask: Self) -> bool { _mm256_movemask_pd(mask.0) != 0 }
+        fn less(self, other: Self) -> Self { Self(_mm256_cmp_pd::<_CMP_LT_OQ>(self.0, other.0)) }
+        fn at_most(self, other: Self) -> Self { Self(_mm256_cmp_pd::<_CMP_LE_OQ>(self.0, other.0)) }
+        fn equals(self, other: Self) -> Self { Self(_mm256_cmp_pd::<_CMP_EQ_OQ>(self.0, other.0)) }
+        fn select(mask: Self, set: Self, clear: Self) -> Self {
+            Self(_mm256_blendv_pd(clear.0, set.0, mask.0))
+        }
+        fn at_least(self, floor: Self) -> Self { Self(_mm256_max_pd(floor.0, self.0)) }
+        fn abs(self) -> Self { Self(_mm256_andnot_pd(_mm256_set1_pd(-0.0), self.0)) }
+        fn sqrt(self) -> Self { Self(_mm256_sqrt_pd(self.0)) }
+        fn zip(a: Self, b: Self) -> [Self; 2] {
+            let (low, high) = (_mm256_unpacklo_pd(a.0, b.0), _mm256_unpackhi_pd(a.0, b.0));
+            [Self(_mm256_permute2f128_pd::<0x20>(low, high)), Self(_mm256_permute2f128_pd::<0x31>(low, high))]
+        }
+        fn unzip(low: Self, high: Self) -> [Self; 2] {
+            let a = _mm256_permute2f128_pd::<0x20>(low.0, high.0);
+            let b = _mm256_permute2f128_pd::<0x31>(low.0, high.0);
+            [Self(_mm256_unpacklo_pd(a, b)), Self(_mm256_unpackhi_pd(a, b))]
+        }
+    }
+
+    #[inline(always)]
+    fn keep(self, mask: Self) -> Self {
+        self & mask
+    }
+    #[inline(always)]
+    fn flip(self, signs: Self) -> Self {
+        self ^ signs
+    }
+}
+
+impl Integers for F64 {
+    detected! {
+        fn from_integers(single: F32) -> Self {
+            Self(_mm256_cvtepi32_pd(_mm256_castsi256_si128(_mm256_castps_si256(single.0))))
+        }
+        fn to_integers(self) -> F32 {
+            F32(_mm256_castsi256_ps(_mm256_zextsi128_si256(_mm256_cvttpd_epi32(self.0))))
+        }
+    }
+}
+
+// SAFETY: the vector holds exactly `COUNT` columns, which divides 4.
+unsafe impl Columns for F32 {
+    const COUNT: usize = 2;
+
+    accesses! {
+        unsafe fn read(from: *const [f32; 4]) -> Self { Self::load(from.cast()) }
+        unsafe fn write(self, to: *mut [f32; 4]) { self.store(to.cast()) }
+    }
+
+    detected! {
+        fn repeat(column: &[f32; 4]) -> Self {
+            let half: __m128 = bytemuck::cast(*column);
+            Self(_mm256_set_m128(half, half))
+        }
+        fn row<const ROW: usize>(self) -> Self { Self(_mm256_permutevar_ps(self.0, _mm256_set1_epi32(ROW as i32))) }
+    }
+}

@@ -1,0 +1,212 @@
+//! 512-bit vectors, with mask registers and expanding loads.
+
+use core::arch::x86_64::*;
+
+use super::bits::low_bits;
+use super::lanes::{Columns, Integers, Isa, Kernel, Lanes};
+
+cpufeatures::new!(
+    features, "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi1", "bmi2", "popcnt"
+);
+
+/// Whether this CPU has every feature that the entry wrapper enables.
+#[inline]
+pub(crate) fn is_detected() -> bool {
+    features::get()
+}
+
+/// The entry wrapper.
+pub(crate) trait OnAvx512: Kernel {
+    /// # Safety
+    /// `is_detected` returned true.
+    #[inline(never)]
+    #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,popcnt")]
+    unsafe fn on_avx512(self) -> Self::Output {
+        self.run::<Avx512>()
+    }
+}
+
+impl<K: Kernel> OnAvx512 for K {}
+
+struct Avx512;
+
+#[derive(Clone, Copy)]
+struct F32(__m512);
+
+#[derive(Clone, Copy)]
+struct F64(__m512d);
+
+// SAFETY: `consecutive` compares only pairs that lie within the slice.
+unsafe impl Isa for Avx512 {
+    type F32 = F32;
+    type F64 = F64;
+    type Columns = F32;
+
+    #[inline(always)]
+    fn consecutive(channels: &[u16]) -> u32 {
+        let pairs = low_bits(channels.len().saturating_sub(1).min(32));
+        let at = channels.as_ptr();
+        // SAFETY: only `on_avx512` reaches this, and the mask covers only pairs within `channels`.
+        unsafe {
+            let here = _mm512_maskz_loadu_epi16(pairs, at.cast());
+            let next = _mm512_maskz_loadu_epi16(pairs, at.wrapping_add(1).cast());
+            _mm512_cmpeq_epi16_mask(_mm512_sub_epi16(next, here), _mm512_set1_epi16(1))
+        }
+    }
+}
+
+/// A zero that the compiler cannot see, to expand into. On Zen 5 the zero-masking form of an
+/// expand waits for its register's old value, which chains every row to the one before.
+#[inline]
+#[target_feature(enable = "avx512f")]
+fn hidden_zero() -> __m512 {
+    let mut zero = _mm512_setzero_ps();
+    // SAFETY: the template is only a comment.
+    unsafe {
+        core::arch::asm!("/* {} */", inout(zmm_reg) zero, options(pure, nomem, nostack, preserves_flags))
+    };
+    zero
+}
+
+operators!(F32: Add add _mm512_add_ps, Sub sub _mm512_sub_ps, Mul mul _mm512_mul_ps, Div div _mm512_div_ps);
+operators!(F64: Add add _mm512_add_pd, Sub sub _mm512_sub_pd, Mul mul _mm512_mul_pd, Div div _mm512_div_pd);
+
+// SAFETY: the width divides 16, and each access covers exactly the lanes that it is given.
+unsafe impl Lanes for F32 {
+    type Float = f32;
+    type Mask = u16;
+    type Single = Self;
+    const WIDTH: usize = 16;
+
+    accesses! {
+        unsafe fn load(from: *const f32) -> Self { Self(_mm512_loadu_ps(from)) }
+        unsafe fn store(self, to: *mut f32) { _mm512_storeu_ps(to, self.0) }
+        unsafe fn load_first(from: *const f32, count: usize) -> Self {
+            Self(_mm512_maskz_loadu_ps(low_bits(count) as u16, from))
+        }
+        unsafe fn store_first(self, to: *mut f32, count: usize) {
+            _mm512_mask_storeu_ps(to, low_bits(count) as u16, self.0)
+        }
+        unsafe fn expand(from: *const f32, bits: u32) -> Self {
+            Self(_mm512_mask_expandloadu_ps(hidden_zero(), bits as u16, from))
+        }
+    }
+
+    detected! {
+        fn splat(value: f64) -> Self { Self(_mm512_set1_ps(value as f32)) }
+        fn spread(self, bits: u32) -> Self { Self(_mm512_mask_expand_ps(hidden_zero(), bits as u16, self.0)) }
+        fn less(self, other: Self) -> u16 { _mm512_cmp_ps_mask::<_CMP_LT_OQ>(self.0, other.0) }
+        fn is_zero_or_nan(self) -> u16 { _mm512_cmp_ps_mask::<_CMP_EQ_UQ>(self.0, _mm512_setzero_ps()) }
+        fn at_most(self, other: Self) -> u16 { _mm512_cmp_ps_mask::<_CMP_LE_OQ>(self.0, other.0) }
+        fn equals(self, other: Self) -> u16 { _mm512_cmp_ps_mask::<_CMP_EQ_OQ>(self.0, other.0) }
+        fn select(mask: u16, set: Self, clear: Self) -> Self { Self(_mm512_mask_blend_ps(mask, clear.0, set.0)) }
+        fn keep(self, mask: u16) -> Self { Self(_mm512_maskz_mov_ps(mask, self.0)) }
+        fn flip(self, signs: Self) -> Self { Self(_mm512_xor_ps(self.0, signs.0)) }
+        fn abs(self) -> Self { Self(_mm512_abs_ps(self.0)) }
+        fn sqrt(self) -> Self { Self(_mm512_sqrt_ps(self.0)) }
+        fn zip(a: Self, b: Self) -> [Self; 2] {
+            let low = _mm512_setr_epi32(0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+            let high = _mm512_add_epi32(low, _mm512_set1_epi32(8));
+            [Self(_mm512_permutex2var_ps(a.0, low, b.0)), Self(_mm512_permutex2var_ps(a.0, high, b.0))]
+        }
+        fn unzip(low: Self, high: Self) -> [Self; 2] {
+            let even = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+            let odd = _mm512_add_epi32(even, _mm512_set1_epi32(1));
+            [Self(_mm512_permutex2var_ps(low.0, even, high.0)), Self(_mm512_permutex2var_ps(low.0, odd, high.0))]
+        }
+    }
+
+    #[inline(always)]
+    fn widen(single: Self) -> Self {
+        single
+    }
+    #[inline(always)]
+    fn mask(bits: u32) -> u16 {
+        bits as u16
+    }
+    #[inline(always)]
+    fn any(mask: u16) -> bool {
+        mask != 0
+    }
+}
+
+// SAFETY: the width divides 16, and each access covers exactly the lanes that it is given.
+unsafe impl Lanes for F64 {
+    type Float = f64;
+    type Mask = u8;
+    type Single = F32;
+    const WIDTH: usize = 8;
+
+    accesses! {
+        unsafe fn load(from: *const f64) -> Self { Self(_mm512_loadu_pd(from)) }
+        unsafe fn store(self, to: *mut f64) { _mm512_storeu_pd(to, self.0) }
+        unsafe fn load_first(from: *const f64, count: usize) -> Self {
+            Self(_mm512_maskz_loadu_pd(low_bits(count) as u8, from))
+        }
+        unsafe fn store_first(self, to: *mut f64, count: usize) {
+            _mm512_mask_storeu_pd(to, low_bits(count) as u8, self.0)
+        }
+        unsafe fn expand(from: *const f64, bits: u32) -> Self {
+            Self(_mm512_mask_expandloadu_pd(_mm512_castps_pd(hidden_zero()), bits as u8, from))
+        }
+    }
+
+    detected! {
+        fn splat(value: f64) -> Self { Self(_mm512_set1_pd(value)) }
+        fn widen(single: F32) -> Self { Self(_mm512_cvtps_pd(_mm512_castps512_ps256(single.0))) }
+        fn spread(self, bits: u32) -> Self { Self(_mm512_mask_expand_pd(_mm512_castps_pd(hidden_zero()), bits as u8, self.0)) }
+        fn less(self, other: Self) -> u8 { _mm512_cmp_pd_mask::<_CMP_LT_OQ>(self.0, other.0) }
+        fn at_most(self, other: Self) -> u8 { _mm512_cmp_pd_mask::<_CMP_LE_OQ>(self.0, other.0) }
+        fn equals(self, other: Self) -> u8 { _mm512_cmp_pd_mask::<_CMP_EQ_OQ>(self.0, other.0) }
+        fn select(mask: u8, set: Self, clear: Self) -> Self { Self(_mm512_mask_blend_pd(mask, clear.0, set.0)) }
+        fn keep(self, mask: u8) -> Self { Self(_mm512_maskz_mov_pd(mask, self.0)) }
+        fn flip(self, signs: Self) -> Self { Self(_mm512_xor_pd(self.0, signs.0)) }
+        fn abs(self) -> Self { Self(_mm512_abs_pd(self.0)) }
+        fn sqrt(self) -> Self { Self(_mm512_sqrt_pd(self.0)) }
+        fn zip(a: Self, b: Self) -> [Self; 2] {
+            let low = _mm512_setr_epi64(0, 8, 1, 9, 2, 10, 3, 11);
+            let high = _mm512_add_epi64(low, _mm512_set1_epi64(4));
+            [Self(_mm512_permutex2var_pd(a.0, low, b.0)), Self(_mm512_permutex2var_pd(a.0, high, b.0))]
+        }
+        fn unzip(low: Self, high: Self) -> [Self; 2] {
+            let even = _mm512_setr_epi64(0, 2, 4, 6, 8, 10, 12, 14);
+            let odd = _mm512_add_epi64(even, _mm512_set1_epi64(1));
+            [Self(_mm512_permutex2var_pd(low.0, even, high.0)), Self(_mm512_permutex2var_pd(low.0, odd, high.0))]
+        }
+    }
+
+    #[inline(always)]
+    fn mask(bits: u32) -> u8 {
+        bits as u8
+    }
+    #[inline(always)]
+    fn any(mask: u8) -> bool {
+        mask != 0
+    }
+}
+
+impl Integers for F64 {
+    detected! {
+        fn from_integers(single: F32) -> Self {
+            Self(_mm512_cvtepi32_pd(_mm512_castsi512_si256(_mm512_castps_si512(single.0))))
+        }
+        fn to_integers(self) -> F32 {
+            F32(_mm512_castsi512_ps(_mm512_zextsi256_si512(_mm512_cvttpd_epi32(self.0))))
+        }
+    }
+}
+
+// SAFETY: the vector holds exactly `COUNT` columns, which divides 4.
+unsafe impl Columns for F32 {
+    const COUNT: usize = 4;
+
+    accesses! {
+        unsafe fn read(from: *const [f32; 4]) -> Self { Self::load(from.cast()) }
+        unsafe fn write(self, to: *mut [f32; 4]) { self.store(to.cast()) }
+    }
+
+    detected! {
+        fn repeat(column: &[f32; 4]) -> Self { Self(_mm512_broadcast_f32x4(bytemuck::cast(*column))) }
+        fn row<const ROW: usize>(self) -> Self { Self(_mm512_permutevar_ps(self.0, _mm512_set1_epi32(ROW as i32))) }
+    }
+}

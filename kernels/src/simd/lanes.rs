@@ -1,0 +1,213 @@
+//! What a back end provides: how a vector is loaded, masked and added.
+//!
+//! Every operation is exact or correctly rounded, so each lane holds the same bits on every back end.
+
+use core::fmt::Debug;
+use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Sub};
+
+use bytemuck::Pod;
+use wide::{f32x4, f64x2};
+
+use super::bits::low_bits;
+
+/// Work that is written once for every back end.
+pub trait Kernel: Sized {
+    type Output;
+
+    /// Implementations are `#[inline(always)]`, so that they get the entry wrapper's CPU features.
+    fn run<I: Isa>(self) -> Self::Output;
+}
+
+/// A back end.
+///
+/// # Safety
+/// `consecutive` sets no bit for a pair of channels that is absent or not consecutive.
+pub unsafe trait Isa {
+    type F32: Lanes<Float = f32>;
+    type F64: Integers;
+    type Columns: Columns;
+
+    /// Bit `i` says whether `channels[i + 1]` is `channels[i] + 1`. There are at most 33 channels.
+    fn consecutive(channels: &[u16]) -> u32;
+}
+
+/// `f32` or `f64`.
+pub trait Float: Pod + Debug + Send + Sync + Lanes<Float = Self> {
+    /// This float's vector on a back end.
+    type On<I: Isa>: Lanes<Float = Self>;
+    /// The narrowest vector that holds two of these.
+    type Pair: Lanes<Float = Self>;
+}
+
+impl Float for f32 {
+    type On<I: Isa> = I::F32;
+    type Pair = f32x4;
+}
+
+impl Float for f64 {
+    type On<I: Isa> = I::F64;
+    type Pair = f64x2;
+}
+
+/// A vector of floats. Pointers need only their element's alignment; `bits` has a bit per lane.
+///
+/// # Safety
+/// `WIDTH` divides 16, and each load or store touches only the floats that its own docs name.
+pub unsafe trait Lanes:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+{
+    type Float: Float;
+    type Mask: Copy
+        + BitAnd<Output = Self::Mask>
+        + BitOr<Output = Self::Mask>
+        + BitXor<Output = Self::Mask>
+        + Not<Output = Self::Mask>;
+    /// The same back end's `f32` vector, which has at least as many lanes.
+    type Single: Lanes<Float = f32>;
+    const WIDTH: usize;
+
+    fn splat(value: f64) -> Self;
+    /// The low lanes of `single`, widened.
+    fn widen(single: Self::Single) -> Self;
+
+    /// # Safety
+    /// `WIDTH` floats are readable.
+    unsafe fn load(from: *const Self::Float) -> Self;
+    /// # Safety
+    /// `WIDTH` floats are writable.
+    unsafe fn store(self, to: *mut Self::Float);
+    /// Fills the first `count` lanes, and the others with zero.
+    /// # Safety
+    /// `count <= WIDTH` floats are readable.
+    unsafe fn load_first(from: *const Self::Float, count: usize) -> Self;
+    /// # Safety
+    /// `count <= WIDTH` floats are writable.
+    unsafe fn store_first(self, to: *mut Self::Float, count: usize);
+    /// Moves the low lanes, in order, to the lanes in `bits`; the others become zero.
+    fn spread(self, bits: u32) -> Self;
+
+    /// Reads consecutive floats into the lanes in `bits`; the others are zero.
+    /// # Safety
+    /// `bits < 1 << WIDTH`, and one float is readable for each set bit.
+    #[inline(always)]
+    unsafe fn expand(from: *const Self::Float, bits: u32) -> Self {
+        // SAFETY: a float is readable for each set bit, and at most `WIDTH` bits are set.
+        unsafe { Self::load_first(from, bits.count_ones() as usize) }.spread(bits)
+    }
+
+    /// The mask of the low `WIDTH` bits.
+    fn mask(bits: u32) -> Self::Mask;
+    fn any(mask: Self::Mask) -> bool;
+    // Every comparison is false for NaN.
+    fn less(self, other: Self) -> Self::Mask;
+    fn at_most(self, other: Self) -> Self::Mask;
+    fn equals(self, other: Self) -> Self::Mask;
+    fn select(mask: Self::Mask, set: Self, clear: Self) -> Self;
+    /// `self` where `mask` is set, and +0.0 elsewhere.
+    fn keep(self, mask: Self::Mask) -> Self;
+    /// Flips the sign of each lane whose sign in `signs` (±0.0) is negative.
+    fn flip(self, signs: Self) -> Self;
+    fn abs(self) -> Self;
+    fn sqrt(self) -> Self;
+    /// `a0 b0 a1 b1 …` over two vectors.
+    fn zip(a: Self, b: Self) -> [Self; 2];
+    /// The inverse of `zip`.
+    fn unzip(low: Self, high: Self) -> [Self; 2];
+
+    #[inline(always)]
+    fn zero() -> Self {
+        Self::splat(0.0)
+    }
+
+    #[inline(always)]
+    fn one() -> Self {
+        Self::splat(1.0)
+    }
+
+    #[inline(always)]
+    fn all() -> Self::Mask {
+        Self::mask(low_bits(Self::WIDTH))
+    }
+
+    #[inline(always)]
+    fn negated(self) -> Self {
+        self.flip(Self::splat(-0.0))
+    }
+
+    #[inline(always)]
+    fn negate_where(self, mask: Self::Mask) -> Self {
+        self.flip(Self::splat(-0.0).keep(mask))
+    }
+
+    /// Each lane's sign, as ±0.0.
+    #[inline(always)]
+    fn signs(self) -> Self {
+        self.flip(self.abs())
+    }
+
+    #[inline(always)]
+    fn is_zero_or_nan(self) -> Self::Mask {
+        !Self::zero().less(self.abs())
+    }
+
+    /// The larger, or `self` if either is NaN.
+    #[inline(always)]
+    fn at_least(self, floor: Self) -> Self {
+        Self::select(self.less(floor), floor, self)
+    }
+
+    /// `load` or `load_first`, whichever `count` needs.
+    /// # Safety
+    /// `count <= WIDTH` floats are readable.
+    #[inline(always)]
+    unsafe fn load_some(from: *const Self::Float, count: usize) -> Self {
+        // SAFETY: both branches read the `count` floats that are readable.
+        unsafe {
+            if count == Self::WIDTH { Self::load(from) } else { Self::load_first(from, count) }
+        }
+    }
+
+    /// `store` or `store_first`, whichever `count` needs.
+    /// # Safety
+    /// `count <= WIDTH` floats are writable.
+    #[inline(always)]
+    unsafe fn store_some(self, to: *mut Self::Float, count: usize) {
+        // SAFETY: both branches write the `count` floats that are writable.
+        unsafe { if count == Self::WIDTH { self.store(to) } else { self.store_first(to, count) } }
+    }
+
+    /// Reads `count` weights, widened; the other lanes are zero.
+    /// # Safety
+    /// `count <= WIDTH` weights are readable.
+    #[inline(always)]
+    unsafe fn load_weights(from: *const f32, count: usize) -> Self {
+        // SAFETY: `count` weights are readable, and `Single` is at least as wide as `Self`.
+        Self::widen(unsafe { Self::Single::load_some(from, count) })
+    }
+}
+
+/// Conversion between `f64` lanes and `i32`s, which travel as the bits of an `f32` vector.
+pub trait Integers: Lanes<Float = f64> {
+    fn from_integers(single: Self::Single) -> Self;
+    /// Truncates lanes that are within the range of `i32`.
+    fn to_integers(self) -> Self::Single;
+}
+
+/// One or more columns of a 4×4 matrix.
+///
+/// # Safety
+/// `COUNT` divides 4, and `read` and `write` touch that many columns.
+pub unsafe trait Columns: Copy + Add<Output = Self> + Mul<Output = Self> {
+    const COUNT: usize;
+
+    /// # Safety
+    /// `COUNT` columns are readable.
+    unsafe fn read(from: *const [f32; 4]) -> Self;
+    /// # Safety
+    /// `COUNT` columns are writable.
+    unsafe fn write(self, to: *mut [f32; 4]);
+    /// Every column is `column`.
+    fn repeat(column: &[f32; 4]) -> Self;
+    /// Fills each column with its own element `ROW`.
+    fn row<const ROW: usize>(self) -> Self;
+}

@@ -1,0 +1,43 @@
+//! Macros that keep a back end to one line for each operation.
+
+/// Implements operators for a vector type with one intrinsic each.
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+macro_rules! operators {
+    ($vector:ident: $($trait:ident $method:ident $intrinsic:ident),+) => {$(
+        impl core::ops::$trait for $vector {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                // SAFETY: only the back end's entry wrapper can reach this type, and the
+                // wrapper is called only with a `Cpu` that detected the features.
+                Self(unsafe { $intrinsic(self.0, other.0) })
+            }
+        }
+    )+};
+}
+
+/// Defines always-inlined methods whose bodies need only the back end's CPU features.
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+macro_rules! detected {
+    ($(fn $name:ident $(<const $constant:ident: usize>)? ($($argument:tt)*) -> $output:ty $body:block)+) => {$(
+        #[inline(always)]
+        fn $name $(<const $constant: usize>)? ($($argument)*) -> $output {
+            // SAFETY: only the back end's entry wrapper can reach this type, and the
+                // wrapper is called only with a `Cpu` that detected the features.
+            unsafe { $body }
+        }
+    )+};
+}
+
+/// Defines always-inlined `unsafe` methods that touch exactly the memory that their trait names.
+macro_rules! accesses {
+    ($(unsafe fn $name:ident $(<$isa:ident>)? ($($argument:tt)*) $(-> $output:ty)? $body:block)+) => {$(
+        #[inline(always)]
+        unsafe fn $name $(<$isa: Isa>)? ($($argument)*) $(-> $output)? {
+            // SAFETY: the body touches the memory that the trait method's `# Safety` section names.
+            // A vector type is reached only through its entry wrapper, so the CPU has its features.
+            unsafe { $body }
+        }
+    )+};
+}

@@ -1,0 +1,30 @@
+//! The back ends, and the traits that let the rest of the crate be written once for all of them.
+//!
+//! A vector back end's type is private to its file. The only way to run code on it is that file's
+//! entry wrapper, which `Cpu::run` calls after detection. Wrappers are trait methods so that each
+//! is compiled with its kernel's module, which spreads the kernels over codegen units.
+
+#[macro_use]
+mod macros;
+
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+pub(crate) mod avx2;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+pub(crate) mod avx512;
+mod bits;
+mod hints;
+mod lanes;
+pub(crate) mod portable;
+pub(crate) mod scalar;
+pub(crate) mod transpose;
+mod value;
+
+pub(crate) use bits::low_bits;
+pub(crate) use hints::{prefetch, prefetch_all, rarely};
+pub(crate) use lanes::{Columns, Float, Isa, Kernel, Lanes};
+pub(crate) use scalar::Scalar;
+pub(crate) use value::LanesOf;
+pub use value::Value;
+
+/// Channels, or joints, in one block on every back end.
+pub const BLOCK: usize = 16;

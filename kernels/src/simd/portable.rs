@@ -1,0 +1,241 @@
+//! 128-bit vectors through `wide`: SSE2, NEON or wasm SIMD, fixed at compile time.
+
+use bytemuck::cast;
+use wide::{f32x4, f64x2, i8x16, i16x8};
+
+use super::bits::{low_bits, spread_table};
+use super::lanes::{Columns, Integers, Isa, Kernel, Lanes};
+use super::scalar;
+
+/// The entry wrapper.
+pub(crate) trait OnPortable: Kernel {
+    #[inline(never)]
+    fn on_portable(self) -> Self::Output {
+        self.run::<Portable>()
+    }
+}
+
+impl<K: Kernel> OnPortable for K {}
+
+struct Portable;
+
+// SAFETY: `consecutive` compares only pairs that lie within the slice.
+unsafe impl Isa for Portable {
+    type F32 = f32x4;
+    type F64 = f64x2;
+    type Columns = f32x4;
+
+    #[inline(always)]
+    fn consecutive(channels: &[u16]) -> u32 {
+        consecutive(channels)
+    }
+}
+
+/// `Isa::consecutive`, which AVX2 also uses for short slices.
+#[inline(always)]
+pub(super) fn consecutive(channels: &[u16]) -> u32 {
+    let eight = |at: usize| -> i16x8 {
+        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&channels[at..at + 8]))
+    };
+    let follows = |at: usize| (eight(at + 1) - eight(at)).simd_eq(i16x8::splat(1));
+    if channels.len() >= 33 {
+        let sixteen = |at: usize| {
+            i8x16::from_i16x16_saturate(cast([follows(at), follows(at + 8)])).to_bitmask()
+        };
+        return sixteen(0) | sixteen(16) << 16;
+    }
+    let (mut bits, mut at) = (0, 0);
+    while at + 8 < channels.len() {
+        bits |= follows(at).to_bitmask() << at;
+        at += 8;
+    }
+    bits | scalar::consecutive(&channels[at..]) << at
+}
+
+macro_rules! lanes {
+    ($vector:ident, $float:ident, $bits:ident, $width:literal, $($conversions:tt)*) => {
+        // SAFETY: the width divides 16, and each access covers exactly the lanes that it is given.
+        unsafe impl Lanes for $vector {
+            type Float = $float;
+            type Mask = Self;
+            type Single = f32x4;
+            const WIDTH: usize = $width;
+
+            $($conversions)*
+
+            accesses! {
+                unsafe fn load(from: *const $float) -> Self { from.cast::<Self>().read_unaligned() }
+                unsafe fn store(self, to: *mut $float) { to.cast::<Self>().write_unaligned(self) }
+                unsafe fn load_first(from: *const $float, count: usize) -> Self {
+                    if $width > 2 && count == 2 {
+                        return cast([from.cast::<u64>().read_unaligned(), 0]);
+                    }
+                    Self::expand(from, low_bits(count))
+                }
+                unsafe fn store_first(self, to: *mut $float, count: usize) {
+                    if $width > 2 && count == 2 {
+                        return to.cast::<u64>().write_unaligned(cast::<_, [u64; 2]>(self)[0]);
+                    }
+                    let lanes = self.to_array();
+                    for lane in 0..$width {
+                        if lane < count {
+                            *to.add(lane) = lanes[lane];
+                        }
+                    }
+                }
+                // These targets have no masked load. Clear lanes read the first float instead.
+                unsafe fn expand(from: *const $float, bits: u32) -> Self {
+                    const SOURCES: [[u8; $width]; 1 << $width] = spread_table();
+                    let from = core::hint::select_unpredictable(bits == 0, &raw const *&0.0, from);
+                    let sources = &SOURCES[bits as usize % SOURCES.len()];
+                    let mut lanes = [0.0; $width];
+                    for lane in 0..$width {
+                        lanes[lane] = *from.add(sources[lane].into());
+                    }
+                    Self::from_array(lanes) & Self::mask(bits)
+                }
+            }
+
+            #[inline(always)]
+            fn splat(value: f64) -> Self {
+                Self::from_array([value as $float; $width])
+            }
+            #[inline(always)]
+            fn spread(self, bits: u32) -> Self {
+                let lanes = self.to_array();
+                // SAFETY: the array has a float for every bit that is left.
+                unsafe { Self::expand(lanes.as_ptr(), bits & low_bits($width)) }
+            }
+            #[inline(always)]
+            fn mask(bits: u32) -> Self {
+                const MASKS: [[$bits; $width]; 1 << $width] = {
+                    let mut masks = [[0; $width]; 1 << $width];
+                    let mut at = 0;
+                    while at < $width << $width {
+                        let (bits, lane) = (at / $width, at % $width);
+                        masks[bits][lane] = if bits >> lane & 1 == 1 { $bits::MAX } else { 0 };
+                        at += 1;
+                    }
+                    masks
+                };
+                cast(MASKS[bits as usize % MASKS.len()])
+            }
+            #[inline(always)]
+            fn any(mask: Self) -> bool {
+                mask.any()
+            }
+            #[inline(always)]
+            fn less(self, other: Self) -> Self {
+                self.simd_lt(other)
+            }
+            #[inline(always)]
+            fn at_most(self, other: Self) -> Self {
+                self.simd_le(other)
+            }
+            #[inline(always)]
+            fn equals(self, other: Self) -> Self {
+                self.simd_eq(other)
+            }
+            #[inline(always)]
+            fn select(mask: Self, set: Self, clear: Self) -> Self {
+                mask.select(set, clear)
+            }
+            #[inline(always)]
+            fn keep(self, mask: Self) -> Self {
+                self & mask
+            }
+            #[inline(always)]
+            fn flip(self, signs: Self) -> Self {
+                self ^ signs
+            }
+            // Only x86 has a maximum that treats zeros and NaN as compare and select do.
+            #[cfg(target_feature = "sse2")]
+            #[inline(always)]
+            fn at_least(self, floor: Self) -> Self {
+                floor.fast_max(self)
+            }
+            #[inline(always)]
+            fn abs(self) -> Self {
+                $vector::abs(self)
+            }
+            #[inline(always)]
+            fn zip(a: Self, b: Self) -> [Self; 2] {
+                [a.interleave_low(b), a.interleave_high(b)]
+            }
+            #[inline(always)]
+            fn unzip(low: Self, high: Self) -> [Self; 2] {
+                let both: [$float; 2 * $width] = cast([low, high]);
+                let (mut even, mut odd) = ([0.0; $width], [0.0; $width]);
+                for lane in 0..$width {
+                    (even[lane], odd[lane]) = (both[2 * lane], both[2 * lane + 1]);
+                }
+                [Self::from_array(even), Self::from_array(odd)]
+            }
+            #[inline(always)]
+            fn sqrt(self) -> Self {
+                if HAS_VECTORS { $vector::sqrt(self) } else { Self::from_array(self.to_array().map(Lanes::sqrt)) }
+            }
+        }
+    };
+}
+
+/// Whether `wide` has vector instructions here. Without them it only emulates lanes, and its
+/// square root is not `libm`'s.
+pub(crate) const HAS_VECTORS: bool = cfg!(any(
+    target_feature = "sse2",
+    target_feature = "simd128",
+    all(target_arch = "aarch64", target_feature = "neon")
+));
+
+lanes! {
+    f32x4, f32, u32, 4,
+
+    #[inline(always)]
+    fn widen(single: Self) -> Self {
+        single
+    }
+}
+
+lanes! {
+    f64x2, f64, u64, 2,
+
+    #[inline(always)]
+    fn widen(single: f32x4) -> Self {
+        let [a, b, ..] = single.to_array();
+        Self::from_array([a.into(), b.into()])
+    }
+}
+
+impl Integers for f64x2 {
+    #[inline(always)]
+    fn from_integers(single: f32x4) -> Self {
+        let [a, b, ..]: [i32; 4] = cast(single);
+        Self::from_array([a.into(), b.into()])
+    }
+
+    #[inline(always)]
+    fn to_integers(self) -> f32x4 {
+        let [a, b] = self.to_array();
+        cast([a as i32, b as i32, 0, 0])
+    }
+}
+
+// SAFETY: the vector holds exactly `COUNT` columns, which divides 4.
+unsafe impl Columns for f32x4 {
+    const COUNT: usize = 1;
+
+    accesses! {
+        unsafe fn read(from: *const [f32; 4]) -> Self { Self::from_array(*from) }
+        unsafe fn write(self, to: *mut [f32; 4]) { *to = self.to_array() }
+    }
+
+    #[inline(always)]
+    fn repeat(column: &[f32; 4]) -> Self {
+        Self::from_array(*column)
+    }
+
+    #[inline(always)]
+    fn row<const ROW: usize>(self) -> Self {
+        Self::from_array([self.to_array()[ROW]; 4])
+    }
+}

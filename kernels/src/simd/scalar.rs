@@ -1,0 +1,181 @@
+//! One lane: the readable reference, and the fallback for CPUs without vectors.
+
+use core::ops::{Add, Mul};
+
+use super::lanes::{Columns, Integers, Isa, Kernel, Lanes};
+
+/// The entry wrapper.
+pub(crate) trait OnScalar: Kernel {
+    #[inline(never)]
+    fn on_scalar(self) -> Self::Output {
+        self.run::<Scalar>()
+    }
+}
+
+impl<K: Kernel> OnScalar for K {}
+
+/// Any kernel may name this back end for its single inputs, since it needs no CPU feature.
+pub(crate) struct Scalar;
+
+// SAFETY: `consecutive` compares only pairs that lie within the slice.
+unsafe impl Isa for Scalar {
+    type F32 = f32;
+    type F64 = f64;
+    type Columns = Column;
+
+    #[inline(always)]
+    fn consecutive(channels: &[u16]) -> u32 {
+        consecutive(channels)
+    }
+}
+
+#[inline(always)]
+pub(super) fn consecutive(channels: &[u16]) -> u32 {
+    let mut bits = 0;
+    for i in 1..channels.len() {
+        bits |= u32::from(channels[i - 1].wrapping_add(1) == channels[i]) << (i - 1);
+    }
+    bits
+}
+
+macro_rules! lanes {
+    ($float:ident, $bits:ident, $sqrt:path) => {
+        // SAFETY: the width divides 16, and each access covers exactly the lanes that it is given.
+        unsafe impl Lanes for $float {
+            type Float = Self;
+            type Mask = bool;
+            type Single = f32;
+            const WIDTH: usize = 1;
+
+            accesses! {
+                unsafe fn load(from: *const Self) -> Self { *from }
+                unsafe fn store(self, to: *mut Self) { *to = self }
+                unsafe fn load_first(from: *const Self, count: usize) -> Self {
+                    if count == 1 { *from } else { 0.0 }
+                }
+                unsafe fn store_first(self, to: *mut Self, count: usize) {
+                    if count == 1 { *to = self }
+                }
+            }
+
+            #[inline(always)]
+            fn splat(value: f64) -> Self {
+                value as Self
+            }
+            #[inline(always)]
+            fn widen(single: f32) -> Self {
+                single.into()
+            }
+            #[inline(always)]
+            fn spread(self, bits: u32) -> Self {
+                self.keep(Self::mask(bits))
+            }
+            #[inline(always)]
+            fn mask(bits: u32) -> bool {
+                bits & 1 == 1
+            }
+            #[inline(always)]
+            fn any(mask: bool) -> bool {
+                mask
+            }
+            #[inline(always)]
+            fn less(self, other: Self) -> bool {
+                self < other
+            }
+            #[inline(always)]
+            fn at_most(self, other: Self) -> bool {
+                self <= other
+            }
+            #[inline(always)]
+            fn equals(self, other: Self) -> bool {
+                self == other
+            }
+            #[inline(always)]
+            fn select(mask: bool, set: Self, clear: Self) -> Self {
+                if mask { set } else { clear }
+            }
+            #[inline(always)]
+            fn keep(self, mask: bool) -> Self {
+                Self::select(mask, self, 0.0)
+            }
+            #[inline(always)]
+            fn flip(self, signs: Self) -> Self {
+                Self::from_bits(self.to_bits() ^ signs.to_bits())
+            }
+            #[inline(always)]
+            fn abs(self) -> Self {
+                Self::from_bits(self.to_bits() & ($bits::MAX >> 1))
+            }
+            #[inline(always)]
+            fn sqrt(self) -> Self {
+                $sqrt(self)
+            }
+            #[inline(always)]
+            fn zip(a: Self, b: Self) -> [Self; 2] {
+                [a, b]
+            }
+            #[inline(always)]
+            fn unzip(low: Self, high: Self) -> [Self; 2] {
+                [low, high]
+            }
+        }
+    };
+}
+
+lanes!(f32, u32, libm::sqrtf);
+lanes!(f64, u64, libm::sqrt);
+
+impl Integers for f64 {
+    #[inline(always)]
+    fn from_integers(single: f32) -> Self {
+        (single.to_bits() as i32).into()
+    }
+
+    #[inline(always)]
+    fn to_integers(self) -> f32 {
+        f32::from_bits(self as i32 as u32)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Column([f32; 4]);
+
+impl Add for Column {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, Self(b): Self) -> Self {
+        let a = self.0;
+        Self([a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]])
+    }
+}
+
+impl Mul for Column {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, Self(b): Self) -> Self {
+        let a = self.0;
+        Self([a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]])
+    }
+}
+
+// SAFETY: the vector holds exactly `COUNT` columns, which divides 4.
+unsafe impl Columns for Column {
+    const COUNT: usize = 1;
+
+    accesses! {
+        unsafe fn read(from: *const [f32; 4]) -> Self { Self(*from) }
+        unsafe fn write(self, to: *mut [f32; 4]) { *to = self.0 }
+    }
+
+    #[inline(always)]
+    fn repeat(column: &[f32; 4]) -> Self {
+        Self(*column)
+    }
+
+    #[inline(always)]
+    fn row<const ROW: usize>(self) -> Self {
+        Self([self.0[ROW]; 4])
+    }
+}

@@ -1,0 +1,124 @@
+//! How the plain values in a caller's slices become lanes, and back.
+
+use core::fmt::Debug;
+
+use bytemuck::Pod;
+
+use super::lanes::{Float, Integers, Isa, Lanes};
+use super::transpose::{load_records, store_records};
+
+/// The vector that a value is computed in on a back end.
+pub type LanesOf<V, I> = <<V as Value>::Float as Float>::On<I>;
+
+/// An element of a slice of values. Lanes that are not read are zero.
+///
+/// # Safety
+/// Each read or write touches only the values that its own docs name.
+pub unsafe trait Value: Pod + Debug + Send + Sync {
+    /// The float that it is computed in.
+    type Float: Float;
+    /// One value per lane.
+    type Planes<I: Isa>: Copy + AsMut<[LanesOf<Self, I>]>;
+
+    /// `plane` in every plane.
+    fn splat<I: Isa>(plane: LanesOf<Self, I>) -> Self::Planes<I>;
+    /// Reads values into the first `count` lanes.
+    ///
+    /// # Safety
+    /// `count <= WIDTH` values are readable.
+    unsafe fn read<I: Isa>(from: *const Self, count: usize) -> Self::Planes<I>;
+    /// Reads consecutive values into the lanes in `bits`.
+    ///
+    /// # Safety
+    /// `bits < 1 << WIDTH`, and one value is readable for each set bit.
+    unsafe fn read_spread<I: Isa>(from: *const Self, bits: u32) -> Self::Planes<I>;
+    /// Writes the first `count` lanes.
+    ///
+    /// # Safety
+    /// `count <= WIDTH` values are writable.
+    unsafe fn write<I: Isa>(planes: Self::Planes<I>, to: *mut Self, count: usize);
+}
+
+/// A value whose bits fill one lane unchanged.
+macro_rules! one_lane {
+    ($($value:ident as $float:ident in $lanes:ident),+) => {$(
+        // SAFETY: a value has the size of the float that it is loaded as.
+        unsafe impl Value for $value {
+            type Float = $float;
+            type Planes<I: Isa> = [I::$lanes; 1];
+
+            #[inline(always)]
+            fn splat<I: Isa>(plane: I::$lanes) -> Self::Planes<I> {
+                [plane; 1]
+            }
+
+            accesses! {
+                unsafe fn read<I>(from: *const Self, count: usize) -> Self::Planes<I> {
+                    [I::$lanes::load_some(from.cast(), count)]
+                }
+                unsafe fn read_spread<I>(from: *const Self, bits: u32) -> Self::Planes<I> {
+                    [I::$lanes::expand(from.cast(), bits)]
+                }
+                unsafe fn write<I>(planes: Self::Planes<I>, to: *mut Self, count: usize) {
+                    planes[0].store_some(to.cast(), count)
+                }
+            }
+        }
+    )+};
+}
+
+one_lane!(f32 as f32 in F32, f64 as f64 in F64, u32 as f32 in F32);
+
+// SAFETY: an `i32` is loaded and stored as an `f32`, which has its size.
+unsafe impl Value for i32 {
+    type Float = f64;
+    type Planes<I: Isa> = [I::F64; 1];
+
+    #[inline(always)]
+    fn splat<I: Isa>(plane: I::F64) -> Self::Planes<I> {
+        [plane; 1]
+    }
+
+    accesses! {
+        unsafe fn read<I>(from: *const Self, count: usize) -> Self::Planes<I> {
+            [I::F64::from_integers(Lanes::load_some(from.cast(), count))]
+        }
+        unsafe fn read_spread<I>(from: *const Self, bits: u32) -> Self::Planes<I> {
+            [I::F64::from_integers(Lanes::expand(from.cast(), bits))]
+        }
+        unsafe fn write<I>(planes: Self::Planes<I>, to: *mut Self, count: usize) {
+            ready_to_truncate(planes[0]).to_integers().store_some(to.cast(), count)
+        }
+    }
+}
+
+/// Makes truncation round half away from zero and saturate, with NaN giving 0.
+#[inline(always)]
+fn ready_to_truncate<L: Lanes<Float = f64>>(x: L) -> L {
+    let (lowest, highest) = (L::splat(i32::MIN.into()), L::splat(i32::MAX.into()));
+    let x = x + L::splat(0.5f64.next_down()).negate_where(x.less(L::zero()));
+    let x = L::select(highest.less(x), highest, x).at_least(lowest);
+    x.keep(x.equals(x))
+}
+
+// SAFETY: a value is one record of four floats.
+unsafe impl Value for [f32; 4] {
+    type Float = f32;
+    type Planes<I: Isa> = [I::F32; 4];
+
+    #[inline(always)]
+    fn splat<I: Isa>(plane: I::F32) -> Self::Planes<I> {
+        [plane; 4]
+    }
+
+    accesses! {
+        unsafe fn read<I>(from: *const Self, count: usize) -> Self::Planes<I> { load_records(from.cast(), count) }
+        unsafe fn read_spread<I>(from: *const Self, bits: u32) -> Self::Planes<I> {
+            let [x, y, z, w] = Self::read::<I>(from, bits.count_ones() as usize);
+            [x.spread(bits), y.spread(bits), z.spread(bits), w.spread(bits)]
+        }
+        unsafe fn write<I>(planes: Self::Planes<I>, to: *mut Self, count: usize) {
+            store_records(planes, to.cast(), count)
+        }
+    }
+}
