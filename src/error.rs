@@ -187,6 +187,79 @@ pub enum Error {
     },
     /// A clip has no frames yet.
     EmptyClip,
+    /// A compact clip cannot hold a key: it is not finite, or is a rotation of no length.
+    #[non_exhaustive]
+    UnstorableKey {
+        /// `"translation"`, `"rotation"`, `"scale"` or `"curve"`.
+        part: &'static str,
+        /// The joint, or the curve.
+        index: usize,
+        /// The frame.
+        frame: usize,
+    },
+    /// An [`Animator`](crate::pose::Animator) cannot play a layer.
+    #[non_exhaustive]
+    BadLayer {
+        /// The character's place in the crowd, if the call was for one.
+        character: Option<usize>,
+        /// The layer's place in the character's list.
+        layer: usize,
+        /// What is wrong with it.
+        fault: LayerFault,
+    },
+    /// There is no memory for what was to be reserved.
+    #[non_exhaustive]
+    OutOfMemory {
+        /// What was counted.
+        what: &'static str,
+        /// How many were asked for.
+        count: usize,
+    },
+}
+
+/// What is wrong with the layer that an [`Error::BadLayer`] names.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum LayerFault {
+    /// Its clip or pose has another number of joints than the skeleton.
+    #[non_exhaustive]
+    ClipLength {
+        /// The joints in the skeleton.
+        expected: usize,
+        /// The joints that it has.
+        actual: usize,
+    },
+    /// Its mask has another length than the skeleton.
+    #[non_exhaustive]
+    MaskLength {
+        /// The joints in the skeleton.
+        expected: usize,
+        /// The length that it has.
+        actual: usize,
+    },
+    /// Its time is NaN or infinite.
+    #[non_exhaustive]
+    TimeNotFinite {
+        /// The time given.
+        time: f64,
+    },
+    /// Its clip has no frames yet.
+    EmptyClip,
+}
+
+impl fmt::Display for LayerFault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::ClipLength { expected, actual } => {
+                write!(f, "its clip or pose has {actual} joints, but the skeleton has {expected}")
+            }
+            Self::MaskLength { expected, actual } => {
+                write!(f, "its mask has length {actual}, but the skeleton has {expected} joints")
+            }
+            Self::TimeNotFinite { time } => write!(f, "its time is {time}, but must be finite"),
+            Self::EmptyClip => f.write_str("its clip has no frames"),
+        }
+    }
 }
 
 // Not `From`, which would put an internal type in the public API.
@@ -322,6 +395,18 @@ impl fmt::Display for Error {
                 write!(f, "the up axis of `{argument}` is {actual:?}, but must be {expected:?}")
             }
             Self::EmptyClip => f.write_str("the clip has no frames"),
+            Self::UnstorableKey { part: "curve", index, frame } => {
+                write!(f, "curve {index} in frame {frame} cannot be stored: it is not finite")
+            }
+            Self::UnstorableKey { part, index, frame } => {
+                let cause = if part == "rotation" { "not a valid rotation" } else { "not finite" };
+                write!(f, "the {part} of joint {index} in frame {frame} cannot be stored: it is {cause}")
+            }
+            Self::BadLayer { character: Some(character), layer, fault } => {
+                write!(f, "layer {layer} of character {character}: {fault}")
+            }
+            Self::BadLayer { character: None, layer, fault } => write!(f, "layer {layer}: {fault}"),
+            Self::OutOfMemory { what, count } => write!(f, "there is no memory for {count} more {what}"),
         }
     }
 }

@@ -55,7 +55,7 @@ pub mod sync;
 pub use accumulator::Accumulator;
 pub use backend::Backend;
 pub use blender::Blender;
-pub use error::Error;
+pub use error::{Error, LayerFault};
 pub use input::{MAX_CHANNELS, Weights};
 pub use kind::{Angle, Discrete, Kind, Number, Rotation};
 pub use mode::Mode;

@@ -76,7 +76,7 @@ pub enum SignRule {
 /// # Ok::<(), blendlane::Error>(())
 /// ```
 #[derive(Clone, Copy, PartialEq)]
-pub struct Settings(kernels::Blend);
+pub struct Settings(pub(super) kernels::Blend);
 
 impl Settings {
     /// Threshold 1, the shortest path, and the best back end.
@@ -151,7 +151,7 @@ impl Settings {
         layers: &[Layer<'_>],
         out: PoseMut<'_>,
     ) -> Result<(), Error> {
-        let layers = kernels::Layer::peel(layers, |layer| &layer.0);
+        let layers = kernels::peel(layers, |layer| &layer.0);
         kernels::blend(self.0, rest.map(|rest| rest.0), layers, out.0).map_err(refused)
     }
 

@@ -3,13 +3,11 @@
 use alloc::vec::Vec;
 use core::array::from_fn;
 use core::fmt;
-use core::ops::Range;
 
 use blendlane_kernels::Cpu;
-use blendlane_kernels::pose::{self as kernels, ViewMut};
+use blendlane_kernels::pose::{self as kernels, Frames};
 
-use super::storage::{Floats, push_identity};
-use super::{MAX_JOINTS, Pose, PoseMut, PoseRef, Transform, math};
+use super::{MAX_JOINTS, PoseMut, PoseRef, Transform, math};
 use crate::error::{check_finite, check_length, check_limit, check_positive, refused};
 use crate::{Backend, Error, MAX_CHANNELS};
 
@@ -84,11 +82,8 @@ impl Moment {
 /// ```
 #[derive(Clone)]
 pub struct Clip {
-    joints: usize,
+    pub(super) poses: Frames,
     curves: usize,
-    frames: usize,
-    rate: f64,
-    poses: Floats,
     curve_values: Vec<f32>,
     cpu: Cpu,
 }
@@ -102,16 +97,8 @@ impl Clip {
         check_limit("joints", joint_count, MAX_JOINTS)?;
         check_limit("curves", curve_count, MAX_CHANNELS)?;
         check_positive("rate", rate)?;
-        let (poses, curve_values) = (Floats::new(64), Vec::new());
-        Ok(Self {
-            joints: joint_count,
-            curves: curve_count,
-            frames: 0,
-            rate,
-            poses,
-            curve_values,
-            cpu: Cpu::best(),
-        })
+        let (poses, curve_values) = (Frames::new(joint_count, rate), Vec::new());
+        Ok(Self { poses, curves: curve_count, curve_values, cpu: Cpu::best() })
     }
 
     /// Appends a frame.
@@ -119,18 +106,40 @@ impl Clip {
     /// # Errors
     /// A slice of the wrong length.
     pub fn push_frame(&mut self, transforms: &[Transform], curves: &[f32]) -> Result<(), Error> {
-        check_length("transforms", self.joints, transforms.len())?;
+        check_length("transforms", self.poses.joints(), transforms.len())?;
         check_length("curves", self.curves, curves.len())?;
-        push_identity(&mut self.poses, self.joints);
         self.curve_values.extend_from_slice(curves);
-        self.frames += 1;
-        kernels::pack(self.cpu, bytemuck::cast_slice(transforms), self.frame_mut(self.frames - 1).0)
-            .map_err(refused)
+        self.poses.push(self.cpu, bytemuck::cast_slice(transforms)).map_err(refused)
+    }
+
+    /// Makes room for exactly `frames` more frames, so that pushing them allocates nothing.
+    /// Otherwise a clip grows by doubling, as a `Vec` does.
+    ///
+    /// # Errors
+    /// There is no memory for that many.
+    pub fn reserve(&mut self, frames: usize) -> Result<(), Error> {
+        let values = frames.saturating_mul(self.curves);
+        let has_room =
+            self.poses.try_reserve(frames) && self.curve_values.try_reserve_exact(values).is_ok();
+        if has_room { Ok(()) } else { Err(Error::OutOfMemory { what: "frames", count: frames }) }
+    }
+
+    /// Gives back the room that no frame uses.
+    pub fn shrink_to_fit(&mut self) {
+        self.poses.shrink_to_fit();
+        self.curve_values.shrink_to_fit();
+    }
+
+    /// All of the memory that the clip takes, with its spare room.
+    pub fn size_in_bytes(&self) -> usize {
+        size_of::<Self>()
+            + self.poses.heap_bytes()
+            + size_of::<f32>() * self.curve_values.capacity()
     }
 
     /// The number of joints.
     pub fn joint_count(&self) -> usize {
-        self.joints
+        self.poses.joints()
     }
 
     /// The number of curves.
@@ -140,27 +149,27 @@ impl Clip {
 
     /// The number of frames.
     pub fn frame_count(&self) -> usize {
-        self.frames
+        self.poses.count()
     }
 
     /// Frames a second.
     pub fn rate(&self) -> f64 {
-        self.rate
+        self.poses.rate()
     }
 
     /// Seconds from the first frame to the last, which is also the length of one loop.
     pub fn duration(&self) -> f64 {
-        self.frames.saturating_sub(1) as f64 / self.rate
+        self.poses.count().saturating_sub(1) as f64 / self.poses.rate()
     }
 
     /// One frame's pose, if it exists.
     pub fn frame(&self, frame: usize) -> Option<PoseRef<'_>> {
-        (frame < self.frames).then(|| self.pose_at(frame))
+        (frame < self.poses.count()).then(|| self.pose_at(frame))
     }
 
     /// One frame's curve values, if it exists.
     pub fn frame_curves(&self, frame: usize) -> Option<&[f32]> {
-        (frame < self.frames).then(|| self.curves_at(frame))
+        (frame < self.poses.count()).then(|| self.curves_at(frame))
     }
 
     /// The pose at `time` seconds: a frame exactly, or a blend of two with rotations going the
@@ -176,16 +185,16 @@ impl Clip {
         out: impl Into<PoseMut<'a>>,
     ) -> Result<(), Error> {
         let Moment { frame, share, .. } =
-            Moment::locate("time", time, wrap, self.rate, self.frames)?;
-        let next = frame + usize::from(share > 0.0);
-        kernels::interpolate(
-            self.cpu,
-            self.pose_at(frame).0,
-            self.pose_at(next).0,
-            share as f32,
-            out.into().0,
-        )
-        .map_err(refused)
+            Moment::locate("time", time, wrap, self.poses.rate(), self.poses.count())?;
+        self.sample_frame(frame, share as f32, out.into())
+    }
+
+    /// The pose at `share` of the way from `frame` to the next.
+    #[inline]
+    pub(super) fn sample_frame(&self, frame: usize, share: f32, out: PoseMut) -> Result<(), Error> {
+        let (from, to) =
+            (self.poses.frame(frame), self.poses.frame(frame + usize::from(share > 0.0)));
+        kernels::interpolate(self.cpu, from, to, share, out.0).map_err(refused)
     }
 
     /// The curves at `time` seconds.
@@ -194,7 +203,7 @@ impl Clip {
     /// As [`sample`](Self::sample).
     pub fn sample_curves(&self, time: f64, wrap: Wrap, out: &mut [f32]) -> Result<(), Error> {
         let Moment { frame, share, .. } =
-            Moment::locate("time", time, wrap, self.rate, self.frames)?;
+            Moment::locate("time", time, wrap, self.poses.rate(), self.poses.count())?;
         check_length("out", self.curves, out.len())?;
         out.copy_from_slice(self.curves_at(frame));
         if share > 0.0 {
@@ -210,7 +219,7 @@ impl Clip {
     /// that it loops without a pop. Take out [`RootMotion`](super::RootMotion) first, or the
     /// root's travel is spread away too.
     pub fn close_loop(&mut self) {
-        let Some(last) = self.frames.checked_sub(1).filter(|&last| last > 0) else { return };
+        let Some(last) = self.poses.count().checked_sub(1).filter(|&last| last > 0) else { return };
         let ends: Vec<(Transform, Transform)> =
             self.pose_at(0).iter().zip(self.pose_at(last).iter()).collect();
         let curve_gaps: Vec<f32> = self
@@ -230,8 +239,10 @@ impl Clip {
                 *value += share as f32 * gap;
             }
         }
-        let (first, end) = (self.floats_of(0), self.floats_of(last).start);
-        self.poses.copy_within(first, end);
+        for (joint, &(first, _)) in ends.iter().enumerate() {
+            self.frame_mut(last).put(joint, first);
+        }
+        self.summarise();
         self.curve_values.copy_within(..self.curves, last * self.curves);
     }
 
@@ -250,27 +261,21 @@ impl Clip {
     }
 
     #[inline]
-    fn floats_of(&self, frame: usize) -> Range<usize> {
-        let size = Pose::float_count(self.joints);
-        frame * size..(frame + 1) * size
-    }
-
-    #[inline]
     pub(super) fn pose_at(&self, frame: usize) -> PoseRef<'_> {
-        PoseRef(
-            kernels::View::new(&self.poses[self.floats_of(frame)], self.joints)
-                .expect("a frame holds whole blocks"),
-        )
+        PoseRef(self.poses.frame(frame))
     }
 
+    /// Call `summarise` after the last change, or an animator will play the clip more slowly.
     pub(super) fn frame_mut(&mut self, frame: usize) -> PoseMut<'_> {
-        let floats = self.floats_of(frame);
-        PoseMut(
-            ViewMut::new(&mut self.poses[floats], self.joints).expect("a frame holds whole blocks"),
-        )
+        PoseMut(self.poses.frame_mut(frame))
     }
 
-    fn curves_at(&self, frame: usize) -> &[f32] {
+    /// Finds again what holds still in the clip.
+    pub(super) fn summarise(&mut self) {
+        self.poses.summarise();
+    }
+
+    pub(super) fn curves_at(&self, frame: usize) -> &[f32] {
         &self.curve_values[frame * self.curves..][..self.curves]
     }
 }
@@ -293,10 +298,10 @@ fn with_share_of_gap(own: Transform, first: Transform, last: Transform, share: f
 impl fmt::Debug for Clip {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Clip")
-            .field("joint_count", &self.joints)
+            .field("joint_count", &self.poses.joints())
             .field("curve_count", &self.curves)
-            .field("frame_count", &self.frames)
-            .field("rate", &self.rate)
+            .field("frame_count", &self.poses.count())
+            .field("rate", &self.poses.rate())
             .finish_non_exhaustive()
     }
 }

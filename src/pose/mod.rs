@@ -13,11 +13,17 @@
 //! # Ok::<(), blendlane::Error>(())
 //! ```
 //!
+//! To play clips, start with [`Animator`], which samples, blends and places in one call.
+//!
 //! Quaternions are `xyzw`, and a transform scales, then rotates, then translates. Nothing that is
 //! called per frame allocates.
 
+mod animator;
 mod blend;
 mod clip;
+mod clip_layer;
+mod compact;
+mod compact_parts;
 #[cfg(any(feature = "glam", feature = "mint"))]
 mod interop;
 mod math;
@@ -28,8 +34,11 @@ mod skeleton;
 mod storage;
 mod transform;
 
+pub use animator::Animator;
 pub use blend::{Layer, Settings, SignRule, blend, make_additive};
 pub use clip::{Clip, Wrap};
+pub use clip_layer::{ClipLayer, ClipRef};
+pub use compact::CompactClip;
 pub use mirror::Mirror;
 pub use root_motion::RootMotion;
 pub use root_step::RootStep;
@@ -38,3 +47,6 @@ pub use storage::{Pose, PoseMut, PoseRef};
 pub use transform::{Matrix, Transform};
 
 pub use crate::axis::Axis;
+
+#[allow(unused_imports)]
+pub(crate) use {blendlane_kernels::pose::Tracks, compact_parts::CompactParts};

@@ -111,6 +111,7 @@ impl RootMotion {
             clip.frame_mut(frame).put(joint, parent.carried(local, placement.inverse()));
             placements.push(placement);
         }
+        clip.summarise();
         Ok(Self { placements, rate: clip.rate(), joint, joint_count: skeleton.len(), parent })
     }
 

@@ -34,6 +34,7 @@ pub struct Skeleton {
     rest: Pose,
     /// `[joint, parent]` by depth, so that neighbours seldom wait for each other.
     links: Vec<[u16; 2]>,
+    hierarchy: kernels::Hierarchy,
     cpu: Cpu,
 }
 
@@ -62,6 +63,7 @@ impl Skeleton {
             names,
             parents: parents.to_vec(),
             rest: Pose::from_transforms(rest),
+            hierarchy: kernels::Hierarchy::new(parents.len() as u16, &links),
             links,
             cpu: Cpu::best(),
         })
@@ -121,11 +123,7 @@ impl Skeleton {
         pose: impl Into<PoseRef<'a>>,
         matrices: &mut [Matrix],
     ) -> Result<(), Error> {
-        let pose = pose.into();
-        check_length("pose", self.len(), pose.len())?;
-        kernels::local_matrices(self.cpu, pose.0, matrices).map_err(refused)?;
-        kernels::multiply_by_parents(self.cpu, &self.links, matrices);
-        Ok(())
+        self.hierarchy.model_matrices(self.cpu, pose.into().0, matrices, &[]).map_err(refused)
     }
 
     /// Each joint's model matrix times its inverse bind matrix, ready for skinning.
@@ -210,6 +208,10 @@ impl Skeleton {
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
         self.cpu = backend.cpu()?;
         Ok(())
+    }
+
+    pub(super) fn hierarchy(&self) -> &kernels::Hierarchy {
+        &self.hierarchy
     }
 
     fn links(&self) -> impl Iterator<Item = (usize, usize)> {

@@ -10,10 +10,10 @@ use super::Transform;
 use crate::Error;
 use crate::error::{check_index, refused};
 
-pub(super) type Floats = AVec<f32, ConstAlign<64>>;
+type Floats = AVec<f32, ConstAlign<64>>;
 
 /// Appends a pose whose joints, and the padding after them, are all the identity.
-pub(super) fn push_identity(floats: &mut Floats, joints: usize) {
+fn push_identity(floats: &mut Floats, joints: usize) {
     let block = bytemuck::cast::<_, [f32; PLANES]>(Transform::IDENTITY).map(|value| [value; BLOCK]);
     floats.reserve(float_count(joints));
     for _ in 0..joints.div_ceil(BLOCK) {

@@ -3,13 +3,16 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod animator;
 mod bad_input;
 mod blending;
 mod clips;
+mod compact;
 mod interop;
 mod memory;
 mod mirroring;
 mod model_space;
+mod motion;
 mod ozz;
 mod pitfalls;
 mod root_motion;

@@ -7,17 +7,16 @@
 use core::mem::MaybeUninit;
 use core::ops::Range;
 
-use super::layer::Layer;
+use super::layer::{Layer, joint_weights};
 use super::view::{View, ViewMut};
 use crate::checked::Threshold;
 use crate::dispatch::Cpu;
 use crate::error::{Fault, check_length};
-use crate::simd::{Isa, Kernel, Lanes, rarely};
-
 use crate::rule::Mode;
 use crate::rule::joint::{Average, Joint};
 use crate::rule::rotation::{self, Quat};
 use crate::rule::weight::Weight;
+use crate::simd::{Isa, Kernel, Lanes, rarely};
 
 /// Vectors of joints in a tile.
 const TILE: usize = 16;
@@ -123,7 +122,7 @@ macro_rules! sweep_layers {
                 }
                 if let Some(mask) = $layer.mask {
                     sweep!($tile, |$first, $slot| {
-                        let $weight = $layer.masked::<L>($mode, mask, $first);
+                        let $weight = joint_weights::<L>($mode, $layer.weight, mask, $first);
                         if L::any($weight.live) {
                             $body;
                         }

@@ -18,17 +18,7 @@ pub struct Layer<'a> {
     pub mode: Mode,
 }
 
-impl<'a> Layer<'a> {
-    /// Views a slice of newtypes as the layers inside, with no copy. Panics unless `inner` returns
-    /// the whole of each element.
-    #[inline(always)]
-    pub fn peel<'s, T>(wrappers: &'s [T], inner: impl Fn(&'s T) -> &'s Self) -> &'s [Self] {
-        assert!(size_of::<T>() == size_of::<Self>() && align_of::<T>() == align_of::<Self>());
-        assert!(wrappers.iter().all(|wrapper| core::ptr::addr_eq(inner(wrapper), wrapper)));
-        // SAFETY: the assertions borrowed each element, for `'s`, as a layer that fills it exactly.
-        unsafe { core::slice::from_raw_parts(wrappers.as_ptr().cast(), wrappers.len()) }
-    }
-
+impl Layer<'_> {
     #[inline(always)]
     pub(crate) fn acts_as(&self, mode: Mode) -> bool {
         self.mode == mode && Weight::of(mode, self.weight).live
@@ -38,22 +28,34 @@ impl<'a> Layer<'a> {
     pub(crate) fn unmasked<L: Lanes>(&self, divisor: f32) -> Weight<L, true> {
         Weight { value: L::splat((self.weight / divisor).into()), live: L::all() }
     }
+}
 
-    /// The weights of the vector of joints from `first`.
-    /// # Safety
-    /// `first` is within `mask`.
-    #[inline(always)]
-    pub(crate) unsafe fn masked<L: Lanes<Float = f32>>(
-        &self,
-        mode: Mode,
-        mask: &[f32],
-        first: usize,
-    ) -> Weight<L> {
-        // SAFETY: `first` is within the mask, and no more floats are read than are left in it.
-        let shares =
-            unsafe { L::load_some(mask.as_ptr().add(first), L::WIDTH.min(mask.len() - first)) };
-        let shares =
-            if matches!(mode, Mode::Additive) { shares.at_least(L::zero()) } else { shares };
-        Weight::of(mode, L::splat(self.weight.into()) * shares)
-    }
+/// The weights of a masked layer for the vector of joints from `first`.
+/// # Safety
+/// `first` is within `mask`.
+#[inline(always)]
+pub(super) unsafe fn joint_weights<L: Lanes<Float = f32>>(
+    mode: Mode,
+    weight: f32,
+    mask: &[f32],
+    first: usize,
+) -> Weight<L> {
+    // SAFETY: `first` is within the mask, and no more is read than is left of it.
+    let shares =
+        unsafe { L::load_some(mask.as_ptr().add(first), L::WIDTH.min(mask.len() - first)) };
+    let shares = if matches!(mode, Mode::Additive) { shares.at_least(L::zero()) } else { shares };
+    Weight::of(mode, L::splat(weight.into()) * shares)
+}
+
+/// Views a slice of newtypes as the layers inside, with no copy. Panics unless `inner` returns the
+/// whole of each element.
+#[inline(always)]
+pub fn peel<'s, T, Inner: Copy>(
+    wrappers: &'s [T],
+    inner: impl Fn(&'s T) -> &'s Inner,
+) -> &'s [Inner] {
+    assert!(size_of::<T>() == size_of::<Inner>() && align_of::<T>() == align_of::<Inner>());
+    assert!(wrappers.iter().all(|wrapper| core::ptr::addr_eq(inner(wrapper), wrapper)));
+    // SAFETY: each element has just been borrowed, for `'s`, as a layer that fills it exactly.
+    unsafe { core::slice::from_raw_parts(wrappers.as_ptr().cast(), wrappers.len()) }
 }

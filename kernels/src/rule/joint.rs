@@ -101,19 +101,30 @@ impl<L: Lanes> Joint<L> {
         weight: Weight<L, ALL>,
         negative: bool,
     ) -> Self {
-        let size = weight.value.abs();
-        let mut factors = delta.scale;
         for axis in 0..3 {
             self.translation[axis] = weight.add(self.translation[axis], delta.translation[axis]);
-            // `1 + w·(v − 1)`, arranged to be exactly `v` at weight 1.
-            factors[axis] = weight.select((L::one() - size) + size * delta.scale[axis], L::one());
         }
-        let [x, y, z] = self.scale;
-        let [a, b, c] = factors;
-        self.scale = if negative { [x / a, y / b, z / c] } else { [x * a, y * b, z * c] };
+        self.scale = add_scale(self.scale, delta.scale, weight, negative);
         self.rotation = rotation::turn(self.rotation, delta.rotation, weight);
         self
     }
+}
+
+/// Applies an additive scale whose live weights are all negative, or all positive.
+#[cfg_attr(not(unoptimised), inline(always))]
+pub(crate) fn add_scale<L: Lanes, const ALL: bool>(
+    [x, y, z]: [L; 3],
+    mut factors: [L; 3],
+    weight: Weight<L, ALL>,
+    negative: bool,
+) -> [L; 3] {
+    let size = weight.value.abs();
+    for axis in 0..3 {
+        // `1 + w·(v − 1)`, arranged to be exactly `v` at weight 1.
+        factors[axis] = weight.select((L::one() - size) + size * factors[axis], L::one());
+    }
+    let [a, b, c] = factors;
+    if negative { [x / a, y / b, z / c] } else { [x * a, y * b, z * c] }
 }
 
 /// The running average of absolute and relative inputs.

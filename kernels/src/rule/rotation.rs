@@ -18,7 +18,7 @@ pub struct Rotation;
 pub(crate) type Quat<L> = [L; 4];
 
 #[cfg_attr(not(unoptimised), inline(always))]
-fn dot<L: Lanes>(a: Quat<L>, b: Quat<L>) -> L {
+pub(crate) fn dot<L: Lanes>(a: Quat<L>, b: Quat<L>) -> L {
     (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])
 }
 

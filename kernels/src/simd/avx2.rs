@@ -42,6 +42,27 @@ unsafe impl Isa for Avx2 {
     type F64 = F64;
     type Columns = F32;
 
+    accesses! {
+        unsafe fn mix_keys(groups: [[*const i16; 2]; 2], offset: usize, weights: [i16; 2]) -> [F32; 2] {
+            let from = _mm256_loadu_si256(groups[0][0].add(offset).cast());
+            let to = _mm256_loadu_si256(groups[0][1].add(offset).cast());
+            let weights = _mm256_set1_epi32(bytemuck::cast(weights));
+            [
+                F32(_mm256_cvtepi32_ps(_mm256_madd_epi16(_mm256_unpacklo_epi16(from, to), weights))),
+                F32(_mm256_cvtepi32_ps(_mm256_madd_epi16(_mm256_unpackhi_epi16(from, to), weights))),
+            ]
+        }
+        unsafe fn store_rows(planes: [F32; 4], to: *mut f32) {
+            let [F32(a), F32(b), F32(c), F32(d)] = planes;
+            let low = [_mm256_unpacklo_ps(a, b), _mm256_unpacklo_ps(c, d)];
+            let high = [_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d)];
+            _mm256_storeu_ps(to, _mm256_shuffle_ps::<0x44>(low[0], low[1]));
+            _mm256_storeu_ps(to.add(16), _mm256_shuffle_ps::<0xEE>(low[0], low[1]));
+            _mm256_storeu_ps(to.add(32), _mm256_shuffle_ps::<0x44>(high[0], high[1]));
+            _mm256_storeu_ps(to.add(48), _mm256_shuffle_ps::<0xEE>(high[0], high[1]));
+        }
+    }
+
     #[inline(always)]
     fn consecutive(channels: &[u16]) -> u32 {
         if channels.len() < 33 {
@@ -268,5 +289,9 @@ unsafe impl Columns for F32 {
             Self(_mm256_set_m128(half, half))
         }
         fn row<const ROW: usize>(self) -> Self { Self(_mm256_permutevar_ps(self.0, _mm256_set1_epi32(ROW as i32))) }
+        fn from_row(row: &[f32; 4], part: usize) -> Self {
+            let elements = _mm256_set_m128i(_mm_set1_epi32(2 * part as i32 + 1), _mm_set1_epi32(2 * part as i32));
+            Self(_mm256_permutevar_ps(Self::repeat(row).0, elements))
+        }
     }
 }

@@ -42,6 +42,32 @@ unsafe impl Isa for Avx512 {
     type F64 = F64;
     type Columns = F32;
 
+    accesses! {
+        unsafe fn mix_keys(groups: [[*const i16; 2]; 2], offset: usize, weights: [i16; 2]) -> [F32; 2] {
+            let mut frames = [_mm512_setzero_si512(); 2];
+            for frame in 0..2 {
+                let low = _mm256_loadu_si256(groups[0][frame].add(offset).cast());
+                let high = _mm256_loadu_si256(groups[1][frame].add(offset).cast());
+                frames[frame] = _mm512_inserti64x4::<1>(_mm512_castsi256_si512(low), high);
+            }
+            let [from, to] = frames;
+            let weights = _mm512_set1_epi32(bytemuck::cast(weights));
+            [
+                F32(_mm512_cvtepi32_ps(_mm512_madd_epi16(_mm512_unpacklo_epi16(from, to), weights))),
+                F32(_mm512_cvtepi32_ps(_mm512_madd_epi16(_mm512_unpackhi_epi16(from, to), weights))),
+            ]
+        }
+        unsafe fn store_rows(planes: [F32; 4], to: *mut f32) {
+            let [F32(a), F32(b), F32(c), F32(d)] = planes;
+            let low = [_mm512_unpacklo_ps(a, b), _mm512_unpacklo_ps(c, d)];
+            let high = [_mm512_unpackhi_ps(a, b), _mm512_unpackhi_ps(c, d)];
+            _mm512_storeu_ps(to, _mm512_shuffle_ps::<0x44>(low[0], low[1]));
+            _mm512_storeu_ps(to.add(16), _mm512_shuffle_ps::<0xEE>(low[0], low[1]));
+            _mm512_storeu_ps(to.add(32), _mm512_shuffle_ps::<0x44>(high[0], high[1]));
+            _mm512_storeu_ps(to.add(48), _mm512_shuffle_ps::<0xEE>(high[0], high[1]));
+        }
+    }
+
     #[inline(always)]
     fn consecutive(channels: &[u16]) -> u32 {
         let pairs = low_bits(channels.len().saturating_sub(1).min(32));
@@ -208,5 +234,9 @@ unsafe impl Columns for F32 {
     detected! {
         fn repeat(column: &[f32; 4]) -> Self { Self(_mm512_broadcast_f32x4(bytemuck::cast(*column))) }
         fn row<const ROW: usize>(self) -> Self { Self(_mm512_permutevar_ps(self.0, _mm512_set1_epi32(ROW as i32))) }
+        fn from_row(row: &[f32; 4], _part: usize) -> Self {
+            let elements = _mm512_setr_epi32(0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3);
+            Self(_mm512_permutevar_ps(Self::repeat(row).0, elements))
+        }
     }
 }

@@ -27,6 +27,23 @@ pub unsafe trait Isa {
     type F64: Integers;
     type Columns: Columns;
 
+    /// Mixes 16-bit keys of two frames by integer `weights`, which is exact, and rounds to floats.
+    /// Each `[from, to]` serves eight lanes. From `offset` keys past it lie, for each four lanes,
+    /// four keys of the first result and then four of the second.
+    /// # Safety
+    /// Those keys are readable for the lanes that a vector has.
+    unsafe fn mix_keys(
+        groups: [[*const i16; 2]; 2],
+        offset: usize,
+        weights: [i16; 2],
+    ) -> [Self::F32; 2];
+
+    /// Writes each lane of `planes` as four floats, at `to + 16·(lane % 4) + 4·(lane / 4)`. That
+    /// order needs no shuffle across 128 bits.
+    /// # Safety
+    /// Those floats are writable.
+    unsafe fn store_rows(planes: [Self::F32; 4], to: *mut f32);
+
     /// Bit `i` says whether `channels[i + 1]` is `channels[i] + 1`. There are at most 33 channels.
     fn consecutive(channels: &[u16]) -> u32;
 }
@@ -210,4 +227,6 @@ pub unsafe trait Columns: Copy + Add<Output = Self> + Mul<Output = Self> {
     fn repeat(column: &[f32; 4]) -> Self;
     /// Fills each column with its own element `ROW`.
     fn row<const ROW: usize>(self) -> Self;
+    /// Fills each of the columns from number `part · COUNT` with its element of `row`.
+    fn from_row(row: &[f32; 4], part: usize) -> Self;
 }

@@ -25,6 +25,21 @@ unsafe impl Isa for Portable {
     type F64 = f64x2;
     type Columns = f32x4;
 
+    accesses! {
+        unsafe fn mix_keys(groups: [[*const i16; 2]; 2], offset: usize, weights: [i16; 2]) -> [f32x4; 2] {
+            let from = groups[0][0].add(offset).cast::<i16x8>().read_unaligned();
+            let to = groups[0][1].add(offset).cast::<i16x8>().read_unaligned();
+            let weights: i16x8 = cast([cast::<_, u32>(weights); 4]);
+            [from.interleave_low(to).dot(weights).round_float(), from.interleave_high(to).dot(weights).round_float()]
+        }
+        unsafe fn store_rows(planes: [f32x4; 4], to: *mut f32) {
+            let rows = f32x4::transpose(planes);
+            for lane in 0..4 {
+                rows[lane].store(to.add(16 * lane));
+            }
+        }
+    }
+
     #[inline(always)]
     fn consecutive(channels: &[u16]) -> u32 {
         consecutive(channels)
@@ -237,5 +252,11 @@ unsafe impl Columns for f32x4 {
     #[inline(always)]
     fn row<const ROW: usize>(self) -> Self {
         Self::from_array([self.to_array()[ROW]; 4])
+    }
+
+    #[inline(always)]
+    fn from_row(row: &[f32; 4], part: usize) -> Self {
+        // An integer shuffle needs no copy of its source on SSE2.
+        cast([row[part].to_bits(); 4])
     }
 }

@@ -23,6 +23,14 @@ unsafe impl Isa for Scalar {
     type F64 = f64;
     type Columns = Column;
 
+    accesses! {
+        unsafe fn mix_keys(groups: [[*const i16; 2]; 2], offset: usize, weights: [i16; 2]) -> [f32; 2] {
+            let term = |frame: usize, at: usize| i32::from(*groups[0][frame].add(at)) * i32::from(weights[frame]);
+            [offset, offset + 4].map(|at| term(0, at).wrapping_add(term(1, at)) as f32)
+        }
+        unsafe fn store_rows(planes: [f32; 4], to: *mut f32) { *to.cast() = planes }
+    }
+
     #[inline(always)]
     fn consecutive(channels: &[u16]) -> u32 {
         consecutive(channels)
@@ -177,5 +185,10 @@ unsafe impl Columns for Column {
     #[inline(always)]
     fn row<const ROW: usize>(self) -> Self {
         Self([self.0[ROW]; 4])
+    }
+
+    #[inline(always)]
+    fn from_row(row: &[f32; 4], part: usize) -> Self {
+        Self([row[part]; 4])
     }
 }

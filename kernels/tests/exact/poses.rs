@@ -1,4 +1,7 @@
-use blendlane_kernels::pose::{self, Blend, Layer, Matrix, PLANES, View, ViewMut, float_count};
+use blendlane_kernels::pose::{
+    self, Blend, ClipLayer, Compact, Frames, Hierarchy, Layer, Matrix, Mixer, PLANES, Source,
+    Tracks, View, ViewMut, float_count,
+};
 use blendlane_kernels::{Cpu, Mode, Threshold};
 use bytemuck::cast_slice;
 use fastrand::Rng;
@@ -50,6 +53,54 @@ fn blending() {
     });
 }
 
+/// Three frames, in which no track moves, or a few, or all.
+fn random_tracks<T>(rng: &mut Rng, joints: usize, value: fn(&mut Rng) -> T) -> Tracks<T> {
+    let chance = rng.choice([0.0, 0.1, 0.5, 1.0]).unwrap();
+    let moving: Vec<bool> = (0..joints).map(|_| rng.f32() < chance).collect();
+    let count = moving.iter().filter(|&&moves| moves).count();
+    let [constants, keys] = [joints - count, 3 * count].map(|n| exactly(n, || value(rng)).into());
+    Tracks { moving, constants, keys }
+}
+
+#[test]
+fn decoding_and_mixing_clips() {
+    matches_scalar(|cpu, rng, joints| {
+        let rotations = random_tracks(rng, joints, |rng| [(); 4].map(|()| rng.i16(..)));
+        let vectors =
+            [(); 2].map(|()| random_tracks(rng, joints, |rng| [(); 3].map(|()| float(rng))));
+        let (compact, mut frames) =
+            (Compact::new(3, 1.0, &rotations, vectors.each_ref()), Frames::new(joints, 1.0));
+        assert_eq!((compact.rotations(), compact.translations_and_scales()), (rotations, vectors));
+        for _ in 0..3 {
+            frames.push(cpu, &exactly(joints, || [(); PLANES].map(|()| float(rng)))).unwrap();
+        }
+        frames.shrink_to_fit();
+        let [rest, ready, mut decoded, mut mixed] = [(); 4].map(|()| random_pose(rng, joints));
+        let [rest, ready] = [&rest, &ready].map(|floats| View::new(floats, joints).unwrap());
+        let sources = [Source::Compact(&compact), Source::Frames(&frames), Source::Pose(ready)];
+        let (mask, plain) = (exactly(joints, || weight(rng)), rng.usize(..6));
+        let layer = |number| {
+            let (frame, share) = rng.choice([(0, 0.0), (0, 0.001), (1, 0.4), (2, 0.0)]).unwrap();
+            ClipLayer {
+                source: rng.choice(sources).unwrap(),
+                mask: (number >= plain && rng.bool()).then_some(&mask),
+                frame,
+                share,
+                weight: weight(rng),
+                mode: if number < plain { Mode::Absolute } else { rng.choice(Mode::ALL).unwrap() },
+            }
+        };
+        let layers: Box<[ClipLayer]> = (0..joints % 8).map(layer).collect();
+        let settings = Blend { cpu, threshold: Threshold::ONE, signs_from_rest: rng.u8(..4) == 0 };
+        let mut mixer = Mixer::new(rest);
+        pose::prefetch_frames(&layers);
+        let pose = mixer.blend(settings, &layers).unwrap();
+        pose::interpolate(cpu, pose, pose, 0.0, ViewMut::new(&mut mixed, joints).unwrap()).unwrap();
+        pose::decode(cpu, &compact, 1, 0.7, ViewMut::new(&mut decoded, joints).unwrap()).unwrap();
+        [mixed, decoded].concat()
+    });
+}
+
 #[test]
 fn interpolating_subtracting_and_mirroring() {
     matches_scalar(|cpu, rng, joints| {
@@ -68,11 +119,14 @@ fn matrices() {
     matches_scalar(|cpu, rng, joints| {
         let floats = random_pose(rng, joints);
         let mut matrices = exactly(joints, Matrix::default);
-        pose::local_matrices(cpu, View::new(&floats, joints).unwrap(), &mut matrices).unwrap();
-        let locals = matrices.clone();
-        let links: Box<_> = (1..joints as u16).map(|joint| [joint, rng.u16(..joint)]).collect();
-        pose::multiply_by_parents(cpu, &links, &mut matrices);
-        pose::multiply_each(cpu, &mut matrices, &locals);
+        // Each joint's parent is anywhere in the skeleton, even in a later tile.
+        let mut order: Vec<u16> = (0..joints as u16).collect();
+        rng.shuffle(&mut order);
+        let links: Box<_> = (1..joints).map(|at| [order[at], order[rng.usize(..at)]]).collect();
+        let (hierarchy, pose) = (Hierarchy::new(joints as u16, &links), View::new(&floats, joints));
+        hierarchy.model_matrices(cpu, pose.unwrap(), &mut matrices, &[]).unwrap();
+        let right = matrices.clone();
+        pose::multiply_each(cpu, &mut matrices, &right);
         cast_slice(&matrices).to_vec()
     });
 }

@@ -1,0 +1,156 @@
+//! An ordinary clip's storage: whole poses end to end, and their summary.
+
+use alloc::vec::Vec;
+
+use super::summary::{self, MOVING, Part, ROTATIONS};
+use super::transpose::pack;
+use super::view::{PLANES, View, ViewMut, float_count};
+use crate::aligned::Aligned;
+use crate::dispatch::Cpu;
+use crate::error::{Fault, check_length};
+use crate::simd::BLOCK;
+
+/// Evenly spaced poses.
+#[derive(Clone, Debug)]
+pub struct Frames {
+    joints: usize,
+    count: usize,
+    rate: f64,
+    floats: Aligned<f32>,
+    /// One for each part.
+    signatures: Vec<u64>,
+    /// From each frame to the next. Where there is none, rotations take the exact path.
+    bends: Vec<f32>,
+}
+
+impl Frames {
+    /// No frames yet.
+    pub fn new(joints: usize, rate: f64) -> Self {
+        let signatures = alloc::vec![MOVING; Part::count(joints)];
+        Self { joints, count: 0, rate, floats: Aligned::new(64), signatures, bends: Vec::new() }
+    }
+
+    /// The number of joints.
+    #[inline]
+    pub fn joints(&self) -> usize {
+        self.joints
+    }
+
+    /// The number of frames.
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// Frames a second.
+    #[inline]
+    pub fn rate(&self) -> f64 {
+        self.rate
+    }
+
+    /// Appends a frame, whose padding is the identity.
+    pub fn push(&mut self, cpu: Cpu, transforms: &[[f32; PLANES]]) -> Result<(), Fault> {
+        check_length("transforms", self.joints, transforms.len())?;
+        let identity = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0].map(|one| [one; BLOCK]);
+        let start = self.floats.len();
+        self.floats.reserve(float_count(self.joints));
+        for _ in 0..self.joints.div_ceil(BLOCK) {
+            self.floats.extend_from_slice(identity.as_flattened());
+        }
+        self.count += 1;
+        pack(cpu, transforms, ViewMut::new(&mut self.floats[start..], self.joints)?)?;
+        self.add_to_summary(self.count - 1);
+        Ok(())
+    }
+
+    /// One frame. Panics if it does not exist.
+    #[inline]
+    pub fn frame(&self, frame: usize) -> View<'_> {
+        let size = float_count(self.joints);
+        View::new(&self.floats[frame * size..][..size], self.joints).expect("it is whole blocks")
+    }
+
+    /// One frame, to change. Blends are slower until `summarise` is called.
+    pub fn frame_mut(&mut self, frame: usize) -> ViewMut<'_> {
+        // Both are erased together, so the first change is the only one that pays for it.
+        if !self.bends.is_empty() || self.count == 1 {
+            self.signatures.fill(MOVING);
+            self.bends.clear();
+        }
+        let size = float_count(self.joints);
+        ViewMut::new(&mut self.floats[frame * size..][..size], self.joints)
+            .expect("it is whole blocks")
+    }
+
+    /// Makes the summary again, after frames have been changed.
+    pub fn summarise(&mut self) {
+        self.bends.clear();
+        (0..self.count).for_each(|frame| self.add_to_summary(frame));
+    }
+
+    fn add_to_summary(&mut self, frame: usize) {
+        let size = float_count(self.joints);
+        let (first, this) = (&self.floats[..size], &self.floats[frame * size..][..size]);
+        if frame == 0 {
+            self.signatures.clear();
+            return self.signatures.extend(summary::signatures(first, self.joints));
+        }
+        for (part, signature) in self.signatures.iter_mut().enumerate() {
+            let planes = Part(part).offset()..Part(part).offset() + Part::FLOATS;
+            if *signature != MOVING && first[planes.clone()] != this[planes] {
+                *signature = MOVING;
+            }
+        }
+        if self.bends.len() + 1 == frame {
+            self.bends.push(bend(&self.floats[(frame - 1) * size..][..size], this));
+        }
+    }
+
+    /// Makes room for exactly `frames` more, and says whether there was memory for them.
+    pub fn try_reserve(&mut self, frames: usize) -> bool {
+        let floats = frames.checked_mul(float_count(self.joints));
+        floats.is_some_and(|floats| self.floats.try_reserve_exact(floats).is_ok())
+            && self.bends.try_reserve_exact(frames).is_ok()
+    }
+
+    /// Gives back spare capacity.
+    pub fn shrink_to_fit(&mut self) {
+        self.floats.shrink_to_fit();
+        self.bends.shrink_to_fit();
+    }
+
+    /// Bytes on the heap, with spare capacity.
+    pub fn heap_bytes(&self) -> usize {
+        size_of::<f32>() * (self.floats.capacity() + self.bends.capacity())
+            + size_of::<u64>() * self.signatures.capacity()
+    }
+
+    #[inline(always)]
+    pub(super) fn signatures(&self) -> &[u64] {
+        &self.signatures
+    }
+
+    /// From `frame` to the next.
+    #[inline(always)]
+    pub(super) fn bend(&self, frame: usize) -> f32 {
+        self.bends.get(frame).copied().unwrap_or(f32::INFINITY)
+    }
+}
+
+/// The largest `1 − q₀·q₁` between two poses. It is infinite if a rotation changes its sign or is
+/// not of unit length, since a plain mix of the two is then wrong at any share.
+fn bend(from: &[f32], to: &[f32]) -> f32 {
+    let mut least = [1.0; BLOCK];
+    for (from, to) in from.chunks(BLOCK * PLANES).zip(to.chunks(BLOCK * PLANES)) {
+        let [from, to] = [from, to].map(|block| &block[ROTATIONS..][..4 * BLOCK]);
+        for (lane, least) in least.iter_mut().enumerate() {
+            let dot = |a: &[f32], b: &[f32]| {
+                (0..4).map(|plane| a[plane * BLOCK + lane] * b[plane * BLOCK + lane]).sum::<f32>()
+            };
+            let is_unit = |q| (dot(q, q) - 1.0).abs() < 1e-4;
+            *least = if is_unit(from) & is_unit(to) { dot(from, to).min(*least) } else { -1.0 };
+        }
+    }
+    let least = least.into_iter().fold(1.0, f32::min);
+    if least > 0.0 { 1.0 - least } else { f32::INFINITY }
+}

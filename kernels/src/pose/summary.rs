@@ -1,0 +1,145 @@
+//! What a clip records about its keys, so that a blend can skip work.
+//!
+//! In real clips nearly all translations and scales stay at rest, and most rotations turn little
+//! from one frame to the next. A *signature* shows the first, and a *bend* the second.
+
+use super::view::PLANES;
+use crate::simd::BLOCK;
+
+/// Where a block's rotations start within it.
+pub(super) const ROTATIONS: usize = 3 * BLOCK;
+
+/// The translations or the scales of one block of joints: three planes. Part `2b` holds the
+/// translations of block `b`, and part `2b + 1` its scales.
+#[derive(Clone, Copy)]
+pub(super) struct Part(pub usize);
+
+impl Part {
+    /// The floats in a part.
+    pub const FLOATS: usize = 3 * BLOCK;
+
+    /// How many parts a pose of `joints` has.
+    #[inline(always)]
+    pub fn count(joints: usize) -> usize {
+        2 * joints.div_ceil(BLOCK)
+    }
+
+    /// The parts with a joint's translation and with its scale.
+    #[inline(always)]
+    pub fn both(joint: usize) -> [Self; 2] {
+        [Self(joint / BLOCK * 2), Self(joint / BLOCK * 2 + 1)]
+    }
+
+    #[inline(always)]
+    pub fn is_scale(self) -> bool {
+        self.0 % 2 == 1
+    }
+
+    #[inline(always)]
+    pub fn first_joint(self) -> usize {
+        self.0 / 2 * BLOCK
+    }
+
+    /// Where it starts among a pose's floats.
+    #[inline(always)]
+    pub fn offset(self) -> usize {
+        self.0 / 2 * (BLOCK * PLANES) + self.0 % 2 * (ROTATIONS + 4 * BLOCK)
+    }
+
+    /// A hash of this part's `planes` in a pose of `joints`. Padding and the sign of zero do not
+    /// count. It is `IDENTITY` if all are the identity's, and never `MOVING`.
+    pub fn signature(self, planes: &[f32], joints: usize) -> u64 {
+        let identity = f32::from(self.is_scale()).to_bits();
+        let lanes = BLOCK.min(joints - self.first_joint());
+        let values = planes[..Self::FLOATS].chunks(BLOCK).flat_map(|plane| &plane[..lanes]);
+        // Each step is one to one and takes zero to zero.
+        let hash = values.fold(0, |hash: u64, value| {
+            let mixed = hash ^ u64::from((value + 0.0).to_bits() ^ identity);
+            let mixed = (mixed ^ mixed >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            (mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93)
+        });
+        hash >> 1
+    }
+}
+
+/// The signature of a part that adds nothing: no translation, or a scale of one.
+pub(super) const IDENTITY: u64 = 0;
+/// The signature of a part that changes from frame to frame.
+pub(super) const MOVING: u64 = u64::MAX;
+
+/// The signatures of a pose's parts.
+pub(super) fn signatures(floats: &[f32], joints: usize) -> impl Iterator<Item = u64> {
+    (0..Part::count(joints))
+        .map(Part)
+        .map(move |part| part.signature(&floats[part.offset()..], joints))
+}
+
+/// Whether rotations at `share` of the way between two frames can be averaged with other layers'
+/// before they are normalised. `bend` is the largest `1 − q₀·q₁` of any joint.
+///
+/// Such a rotation is short by `share·(1 − share)·bend`, which lowers its layer's weight by as
+/// much. The limit keeps the average within 0.12° of the exact one.
+#[inline(always)]
+pub(super) fn is_nearly_unit(share: f32, bend: f32) -> bool {
+    share * (1.0 - share) * bend <= 0.002
+}
+
+/// Some of a pose's parts. Parts 64 apart share a bit, so past 512 joints a set holds more parts
+/// than were put in it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PartSet(u64);
+
+impl PartSet {
+    pub const NONE: Self = Self(0);
+    pub const ALL: Self = Self(u64::MAX);
+
+    #[inline(always)]
+    pub fn of(part: Part) -> Self {
+        Self(1 << (part.0 % 64))
+    }
+
+    #[inline(always)]
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    /// Those that a pose of `joints` has.
+    #[inline(always)]
+    pub fn iter(self, joints: usize) -> Parts {
+        Parts { all: self.0, left: self.0, base: 0, count: Part::count(joints) }
+    }
+}
+
+impl core::ops::BitOr for PartSet {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+pub(super) struct Parts {
+    all: u64,
+    /// The bits not yet visited among the 64 parts from `base`.
+    left: u64,
+    base: usize,
+    count: usize,
+}
+
+impl Iterator for Parts {
+    type Item = Part;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Part> {
+        if self.left == 0 {
+            if self.base + 64 >= self.count || self.all == 0 {
+                return None;
+            }
+            (self.base, self.left) = (self.base + 64, self.all);
+        }
+        let part = self.base + self.left.trailing_zeros() as usize;
+        self.left &= self.left - 1;
+        (part < self.count).then_some(Part(part))
+    }
+}
