@@ -4,9 +4,11 @@ use alloc::vec::Vec;
 
 use super::clip::Moment;
 use super::math::{self, Affine, Quat};
-use super::{Axis, Clip, PoseMut, PoseRef, RootStep, Skeleton, Transform, Wrap};
+use super::{
+    Axis, Clip, PoseMut, PoseRef, RootSettings, RootStep, Skeleton, Transform, Wrap, heading,
+};
 use crate::Error;
-use crate::error::{check_index, check_length};
+use crate::error::{check_finite, check_index, check_length};
 
 /// The path of a clip's root over the ground, which gives its step between any two times.
 ///
@@ -30,6 +32,7 @@ pub struct RootMotion {
     joint: usize,
     joint_count: usize,
     parent: Space,
+    removed_turn: f64,
 }
 
 /// The space that the root's local transform is in.
@@ -41,6 +44,20 @@ struct Space {
 }
 
 impl Space {
+    /// The space above `joint` while the skeleton is at rest.
+    fn above(skeleton: &Skeleton, joint: usize) -> Result<Self, Error> {
+        let Some(parent) = skeleton.parents()[joint] else {
+            let none = Affine::IDENTITY;
+            return Ok(Self { to_model: none, from_model: none, rotation: math::IDENTITY });
+        };
+        let ancestors = core::iter::successors(Some(parent), |&joint| skeleton.parents()[joint]);
+        skeleton.check_rest_scales("skeleton", ancestors)?;
+        let to_model = Affine::new(&skeleton.rest_matrices()[parent]);
+        let from_model =
+            to_model.inverse().ok_or(Error::ZeroScale { argument: "skeleton", joint: parent })?;
+        Ok(Self { to_model, from_model, rotation: skeleton.rest_bearings()[joint].above })
+    }
+
     /// `local`, carried along by `step` in model space.
     fn carried(self, local: Transform, step: RootStep) -> Transform {
         let position =
@@ -72,47 +89,70 @@ impl RootMotion {
         joint: usize,
         up: Axis,
     ) -> Result<Self, Error> {
+        Self::extract_with(clip, skeleton, &RootSettings::new(joint, up))
+    }
+
+    /// Like [`extract`](Self::extract), but takes only what `settings` say. Placing the root at
+    /// each frame's placement gives the clip back, whatever the settings.
+    ///
+    /// # Errors
+    /// Those of [`extract`](Self::extract), or a setting that is not finite.
+    pub fn extract_with(
+        clip: &mut Clip,
+        skeleton: &Skeleton,
+        settings: &RootSettings,
+    ) -> Result<Self, Error> {
+        let &RootSettings { joint, up, .. } = settings;
         check_length("clip", skeleton.len(), clip.joint_count())?;
         check_index("joint", joint, skeleton.len())?;
+        check_finite("seconds", settings.calm_seconds.unwrap_or(0.0))?;
+        check_finite("radians", settings.straighten_below)?;
         if clip.frame_count() == 0 {
             return Err(Error::EmptyClip);
         }
-        let parent_of = |&joint: &usize| skeleton.parents()[joint];
-        skeleton
-            .check_rest_scales("skeleton", core::iter::successors(parent_of(&joint), parent_of))?;
-        let bearing = skeleton.rest_bearings()[joint];
-        let parent = match skeleton.parents()[joint] {
-            None => Space {
-                to_model: Affine::IDENTITY,
-                from_model: Affine::IDENTITY,
-                rotation: math::IDENTITY,
-            },
-            Some(parent) => {
-                let to_model = Affine::new(&skeleton.rest_matrices()[parent]);
-                let from_model = to_model
-                    .inverse()
-                    .ok_or(Error::ZeroScale { argument: "skeleton", joint: parent })?;
-                Space { to_model, from_model, rotation: bearing.above }
+        let parent = Space::above(skeleton, joint)?;
+        let from_rest = math::conjugate(skeleton.rest_bearings()[joint].rotation);
+        let rotation = |frame| {
+            let local = math::wide(clip.pose_at(frame).at(joint).rotation);
+            math::product(math::product(parent.rotation, local), from_rest)
+        };
+        let rotations: Vec<Quat> = (0..clip.frame_count()).map(rotation).collect();
+        let mut headings = match settings.calm_seconds {
+            _ if !settings.turn => alloc::vec![0.0; rotations.len()],
+            None => heading::twists(&rotations, up.index()),
+            Some(seconds) => {
+                let mut headings = heading::through_tumbles(&rotations, up.index());
+                heading::average(&mut headings, seconds * clip.rate(), settings.wrap);
+                headings
             }
         };
-        let mut placements = Vec::with_capacity(clip.frame_count());
-        let mut heading = 0.0;
-        for frame in 0..clip.frame_count() {
+        let removed_turn = heading::straighten(&mut headings, settings.straighten_below);
+
+        let mut placements: Vec<RootStep> = Vec::with_capacity(headings.len());
+        for (frame, heading) in headings.into_iter().enumerate() {
             let local = clip.pose_at(frame).at(joint);
-            let from_rest = math::product(
-                math::product(parent.rotation, math::wide(local.rotation)),
-                math::conjugate(bearing.rotation),
-            );
-            let turn = math::within_half_a_turn(math::twist(from_rest, up.index()) - heading);
-            // Headings add up, so one broken frame would otherwise spoil all that follow.
-            heading += if turn.is_nan() { 0.0 } else { turn };
-            let placement =
-                RootStep::new(up, parent.to_model.apply(math::wide(local.translation)), heading);
+            let position = match placements.first() {
+                Some(start) if !settings.travel => start.translation(),
+                _ => parent.to_model.apply(math::wide(local.translation)),
+            };
+            let placement = RootStep::new(up, position, heading);
             clip.frame_mut(frame).put(joint, parent.carried(local, placement.inverse()));
             placements.push(placement);
         }
         clip.summarise();
-        Ok(Self { placements, rate: clip.rate(), joint, joint_count: skeleton.len(), parent })
+        let (rate, joint_count) = (clip.rate(), skeleton.len());
+        Ok(Self { placements, rate, joint, joint_count, parent, removed_turn })
+    }
+
+    /// The joint that the motion was taken from, and that [`place`](Self::place) moves.
+    pub fn joint(&self) -> usize {
+        self.joint
+    }
+
+    /// The turn in radians that [straightening](RootSettings::with_straightening) took out of
+    /// each loop.
+    pub fn removed_turn(&self) -> f64 {
+        self.removed_turn
     }
 
     /// The placement of the clip's first frame.
