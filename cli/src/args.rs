@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use blendlane::Backend;
 use blendlane::pose::Axis;
+use blendlane_import::Hints;
 use clap::builder::{
     OsStringValueParser, PathBufValueParser, PossibleValuesParser, TypedValueParser,
 };
@@ -11,7 +12,8 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 
 use crate::clip_spec::{ClipSpec, flag_advice};
-use crate::{formats, limits};
+use crate::destination::extension;
+use crate::numbers::{rate, seconds, threshold};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,6 +35,8 @@ builtin:walk or builtin:run. The keys:
   mask=JOINT             Only this joint and all below it; may be repeated
   mirror                 Swap left and right
   once                   Play once at its own speed, then hold; never loop or sync
+  open-loop              Its last frame does not repeat its first
+  keep-turn              Do not straighten a loop that turns by under 5 degrees
   events=FILE            For --sync. CSV: time,subject[,mirror subject]
 
 Examples:
@@ -108,12 +112,26 @@ pub struct PlayArgs {
     /// Below this total weight, the rest pose makes up the difference [default: 1]
     #[arg(long, value_name = "T", value_parser = threshold, allow_negative_numbers = true)]
     pub threshold: Option<f32>,
-    /// The axis that points up [default: guessed from the figure]
-    #[arg(long, value_name = "AXIS", ignore_case = true, value_parser = axis())]
-    pub up: Option<Axis>,
     /// The instructions to blend with; all give the same bits [default: the fastest]
     #[arg(long, value_name = "NAME", value_parser = backend())]
     pub backend: Option<Backend>,
+    #[command(flatten)]
+    pub figure: FigureArgs,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "The figure (guessed unless given)")]
+pub struct FigureArgs {
+    /// The axis that points up
+    #[arg(long, value_name = "AXIS", ignore_case = true, value_parser = axis())]
+    up: Option<Axis>,
+    /// The joint that carries the figure over the ground
+    #[arg(long, value_name = "JOINT")]
+    root_joint: Option<String>,
+    /// Two joints that mirror each other, or the parts of their names that differ (FL_=FR_);
+    /// may be repeated
+    #[arg(long, value_name = "LEFT=RIGHT", value_parser = pair)]
+    pair: Vec<(String, String)>,
 }
 
 #[derive(Args)]
@@ -177,13 +195,21 @@ pub fn parse() -> Command {
 
 impl BlendArgs {
     pub fn writes_bvh(&self) -> bool {
-        self.output.as_ref().is_some_and(|path| formats::extension(path) == "bvh")
+        self.output.as_ref().is_some_and(|path| extension(path) == "bvh")
     }
 }
 
 impl PlayArgs {
     pub fn loops(&self) -> bool {
         self.sync || self.seconds.is_some()
+    }
+}
+
+impl FigureArgs {
+    pub fn hints(&self) -> Hints {
+        let hints = self.up.into_iter().fold(Hints::new(), Hints::with_up);
+        let hints = self.root_joint.iter().fold(hints, Hints::with_root);
+        self.pair.iter().fold(hints, |hints, (left, right)| hints.with_pair(left, right))
     }
 }
 
@@ -214,7 +240,7 @@ fn picture_file() -> impl TypedValueParser<Value = PathBuf> {
 
 fn file(extensions: &'static [&str], rule: &'static str) -> impl TypedValueParser<Value = PathBuf> {
     PathBufValueParser::new().try_map(move |path| {
-        if extensions.contains(&formats::extension(&path).as_str()) { Ok(path) } else { Err(rule) }
+        if extensions.contains(&extension(&path).as_str()) { Ok(path) } else { Err(rule) }
     })
 }
 
@@ -236,25 +262,8 @@ fn backend() -> impl TypedValueParser<Value = Backend> {
     })
 }
 
-pub fn number<T: std::str::FromStr + Into<f64> + Copy>(text: &str) -> Result<T, String> {
-    let finite = text.trim().parse().ok().filter(|&number: &T| number.into().is_finite());
-    finite.ok_or_else(|| format!("`{text}` is not a finite number"))
-}
-
-pub fn rate(text: &str) -> Result<f64, String> {
-    let (least, most) = limits::RATES.into_inner();
-    let within = Some(number(text)?).filter(|rate| limits::RATES.contains(rate));
-    within.ok_or_else(|| format!("must be from {least} to {most} frames a second"))
-}
-
-fn seconds(text: &str) -> Result<f64, String> {
-    Some(number(text)?)
-        .filter(|&seconds| seconds >= 0.0)
-        .ok_or_else(|| "must not be negative".into())
-}
-
-fn threshold(text: &str) -> Result<f32, String> {
-    Some(number(text)?)
-        .filter(|&threshold| threshold >= f32::MIN_POSITIVE)
-        .ok_or_else(|| "must be positive, and at least 1.2e-38".into())
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    let sides = text.split_once('=').map(|(left, right)| (left.trim(), right.trim()));
+    let sides = sides.filter(|(left, right)| !left.is_empty() && !right.is_empty());
+    sides.map(|(left, right)| (left.into(), right.into())).ok_or("write a pair as LEFT=RIGHT")
 }

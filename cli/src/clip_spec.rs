@@ -7,17 +7,28 @@ use std::path::{Path, PathBuf};
 use blendlane::Mode;
 use clap_lex::OsStrExt;
 
-use crate::args::{number, rate};
-use crate::formats::Choices;
+use crate::numbers::{finite, rate};
 
-const KEYS: [&str; 9] =
-    ["weight", "mode", "frames", "take", "rate", "mask", "mirror", "once", "events"];
-const KEYS_WITHOUT_VALUE: [&str; 2] = ["mirror", "once"];
+const KEYS: [&str; 11] = [
+    "weight",
+    "mode",
+    "frames",
+    "take",
+    "rate",
+    "mask",
+    "mirror",
+    "once",
+    "open-loop",
+    "keep-turn",
+    "events",
+];
+const KEYS_WITHOUT_VALUE: [&str; 4] = ["mirror", "once", "open-loop", "keep-turn"];
 
 #[derive(Clone)]
 pub struct ClipSpec {
     pub path: PathBuf,
-    pub choices: Choices,
+    pub take: Option<String>,
+    pub rate: Option<f64>,
     /// At the first row of output and at the last.
     pub weight: (f32, f32),
     pub mode: Mode,
@@ -26,6 +37,8 @@ pub struct ClipSpec {
     pub mirror: bool,
     /// Whether it keeps the output's time and then holds its last frame, even if the others loop.
     pub once: bool,
+    pub open_loop: bool,
+    pub keep_turn: bool,
     pub events: Option<PathBuf>,
 }
 
@@ -33,13 +46,16 @@ impl ClipSpec {
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self {
             path: path.into(),
-            choices: Choices::default(),
+            take: None,
+            rate: None,
             weight: (1.0, 1.0),
             mode: Mode::Absolute,
             frames: (None, None),
             masks: Vec::new(),
             mirror: false,
             once: false,
+            open_loop: false,
+            keep_turn: false,
             events: None,
         }
     }
@@ -103,6 +119,8 @@ impl ClipSpec {
             }
             "mirror" => self.mirror = true,
             "once" => self.once = true,
+            "open-loop" => self.open_loop = true,
+            "keep-turn" => self.keep_turn = true,
             "weight" | "frames" if text.contains("...") => {
                 return Err(in_key("write a range with two dots, as in 0..1".into()));
             }
@@ -111,12 +129,12 @@ impl ClipSpec {
             }
             "weight" => {
                 let (from, to) = text.split_once("..").unwrap_or((&text, &text));
-                self.weight = (number(from).map_err(in_key)?, number(to).map_err(in_key)?);
+                self.weight = (finite(from).map_err(in_key)?, finite(to).map_err(in_key)?);
             }
             "mode" => self.mode = mode(&text).map_err(in_key)?,
             "frames" => self.frames = frames(&text).map_err(in_key)?,
-            "take" => self.choices.take = Some(text.into_owned()),
-            "rate" => self.choices.rate = Some(rate(&text).map_err(in_key)?),
+            "take" => self.take = Some(text.into_owned()),
+            "rate" => self.rate = Some(rate(&text).map_err(in_key)?),
             "mask" => self.masks.push(text.into_owned()),
             _ => self.events = value.map(PathBuf::from),
         }
@@ -129,6 +147,10 @@ impl ClipSpec {
         (from + (to - from) * progress) as f32
     }
 
+    pub fn has_weight(&self) -> bool {
+        self.weight != (0.0, 0.0)
+    }
+
     /// Whether the clip counts as its change from its own first frame.
     pub fn is_difference(&self) -> bool {
         matches!(self.mode, Mode::Relative | Mode::Additive)
@@ -139,7 +161,7 @@ impl ClipSpec {
 impl fmt::Display for ClipSpec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.path.display())?;
-        self.choices.take.iter().try_for_each(|take| write!(f, ",take={take}"))
+        self.take.iter().try_for_each(|take| write!(f, ",take={take}"))
     }
 }
 

@@ -80,8 +80,7 @@ fn open_file(path: &Path) -> Result<Kind> {
 
     let mut drafts = drafts();
     if drafts.is_empty() {
-        // Without the handler an interrupted run leaves its draft behind, which harms nothing.
-        let _ = ctrlc::set_handler(discard_drafts_and_exit);
+        discard_drafts_on_signals();
     }
     let mut builder = tempfile::Builder::new();
     let draft = builder
@@ -100,12 +99,30 @@ fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
     DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// A signal that the parent set to be ignored, as `nohup` does, must stay ignored. With no handler
+/// an interrupted run leaves its draft behind, which harms nothing.
+fn discard_drafts_on_signals() {
+    if ctrlc::try_set_handler(discard_drafts_and_exit).is_err() {
+        // `ctrlc` takes all of its signals or none, and nobody ignores this one.
+        #[cfg(unix)]
+        if let Ok(mut signals) = signal_hook::iterator::Signals::new([signal_hook::consts::SIGTERM])
+        {
+            std::thread::spawn(move || signals.forever().for_each(|_| discard_drafts_and_exit()));
+        }
+    }
+}
+
 fn discard_drafts_and_exit() {
     let drafts = drafts();
     for draft in drafts.iter() {
         let _ = fs::remove_file(draft);
     }
     std::process::exit(130);
+}
+
+/// A path's extension in lower case, or nothing.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 /// Whether the reader went away, as `head` does once it has enough. That is no failure.

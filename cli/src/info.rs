@@ -2,62 +2,50 @@
 
 use std::io::{self, BufWriter, Write};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use blendlane_import::{MotionFile, Take};
 
-use crate::anatomy::{self, sides};
 use crate::clip_spec::ClipSpec;
-use crate::formats;
-use crate::motion::Motion;
+use crate::input;
 use crate::report::printable;
 
 pub fn run(spec: &ClipSpec) -> Result<()> {
-    let motion = formats::read(&spec.path, &spec.choices).with_context(|| spec.to_string())?;
+    let file = input::open(spec)?;
+    let take = input::take(&file, spec)?;
     let mut out = BufWriter::new(io::stdout().lock());
-    describe(&motion, &mut out)?;
+    describe(&file, &take, &mut out)?;
     Ok(out.flush()?)
 }
 
-fn describe(motion: &Motion, out: &mut impl Write) -> Result<()> {
-    writeln!(out, "format:   {}", motion.format)?;
-    writeln!(out, "frames:   {}", motion.frame_count())?;
-    writeln!(out, "rate:     {} fps", rounded(motion.rate))?;
-    writeln!(out, "duration: {} s", rounded(motion.seconds()))?;
-    if let Some(rig) = &motion.rig {
-        let guessed = if rig.up.is_none() { " (guessed)" } else { "" };
-        writeln!(out, "up:       {:?}{guessed}", anatomy::guess_up(motion, rig)?)?;
-        writeln!(
-            out,
-            "sides:    {} left and right pairs",
-            sides::pair(rig.skeleton.names()).len()
-        )?;
+fn describe(file: &MotionFile, take: &Take<'_>, out: &mut impl Write) -> io::Result<()> {
+    writeln!(out, "format:   {}", file.format())?;
+    writeln!(out, "frames:   {}", take.frame_count())?;
+    writeln!(out, "rate:     {} fps", rounded(take.rate()))?;
+    writeln!(out, "duration: {} s", rounded(take.seconds()))?;
+    if let Some(up) = take.up() {
+        let guessed = if file.stated_up().is_none() { " (guessed)" } else { "" };
+        writeln!(out, "up:       {up:?}{guessed}")?;
+        writeln!(out, "sides:    {} left and right pairs", file.mirror_pairs().len())?;
     }
 
-    writeln!(out, "takes:    {}", motion.takes.len())?;
-    for (index, take) in motion.takes.iter().enumerate() {
-        let name = printable(take.name.as_deref().unwrap_or("(no name)"));
-        writeln!(out, "  {index}  {name}  {} s", rounded(take.seconds))?;
+    writeln!(out, "takes:    {}", file.takes().len())?;
+    for (index, take) in file.takes().iter().enumerate() {
+        let name = printable(take.name().unwrap_or("(no name)"));
+        writeln!(out, "  {index}  {name}  {} s", rounded(take.seconds()))?;
     }
 
-    let flat = motion.rig.is_none() && !motion.joints.is_empty();
-    writeln!(
-        out,
-        "joints:   {}{}",
-        motion.joints.len(),
-        if flat { " (no hierarchy)" } else { "" }
-    )?;
+    let skeleton = file.skeleton();
+    let flat = if file.has_hierarchy() || skeleton.is_empty() { "" } else { " (no hierarchy)" };
+    writeln!(out, "joints:   {}{flat}", skeleton.len())?;
     let mut depths: Vec<usize> = Vec::new();
-    for (index, joint) in motion.joints.iter().enumerate() {
-        let parent = motion.rig.as_ref().and_then(|rig| rig.skeleton.parents()[index]);
+    for (joint, (name, parent)) in skeleton.names().iter().zip(skeleton.parents()).enumerate() {
         depths.push(parent.map_or(1, |parent| depths[parent] + 1));
-        let still = if joint.is_animated() { "" } else { "  (not animated)" };
-        writeln!(out, "{}{}{still}", "  ".repeat(depths[index]), printable(&joint.name))?;
+        let still = if take.animates(joint) { "" } else { "  (not animated)" };
+        writeln!(out, "{}{}{still}", "  ".repeat(depths[joint]), printable(name))?;
     }
 
-    writeln!(out, "curves:   {}", motion.curves.len())?;
-    for curve in &motion.curves {
-        writeln!(out, "  {}", printable(curve))?;
-    }
-    Ok(())
+    writeln!(out, "curves:   {}", take.curve_names().len())?;
+    take.curve_names().try_for_each(|curve| writeln!(out, "  {}", printable(curve)))
 }
 
 fn rounded(value: f64) -> f64 {

@@ -1,17 +1,16 @@
 //! The `blendlane` command: motion files in, blended motion and pictures out.
 #![forbid(unsafe_code)]
 
-mod anatomy;
 mod args;
 mod blend;
 mod clip_spec;
 mod demo;
 mod destination;
-mod formats;
 mod info;
+mod input;
+mod job;
 mod limits;
-mod motion;
-mod names;
+mod numbers;
 mod preview;
 mod progress;
 mod report;

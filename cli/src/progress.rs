@@ -1,11 +1,33 @@
 //! A progress bar that shows only for long work, and only on a terminal.
 
 use std::io::{self, IsTerminal};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 const PATIENCE: Duration = Duration::from_millis(400);
+
+/// Shows a spinner during `work`, whose length is not known.
+pub fn spin<T>(label: &'static str, work: impl FnOnce() -> T) -> T {
+    if !io::stderr().is_terminal() {
+        return work();
+    }
+    thread::scope(|scope| {
+        // Dropping the sender tells the other thread that the work is over.
+        let (_working, over) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            if over.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+                let spinner = ProgressBar::new_spinner().with_message(label);
+                spinner.enable_steady_tick(PATIENCE / 4);
+                let _ = over.recv();
+                spinner.finish_and_clear();
+            }
+        });
+        work()
+    })
+}
 
 pub struct Progress {
     label: &'static str,

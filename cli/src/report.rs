@@ -3,6 +3,9 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+pub use blendlane_import::message::{count, list, quoted};
+use blendlane_import::{Warning, WarningKind};
+
 /// Says what the command found or chose.
 pub fn note(message: impl Display) {
     say("note", message);
@@ -11,6 +14,11 @@ pub fn note(message: impl Display) {
 /// Says that the result may not be what the user meant.
 pub fn warn(message: impl Display) {
     say("warning", message);
+}
+
+/// Says what the importer has to say.
+pub fn pass_on(warning: &Warning) {
+    if warning.kind() == WarningKind::Note { note(warning) } else { warn(warning) }
 }
 
 /// Says why the command stopped.
@@ -30,27 +38,4 @@ pub fn printable(text: &str) -> String {
         if letter.is_control() { shown.extend(letter.escape_default()) } else { shown.push(letter) }
     }
     shown
-}
-
-/// Text from a file in backticks, cut short if it is long.
-pub fn quoted(text: &str) -> String {
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("`{}...`", &text[..end]),
-        None => format!("`{text}`"),
-    }
-}
-
-/// The first items with commas between them, and a count of the rest.
-pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
-    let mut items = items.into_iter();
-    let shown: Vec<_> = items.by_ref().take(40).map(|item| item.to_string()).collect();
-    match items.count() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
-    }
-}
-
-/// "1 joint" or "2 joints".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

@@ -4,7 +4,8 @@ use std::path::Path;
 use std::string::String;
 use std::{fmt, format, io};
 
-use super::records::{MAX_CELLS, MAX_ROW_BYTES};
+pub(super) const MAX_ROW_BYTES: usize = 64 << 20;
+pub(super) const MAX_CELLS: usize = 1 << 20;
 
 /// Why a table could not be read or written.
 #[derive(Debug)]

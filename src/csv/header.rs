@@ -4,11 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::string::String;
 use std::vec::Vec;
 
-use csv::ByteRecord;
-
 use super::error::{Error, Fault};
 use super::names::{self, Meaning, POSITION, ROTATION, SLOTS};
-use super::records;
+use super::records::Record;
 use super::settings::Style;
 
 /// A joint that a table has columns for.
@@ -66,13 +64,12 @@ pub(super) struct Header {
 }
 
 impl Header {
-    pub fn parse(cells: &ByteRecord, line: u64, ignored: &[usize]) -> Result<Self, Error> {
-        let names = (cells.iter().enumerate())
-            .map(|(column, cell)| match str::from_utf8(cell) {
+    pub fn parse(record: &Record, ignored: &[usize]) -> Result<Self, Error> {
+        let line = record.line;
+        let names = (0..record.width())
+            .map(|column| match record.text(column) {
                 _ if ignored.binary_search(&column).is_ok() => Ok(None),
-                Ok(text) if !text.contains('\0') => {
-                    Ok(Some(names::from_cell(records::trim(text), column)))
-                }
+                Some(text) if !text.contains('\0') => Ok(Some(names::from_cell(text, column))),
                 _ => Err(Error::in_row(line, Fault::NotText)),
             })
             .collect::<Result<Vec<Option<&str>>, Error>>()?;

@@ -38,3 +38,12 @@ pub use header::Joint;
 pub use reader::{Reader, Row};
 pub use settings::{ReadSettings, Space, Style, WriteSettings};
 pub use writer::Writer;
+
+/// For `blendlane-import`, which works out a file's dialect with the reader's own grammar. It is
+/// no part of the public API.
+#[doc(hidden)]
+pub mod grammar {
+    pub use super::names::{Meaning, meaning_of_cell};
+    pub use super::number::Parser;
+    pub use super::records::{Record, Records};
+}

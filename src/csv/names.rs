@@ -30,7 +30,8 @@ pub(super) fn joint_column(joint: &str, slot: usize, style: Style) -> String {
 
 /// What a column's name says that it holds.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Meaning<'a> {
+#[allow(missing_docs)]
+pub enum Meaning<'a> {
     Unnamed,
     /// pandas calls its unnamed index `Unnamed: 0` once it has read the file again.
     Index,
@@ -41,6 +42,11 @@ pub(super) enum Meaning<'a> {
         style: Style,
     },
     Curve,
+}
+
+/// The meaning of a trimmed cell, if it is in the header.
+pub fn meaning_of_cell(cell: &str) -> Meaning<'_> {
+    meaning(from_cell(cell, 0))
 }
 
 pub(super) fn meaning(column: &str) -> Meaning<'_> {

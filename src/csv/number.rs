@@ -6,7 +6,6 @@ use std::string::String;
 use std::vec::Vec;
 
 use super::error::Fault;
-use super::records;
 
 /// Appends the fewest digits that read back as the finite `value`.
 #[inline]
@@ -41,34 +40,32 @@ pub(super) fn push_eight_decimals(text: &mut Vec<u8>, value: f64) {
     text.extend_from_slice(&digits[point..]);
 }
 
-/// Reads cells as finite numbers.
+/// Reads cells as numbers.
 #[derive(Debug)]
-pub(super) struct Parser {
+pub struct Parser {
     decimal_mark: char,
+    /// Whether the other mark parts thousands even in a number with no decimals, such as `1,234`.
+    whole_thousands: bool,
     /// A cell respelt as Rust reads it.
     plain: String,
 }
 
 impl Parser {
-    pub fn new(decimal_comma: bool) -> Self {
-        Self { decimal_mark: if decimal_comma { ',' } else { '.' }, plain: String::new() }
+    /// The arguments are those of [`ReadSettings`](super::ReadSettings).
+    pub fn new(decimal_comma: bool, whole_thousands: bool) -> Self {
+        let decimal_mark = if decimal_comma { ',' } else { '.' };
+        Self { decimal_mark, whole_thousands, plain: String::new() }
     }
 
-    /// `cell` is `None` past the end of its row.
-    pub fn parse<T: FromStr + Into<f64> + Copy>(
-        &mut self,
-        cell: Option<&[u8]>,
-    ) -> Result<T, Fault> {
-        let cell = cell.ok_or(Fault::ShortRow)?;
-        let not_a_number = || Fault::NotANumber(String::from_utf8_lossy(cell).trim().into());
-        let text = records::trim(str::from_utf8(cell).map_err(|_| not_a_number())?);
-        if text.is_empty() {
-            return Err(Fault::EmptyCell);
+    /// The finite number in a trimmed cell.
+    pub fn parse<T: FromStr + Into<f64> + Copy>(&mut self, cell: &str) -> Result<T, Fault> {
+        let as_written = if self.decimal_mark == '.' { cell.parse().ok() } else { None };
+        match as_written.or_else(|| self.respell(cell)?.parse::<T>().ok()) {
+            Some(value) if value.into().is_finite() => Ok(value),
+            Some(_) => Err(Fault::NotFinite),
+            None if cell.is_empty() => Err(Fault::EmptyCell),
+            None => Err(Fault::NotANumber(cell.into())),
         }
-        let as_written = if self.decimal_mark == '.' { text.parse().ok() } else { None };
-        let value: T =
-            as_written.or_else(|| self.respell(text)?.parse().ok()).ok_or_else(not_a_number)?;
-        if value.into().is_finite() { Ok(value) } else { Err(Fault::NotFinite) }
     }
 
     /// Takes a spreadsheet's decimal mark, typographic minus, thousands separators and percent sign.
@@ -80,7 +77,7 @@ impl Parser {
             None => (text, None),
         };
         // With no decimal mark beside it, the point in `1.234` might be one itself.
-        if fraction.is_none() && whole.contains(['.', ',']) {
+        if fraction.is_none() && !self.whole_thousands && whole.contains(['.', ',']) {
             return None;
         }
         let ascii = |letter| if letter == '\u{2212}' { '-' } else { letter };

@@ -11,7 +11,7 @@ use std::{fmt, vec};
 use super::error::{Error, Fault};
 use super::header::{Header, Joint, Target};
 use super::names::{ROTATION, SLOTS};
-use super::records::{self, Records};
+use super::records::Records;
 use super::settings::ReadSettings;
 use super::{axes, number};
 use crate::error::check_length;
@@ -78,12 +78,12 @@ impl<R: Read> Reader<R> {
         if matches!(settings.delimiter, b'"' | b'\r' | b'\n' | 0x80..) {
             return Err(Error::UnusableDelimiter(settings.delimiter));
         }
-        let mut records = Records::new(input, settings);
-        let line = records.advance()?.ok_or(Error::NoColumns)?;
-        let header = Header::parse(&records.cells, line, &settings.ignored_columns)?;
+        let mut records = Records::new(input, settings.delimiter, settings.skipped_lines);
+        records.advance()?.then_some(()).ok_or(Error::NoColumns)?;
+        let header = Header::parse(&records.record, &settings.ignored_columns)?;
         Ok(Self {
             records,
-            numbers: number::Parser::new(settings.decimal_comma),
+            numbers: number::Parser::new(settings.decimal_comma, settings.whole_thousands),
             slots: vec![[0.0; SLOTS]; header.joints.len()],
             transforms: vec![Transform::IDENTITY; header.joints.len()],
             curves: vec![0.0; header.curves.len()],
@@ -116,8 +116,10 @@ impl<R: Read> Reader<R> {
     /// [`Error::Table`] names the line and column of a bad cell; the next call reads the row after
     /// it. An I/O error or a row that is too large ends the table.
     pub fn read_row(&mut self) -> Result<Option<Row<'_>>, Error> {
-        let Some(line) = self.records.advance()? else { return Ok(None) };
-        let time = self.parse_cells(line)?;
+        if !self.records.advance()? {
+            return Ok(None);
+        }
+        let (line, time) = (self.records.record.line, self.parse_cells()?);
         let Header { joints, names, .. } = &self.header;
         for ((joint, slots), transform) in joints.iter().zip(&self.slots).zip(&mut self.transforms)
         {
@@ -138,28 +140,28 @@ impl<R: Read> Reader<R> {
     }
 
     /// Fills `slots` and `curves`, and gives the time.
-    fn parse_cells(&mut self, line: u64) -> Result<Option<f64>, Error> {
-        let (Header { targets, names, .. }, cells) = (&self.header, &self.records.cells);
-        let unnamed = |column| Error::in_row(line, Fault::UnnamedCell(column + 1));
+    fn parse_cells(&mut self) -> Result<Option<f64>, Error> {
+        let (Header { targets, names, .. }, record) = (&self.header, &self.records.record);
         let mut time = None;
         // Unused columns past a row's end must cost nothing, or short rows could take any time.
-        let reach = cells.len().max(self.header.needed_cells);
-        for (column, (&target, name)) in targets.iter().zip(names).enumerate().take(reach) {
-            let (cell, numbers) = (cells.get(column), &mut self.numbers);
-            let parsed = match target {
+        for column in 0..record.width().max(self.header.needed_cells) {
+            let (cell, numbers) = (record.cell(column), &mut self.numbers);
+            let parsed = match *targets.get(column).unwrap_or(&Target::Nowhere) {
                 Target::Ignored => continue,
-                Target::Nowhere if cell.is_none_or(records::is_blank) => continue,
-                Target::Nowhere => return Err(unnamed(column)),
+                Target::Nowhere if cell.is_empty() => continue,
+                Target::Nowhere => {
+                    return Err(Error::in_row(record.line, Fault::UnnamedCell(column + 1)));
+                }
+                _ if column >= record.width() => Err(Fault::ShortRow),
                 Target::Time => numbers.parse(cell).map(|value| time = Some(value)),
                 Target::Joint { joint, slot } => {
                     numbers.parse(cell).map(|value| self.slots[joint][slot] = value)
                 }
                 Target::Curve(curve) => numbers.parse(cell).map(|value| self.curves[curve] = value),
             };
-            parsed.map_err(|fault| Error::in_cell(line, name, fault))?;
+            parsed.map_err(|fault| Error::in_cell(record.line, &names[column], fault))?;
         }
-        let extra = (targets.len()..cells.len()).find(|&column| !records::is_blank(&cells[column]));
-        extra.map_or(Ok(time), |column| Err(unnamed(column)))
+        Ok(time)
     }
 }
 

@@ -1,212 +1,144 @@
-//! Splits a stream into rows of cells, and knows the line that each row starts on.
+//! Splits a stream into records of cells, and knows the line that each starts on.
+//!
+//! The `csv` crate cannot do this: it has no limit on a row's size, takes a quote after a space as
+//! text, and miscounts lines that are blank or end in CR.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{BufReader, Bytes, Read};
 use std::vec::Vec;
 
-use csv::ByteRecord;
-
-use super::error::{Error, Fault};
+use super::error::{Error, Fault, MAX_CELLS, MAX_ROW_BYTES};
 use super::names::is_padding;
-use super::settings::ReadSettings;
 
-pub(super) const MAX_ROW_BYTES: usize = 64 << 20;
-pub(super) const MAX_CELLS: usize = 1 << 20;
-
-pub(super) struct Records<R> {
-    parser: csv::Reader<Lines<R>>,
-    /// The row last read.
-    pub cells: ByteRecord,
+/// A row's cells, without their quotes.
+#[derive(Clone, Debug)]
+pub struct Record {
+    /// The line that it starts on, from 1.
+    pub line: u64,
+    /// The cells end to end, and where each ends.
+    text: Vec<u8>,
+    ends: Vec<u32>,
 }
 
-impl<R: Read> Records<R> {
-    pub fn new(input: R, settings: &ReadSettings) -> Self {
-        let lines = Lines {
-            input: BufReader::new(input),
-            delimiter: settings.delimiter,
-            skipped: settings.skipped_lines,
-            line: Vec::new(),
-            served: 0,
-            number: 0,
-            row: RowSoFar::default(),
-        };
-        let mut builder = csv::ReaderBuilder::new();
-        builder.has_headers(false).flexible(true).delimiter(settings.delimiter);
-        Self { parser: builder.from_reader(lines), cells: ByteRecord::new() }
+impl Record {
+    /// How many cells it has.
+    pub fn width(&self) -> usize {
+        self.ends.len()
     }
 
-    /// Reads the next row that is not blank, and gives its line.
-    pub fn advance(&mut self) -> Result<Option<u64>, Error> {
-        loop {
-            self.parser.get_mut().row = RowSoFar::default();
-            let found = self.parser.read_byte_record(&mut self.cells);
-            let Lines { row, number, .. } = self.parser.get_ref();
-            match found {
-                Err(_) if row.is_too_large() => {
-                    // Only an open quote carries a row over a line end.
-                    let fault = if *number > row.first_line {
-                        Fault::UnclosedQuote
-                    } else {
-                        Fault::RowTooLarge
-                    };
-                    return Err(Error::in_row(row.first_line, fault));
-                }
-                Err(error) => return Err(Error::Io(io_error(error))),
-                Ok(false) => return Ok(None),
-                // Every line is served with a line end, which ends any row that is not in quotes.
-                Ok(true) if row.met_end_of_input => {
-                    return Err(Error::in_row(row.first_line, Fault::UnclosedQuote));
-                }
-                Ok(true) if self.cells.iter().all(is_blank) => {}
-                Ok(true) => return Ok(Some(row.first_line)),
-            }
-        }
+    /// A trimmed cell, which is empty past the end of the row. `None` if it is not UTF-8.
+    pub(super) fn text(&self, column: usize) -> Option<&str> {
+        let Some(&end) = self.ends.get(column) else { return Some("") };
+        let start = column.checked_sub(1).map_or(0, |before| self.ends[before]);
+        Some(
+            str::from_utf8(&self.text[start as usize..end as usize]).ok()?.trim_matches(is_padding),
+        )
+    }
+
+    /// A trimmed cell, which is empty past the end of the row.
+    pub fn cell(&self, column: usize) -> &str {
+        self.text(column).unwrap_or("\u{fffd}")
+    }
+
+    /// The cells that are not empty, each with its column.
+    pub fn filled(&self) -> impl Iterator<Item = (usize, &str)> {
+        (0..self.width())
+            .map(|column| (column, self.cell(column)))
+            .filter(|cell| !cell.1.is_empty())
     }
 }
 
-/// A flexible parser of bytes fails only when its input does.
-fn io_error(error: csv::Error) -> io::Error {
-    match error.into_kind() {
-        csv::ErrorKind::Io(error) => error,
-        other => io::Error::other(std::format!("{other:?}")),
-    }
-}
-
-pub(super) fn is_blank(cell: &[u8]) -> bool {
-    str::from_utf8(cell).is_ok_and(|text| trim(text).is_empty())
-}
-
-pub(super) fn trim(cell: &str) -> &str {
-    cell.trim_matches(is_padding)
-}
-
-/// Where a byte is in its cell, as the parser will see it.
-#[derive(Clone, Copy, Default, PartialEq)]
+/// Where a byte is in its cell.
+#[derive(Clone, Copy, PartialEq)]
 enum Place {
-    #[default]
-    Start,
-    Plain,
+    BeforeAnyQuote,
     Quoted,
     /// After a quote that either closes the cell or is the first of two.
     AfterQuote,
+    /// Where a quote is ordinary text.
+    Plain,
 }
 
-/// Serves the parser one line at a time, so that it never reads past the row that it returns. The
-/// parser's own count of lines misses blank ones and those that end in CR, and it has no limits.
-struct Lines<R> {
-    input: BufReader<R>,
+/// Reads the records that are not blank.
+#[derive(Debug)]
+pub struct Records<R> {
+    /// The record last read.
+    pub record: Record,
+    /// `None` once the input has ended or failed.
+    input: Option<Bytes<BufReader<R>>>,
     delimiter: u8,
-    skipped: u64,
-    /// Up to and with a CR or LF. The LF of a CRLF comes by itself, and has the CR's number.
-    line: Vec<u8>,
-    served: usize,
-    number: u64,
-    row: RowSoFar,
+    skipped_lines: u64,
+    line: u64,
+    after_cr: bool,
 }
 
-#[derive(Default)]
-struct RowSoFar {
-    first_line: u64,
-    bytes: usize,
-    delimiters: usize,
-    met_end_of_input: bool,
-    place: Place,
-}
-
-impl RowSoFar {
-    fn is_too_large(&self) -> bool {
-        self.bytes > MAX_ROW_BYTES || self.delimiters >= MAX_CELLS
-    }
-}
-
-impl<R: Read> Lines<R> {
-    /// Loads the next line, which is empty only at the end of the input.
-    fn load(&mut self) -> io::Result<()> {
-        let after_cr = self.line.ends_with(b"\r");
-        self.line.clear();
-        self.served = 0;
-        self.read_line()?;
-        if self.number == 0 && self.line.starts_with("\u{feff}".as_bytes()) {
-            self.served = '\u{feff}'.len_utf8();
-        }
-        self.number += u64::from(!(after_cr && self.line == b"\n"));
-
-        let row = &mut self.row;
-        if row.bytes == 0 {
-            row.first_line = self.number;
-        }
-        if row.bytes > 0 || self.line.len() > self.served + 1 {
-            row.bytes += self.line.len();
-            row.delimiters += self.line.iter().filter(|&&byte| byte == self.delimiter).count();
-        }
-        row.met_end_of_input = self.line.is_empty();
-        if row.is_too_large() {
-            return Err(io::ErrorKind::InvalidData.into());
-        }
-        if self.line.contains(&b'"') {
-            self.drop_padding_before_quotes();
-        }
-        Ok(())
+impl<R: Read> Records<R> {
+    /// Starts below `skipped_lines`.
+    pub fn new(input: R, delimiter: u8, skipped_lines: u64) -> Self {
+        let record = Record { line: 0, text: Vec::with_capacity(4096), ends: Vec::new() };
+        let input = Some(BufReader::new(input).bytes());
+        Self { record, input, delimiter, skipped_lines, line: 1, after_cr: false }
     }
 
-    /// The parser takes a quote as text unless it is a cell's first byte, so it would split
-    /// `a, "b, c"` in three.
-    fn drop_padding_before_quotes(&mut self) {
-        let (mut kept, mut cell_start) = (self.served, self.served);
-        for at in self.served..self.line.len() {
-            let byte = self.line[at];
-            self.row.place = match (self.row.place, byte) {
-                (Place::Quoted, b'"') => Place::AfterQuote,
-                (Place::Quoted, _) | (Place::AfterQuote, b'"') => Place::Quoted,
-                _ if byte == self.delimiter || matches!(byte, b'\r' | b'\n') => {
-                    cell_start = kept + 1;
-                    Place::Start
+    /// Reads the next record, and says whether there was one. An error ends the input.
+    pub fn advance(&mut self) -> Result<bool, Error> {
+        while let Some(mut input) = self.input.take() {
+            self.input = self.read_record(&mut input)?.then_some(input);
+            if self.record.filled().next().is_some() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Says whether more input may follow.
+    fn read_record(&mut self, input: &mut Bytes<BufReader<R>>) -> Result<bool, Error> {
+        let Record { line, text, ends } = &mut self.record;
+        *line = self.line;
+        text.clear();
+        ends.clear();
+        let (mut place, skips) = (Place::BeforeAnyQuote, *line <= self.skipped_lines);
+        for (size, byte) in input.enumerate() {
+            let (byte, after_cr) = (byte?, self.after_cr);
+            self.after_cr = byte == b'\r';
+            self.line += u64::from(byte == b'\r' || (byte == b'\n' && !after_cr));
+            match (place, byte) {
+                (Place::Quoted, _) if size > MAX_ROW_BYTES => break,
+                _ if size > MAX_ROW_BYTES || ends.len() == MAX_CELLS => {
+                    return Err(Error::in_row(*line, Fault::RowTooLarge));
                 }
-                (Place::Start, b'"') => {
-                    kept = cell_start;
-                    Place::Quoted
+                (Place::Quoted, b'"') => place = Place::AfterQuote,
+                (Place::Quoted, _) | (Place::AfterQuote, b'"') => {
+                    place = Place::Quoted;
+                    text.push(byte);
                 }
-                (Place::Start, b' ' | b'\t') => Place::Start,
-                _ => Place::Plain,
-            };
-            self.line[kept] = byte;
-            kept += 1;
-        }
-        self.line.truncate(kept);
-    }
-
-    fn read_line(&mut self) -> io::Result<()> {
-        while self.line.len() <= MAX_ROW_BYTES {
-            let bytes = match self.input.fill_buf() {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                bytes => bytes?,
-            };
-            if bytes.is_empty() {
-                self.line.extend((!self.line.is_empty()).then_some(b'\n'));
-                break;
-            }
-            let end = bytes.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
-            let taken = end.map_or(bytes.len(), |end| end + 1);
-            self.line.extend_from_slice(&bytes[..taken]);
-            self.input.consume(taken);
-            if end.is_some() {
-                break;
+                (_, b'\r' | b'\n') => {
+                    ends.push(text.len() as u32);
+                    return Ok(true);
+                }
+                _ if skips => {}
+                _ if byte == self.delimiter => {
+                    place = Place::BeforeAnyQuote;
+                    ends.push(text.len() as u32);
+                }
+                (Place::BeforeAnyQuote, b'"') if is_blank(text, ends) => place = Place::Quoted,
+                (Place::BeforeAnyQuote, b'"') | (Place::AfterQuote, _) => {
+                    place = Place::Plain;
+                    text.push(byte);
+                }
+                _ => text.push(byte),
             }
         }
-        Ok(())
+        ends.push(text.len() as u32);
+        if place == Place::Quoted {
+            Err(Error::in_row(*line, Fault::UnclosedQuote))
+        } else {
+            Ok(false)
+        }
     }
 }
 
-impl<R: Read> Read for Lines<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.served == self.line.len() {
-            self.load()?;
-            while self.number <= self.skipped && !self.line.is_empty() {
-                self.row = RowSoFar::default();
-                self.load()?;
-            }
-        }
-        let count = (&self.line[self.served..]).read(buffer)?;
-        self.served += count;
-        Ok(count)
-    }
+/// Whether the cell being read holds only padding so far.
+fn is_blank(text: &[u8], ends: &[u32]) -> bool {
+    let cell = &text[ends.last().map_or(0, |&end| end as usize)..];
+    str::from_utf8(cell).is_ok_and(|cell| cell.chars().all(is_padding))
 }

@@ -115,6 +115,7 @@ impl Default for WriteSettings {
 pub struct ReadSettings {
     pub(super) delimiter: u8,
     pub(super) decimal_comma: bool,
+    pub(super) whole_thousands: bool,
     pub(super) skipped_lines: u64,
     /// Sorted.
     pub(super) ignored_columns: Vec<usize>,
@@ -126,6 +127,7 @@ impl ReadSettings {
         Self {
             delimiter: b',',
             decimal_comma: false,
+            whole_thousands: false,
             skipped_lines: 0,
             ignored_columns: Vec::new(),
         }
@@ -139,6 +141,11 @@ impl ReadSettings {
     /// Whether a half is `0,5`. If so, `0.5` is not a number.
     pub fn with_decimal_comma(self, decimal_comma: bool) -> Self {
         Self { decimal_comma, ..self }
+    }
+
+    /// Whether `1,234` is 1234, or with decimal commas `1.234`. By default it is not a number.
+    pub fn with_whole_thousands(self, whole_thousands: bool) -> Self {
+        Self { whole_thousands, ..self }
     }
 
     /// Passes over this many lines above the header. They still count in line numbers.

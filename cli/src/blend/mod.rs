@@ -1,47 +1,44 @@
 //! `blendlane blend`: reads clips, and streams their blend to a file, a pipe or a picture.
 
-mod cast;
+mod bvh;
+mod clock;
 mod output;
-mod part;
 mod player;
-mod root;
-mod seam;
-mod stage;
-mod timing;
+mod root_path;
 
 use std::io::{self, IsTerminal};
 
 use anyhow::{Context, Result};
 
-pub use self::stage::{Ground, Stage};
 use self::{output::Output, player::Player};
 use crate::args::BlendArgs;
 use crate::destination::{Destination, is_closed_pipe};
+use crate::job::Job;
 use crate::preview::Preview;
 use crate::progress::Progress;
 
 pub fn run(args: &BlendArgs) -> Result<()> {
-    let stage = Stage::new(&args.clips, &args.play)?;
-    let mut player = Player::new(&stage)?;
-    let mut preview = args.preview.as_deref().map(|path| Preview::new(path, &stage)).transpose()?;
+    let job = Job::new(&args.clips, &args.play)?;
+    let mut player = Player::new(&job)?;
+    let mut preview = args.preview.as_deref().map(|path| Preview::new(path, &job)).transpose()?;
     // Someone who asks for a picture does not want a terminal full of numbers as well.
     let picture_only = preview.is_some() && args.output.is_none() && io::stdout().is_terminal();
     let destination = Destination::open(args.output.as_deref())?;
     let mut output =
-        (!picture_only).then(|| Output::begin(&destination, &stage, args)).transpose()?;
+        (!picture_only).then(|| Output::begin(&destination, &job, args)).transpose()?;
 
     let rows_on_terminal = output.is_some() && destination.is_terminal();
-    let mut progress = Progress::new("blending", stage.rows, !rows_on_terminal);
+    let mut progress = Progress::new("blending", job.rows, !rows_on_terminal);
     // A reader that has seen enough ends the run, unless there is still a picture to draw.
     let drawing = preview.is_some();
     let still_open = |written: Result<()>| match written {
         Err(error) if drawing && is_closed_pipe(&error) => Ok(false),
         written => written.map(|()| true).with_context(|| destination.failure()),
     };
-    for row in 0..stage.rows {
+    for row in 0..job.rows {
         player.play(row)?;
         if let Some(open) = &mut output
-            && !still_open(open.write(stage.time(row), &player.pose, &player.curves))?
+            && !still_open(open.write(job.time(row), &player.pose, &player.curves))?
         {
             output = None;
         }

@@ -4,16 +4,15 @@ use std::io::{BufWriter, Write};
 
 use anyhow::{Context, Result};
 use blendlane::csv::{self, WriteSettings};
-use blendlane::pose::{Pose, Skeleton};
+use blendlane::pose::{Pose, PoseRef};
+use blendlane_import::ClipSet;
 use glam::Vec3;
 
-use super::{cast::Cast, stage::Stage};
-use crate::args::{BlendArgs, CsvArgs, Space, Style};
+use super::bvh;
+use crate::args::{BlendArgs, Space, Style};
 use crate::destination::Destination;
-use crate::formats::bvh;
-use crate::motion::Rig;
-use crate::names::Lookup;
-use crate::{anatomy, report};
+use crate::job::Job;
+use crate::report;
 
 pub enum Output<'a> {
     Csv(Box<csv::Writer<Box<dyn Write + 'a>>>),
@@ -21,23 +20,25 @@ pub enum Output<'a> {
 }
 
 impl<'a> Output<'a> {
-    pub fn begin(destination: &'a Destination, stage: &'a Stage, args: &BlendArgs) -> Result<Self> {
-        let cast = &stage.cast;
+    pub fn begin(destination: &'a Destination, job: &'a Job, args: &BlendArgs) -> Result<Self> {
+        let set = &job.set;
         if !args.writes_bvh() {
-            let (skeleton, settings) = csv_layout(cast, &args.csv)?;
-            let writer = csv::Writer::new(destination.writer(), skeleton.as_ref(), &settings);
+            let skeleton = Some(set.skeleton()).filter(|skeleton| !skeleton.is_empty());
+            let writer =
+                csv::Writer::new(destination.writer(), skeleton, &csv_settings(job, args)?);
+            warn_of_lost_scale(job, "CSV");
             return Ok(Self::Csv(Box::new(plain(writer).with_context(|| destination.failure())?)));
         }
-        let rig = cast.rig("BVH output")?;
-        if !cast.curves.names().is_empty() {
+        set.hierarchy("BVH output")?;
+        warn_of_lost_scale(job, "BVH");
+        if !set.curve_names().is_empty() {
             report::warn(format_args!(
                 "BVH holds no curves, so these are left out: {}",
-                report::list(cast.curves.names())
+                report::list(set.curve_names())
             ));
         }
         let out = BufWriter::with_capacity(1 << 16, destination.writer());
-        let writer =
-            bvh::Writer::begin(out, rig, sliding_joints(stage, rig), stage.rows, stage.fps);
+        let writer = bvh::Writer::begin(out, set, joint_channels(set), job.rows, job.fps);
         Ok(Self::Bvh(writer.with_context(|| destination.failure())?))
     }
 
@@ -64,41 +65,56 @@ fn plain<T>(result: Result<T, csv::Error>) -> Result<T> {
     })
 }
 
-fn csv_layout(cast: &Cast, args: &CsvArgs) -> Result<(Option<Skeleton>, WriteSettings)> {
-    let mut settings = WriteSettings::new()
-        .with_positions(cast.has_positions)
-        .with_rotations(cast.has_rotations)
-        .with_time(args.time)
-        .with_curves(cast.curves.names())
-        .with_space(if args.space == Space::Model { csv::Space::Model } else { csv::Space::Local })
-        .with_style(if args.style == Style::O3de { csv::Style::O3de } else { csv::Style::Default });
-    if !args.joints.is_empty() {
-        settings =
-            settings.with_joints(chosen_joints(&cast.joints, &args.joints).context("`--joints`")?);
+fn csv_settings(job: &Job, args: &BlendArgs) -> Result<WriteSettings> {
+    let (set, flags) = (&job.set, &args.csv);
+    if flags.space == Space::Model && !set.skeleton().is_empty() {
+        set.hierarchy("`--space model`")?;
     }
-    let skeleton = match &cast.rig {
-        _ if cast.rest.is_empty() => None,
-        None if args.space == Space::Local => {
-            Some(Skeleton::new(cast.joints.names(), &vec![None; cast.rest.len()], &cast.rest)?)
-        }
-        _ => Some(cast.rig("`--space model`")?.skeleton.clone()),
+    let time = flags.time || replaces_timed_table(job, args);
+    if flags.style == Style::O3de && (time || !flags.joints.is_empty()) {
+        report::warn(
+            "O3DE reads columns by position, not by name, so `--time` and `--joints` shift its values",
+        );
+    }
+    let settings = WriteSettings::new()
+        .with_positions(set.has_positions())
+        .with_rotations(set.has_rotations())
+        .with_time(time)
+        .with_curves(set.curve_names())
+        .with_space(if flags.space == Space::Model { csv::Space::Model } else { csv::Space::Local })
+        .with_style(if flags.style == Style::O3de {
+            csv::Style::O3de
+        } else {
+            csv::Style::Default
+        });
+    if flags.joints.is_empty() {
+        return Ok(settings);
+    }
+    Ok(settings.with_joints(chosen_joints(set, &flags.joints).context("`--joints`")?))
+}
+
+/// Whether the output replaces an input with a `Time` column, whose rate would be lost with it.
+fn replaces_timed_table(job: &Job, args: &BlendArgs) -> bool {
+    let Some(output) = args.output.as_ref().and_then(|path| path.canonicalize().ok()) else {
+        return false;
     };
-    Ok((skeleton, settings))
+    let mut timed = job.specs.iter().zip(&job.timed_tables).filter(|&(_, &timed)| timed);
+    timed.any(|(spec, _)| spec.path.canonicalize().is_ok_and(|input| input == output))
 }
 
 /// The joints that `lists` name, once each. A comma may be part of a name.
-fn chosen_joints(joints: &Lookup, lists: &[String]) -> Result<Vec<usize>> {
-    let most_commas =
-        joints.names().iter().map(|name| name.matches(',').count()).max().unwrap_or(0);
+fn chosen_joints(set: &ClipSet, lists: &[String]) -> Result<Vec<usize>> {
+    let names = set.skeleton().names();
+    let most_commas = names.iter().map(|name| name.matches(',').count()).max().unwrap_or(0);
     let mut chosen = Vec::new();
     for list in lists {
         let pieces: Vec<_> = list.split(',').collect();
         let mut rest = pieces.as_slice();
         while !rest.is_empty() {
-            let name = |count: usize| rest[..count].join(",").trim().to_owned();
-            let longest = (2..=rest.len().min(most_commas + 1))
-                .rfind(|&count| joints.find(&name(count)).is_some());
-            let joint = joints.joint(&name(longest.unwrap_or(1)))?;
+            let joint = |count: usize| set.joint(rest[..count].join(",").trim());
+            let longest =
+                (2..=rest.len().min(most_commas + 1)).rfind(|&count| joint(count).is_ok());
+            let joint = joint(longest.unwrap_or(1))?;
             rest = &rest[longest.unwrap_or(1)..];
             if !chosen.contains(&joint) {
                 chosen.push(joint);
@@ -108,24 +124,66 @@ fn chosen_joints(joints: &Lookup, lists: &[String]) -> Result<Vec<usize>> {
     Ok(chosen)
 }
 
-/// The joints that need position channels: those that some clip moves from their offset, and those
-/// under a scale that changes or is uneven.
-fn sliding_joints(stage: &Stage, rig: &Rig) -> Vec<bool> {
-    let rest = &stage.cast.rest;
-    let differs = |now: [f32; 3], rest: Vec3| rest.distance(now.into()) > 1e-5 * rest.length();
-    let mut slides = vec![false; rest.len()];
-    let mut stretches: Vec<_> =
-        rest.iter().map(|joint| differs(joint.scale, Vec3::splat(joint.scale[0]))).collect();
-    for pose in stage.parts.iter().flat_map(|part| anatomy::frames(&part.clip)) {
-        for (joint, (now, rest)) in pose.iter().zip(rest).enumerate() {
-            slides[joint] |= differs(now.translation, rest.translation.into());
-            stretches[joint] |= differs(now.scale, rest.scale.into());
+fn all_frames(set: &ClipSet) -> impl Iterator<Item = PoseRef<'_>> {
+    set.clips().iter().flat_map(|clip| (0..).map_while(|frame| clip.clip().frame(frame)))
+}
+
+fn differs(now: [f32; 3], rest: [f32; 3], share: f32) -> bool {
+    Vec3::from(rest).distance(now.into()) > share * Vec3::from(rest).length()
+}
+
+fn warn_of_lost_scale(job: &Job, format: &str) {
+    let skeleton = job.set.skeleton();
+    let mut scaled = vec![false; skeleton.len()];
+    for pose in all_frames(&job.set) {
+        for ((scaled, now), rest) in scaled.iter_mut().zip(pose.iter()).zip(skeleton.rest().iter())
+        {
+            *scaled |= differs(now.scale, rest.scale, 1e-3);
         }
     }
-    for (joint, parent) in rig.skeleton.parents().iter().enumerate() {
+    if scaled.contains(&true) {
+        let names = skeleton.names().iter().zip(scaled).filter(|&(_, scaled)| scaled);
+        let names = report::list(names.map(|(name, _)| name));
+        report::warn(format_args!(
+            "{format} holds no scale, so the changes in that of these are left out: {names}"
+        ));
+    }
+}
+
+/// Joints need position channels if some clip moves them from their offset, or if they are under a
+/// scale that changes or is uneven.
+fn joint_channels(set: &ClipSet) -> Vec<bvh::Channels> {
+    let rest: Vec<_> = set.skeleton().rest().iter().collect();
+    let mut slides = vec![false; rest.len()];
+    let mut stretches: Vec<_> =
+        rest.iter().map(|joint| differs(joint.scale, [joint.scale[0]; 3], 1e-5)).collect();
+    for pose in all_frames(set) {
+        for (joint, (now, rest)) in pose.iter().zip(&rest).enumerate() {
+            slides[joint] |= differs(now.translation, rest.translation, 1e-5);
+            stretches[joint] |= differs(now.scale, rest.scale, 1e-5);
+        }
+    }
+    let carriers = set.clips().iter().filter_map(|clip| Some(clip.root_motion()?.joint()));
+    let roots: Vec<usize> = carriers.chain(set.root()).collect();
+    let channels = set.skeleton().parents().iter().enumerate().map(|(joint, parent)| {
         let stretched = parent.is_some_and(|parent| stretches[parent]);
         stretches[joint] |= stretched;
-        slides[joint] |= stretched || stage.ground.is_some_and(|ground| ground.root == joint);
+        if parent.is_none() || roots.contains(&joint) {
+            bvh::Channels::Root
+        } else if slides[joint] || stretched {
+            bvh::Channels::Sliding
+        } else {
+            bvh::Channels::Turning
+        }
+    });
+    let channels: Vec<_> = channels.collect();
+    let sliding = channels.iter().filter(|&&channels| channels == bvh::Channels::Sliding).count();
+    if sliding > 0 {
+        report::note(format_args!(
+            "the position channels of {} below the root replace `OFFSET`, as Blender reads them; \
+             three.js adds the two",
+            report::count(sliding, "joint")
+        ));
     }
-    slides
+    channels
 }

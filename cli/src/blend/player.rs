@@ -1,69 +1,68 @@
-//! Plays a stage: one blended pose and one set of curves for each row.
+//! Plays a job: one blended pose and one set of curves for each row.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, bail, ensure};
 use blendlane::pose::{Layer, Pose, Wrap};
 use blendlane::{Plan, Weights};
+use blendlane_import::ImportedClip;
 
-use super::root::{self, Route};
-use super::{part::Part, stage::Stage, timing::Clock};
+use super::clock::Clock;
+use super::root_path::{self, RootPath};
 use crate::args::RootMode;
+use crate::clip_spec::ClipSpec;
+use crate::job::Job;
 use crate::report::quoted;
 
 pub struct Player<'a> {
-    stage: &'a Stage,
+    job: &'a Job,
     clock: Clock,
-    route: Option<Route>,
-    voices: Vec<Voice<'a>>,
+    root_path: Option<RootPath<'a>>,
+    samplers: Vec<Sampler<'a>>,
     rest: Pose,
     plan: Plan<f32>,
     /// Each clip's weight and time in this row, and its share in the root.
     weights: Vec<f32>,
     times: Vec<f64>,
     shares: Vec<f32>,
-    /// The clips' curves end to end, and the zeros that the output's start from.
+    /// The clips' curves end to end.
     curve_inputs: Vec<f32>,
-    zeros: Vec<f32>,
     pub pose: Pose,
     pub curves: Vec<f32>,
 }
 
-/// One clip's input to the blend.
-struct Voice<'a> {
-    part: &'a Part,
+/// Makes one clip's input to the blend.
+struct Sampler<'a> {
+    clip: &'a ImportedClip,
     pose: Pose,
     /// For a clip that counts as a change: its first pose, and room for the change from it.
     difference: Option<(Pose, Pose)>,
 }
 
 impl<'a> Player<'a> {
-    pub fn new(stage: &'a Stage) -> Result<Self> {
-        let (rest, stand) = stage.rest()?;
-        let curve_count = stage.cast.curves.names().len();
-        let wiring: Vec<_> =
-            stage.parts.iter().map(|part| (part.spec.mode, part.channels.as_slice())).collect();
-        let mut plan = Plan::<f32>::new(curve_count, &wiring)?;
-        plan.set_threshold(stage.threshold)?;
-        plan.set_backend(stage.backend)?;
-        let clips = stage.parts.len();
+    pub fn new(job: &'a Job) -> Result<Self> {
+        let in_place =
+            if job.root_mode == RootMode::Plain { None } else { job.set.rest_in_place()? };
+        let (rest, rest_motion) = in_place.unzip();
+        let rest = rest.unwrap_or_else(|| job.set.skeleton().rest().clone());
+        let wiring: Vec<_> = job.clips().map(|(clip, spec)| (spec.mode, clip.channels())).collect();
+        let mut plan = Plan::<f32>::new(job.set.curve_names().len(), &wiring)?;
+        plan.set_threshold(job.threshold)?;
+        plan.set_backend(job.backend)?;
+        let clips = job.specs.len();
         Ok(Self {
-            stage,
-            clock: stage.clock.clone(),
-            route: stand
-                .zip(stage.ground)
-                .map(|(stand, ground)| Route::new(stand, ground.up, clips)),
-            voices: stage
-                .parts
-                .iter()
-                .map(|part| Voice::new(part, stage))
+            job,
+            clock: Clock::new(job)?,
+            root_path: rest_motion.map(|motion| RootPath::new(job, motion)),
+            samplers: job
+                .clips()
+                .map(|(clip, spec)| Sampler::new(clip, spec, job))
                 .collect::<Result<_>>()?,
             plan,
             weights: vec![0.0; clips],
             times: vec![0.0; clips],
             shares: vec![0.0; clips],
-            curve_inputs: vec![0.0; stage.parts.iter().map(|part| part.channels.len()).sum()],
-            zeros: vec![0.0; curve_count],
+            curve_inputs: vec![0.0; wiring.iter().map(|(_, channels)| channels.len()).sum()],
             pose: rest.clone(),
-            curves: vec![0.0; curve_count],
+            curves: job.set.curve_rest().into(),
             rest,
         })
     }
@@ -73,69 +72,64 @@ impl<'a> Player<'a> {
         self.advance(row)?;
         self.blend_poses()?;
         self.blend_curves()?;
-        if let Some(route) = &mut self.route {
-            route.follow(self.stage, row, &self.times, &self.weights, &self.shares)?;
-            route.place(self.stage, &mut self.pose)?;
+        if let Some(path) = &mut self.root_path {
+            path.follow(row, &self.times, &self.weights, &self.shares)?;
+            path.place(&mut self.pose)?;
         }
         self.check_finite(row)
     }
 
     fn advance(&mut self, row: u64) -> Result<()> {
-        let stage = self.stage;
-        let progress = row as f64 / (stage.rows - 1).max(1) as f64;
-        for (weight, part) in self.weights.iter_mut().zip(&stage.parts) {
-            *weight = part.spec.weight_at(progress);
+        let job = self.job;
+        let progress = row as f64 / (job.rows - 1).max(1) as f64;
+        for (weight, spec) in self.weights.iter_mut().zip(&job.specs) {
+            *weight = spec.weight_at(progress);
         }
-        root::shares(stage, &self.weights, &mut self.shares);
+        root_path::shares(job, &self.weights, &mut self.shares);
         if row > 0 {
-            self.clock.step(stage.time(1), &self.shares)?;
+            self.clock.step(job.time(1), &self.shares)?;
         }
         for (index, time) in self.times.iter_mut().enumerate() {
-            *time = self.clock.time(index, stage.time(row))?;
+            *time = self.clock.time(index, job.time(row))?;
         }
         Ok(())
     }
 
     fn blend_poses(&mut self) -> Result<()> {
-        let mut layers = Vec::with_capacity(self.voices.len());
-        for ((voice, &time), &weight) in self.voices.iter_mut().zip(&self.times).zip(&self.weights)
-        {
-            let part = voice.part;
+        let mut layers = Vec::with_capacity(self.samplers.len());
+        for (index, sampler) in self.samplers.iter_mut().enumerate() {
+            let mask = sampler.clip.mask();
+            let pose = sampler.sample(self.times[index], self.job)?;
             layers.push(
-                Layer::new(part.spec.mode, voice.input(time, self.stage)?, weight)
-                    .with_mask(&part.mask),
+                Layer::new(self.job.specs[index].mode, pose, self.weights[index]).with_mask(mask),
             );
         }
-        Ok(self.stage.settings.blend(&self.rest, &layers, &mut self.pose)?)
+        Ok(self.job.settings.blend(&self.rest, &layers, &mut self.pose)?)
     }
 
     fn blend_curves(&mut self) -> Result<()> {
         let mut start = 0;
-        for (part, &time) in self.stage.parts.iter().zip(&self.times) {
-            let values = &mut self.curve_inputs[start..][..part.channels.len()];
+        for ((clip, spec), &time) in self.job.clips().zip(&self.times) {
+            let values = &mut self.curve_inputs[start..][..clip.channels().len()];
             start += values.len();
-            part.clip.sample_curves(time, part.wrap, values)?;
-            if let Some(first) = part.clip.frame_curves(0).filter(|_| part.spec.is_difference()) {
+            clip.clip().sample_curves(time, clip.wrap(), values)?;
+            if let Some(first) = clip.clip().frame_curves(0).filter(|_| spec.is_difference()) {
                 values.iter_mut().zip(first).for_each(|(value, first)| *value -= first);
             }
         }
-        Ok(self.plan.run(
-            &self.curve_inputs,
-            Weights::PerBatch(&self.weights),
-            &self.zeros,
-            &mut self.curves,
-        )?)
+        let (weights, rest) = (Weights::PerBatch(&self.weights), self.job.set.curve_rest());
+        Ok(self.plan.run(&self.curve_inputs, weights, rest, &mut self.curves)?)
     }
 
     /// The inputs are finite, but huge ones can overflow, and no reader would take the result.
     fn check_finite(&self, row: u64) -> Result<()> {
-        let cast = &self.stage.cast;
+        let set = &self.job.set;
         let joints = self
             .pose
             .iter()
             .map(|joint| joint.translation.iter().chain(&joint.rotation).all(|x| x.is_finite()));
         let finite = joints.chain(self.curves.iter().map(|value| value.is_finite()));
-        for (finite, name) in finite.zip(cast.joints.names().iter().chain(cast.curves.names())) {
+        for (finite, name) in finite.zip(set.skeleton().names().iter().chain(set.curve_names())) {
             ensure!(
                 finite,
                 "row {row}: {} overflows; a weight or value is too large",
@@ -146,33 +140,34 @@ impl<'a> Player<'a> {
     }
 }
 
-impl<'a> Voice<'a> {
-    fn new(part: &'a Part, stage: &Stage) -> Result<Self> {
-        let mut voice = Self { part, pose: Pose::new(part.clip.joint_count()), difference: None };
-        if part.spec.is_difference() {
-            let first = voice.input(0.0, stage)?.clone();
-            voice.difference = Some((first.clone(), first));
-            let zero_scale = || format!("{}: its first frame cannot be a reference", part.spec);
-            voice.input(0.0, stage).with_context(zero_scale)?;
+impl<'a> Sampler<'a> {
+    fn new(clip: &'a ImportedClip, spec: &ClipSpec, job: &Job) -> Result<Self> {
+        let mut sampler = Self { clip, pose: Pose::new(clip.mask().len()), difference: None };
+        if spec.is_difference() {
+            let first = sampler.sample(0.0, job)?.clone();
+            sampler.difference = Some((first.clone(), first));
+            if let Err(blendlane::Error::ZeroScale { joint, .. }) = sampler.sample(0.0, job) {
+                let name = quoted(&job.set.skeleton().names()[joint]);
+                bail!(
+                    "{spec}: its first frame cannot be a reference: joint {name} has a scale of zero"
+                );
+            }
         }
-        Ok(voice)
+        Ok(sampler)
     }
 
-    fn input(&mut self, time: f64, stage: &Stage) -> Result<&Pose> {
-        let Part { clip, travel, wrap, .. } = self.part;
-        clip.sample(time, *wrap, &mut self.pose)?;
-        if let Some(travel) = travel.as_ref().filter(|_| stage.root_mode == RootMode::Plain) {
+    fn sample(&mut self, time: f64, job: &Job) -> Result<&Pose, blendlane::Error> {
+        let (clip, wrap) = (self.clip.clip(), self.clip.wrap());
+        clip.sample(time, wrap, &mut self.pose)?;
+        if let Some(travel) = self.clip.root_motion().filter(|_| job.root_mode == RootMode::Plain) {
             // The root is an ordinary joint here, so it starts again with each loop.
-            let into_loop = if *wrap == Wrap::Loop && clip.duration() > 0.0 {
-                time % clip.duration()
-            } else {
-                time
-            };
-            let step = travel.step(0.0, into_loop, Wrap::Clamp)?;
+            let loops = wrap == Wrap::Loop && clip.duration() > 0.0;
+            let step =
+                travel.step(0.0, if loops { time % clip.duration() } else { time }, Wrap::Clamp)?;
             travel.place(travel.start().then(step)?, &mut self.pose)?;
         }
         let Some((first, change)) = &mut self.difference else { return Ok(&self.pose) };
-        stage.settings.make_additive(&self.pose, &*first, &mut *change)?;
+        job.settings.make_additive(&self.pose, &*first, &mut *change)?;
         Ok(change)
     }
 }

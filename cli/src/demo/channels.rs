@@ -5,7 +5,7 @@ use blendlane::pose::{Pose, Transform, Wrap};
 use blendlane::{Accumulator, Backend, MAX_CHANNELS, Mode, Plan, Weights};
 
 use super::{Measure, bits, cue, time};
-use crate::blend::Stage;
+use crate::job::Job;
 
 pub struct Channels {
     initial: Vec<f32>,
@@ -26,28 +26,28 @@ fn numbers(joint: Transform) -> impl Iterator<Item = f32> {
 
 impl Channels {
     /// Each clip is a batch for all characters. Every other character also has an additive layer.
-    pub fn new(stage: &Stage) -> Result<Self> {
-        let mut rest: Vec<_> = stage.cast.rest.iter().copied().flat_map(numbers).collect();
+    pub fn new(job: &Job) -> Result<Self> {
+        let mut rest: Vec<_> = job.set.skeleton().rest().iter().flat_map(numbers).collect();
         let first_curve = rest.len();
-        rest.resize(first_curve + stage.cast.curves.names().len(), 0.0);
+        rest.resize(first_curve + job.set.curve_names().len(), 0.0);
         let characters = (MAX_CHANNELS / rest.len()).max(1);
         let initial: Vec<_> =
             rest.iter().copied().cycle().take(MAX_CHANNELS.min(characters * rest.len())).collect();
 
-        let layers = stage.parts.iter().enumerate().map(|(clip, part)| (clip, part.spec.mode, 1));
-        let mut pose = Pose::new(stage.cast.rest.len());
+        let layers = job.specs.iter().enumerate().map(|(clip, spec)| (clip, spec.mode, 1));
+        let mut pose = Pose::new(job.set.skeleton().len());
         let mut batches = Vec::new();
         for (clip, mode, every) in layers.chain([(0, Mode::Additive, 2)]) {
-            let part = &stage.parts[clip];
-            let mut curves = vec![0.0; part.channels.len()];
+            let imported = &job.set.clips()[clip];
+            let mut curves = vec![0.0; imported.channels().len()];
             let mut batch =
                 Batch { mode, channels: Vec::new(), values: Vec::new(), weights: Vec::new() };
             for character in (0..characters).step_by(every) {
-                let (time, weight) = cue(stage, character, clip);
-                part.clip.sample(time, Wrap::Clamp, &mut pose)?;
-                part.clip.sample_curves(time, Wrap::Clamp, &mut curves)?;
+                let (time, weight) = cue(job, character, clip);
+                imported.clip().sample(time, Wrap::Clamp, &mut pose)?;
+                imported.clip().sample_curves(time, Wrap::Clamp, &mut curves)?;
                 let curve_slots =
-                    part.channels.iter().map(|&channel| first_curve + usize::from(channel));
+                    imported.channels().iter().map(|&channel| first_curve + usize::from(channel));
                 let inputs = pose
                     .iter()
                     .flat_map(numbers)

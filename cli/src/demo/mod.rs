@@ -11,8 +11,8 @@ use blendlane::Backend;
 
 use self::{channels::Channels, crowd::Crowd};
 use crate::args::PlayArgs;
-use crate::blend::Stage;
 use crate::clip_spec::ClipSpec;
+use crate::job::Job;
 use crate::report;
 
 /// How long each job is repeated on each back end.
@@ -28,7 +28,7 @@ pub fn run(mut clips: Vec<ClipSpec>) -> Result<()> {
     if clips.is_empty() {
         clips = ["builtin:walk", "builtin:run"].map(ClipSpec::new).into();
     }
-    let mut stage = Stage::new(&clips, &PlayArgs::default())?;
+    let mut job = Job::new(&clips, &PlayArgs::default())?;
     let out = &mut io::stdout().lock();
     writeln!(out, "Clips: {}", report::printable(&report::list(&clips)))?;
     if cfg!(debug_assertions) {
@@ -38,12 +38,12 @@ pub fn run(mut clips: Vec<ClipSpec>) -> Result<()> {
         )?;
     }
 
-    let channels = Channels::new(&stage)?;
+    let channels = Channels::new(&job)?;
     writeln!(out, "\n{}, in ns per input", channels.describe())?;
     let mut matched =
         table(out, ["Accumulator", "Plan"], |backend| channels.measure(backend), true)?;
-    if !stage.cast.rest.is_empty() {
-        let mut crowd = Crowd::new(&mut stage)?;
+    if !job.set.skeleton().is_empty() {
+        let mut crowd = Crowd::new(&mut job)?;
         writeln!(out, "\n{}, in ns per joint", crowd.describe())?;
         matched &= table(out, ["blend", "whole frame"], |backend| crowd.measure(backend), false)?;
         writeln!(out, "A whole frame samples each clip, blends, and goes to model space.")?;
@@ -128,8 +128,8 @@ fn spread(character: usize, purpose: usize) -> f64 {
 }
 
 /// When a character is in a clip, and how much the clip counts for it.
-fn cue(stage: &Stage, character: usize, clip: usize) -> (f64, f32) {
-    let part = &stage.parts[clip];
-    let weight = part.spec.weight_at(0.5) * spread(character, 2 * clip + 1) as f32;
-    (spread(character, 2 * clip) * part.clip.duration(), weight)
+fn cue(job: &Job, character: usize, clip: usize) -> (f64, f32) {
+    let imported = &job.set.clips()[clip];
+    let weight = job.specs[clip].weight_at(0.5) * spread(character, 2 * clip + 1) as f32;
+    (spread(character, 2 * clip) * imported.clip().duration(), weight)
 }

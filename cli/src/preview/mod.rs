@@ -11,16 +11,16 @@ use anyhow::{Context, Result, ensure};
 use blendlane::pose::Pose;
 
 use self::scene::Scene;
-use crate::blend::Stage;
-use crate::destination::Destination;
-use crate::{formats, limits, report};
+use crate::destination::{Destination, extension};
+use crate::job::Job;
+use crate::{limits, report};
 
 /// A GIF counts time in hundredths of a second, and this rate is a whole number of them.
 const GIF_RATE: f64 = 25.0;
 const STRIP_FRAMES: u64 = 8;
 
 pub struct Preview<'a> {
-    stage: &'a Stage,
+    job: &'a Job,
     destination: Destination,
     animated: bool,
     /// The rows to show, rising.
@@ -29,28 +29,28 @@ pub struct Preview<'a> {
 }
 
 impl<'a> Preview<'a> {
-    pub fn new(path: &Path, stage: &'a Stage) -> Result<Self> {
-        let rig = stage.cast.rig("`--preview`")?;
-        let ground = stage.ground.context("`--preview` needs a figure to draw")?;
-        let (joints, limit) = (rig.skeleton.len(), limits::PREVIEW_JOINTS);
+    pub fn new(path: &Path, job: &'a Job) -> Result<Self> {
+        let skeleton = job.set.hierarchy("`--preview`")?;
+        let root = job.set.root().context("`--preview` needs a figure to draw")?;
+        let (joints, limit) = (skeleton.len(), limits::PREVIEW_JOINTS);
         ensure!(joints <= limit, "{joints} joints are over the limit of {limit} for `--preview`");
 
-        let animated = formats::extension(path) == "gif";
-        let last = stage.rows - 1;
+        let animated = extension(path) == "gif";
+        let last = job.rows - 1;
         let mut rows: Vec<u64> = if animated {
             let limit = limits::GIF_SECONDS;
-            if stage.time(last) > limit {
+            if job.time(last) > limit {
                 report::note(format_args!("the preview shows the first {limit} s"));
             }
             let rows = (0..=(limit * GIF_RATE) as u32)
-                .map(|frame| (f64::from(frame) / GIF_RATE * stage.fps).round() as u64);
+                .map(|frame| (f64::from(frame) / GIF_RATE * job.fps).round() as u64);
             rows.take_while(|&row| row <= last).collect()
         } else {
             (0..STRIP_FRAMES).map(|frame| frame * last / (STRIP_FRAMES - 1)).collect()
         };
         rows.dedup();
-        let scene = Scene::new(rig, &stage.cast.pairs, ground);
-        Ok(Self { stage, destination: Destination::open(Some(path))?, animated, rows, scene })
+        let scene = Scene::new(&job.set, root);
+        Ok(Self { job, destination: Destination::open(Some(path))?, animated, rows, scene })
     }
 
     /// Keeps the pose if its row is one to show.
@@ -72,7 +72,7 @@ impl<'a> Preview<'a> {
         if self.animated {
             // Rounded to the GIF's own rate, so that rows which miss it do not make it stutter.
             let ticks =
-                self.rows.iter().map(|&row| (self.stage.time(row) * GIF_RATE).round() / GIF_RATE);
+                self.rows.iter().map(|&row| (self.job.time(row) * GIF_RATE).round() / GIF_RATE);
             encode::gif(&self.scene, &ticks.collect::<Vec<_>>(), &mut out)?;
         } else {
             encode::strip(&self.scene, &mut out)?;

@@ -1,12 +1,9 @@
 //! The figure as points and bones, and a camera that follows it.
 
 use anyhow::Result;
-use blendlane::pose::Pose;
-use glam::{Vec2, Vec3};
-
-use crate::anatomy;
-use crate::blend::Ground;
-use crate::motion::Rig;
+use blendlane::pose::{Matrix, Pose};
+use blendlane_import::ClipSet;
+use glam::{Mat4, Vec2, Vec3};
 
 /// How far the camera is round from the side toward the front, and how far it looks down.
 const AZIMUTH: f32 = 0.5;
@@ -29,9 +26,8 @@ pub struct Bone {
 }
 
 pub struct Scene<'a> {
-    rig: &'a Rig,
-    pairs: &'a [(usize, usize)],
-    ground: Ground,
+    set: &'a ClipSet,
+    root: usize,
     pub bones: Vec<Bone>,
     /// In model space: the joints, then the tips of those that have one.
     pub frames: Vec<Vec<Vec3>>,
@@ -53,15 +49,15 @@ pub struct Camera {
 }
 
 impl<'a> Scene<'a> {
-    pub fn new(rig: &'a Rig, pairs: &'a [(usize, usize)], ground: Ground) -> Self {
-        let parents = rig.skeleton.parents();
+    pub fn new(set: &'a ClipSet, root: usize) -> Self {
+        let parents = set.skeleton().parents();
         let mut sides = vec![Side::Middle; parents.len()];
-        for &(left, right) in pairs {
+        for &(left, right) in set.mirror_pairs() {
             (sides[left], sides[right]) = (Side::Left, Side::Right);
         }
         // What the root hangs from stays behind at the origin, and is no part of the figure.
         let mut hidden = vec![false; parents.len()];
-        std::iter::successors(parents[ground.root], |&joint| parents[joint])
+        std::iter::successors(parents[root], |&joint| parents[joint])
             .for_each(|joint| hidden[joint] = true);
 
         let mut bones = Vec::new();
@@ -70,13 +66,13 @@ impl<'a> Scene<'a> {
             if let (Some(parent), Side::Middle) = (*parent, sides[joint]) {
                 sides[joint] = sides[parent];
             }
-            let tip = rig.tips[joint].and_then(|_| tips.next());
+            let tip = set.tips()[joint].and_then(|_| tips.next());
             if !hidden[joint] {
                 let from = parent.filter(|&parent| !hidden[parent]).unwrap_or(joint);
                 // What joins a limb to the trunk is part of the trunk.
                 let side = if sides[from] == Side::Middle { Side::Middle } else { sides[joint] };
                 bones.push(Bone { from, to: joint, side, head: false });
-                let head = rig.skeleton.names()[joint].to_lowercase().ends_with("head");
+                let head = set.skeleton().names()[joint].to_lowercase().ends_with("head");
                 bones.extend(tip.map(|tip| Bone {
                     from: joint,
                     to: tip,
@@ -85,15 +81,17 @@ impl<'a> Scene<'a> {
                 }));
             }
         }
-        Self { rig, pairs, ground, bones, frames: Vec::new() }
+        Self { set, root, bones, frames: Vec::new() }
     }
 
     pub fn record(&mut self, pose: &Pose) -> Result<()> {
-        let matrices = anatomy::model_matrices(&self.rig.skeleton, pose)?;
+        let mut matrices = vec![Matrix::default(); pose.len()];
+        self.set.skeleton().model_matrices(pose, &mut matrices)?;
+        let matrices: Vec<_> = matrices.iter().map(Mat4::from_cols_array_2d).collect();
         let joints = matrices.iter().map(|matrix| matrix.w_axis.truncate());
         let tips = matrices
             .iter()
-            .zip(&self.rig.tips)
+            .zip(self.set.tips())
             .filter_map(|(matrix, tip)| Some(matrix.transform_point3((*tip)?.into())));
         self.frames.push(joints.chain(tips).collect());
         Ok(())
@@ -105,8 +103,8 @@ impl<'a> Scene<'a> {
 
     /// Across the hips and shoulders: the pairs that branch from one point, and so do not swing.
     fn leftward(&self, points: &[Vec3]) -> Vec3 {
-        let parents = self.rig.skeleton.parents();
-        let across = self.pairs.iter().filter_map(|&(left, right)| {
+        let parents = self.set.skeleton().parents();
+        let across = self.set.mirror_pairs().iter().filter_map(|&(left, right)| {
             let apart = points[left] - points[right];
             let above = points[parents[left]?].distance(points[parents[right]?]);
             (above < 0.1 * apart.length()).then_some(apart)
@@ -116,7 +114,7 @@ impl<'a> Scene<'a> {
 
     /// A camera that keeps the figure inside `screen` pixels, facing right and a little toward us.
     pub fn camera(&self, screen: Vec2) -> Camera {
-        let up = anatomy::direction(self.ground.up);
+        let up = Vec3::AXES[self.set.up().index()];
         let apart: Vec3 = self.frames.iter().map(|points| self.leftward(points)).sum();
         let left =
             apart.reject_from(up).normalize_or(if up == Vec3::X { Vec3::Y } else { Vec3::X });
@@ -132,7 +130,7 @@ impl<'a> Scene<'a> {
         let centres: Vec<_> = self
             .frames
             .iter()
-            .map(|points| points[self.ground.root].reject_from(up) + up * floor)
+            .map(|points| points[self.root].reject_from(up) + up * floor)
             .collect();
 
         let (mut least, mut most) = (Vec2::ZERO, Vec2::ZERO);

@@ -1,0 +1,65 @@
+//! Hands the clips of a command line to the importer, and reports what it says.
+
+use anyhow::Result;
+use blendlane_import::{ClipRequest, MotionFile, ReadOptions, Take};
+
+use crate::clip_spec::ClipSpec;
+use crate::{progress, report};
+
+pub fn open(spec: &ClipSpec) -> Result<MotionFile> {
+    let options = spec.rate.map_or(ReadOptions::new(), |rate| ReadOptions::new().with_rate(rate));
+    let file = match spec.path.to_str().and_then(|path| path.strip_prefix("builtin:")) {
+        Some(name) => MotionFile::builtin(name, &options),
+        None => progress::spin("reading", || MotionFile::open_with(&spec.path, &options)),
+    }?;
+    file.warnings().iter().for_each(report::pass_on);
+    Ok(file)
+}
+
+/// The take that `spec` names, or else the first.
+pub fn take<'a>(file: &'a MotionFile, spec: &ClipSpec) -> Result<Take<'a>> {
+    let count = file.takes().len();
+    if count > 1 && spec.take.is_none() {
+        report::note(format_args!(
+            "{spec}: using the first of {count} takes; `take=` chooses another"
+        ));
+    }
+    Ok(spec.take.as_ref().map_or_else(|| file.first_take(), |name| file.take(name))?)
+}
+
+/// What `spec` asks for, if clips loop unless they have `once`, and if they need `events`.
+pub fn request<'a>(take: Take<'a>, spec: &ClipSpec, loops: bool, events: bool) -> ClipRequest<'a> {
+    let looping = loops && !spec.once;
+    for (key, given) in [("open-loop", spec.open_loop), ("keep-turn", spec.keep_turn)] {
+        if given && !looping {
+            report::warn(format_args!("{spec}: `{key}` does nothing unless the clip loops"));
+        }
+    }
+    let request = ClipRequest::new(take)
+        .with_mirror(spec.mirror)
+        .with_masks(&spec.masks)
+        .with_looping(looping)
+        .with_open_loop(spec.open_loop)
+        .with_kept_turn(spec.keep_turn);
+    let request = match spec.frames {
+        (first, Some(last)) => request.with_frames(first.unwrap_or(0)..=last),
+        (first, None) => request.with_frames(first.unwrap_or(0)..),
+    };
+    match &spec.events {
+        Some(path) if events => request.with_event_file(path),
+        None if events && looping => request.with_footfalls(),
+        _ => request,
+    }
+}
+
+/// Warns if `take` has more keys than sampling it at a `rate` that the user did not choose keeps.
+pub fn warn_if_undersampled(take: &Take<'_>, rate: f64, remedy: &str) {
+    let own = take.key_rate();
+    if own > 1.1 * rate {
+        report::warn(format_args!(
+            "{take}: it has {own} keys a second, and {rate} frames a second leave some out; \
+             {remedy} chooses another rate",
+            own = (own * 100.0).round() / 100.0
+        ));
+    }
+}

@@ -1,0 +1,133 @@
+//! Biovision Hierarchy files.
+
+mod channels;
+mod hierarchy;
+mod words;
+
+use blendlane::pose::{Skeleton, Transform};
+use glam::Vec3;
+
+use self::{channels::Rows, words::Words};
+use crate::error::{At, Result, bail, ensure};
+use crate::file::{Format, MotionFile, ReadOptions};
+use crate::message::{count, quoted};
+use crate::motion::{self, Frames, Length, Motion};
+use crate::warning::{Warnings, tell};
+
+pub fn read(text: &str, options: &ReadOptions, warnings: &mut Warnings) -> Result<MotionFile> {
+    let mut words = Words::new(text);
+    let tree = hierarchy::read(&mut words, warnings)?;
+    let (claimed, rate) = read_timing(&mut words, options)?;
+    let width = tree.channels.iter().map(Vec::len).sum();
+    let values = read_rows(&mut words, width, claimed)?;
+    let frames = values.len().checked_div(width).unwrap_or(0);
+    if let Some(claimed) = claimed.filter(|&claimed| claimed != frames as f64) {
+        let rows = count(frames, "row");
+        ensure!(frames > 0, "`Frames:` says {claimed}, but the file has no frames");
+        tell!(
+            warnings,
+            Doubt,
+            "`Frames:` says {claimed}, but the file has {rows}; going by the rows"
+        );
+    }
+
+    // A file that is only a skeleton stands for its rest pose.
+    let channels = if frames == 0 { vec![Vec::new(); tree.channels.len()] } else { tree.channels };
+    let targets = (channels.iter().enumerate())
+        .flat_map(|(joint, channels)| channels.iter().map(move |channel| channel.target(joint)))
+        .collect();
+    let rows = Rows { channels, width, values };
+    warn_of_collapsed_bones(&tree.skeleton, &rows, warnings);
+    if rate < 0.25 && options.rate.is_none() {
+        let step = 1.0 / rate;
+        tell!(
+            warnings,
+            Doubt,
+            "`Frame Time` is read as {step:.0} seconds; if it is milliseconds or a rate, give `rate=`"
+        );
+    }
+    let motion = Motion::new(rate, Length::Frames(frames.max(1)), targets, rows);
+    Ok(MotionFile { tips: tree.tips, ..MotionFile::new(Format::Bvh, tree.skeleton, motion) })
+}
+
+/// A few exporters mean position channels as a change from the offset, and write zeros.
+fn warn_of_collapsed_bones(skeleton: &Skeleton, rows: &Rows, warnings: &mut Warnings) {
+    let mut first: Vec<_> = skeleton.rest().iter().collect();
+    rows.write(0.0, &mut first, &mut []);
+    let length = |joint: Transform| Vec3::from(joint.translation).length();
+    let bones = skeleton.rest().iter().zip(first).zip(skeleton.parents());
+    let collapsed = bones
+        .filter(|&((rest, now), parent)| parent.is_some() && length(now) < 0.01 * length(rest))
+        .count();
+    if collapsed > 1 {
+        tell!(
+            warnings,
+            Doubt,
+            "the bones of {collapsed} joints collapse: their position channels are zero, and \
+             replace `OFFSET`; export with positions for the root only"
+        );
+    }
+}
+
+/// The frame count that the file claims, and its rate.
+fn read_timing(words: &mut Words, options: &ReadOptions) -> Result<(Option<f64>, f64)> {
+    let mut claimed = None;
+    if words.take_label("Frames")? {
+        claimed = Some(words.number::<f64>("the frame count")?);
+    }
+    if !(words.take_label("FrameTime")?
+        || words.take_label("Frame")? && words.take_label("Time")?)
+    {
+        return Err(words.unexpected("`Frame Time:`"));
+    }
+    let seconds = words.number::<f64>("the frame time")?;
+    let rate = match options.rate {
+        Some(rate) => rate,
+        None => motion::file_rate(1.0 / seconds).at(format_args!(
+            "line {}: the frame time is {seconds:?} (`rate=` overrides it)",
+            words.line()
+        ))?,
+    };
+    Ok((claimed, rate))
+}
+
+/// All values, row after row. A row ends where a line does, but an editor may have wrapped it.
+fn read_rows(words: &mut Words, width: usize, claimed: Option<f64>) -> Result<Vec<f32>> {
+    let mut values = Vec::new();
+    let mut row_start = 0;
+    let (mut first_line, mut first_short, mut lines) = (None, None, 0.0);
+    let wrong_width = |(line, found)| {
+        format!("line {line} has {}, but the joints have {width} channels", count(found, "value"))
+    };
+    while let Some(line) = words.rest_of_line()? {
+        lines += 1.0;
+        for word in line.split_whitespace() {
+            let Some(value) = words::parse_number(word) else {
+                let place = values.len() - row_start + 1;
+                bail!(
+                    "line {}, value {place}: {} is not a finite number",
+                    words.line(),
+                    quoted(word)
+                );
+            };
+            values.push(value);
+        }
+        let found = values.len() - row_start;
+        let first = *first_line.get_or_insert((words.line(), found));
+        ensure!(found <= width, "{}", wrong_width(first));
+        if found == width {
+            (row_start, first_line) = (values.len(), None);
+        } else {
+            first_short.get_or_insert(first);
+        }
+    }
+    // Short rows can add up to whole ones by chance. The frame count tells that from wrapping.
+    if let (Some(short), Some(claimed), None) = (first_short, claimed, first_line) {
+        let rows = (values.len() / width) as f64;
+        ensure!((claimed - rows).abs() <= (claimed - lines).abs(), "{}", wrong_width(short));
+    }
+    match first_line {
+        Some(short) => bail!("{}; the file may be cut off", wrong_width(short)),
+        None => Ok(values),
+    }
+}

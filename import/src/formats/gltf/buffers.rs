@@ -1,0 +1,110 @@
+//! The bytes behind a glTF file: its own, or those of files in its folder. Never a URL.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::path::{Component, Path};
+
+use ::gltf::json::buffer::{Buffer, View};
+use ::gltf::json::{Index, Root};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD_NO_PAD;
+use percent_encoding::percent_decode_str;
+
+use super::document::item;
+use crate::error::{At, Result, ensure, error};
+use crate::formats::text;
+use crate::limits;
+use crate::message::quoted;
+
+pub struct Buffers<'a> {
+    root: &'a Root,
+    blob: Option<&'a [u8]>,
+    /// A file that came as bytes has none.
+    folder: Option<&'a Path>,
+    /// Loaded on first use, so that a buffer of meshes or images may be missing.
+    loaded: HashMap<Option<&'a str>, Cow<'a, [u8]>>,
+    bytes: usize,
+}
+
+impl<'a> Buffers<'a> {
+    pub fn new(root: &'a Root, blob: Option<&'a [u8]>, folder: Option<&'a Path>) -> Self {
+        Self { root, blob, folder, loaded: HashMap::new(), bytes: 0 }
+    }
+
+    pub fn bytes_loaded(&self) -> usize {
+        self.bytes
+    }
+
+    /// A view's bytes from `offset` on, and its stride if it has one.
+    pub fn view(&mut self, index: Index<View>, offset: u64) -> Result<(&[u8], Option<usize>)> {
+        let view = item(&self.root.buffer_views, index, "buffer view")?;
+        let buffer = item(&self.root.buffers, view.buffer, "buffer")?;
+        let uri = buffer.uri.as_deref();
+        if !self.loaded.contains_key(&uri) {
+            let bytes = self.load(buffer).at(format_args!("buffer {}", view.buffer.value()))?;
+            self.bytes += bytes.len();
+            let limit = limits::FILE_BYTES;
+            ensure!(
+                self.bytes as u64 <= limit,
+                TooLarge,
+                "the buffers are over the limit of {} MiB",
+                limit >> 20
+            );
+            self.loaded.insert(uri, bytes);
+        }
+        let size = |bytes: u64| usize::try_from(bytes).unwrap_or(usize::MAX);
+        let start = size(view.byte_offset.unwrap_or_default().0);
+        let bytes =
+            self.loaded[&uri].get(start..).and_then(|bytes| bytes.get(..size(view.byte_length.0)));
+        let bytes =
+            bytes.ok_or_else(|| error!("buffer view {} runs past its buffer", index.value()))?;
+        Ok((bytes.get(size(offset)..).unwrap_or_default(), view.byte_stride.map(|stride| stride.0)))
+    }
+
+    fn load(&self, buffer: &Buffer) -> Result<Cow<'a, [u8]>> {
+        let Some(uri) = &buffer.uri else {
+            let compressed =
+                self.root.extensions_required.iter().find(|name| name.contains("meshopt"));
+            ensure!(
+                compressed.is_none(),
+                Unsupported,
+                "meshopt compression is not read; export the file without it"
+            );
+            return self
+                .blob
+                .map(Cow::from)
+                .ok_or_else(|| error!("it has no `uri`, and the file has no binary chunk"));
+        };
+        if let Some(data) = uri.strip_prefix("data:") {
+            let (_, encoded) =
+                data.split_once(";base64,").ok_or_else(|| error!("its data is not base64"))?;
+            let bytes = STANDARD_NO_PAD.decode(encoded.trim_end_matches('='));
+            return Ok(bytes.map_err(|_| error!("its base64 data is damaged"))?.into());
+        }
+        self.read_beside(uri).map(Cow::from).at(quoted(uri))
+    }
+
+    fn read_beside(&self, uri: &str) -> Result<Vec<u8>> {
+        const OUTSIDE: &str = "buffers are read only from the file itself or its folder";
+        let name = percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
+        let downward = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+        ensure!(
+            !uri.contains(':') && Path::new(&name).components().all(downward),
+            Unsupported,
+            "{OUTSIDE}"
+        );
+        let folder = self.folder.ok_or_else(|| {
+            error!(Unsupported, "a file that is read from bytes must hold its own buffers")
+        })?;
+        // Some exporters do not escape a `%` in a name.
+        let path = folder.join(name).canonicalize();
+        let path = path.or_else(|error| folder.join(uri).canonicalize().or(Err(error)))?;
+        ensure!(
+            path.starts_with(folder.canonicalize()?),
+            Unsupported,
+            "it is a link, and {OUTSIDE}"
+        );
+        ensure!(path.is_file(), "it is not a file");
+        text::read_bytes(&path)
+    }
+}

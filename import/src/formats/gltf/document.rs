@@ -1,0 +1,94 @@
+//! A glTF file's container and JSON.
+
+use ::gltf::json::{Index, Root};
+use serde_json::{Value, json};
+
+use crate::error::{Result, ensure, error};
+use crate::message::quoted;
+
+/// The JSON of a GLB file, and its binary chunk. The format says to pass over any other chunk.
+pub fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
+    let number = |bytes: &[u8], at: usize| {
+        Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize)
+    };
+    let body = number(bytes, 8).and_then(|length| bytes.get(12..length));
+    let mut rest =
+        body.ok_or_else(|| error!("the GLB file is cut off, or its header is damaged"))?;
+    let version = number(bytes, 4).unwrap_or_default();
+    ensure!(version == 2, Unsupported, "GLB version {version} is not read, only 2");
+    let (mut json, mut blob) = (None, None);
+    while !rest.is_empty() && blob.is_none() {
+        let chunk = number(rest, 0).and_then(|length| rest.get(8..)?.split_at_checked(length));
+        let (data, after) =
+            chunk.ok_or_else(|| error!("the GLB file is damaged: a chunk runs past its end"))?;
+        match &rest[4..8] {
+            b"JSON" => json = json.or(Some(data)),
+            b"BIN\0" => blob = Some(data),
+            _ => {}
+        }
+        rest = after;
+    }
+    Ok((json.ok_or_else(|| error!("the GLB file is damaged: it has no JSON chunk"))?, blob))
+}
+
+/// The document. A channel that is not read has an invalid `path`, and may say in its target's
+/// `extras` what it animates.
+pub fn parse(text: &str) -> Result<Root> {
+    let root = Root::from_str(text).or_else(|error| motion_parts(text).ok_or(error));
+    let root = root.map_err(|cause| error!("not valid glTF 2.0: {cause}"))?;
+    let version = quoted(&root.asset.version);
+    ensure!(
+        root.asset.version.starts_with('2'),
+        Unsupported,
+        "glTF version {version} is not read, only 2"
+    );
+    Ok(root)
+}
+
+/// The document without what the crate may refuse though it is valid, such as an empty scene or a
+/// channel with no node.
+fn motion_parts(text: &str) -> Option<Root> {
+    let mut document: Value = serde_json::from_str(text).ok()?;
+    for unused in ["cameras", "extensions", "images", "materials", "samplers", "scenes", "textures"]
+    {
+        document.as_object_mut()?.remove(unused);
+    }
+    for take in document.get_mut("animations").and_then(Value::as_array_mut).into_iter().flatten() {
+        for channel in take.get_mut("channels")?.as_array_mut()? {
+            let target = channel.get_mut("target")?;
+            if target["node"].is_null() {
+                *target = pointed_target(
+                    target["extensions"]["KHR_animation_pointer"]["pointer"].as_str(),
+                );
+            }
+        }
+    }
+    make_integers(&mut document);
+    serde_json::from_value(document).ok()
+}
+
+/// The ordinary target for a `KHR_animation_pointer` such as `/nodes/0/translation`.
+fn pointed_target(pointer: Option<&str>) -> Value {
+    let target = pointer.and_then(|pointer| pointer.strip_prefix("/nodes/")?.split_once('/'));
+    let (node, path) =
+        target.and_then(|(node, path)| Some((node.parse::<u32>().ok()?, path))).unwrap_or((0, ""));
+    json!({"node": node, "path": path, "extras": pointer.unwrap_or("no node")})
+}
+
+/// The format lets an index be written as `1.0`.
+fn make_integers(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(make_integers),
+        Value::Object(fields) => fields.values_mut().for_each(make_integers),
+        _ => {
+            if let Some(whole) = value.as_f64().filter(|&number| f64::from(number as u32) == number)
+            {
+                *value = (whole as u32).into();
+            }
+        }
+    }
+}
+
+pub fn item<'a, T>(items: &'a [T], index: Index<T>, noun: &str) -> Result<&'a T> {
+    items.get(index.value()).ok_or_else(|| error!("{noun} {} does not exist", index.value()))
+}

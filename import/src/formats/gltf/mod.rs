@@ -1,0 +1,187 @@
+//! glTF 2.0 and GLB files.
+//!
+//! The `gltf` crate parses the JSON. Its container, accessors and validation are not used: they
+//! panic on some damaged files, and refuse files for parts that motion never needs.
+
+mod buffers;
+mod document;
+mod nodes;
+mod numbers;
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+use std::path::Path;
+
+use ::gltf::json::animation::{self, Animation, Property};
+use ::gltf::json::validation::Checked;
+use ::gltf::json::{Index, Node};
+use blendlane::pose::Axis;
+use glam::Mat4;
+
+pub use self::document::chunks;
+use self::{buffers::Buffers, document::item, nodes::Nodes, numbers::Numbers};
+use super::keys::{Interpolation, Keys, Track};
+use crate::error::{At, Result, bail, ensure};
+use crate::file::{Format, MotionFile, ReadOptions, Skin, TakeInfo};
+use crate::limits::{CURVES, KEYED_SECONDS};
+use crate::message::{count, quoted};
+use crate::motion::{DEFAULT_RATE, Motion, Target};
+use crate::names;
+
+/// `folder` is where buffers may be, beside the file.
+pub fn read(
+    text: &str,
+    blob: Option<&[u8]>,
+    folder: Option<&Path>,
+    options: &ReadOptions,
+) -> Result<MotionFile> {
+    let root = &document::parse(text)?;
+    let rate = options.rate.unwrap_or(DEFAULT_RATE);
+    let mut reader = Reader {
+        nodes: Nodes::read(root)?,
+        numbers: Numbers::new(root, Buffers::new(root, blob, folder)),
+        morphs: Vec::new(),
+        morphs_of_node: HashMap::new(),
+    };
+    let (mut takes, mut motions) = (Vec::new(), Vec::new());
+    for (index, take) in root.animations.iter().enumerate() {
+        let seconds = reader.duration(take).at(format_args!("take {index}"))?;
+        takes.push(TakeInfo { name: take.name.clone(), seconds });
+        motions.push(reader.motion(take, index, seconds, rate));
+    }
+    let skins = root.skins.iter().enumerate();
+    let skins =
+        skins.map(|(index, skin)| reader.skin(skin).at(format_args!("skin {index}"))).collect();
+
+    let Reader { nodes, morphs, .. } = reader;
+    let names = names::make_unique(morphs.iter().map(|(name, _)| name.as_str()).zip(0..), "morph");
+    let rest = Keys { tracks: Vec::new(), rate }.into_motion(0.0);
+    let file = MotionFile::new(Format::Gltf, nodes.skeleton, rest);
+    Ok(MotionFile {
+        up: Some(Axis::Y),
+        curves: names.into_iter().zip(morphs).map(|(name, (_, weight))| (name, weight)).collect(),
+        motions: if takes.is_empty() { file.motions } else { motions },
+        takes,
+        skins,
+        ..file
+    })
+}
+
+struct Reader<'a> {
+    nodes: Nodes<'a>,
+    numbers: Numbers<'a>,
+    /// The names and default weights of the morph targets that some take animates.
+    morphs: Vec<(String, f32)>,
+    morphs_of_node: HashMap<usize, Range<usize>>,
+}
+
+impl Reader<'_> {
+    fn duration(&mut self, take: &Animation) -> Result<f64> {
+        take.samplers.iter().try_fold(0.0, |longest: f64, sampler| {
+            let times = self.numbers.times(sampler.input)?;
+            Ok(longest.max(times[times.len() - 1]))
+        })
+    }
+
+    fn motion(
+        &mut self,
+        take: &Animation,
+        index: usize,
+        seconds: f64,
+        rate: f64,
+    ) -> Result<Motion> {
+        ensure!(
+            seconds <= KEYED_SECONDS,
+            TooLarge,
+            "take {index} lasts {seconds:?} s, over the limit of {KEYED_SECONDS} s"
+        );
+        let (mut tracks, mut unread, mut targets) = (Vec::new(), Vec::new(), HashSet::new());
+        for (number, channel) in take.channels.iter().enumerate() {
+            let Checked::Valid(property) = channel.target.path else {
+                let pointer = channel.target.extras.as_ref().map(|raw| raw.get().trim_matches('"'));
+                unread.push(format!(
+                    "channel {number} ({})",
+                    quoted(pointer.unwrap_or("an extension"))
+                ));
+                continue;
+            };
+            let (node, place) =
+                (channel.target.node.value(), format!("take {index}, channel {number}"));
+            let is_new = targets.insert((node, property as u8));
+            ensure!(is_new, "{place}: node {node} already has keys for that property");
+            tracks.push(self.track(take, channel, property).at(place)?);
+        }
+        Ok(Motion { unread, ..Keys { tracks, rate }.into_motion(seconds) })
+    }
+
+    fn track(
+        &mut self,
+        take: &Animation,
+        channel: &animation::Channel,
+        property: Property,
+    ) -> Result<Track> {
+        let sampler = item(&take.samplers, channel.sampler, "sampler")?;
+        let (interpolation, parts) = match sampler.interpolation {
+            Checked::Valid(animation::Interpolation::Step) => (Interpolation::Step, 1),
+            Checked::Valid(animation::Interpolation::Linear) => (Interpolation::Linear, 1),
+            Checked::Valid(animation::Interpolation::CubicSpline) => (Interpolation::Cubic, 3),
+            Checked::Invalid => bail!("the interpolation is not STEP, LINEAR or CUBICSPLINE"),
+        };
+        let times = self.numbers.times(sampler.input)?;
+        let values = self.numbers.values(sampler.output)?;
+        let (keys, found, joint) =
+            (times.len(), values.len(), self.nodes.joint(channel.target.node));
+        let target = match property {
+            Property::Translation => Target::Translation(joint),
+            Property::Rotation => Target::Rotation(joint),
+            Property::Scale => Target::Scale(joint),
+            Property::MorphTargetWeights => Target::Curves(
+                self.curves_of(channel.target.node, (found / (keys * parts)).max(1))?,
+            ),
+        };
+        let needed = keys * parts * target.width();
+        ensure!(
+            found == needed,
+            "{} need {needed} numbers, but there are {found}",
+            count(keys, "key")
+        );
+        Ok(Track { target, interpolation, times, values })
+    }
+
+    /// The curves of a node's morph weights, which are added when a take first animates them.
+    fn curves_of(&mut self, node: Index<Node>, count: usize) -> Result<Range<usize>> {
+        if let Some(known) = self.morphs_of_node.get(&node.value()) {
+            return Ok(known.clone());
+        }
+        let curves = self.morphs.len()..self.morphs.len() + count;
+        ensure!(
+            curves.end <= CURVES,
+            TooLarge,
+            "there are more morph weights than the limit of {CURVES}"
+        );
+        self.morphs.extend(self.nodes.morphs(node, count));
+        self.morphs_of_node.insert(node.value(), curves.clone());
+        Ok(curves)
+    }
+
+    fn skin(&mut self, skin: &::gltf::json::Skin) -> Result<Skin> {
+        let joints: Vec<_> = skin.joints.iter().map(|&node| self.nodes.joint(node)).collect();
+        let mut inverse_binds = vec![Mat4::IDENTITY.to_cols_array_2d(); joints.len()];
+        if let Some(accessor) = skin.inverse_bind_matrices {
+            let values = self.numbers.values(accessor)?;
+            let slots = inverse_binds.as_flattened_mut().as_flattened_mut();
+            let (joints, found) = (count(joints.len(), "joint"), values.len() / 16);
+            ensure!(
+                values.len() >= slots.len(),
+                "it has {joints}, but {found} inverse bind matrices"
+            );
+            slots.copy_from_slice(&values[..slots.len()]);
+        }
+        Ok(Skin {
+            name: skin.name.clone(),
+            joints,
+            inverse_binds,
+            skeleton_len: self.nodes.skeleton.len(),
+        })
+    }
+}

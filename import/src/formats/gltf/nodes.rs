@@ -1,0 +1,142 @@
+//! Which glTF nodes are joints, and their skeleton.
+
+use ::gltf::json::validation::Checked;
+use ::gltf::json::{Index, Node, Root};
+use blendlane::pose::{Skeleton, Transform};
+use glam::{Mat4, Vec3};
+use serde_json::Value;
+
+use super::document::item;
+use crate::error::{At, Result, bail, ensure};
+use crate::formats::keys;
+use crate::{limits, names};
+
+pub struct Nodes<'a> {
+    pub skeleton: Skeleton,
+    root: &'a Root,
+    joint_of_node: Vec<usize>,
+}
+
+impl<'a> Nodes<'a> {
+    /// The joints are the nodes of every skin and take, and those above them, so that all of a
+    /// file's takes share one skeleton. With no skin to say which nodes make up the figure, all
+    /// below those are joints too.
+    pub fn read(root: &'a Root) -> Result<Self> {
+        let parents = parents(root)?;
+        let targets = root.animations.iter().flat_map(|take| &take.channels).map(|c| &c.target);
+        let animated = targets.filter(|target| matches!(target.path, Checked::Valid(_)));
+        let skinned = root.skins.iter().flat_map(|skin| skin.joints.iter().copied());
+        let mut wanted = vec![false; root.nodes.len()];
+        for node in skinned.chain(animated.map(|target| target.node)) {
+            item(&root.nodes, node, "node")?;
+            let mut next = Some(node.value());
+            while let Some(node) = next.filter(|&node| !wanted[node]) {
+                wanted[node] = true;
+                next = parents[node];
+            }
+        }
+        // In a scene too large to be one figure, the animated nodes must do.
+        if root.skins.is_empty() && root.nodes.len() <= limits::JOINTS {
+            add_descendants(root, &mut wanted);
+        }
+        let (count, limit) = (wanted.iter().filter(|&&wanted| wanted).count(), limits::JOINTS);
+        ensure!(count > 0, "the file has no skin, and no animation of a node");
+        ensure!(count <= limit, TooLarge, "{count} joints are over the limit of {limit}");
+
+        let order = depth_first(root, &parents, &wanted)?;
+        ensure!(order.len() == count, "a node is its own ancestor");
+        let mut joint_of_node = vec![0; root.nodes.len()];
+        for (joint, &node) in order.iter().enumerate() {
+            joint_of_node[node] = joint;
+        }
+        let named =
+            order.iter().map(|&node| (root.nodes[node].name.as_deref().unwrap_or_default(), node));
+        let parents: Vec<_> =
+            order.iter().map(|&node| parents[node].map(|up| joint_of_node[up])).collect();
+        let rest =
+            order.iter().map(|&node| transform(&root.nodes[node]).at(format_args!("node {node}")));
+        let rest = rest.collect::<Result<Vec<_>>>()?;
+        let skeleton = Skeleton::new(names::make_unique(named, "node"), &parents, &rest)?;
+        Ok(Self { skeleton, root, joint_of_node })
+    }
+
+    /// The joint of a node that a channel targets or a skin lists.
+    pub fn joint(&self, node: Index<Node>) -> usize {
+        self.joint_of_node[node.value()]
+    }
+
+    /// The name and default weight of each morph target of a node. The name is `Node.Target`, by
+    /// number where the mesh lists none.
+    pub fn morphs(&self, index: Index<Node>, count: usize) -> impl Iterator<Item = (String, f32)> {
+        let node = &self.root.nodes[index.value()];
+        let mesh = node.mesh.and_then(|mesh| self.root.get(mesh));
+        let extras = mesh.and_then(|mesh| serde_json::from_str(mesh.extras.as_ref()?.get()).ok());
+        let extras: Value = extras.unwrap_or_default();
+        let weights =
+            node.weights.as_deref().or_else(|| mesh?.weights.as_deref()).unwrap_or_default();
+        let owner = &self.skeleton.names()[self.joint(index)];
+        (0..count).map(move |index| {
+            let name = match extras["targetNames"][index].as_str() {
+                Some(name) => format!("{owner}.{name}"),
+                None => format!("{owner}.morph{index}"),
+            };
+            (name, weights.get(index).copied().filter(|weight| weight.is_finite()).unwrap_or(0.0))
+        })
+    }
+}
+
+fn add_descendants(root: &Root, wanted: &mut [bool]) {
+    let mut waiting: Vec<_> = (0..wanted.len()).filter(|&node| wanted[node]).collect();
+    while let Some(node) = waiting.pop() {
+        let children = root.nodes[node].children.iter().flatten().map(Index::value);
+        waiting.extend(children.filter(|&child| !std::mem::replace(&mut wanted[child], true)));
+    }
+}
+
+fn parents(root: &Root) -> Result<Vec<Option<usize>>> {
+    let mut parents = vec![None; root.nodes.len()];
+    for (parent, node) in root.nodes.iter().enumerate() {
+        for &child in node.children.iter().flatten() {
+            item(&root.nodes, child, "node").at(format_args!("the children of node {parent}"))?;
+            if let Some(other) = parents[child.value()].replace(parent) {
+                bail!("node {} is a child of both node {other} and node {parent}", child.value());
+            }
+        }
+    }
+    Ok(parents)
+}
+
+fn depth_first(root: &Root, parents: &[Option<usize>], wanted: &[bool]) -> Result<Vec<usize>> {
+    let tops = (0..parents.len()).rev().filter(|&node| parents[node].is_none());
+    let mut waiting: Vec<_> = tops.map(|node| (node, 1)).collect();
+    let mut order = Vec::new();
+    while let Some((node, depth)) = waiting.pop() {
+        if wanted[node] {
+            let limit = limits::DEPTH;
+            ensure!(depth <= limit, TooLarge, "node {node} nests deeper than the limit of {limit}");
+            order.push(node);
+            let children = root.nodes[node].children.iter().flatten().rev();
+            waiting.extend(children.map(|child| (child.value(), depth + 1)));
+        }
+    }
+    Ok(order)
+}
+
+fn transform(node: &Node) -> Result<Transform> {
+    let (scale, rotation, translation) = match node.matrix {
+        Some(matrix) => {
+            let (scale, rotation, translation) =
+                Mat4::from_cols_array(&matrix).to_scale_rotation_translation();
+            (scale, rotation.to_array(), translation)
+        }
+        None => (
+            node.scale.map_or(Vec3::ONE, Vec3::from),
+            node.rotation.unwrap_or_default().0,
+            node.translation.map_or(Vec3::ZERO, Vec3::from),
+        ),
+    };
+    ensure!(scale.is_finite() && translation.is_finite(), "its transform is not finite");
+    // A matrix that scales by zero has no rotation left to find, and gets none.
+    let rotation = keys::unit(rotation).to_array();
+    Ok(Transform { translation: translation.into(), rotation, scale: scale.into() })
+}

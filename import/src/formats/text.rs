@@ -1,0 +1,51 @@
+//! Files to bytes, and bytes to text.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+
+use crate::error::{Result, ensure};
+use crate::limits::FILE_BYTES;
+use crate::warning::{Warnings, tell};
+
+/// Reads a whole file, or a pipe, within the size limit.
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    let size = file.metadata()?.len();
+    if size <= FILE_BYTES {
+        bytes.try_reserve_exact(size as usize)?;
+        file.take(FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    }
+    let fits = size.max(bytes.len() as u64) <= FILE_BYTES;
+    ensure!(fits, TooLarge, "the file is over the limit of {} MiB", FILE_BYTES >> 20);
+    Ok(bytes)
+}
+
+pub fn decode<'a>(bytes: &'a [u8], warnings: &mut Warnings) -> Result<Cow<'a, str>> {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    // The detector is slow, and rows of numbers tell it nothing.
+    for line in bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.is_ascii()) {
+        detector.feed(line, false);
+    }
+    // Without a Western domain as a hint, short accented names are taken for other code pages.
+    let (text, encoding, damaged) = detector.guess(Some(b"fr"), Utf8Detection::Allow).decode(bytes);
+    let name = encoding.name();
+    ensure!(
+        !unpadded(&text).contains('\0'),
+        Unsupported,
+        "the file holds binary data, UTF-32, or UTF-16 with no byte-order mark; save it as UTF-8"
+    );
+    ensure!(!damaged, "the file is damaged or cut-off {name}");
+    if !name.starts_with("UTF") {
+        tell!(warnings, Doubt, "it was read as {name}; if names look wrong, save it as UTF-8");
+    }
+    Ok(text)
+}
+
+/// Without a second byte-order mark, or the padding that old tools end a file with.
+pub fn unpadded(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}').trim_end_matches(['\0', '\u{1a}'])
+}

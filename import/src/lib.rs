@@ -1,0 +1,44 @@
+//! Reads BVH, glTF, GLB and CSV motion files, and packs, into [`blendlane`]'s skeletons and clips.
+//!
+//! A [`MotionFile`] is a file in memory, and a [`Take`] is one of its animations. A [`ClipSet`]
+//! brings takes of one or more files onto one skeleton, and prepares them as each [`ClipRequest`]
+//! says.
+//!
+//! ```
+//! use blendlane_import::{ClipRequest, ClipSet, Hints, MotionFile, ReadOptions};
+//!
+//! let file = MotionFile::builtin("walk", &ReadOptions::new())?; // or MotionFile::open("walk.bvh")?
+//! let walk = ClipRequest::new(file.first_take()?).with_looping(true).with_footfalls();
+//! let set = ClipSet::new(&[walk], &Hints::new())?;
+//!
+//! assert_eq!(set.skeleton().len(), 21);
+//! assert_eq!(set.clips()[0].events().len(), 2);
+//! for warning in file.warnings().iter().chain(set.warnings()) {
+//!     eprintln!("{warning}");
+//! }
+//! # Ok::<(), blendlane_import::Error>(())
+//! ```
+//!
+//! Nothing is printed. Messages name a setting by the `blendlane` command's key for it, such as
+//! `frames=` for [`ClipRequest::with_frames`].
+#![forbid(unsafe_code)]
+
+mod anatomy;
+mod error;
+mod file;
+mod formats;
+mod limits;
+#[doc(hidden)]
+pub mod message;
+mod motion;
+mod names;
+mod set;
+mod take;
+mod warning;
+
+pub use error::{Error, ErrorKind};
+pub use file::{Format, MotionFile, ReadOptions, Skin, TakeInfo};
+pub use limits::RATES;
+pub use set::{ClipRequest, ClipSet, Hints, ImportedClip};
+pub use take::Take;
+pub use warning::{Warning, WarningKind};

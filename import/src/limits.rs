@@ -1,0 +1,20 @@
+//! The stated limits. Each is far above what real files need; `docs/import.md` lists them.
+
+/// Bytes in one input file, and in all the buffers of one glTF file.
+pub const FILE_BYTES: u64 = 1 << 30;
+/// Bytes in one line of a BVH file.
+pub const LINE_BYTES: usize = 16 << 20;
+/// Joints in a skeleton.
+pub const JOINTS: usize = 65_535;
+/// Curves in a clip, and in a set of clips.
+pub const CURVES: usize = 65_535;
+/// Levels in a hierarchy.
+pub const DEPTH: usize = 1_000;
+/// Bytes that one clip's frames take in memory.
+pub const CLIP_BYTES: usize = 2 << 30;
+/// Seconds in a clip of keys, whose frames follow from its last time and not from its size.
+pub const KEYED_SECONDS: f64 = 4.0 * 3600.0;
+/// The rates that are accepted, in frames a second.
+pub const RATES: std::ops::RangeInclusive<f64> = 1e-3..=1e6;
+/// Events in one file.
+pub const EVENTS: usize = 100_000;

@@ -1,0 +1,139 @@
+//! A clip's events: given, read from a file, or found where its feet come down.
+
+use std::path::Path;
+
+use blendlane::sync::{Event, TwoStringEvent};
+
+use super::request::{ClipRequest, Events};
+use super::{clip::ImportedClip, figure::Figure};
+use crate::anatomy::{footfalls, geometry, sides};
+use crate::error::{At, Result};
+use crate::formats::{table, text};
+use crate::message::list;
+use crate::warning::{Warnings, tell};
+
+/// `root` is the joint that carries the clip, which must still hold its travel.
+pub fn find(
+    request: &ClipRequest,
+    clip: &ImportedClip,
+    figure: &Figure,
+    root: Option<usize>,
+    warnings: &mut Warnings,
+) -> Result<Vec<Event>> {
+    let duration = clip.clip.duration();
+    let in_take = match &request.events {
+        _ if duration == 0.0 => return Ok(Vec::new()),
+        Events::None => return Ok(Vec::new()),
+        // Footfalls are found after cutting and mirroring.
+        Events::Footfalls => return find_footfalls(request, clip, figure, root, warnings),
+        Events::File(path) => {
+            let events =
+                warnings.within(path.display(), |warnings| read(path, request.mirror, warnings));
+            events.at(path.display())?
+        }
+        Events::Given(events) => events.clone(),
+    };
+    Ok(move_into_clip(&in_take, request, duration, warnings))
+}
+
+fn read(path: &Path, mirror: bool, warnings: &mut Warnings) -> Result<Vec<Event>> {
+    let bytes = text::read_bytes(path)?;
+    let rows = table::read_events(text::unpadded(&text::decode(&bytes, warnings)?), warnings)?;
+    let opposites = sides::opposites(rows.iter().map(|row| row.subject.as_str()));
+    if mirror && opposites.is_empty() && rows.iter().all(|row| row.mirror_subject.is_empty()) {
+        tell!(
+            warnings,
+            Doubt,
+            "no subject says left or right, so `mirror` leaves the events as they are; a third \
+             column can give mirror subjects"
+        );
+    }
+    let events = rows.iter().map(|row| {
+        let other_side = opposites.get(&row.subject.to_lowercase()).unwrap_or(&row.subject);
+        let mirrored = if row.mirror_subject.is_empty() { other_side } else { &row.mirror_subject };
+        event(row.time, &row.subject, mirrored)
+    });
+    Ok(events.collect())
+}
+
+/// Subjects match in any letter case, as joints do.
+fn event(time: f64, subject: &str, mirror_subject: &str) -> Event {
+    let subject = TwoStringEvent::new(subject.to_lowercase());
+    Event::new(time, &subject.with_mirror_subject(mirror_subject.to_lowercase()))
+}
+
+/// The take's events that lie in the clip, in its own time and on its own sides.
+fn move_into_clip(
+    events: &[Event],
+    request: &ClipRequest,
+    duration: f64,
+    warnings: &mut Warnings,
+) -> Vec<Event> {
+    let ClipRequest { take, mirror, .. } = request;
+    let start = request.frames.0 as f64 / take.rate();
+    // Times are typed rounded, so one near an end is on it.
+    let slack = 0.25 / take.rate();
+    let lies_in = |time: f64, length: f64| (-slack..=length + slack).contains(&time);
+    let inside =
+        events.iter().filter(|event| lies_in(event.time() - start, duration)).map(|event| {
+            let time = match event.time() - start {
+                time if time < slack => 0.0,
+                time if time < duration - slack => time,
+                _ if request.looping => 0.0,
+                _ => duration,
+            };
+            Event::from_hashes(time, event.sync_hash(*mirror), event.sync_hash(!mirror))
+        });
+    let inside: Vec<_> = inside.collect();
+    let (end, length) = (start + duration, take.seconds().max(start + duration));
+    if inside.is_empty() && !events.is_empty() {
+        tell!(warnings, Dropped, "no event lies in the clip, from {start:.3} to {end:.3} s");
+    } else if let Some(stray) = events.iter().map(Event::time).find(|&time| !lies_in(time, length))
+    {
+        tell!(
+            warnings,
+            Dropped,
+            "the event at {stray:?} s is left out, as is any other outside the take's {length:.3} \
+             s; times are seconds, not frames"
+        );
+    }
+    inside
+}
+
+fn find_footfalls(
+    request: &ClipRequest,
+    ImportedClip { clip, mask, .. }: &ImportedClip,
+    figure: &Figure,
+    root: Option<usize>,
+    warnings: &mut Warnings,
+) -> Result<Vec<Event>> {
+    let has_joints = mask.iter().any(|&weight| weight > 0.0);
+    let skeleton =
+        has_joints.then(|| figure.hierarchy("without `events=`, finding footfalls")).transpose()?;
+    let feet = skeleton.zip(root).and_then(|(skeleton, root)| {
+        footfalls::find(skeleton, &figure.pairs, root, geometry::direction(figure.up), clip)
+    });
+    let Some(feet) = feet.filter(|feet| feet.iter().all(|foot| !foot.falls.is_empty())) else {
+        tell!(
+            warnings,
+            Note,
+            "found no steps, so in sync it follows cycle for cycle, its {:.2} s to each loop of \
+             the others; `events=` can mark some, and `once` keeps its own speed",
+            clip.duration()
+        );
+        return Ok(Vec::new());
+    };
+
+    let (mut events, mut found) = (Vec::new(), Vec::new());
+    for (foot, (side, other)) in feet.iter().zip([("left", "right"), ("right", "left")]) {
+        let times = || foot.falls.iter().map(|&frame| frame as f64 / clip.rate());
+        events.extend(times().map(|time| event(time, side, other)));
+        let frames = list(
+            times().map(|time| request.frames.0 + (time * request.take.rate()).round() as usize),
+        );
+        found
+            .push(format!("{side} ({}) down at frame {frames}", figure.joints.names()[foot.joint]));
+    }
+    tell!(warnings, Note, "{}", found.join("; "));
+    Ok(events)
+}

@@ -1,0 +1,258 @@
+//! The joints and curves that a set's clips share, and how each take's own map onto them.
+
+use std::collections::{HashMap, HashSet};
+
+use blendlane::pose::{Axis, Skeleton, Transform};
+use glam::Vec3;
+
+use super::request::Hints;
+use crate::anatomy::sides;
+use crate::error::{At, Result, ensure};
+use crate::limits::CURVES;
+use crate::message::{count, list, quoted};
+use crate::names::Lookup;
+use crate::take::Take;
+use crate::warning::{Warnings, tell};
+
+pub struct Figure {
+    pub skeleton: Skeleton,
+    pub joints: Lookup,
+    pub has_hierarchy: bool,
+    pub tips: Vec<Option<[f32; 3]>>,
+    /// Left and right joints.
+    pub pairs: Vec<(usize, usize)>,
+    pub up: Axis,
+    /// Whether anything gives the joints positions, and rotations. CSV may hold only one of them.
+    pub has_positions: bool,
+    pub has_rotations: bool,
+    /// The take that gave the joints.
+    pub source: usize,
+    pub curves: Lookup,
+    pub curve_rest: Vec<f32>,
+    /// The other side of any take's curve, by its name in lower case.
+    opposite_curves: HashMap<String, String>,
+}
+
+fn names_of<'a>(take: &Take<'a>) -> Vec<&'a str> {
+    take.file.skeleton.names().iter().map(String::as_str).collect()
+}
+
+impl Figure {
+    /// Takes the joints of the first take with a hierarchy, or else of the first with any. There
+    /// must be at least one take.
+    pub fn new(takes: &[&Take], hints: &Hints, warnings: &mut Warnings) -> Result<Self> {
+        let source = takes.iter().position(|take| take.file.has_hierarchy());
+        let source = source
+            .or_else(|| takes.iter().position(|take| !take.file.skeleton.is_empty()))
+            .unwrap_or(0);
+        let file = takes[source].file;
+        let joints = Lookup::of_joints(file.skeleton.names());
+        let mut figure = Self {
+            skeleton: file.skeleton.clone(),
+            has_hierarchy: file.has_hierarchy(),
+            tips: file.tips.clone(),
+            pairs: pairs(&joints, &hints.pairs).at("`--pair`")?,
+            joints,
+            up: hints.up.or_else(|| takes[source].up()).unwrap_or(Axis::Y),
+            has_positions: true,
+            has_rotations: true,
+            source,
+            curves: Lookup::default(),
+            curve_rest: Vec::new(),
+            opposite_curves: sides::opposites(takes.iter().flat_map(|take| take.curve_names())),
+        };
+        if !figure.has_hierarchy {
+            figure.rest_from_first_rows(takes, warnings)?;
+        }
+        Ok(figure)
+    }
+
+    pub fn rest(&self) -> Vec<Transform> {
+        self.skeleton.rest().iter().collect()
+    }
+
+    /// Tables have no rest pose, so each position and rotation is that of the first table with one.
+    fn rest_from_first_rows(&mut self, takes: &[&Take], warnings: &mut Warnings) -> Result<()> {
+        let mut rest = self.rest();
+        let (mut positioned, mut rotated) = (vec![false; rest.len()], vec![false; rest.len()]);
+        for take in takes.iter().rev() {
+            let found = self.joints.match_all(&names_of(take));
+            let first_row = take.frame(0, in_order_of(&found, &rest));
+            for (own, (joint, transform)) in found.iter().zip(first_row).enumerate() {
+                let Some(joint) = *joint else { continue };
+                rest[joint] = transform;
+                positioned[joint] |= take.positioned[own];
+                rotated[joint] |= take.rotated[own];
+            }
+        }
+        self.skeleton = Skeleton::new(self.joints.names(), self.skeleton.parents(), &rest)?;
+        (self.has_positions, self.has_rotations) =
+            (positioned.contains(&true), rotated.contains(&true));
+        for (part, given) in [("position", positioned), ("rotation", rotated)] {
+            if given.contains(&true) && given.contains(&false) {
+                let lacking = self.joints.names().iter().zip(given).filter(|(_, given)| !given);
+                let lacking = list(lacking.map(|(name, _)| name));
+                tell!(
+                    warnings,
+                    Doubt,
+                    "no clip gives these a {part}, so they are written with none: {lacking}"
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// What a take's joints are where its frames do not set them.
+    pub fn rest_for(&self, take: &Take, found: &[Option<usize>]) -> Vec<Transform> {
+        if take.file.has_hierarchy() {
+            take.file.skeleton.rest().iter().collect()
+        } else {
+            in_order_of(found, &self.rest())
+        }
+    }
+
+    /// The skeleton, if it has the hierarchy that `purpose` needs.
+    pub fn hierarchy(&self, purpose: &str) -> Result<&Skeleton> {
+        ensure!(
+            self.has_hierarchy,
+            Incompatible,
+            "{purpose} needs a hierarchy, which CSV does not have; \
+             add a BVH or glTF clip of the same skeleton, with `weight=0` if need be"
+        );
+        Ok(&self.skeleton)
+    }
+
+    /// The figure's joint for each of the take's own. Lists those that either side lacks.
+    pub fn match_joints(&self, take: &Take, warnings: &mut Warnings) -> Result<Vec<Option<usize>>> {
+        let (names, ours) = (names_of(take), self.joints.names());
+        let found = self.joints.match_all(&names);
+        ensure!(
+            names.is_empty() || found.iter().any(Option::is_some),
+            Incompatible,
+            "it shares no joints with the skeleton: it has {}; the skeleton has {}",
+            list(&names),
+            list(ours)
+        );
+        let mut matched = vec![names.is_empty(); ours.len()];
+        found.iter().flatten().for_each(|&joint| matched[joint] = true);
+        let extra =
+            names.iter().zip(&found).filter(|(_, found)| found.is_none()).map(|(name, _)| *name);
+        let missing =
+            ours.iter().zip(matched).filter(|(_, matched)| !matched).map(|(name, _)| name.as_str());
+        let (extra, missing): (Vec<_>, Vec<_>) = (extra.collect(), missing.collect());
+        if !extra.is_empty() {
+            let joints = count(extra.len(), "joint");
+            tell!(warnings, Dropped, "{joints} that the skeleton lacks, left out: {}", list(extra));
+        }
+        if !missing.is_empty() {
+            let (joints, names) = (count(missing.len(), "joint"), list(missing));
+            tell!(
+                warnings,
+                Doubt,
+                "{joints} of the skeleton missing, left to the other clips: {names}"
+            );
+        }
+        if self.has_hierarchy && self.is_of_another_build(take, &found) {
+            let or_space = if take.file.has_hierarchy() { "" } else { ", or in model space" };
+            tell!(
+                warnings,
+                Doubt,
+                "most of its bones differ from the skeleton's in length or direction, as if in \
+                 other units or axes{or_space}, so the blend will be distorted"
+            );
+        }
+        Ok(found)
+    }
+
+    /// Whether most bones are further from the skeleton's than two people's would be.
+    fn is_of_another_build(&self, take: &Take, found: &[Option<usize>]) -> bool {
+        let (rest, own) = (self.rest(), self.rest_for(take, found));
+        let own = if take.file.has_hierarchy() { own } else { take.frame(0, own) };
+        let bones = found.iter().zip(own).filter_map(|(&joint, own)| {
+            let joint = joint.filter(|&joint| self.skeleton.parents()[joint].is_some())?;
+            let [ours, theirs] = [rest[joint], own].map(|bone| Vec3::from(bone.translation));
+            let length = ours.length().max(theirs.length());
+            (length > 0.0).then(|| ours.distance(theirs) > 0.5 * length)
+        });
+        let (differing, alike): (Vec<bool>, _) = bones.partition(|&differs| differs);
+        differing.len() > alike.len().max(1)
+    }
+
+    /// The figure's curve for each of the take's own, adding those that are new. A mirrored clip's
+    /// left curves go to its right ones.
+    pub fn add_curves(
+        &mut self,
+        take: &Take,
+        mirror: bool,
+        warnings: &mut Warnings,
+    ) -> Result<Vec<u16>> {
+        let own: Vec<_> = take.curve_names().collect();
+        let rests = || take.curves.iter().map(|&curve| take.file.curves[curve].1);
+        let (curves, curve_rest) = (&mut self.curves, &mut self.curve_rest);
+        let mut names = own.clone();
+        if mirror {
+            for name in &mut names {
+                *name = self.opposite_curves.get(&name.to_lowercase()).map_or(name, |other| other);
+            }
+            if take.file.skeleton.is_empty() && names == own {
+                tell!(
+                    warnings,
+                    Doubt,
+                    "no curve names say left or right, so `mirror` does nothing"
+                );
+            }
+            // Columns stay in the clip's order, though the values change sides.
+            let used: HashSet<_> = names.iter().collect();
+            for (name, rest) in own.iter().zip(rests()).filter(|(name, _)| used.contains(name)) {
+                if curves.find(name).is_none() {
+                    curves.push(name);
+                    curve_rest.push(rest);
+                }
+            }
+        }
+        let found = curves.match_all(&names).into_iter().zip(names).zip(rests());
+        let channels = found.map(|((found, name), rest)| {
+            curve_rest.extend(found.is_none().then_some(rest));
+            found.unwrap_or_else(|| curves.push(name)) as u16
+        });
+        let channels = channels.collect();
+        ensure!(
+            curve_rest.len() <= CURVES,
+            TooLarge,
+            "the clips have more curves than the limit of {CURVES}"
+        );
+        Ok(channels)
+    }
+}
+
+fn in_order_of(joints: &[Option<usize>], rest: &[Transform]) -> Vec<Transform> {
+    joints.iter().map(|joint| joint.map_or(Transform::IDENTITY, |joint| rest[joint])).collect()
+}
+
+/// The `given` pairs, and of the other joints those whose names pair.
+fn pairs(joints: &Lookup, given: &[(String, String)]) -> Result<Vec<(usize, usize)>> {
+    let names = joints.names();
+    let mut partners = vec![None; names.len()];
+    let mut pairs = Vec::new();
+    for (left, right) in given {
+        let by_part = names.iter().enumerate().filter(|(_, name)| name.contains(left)).filter_map(
+            |(joint, name)| Some((joint, joints.find(&name.replacen(left, right, 1))?)),
+        );
+        let mut found: Vec<_> = by_part.collect();
+        if found.is_empty() || joints.find(left).and(joints.find(right)).is_some() {
+            found = vec![(joints.joint(left)?, joints.joint(right)?)];
+        }
+        for (left, right) in found {
+            for (joint, partner) in [(left, right), (right, left)] {
+                let is_only = *partners[joint].get_or_insert(partner) == partner;
+                ensure!(is_only, Incompatible, "{} is in two pairs", quoted(&names[joint]));
+            }
+            pairs.extend((left != right).then_some((left, right)));
+        }
+    }
+    let is_free = |&(left, right): &(usize, usize)| partners[left].or(partners[right]).is_none();
+    pairs.extend(sides::pair(names).into_iter().filter(is_free));
+    pairs.sort_unstable();
+    pairs.dedup();
+    Ok(pairs)
+}

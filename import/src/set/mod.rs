@@ -1,0 +1,223 @@
+//! Takes of one or more files, brought onto one skeleton and prepared for playing.
+
+mod clip;
+mod events;
+mod figure;
+mod frames;
+mod request;
+mod seam;
+mod travel;
+
+use std::fmt;
+
+use blendlane::Backend;
+use blendlane::pose::{Axis, Clip, Pose, RootMotion, Skeleton};
+
+pub use self::clip::ImportedClip;
+pub use self::request::{ClipRequest, Hints};
+use self::{figure::Figure, travel::Carrier};
+use crate::anatomy::root;
+use crate::error::{At, Result, ensure};
+use crate::warning::{Warning, Warnings, tell};
+
+/// Clips on one skeleton: that of the first take with a hierarchy. Joints and curves match by
+/// name, and nothing is retargeted.
+pub struct ClipSet {
+    figure: Figure,
+    root: Option<usize>,
+    clips: Vec<ImportedClip>,
+    warnings: Vec<Warning>,
+}
+
+impl ClipSet {
+    /// One clip for each request, in order.
+    ///
+    /// # Errors
+    /// There is no request, a take shares no joints with the skeleton, something that a request or
+    /// hint names does not exist, or a clip is over a limit.
+    pub fn new(requests: &[ClipRequest<'_>], hints: &Hints) -> Result<Self> {
+        ensure!(!requests.is_empty(), NotFound, "there is no clip to import");
+        let mut warnings = Warnings::default();
+        let takes: Vec<_> = requests.iter().map(|request| &request.take).collect();
+        let mut figure = Figure::new(&takes, hints, &mut warnings)?;
+        let mut clips = Vec::new();
+        for (index, request) in requests.iter().enumerate() {
+            let warnings = warnings.about(request, Some(index));
+            clips.push(frames::import(request, &mut figure, warnings).at(request)?);
+            if hints.up.is_none()
+                && index > figure.source
+                && request.masks.is_empty()
+                && let Some(other) = request.take.up().filter(|&other| other != figure.up)
+            {
+                let (source, up) = (takes[figure.source], figure.up);
+                tell!(
+                    warnings,
+                    UpAxis,
+                    "it seems to have {other:?} up, but {source} has {up:?} up"
+                );
+            }
+        }
+
+        let trunk = match &hints.root {
+            Some(name) => {
+                figure.hierarchy("`--root-joint`")?;
+                vec![figure.joints.joint(name).at("`--root-joint`")?]
+            }
+            None if !figure.has_hierarchy => Vec::new(),
+            None => root::trunk(
+                &figure.skeleton,
+                &clips.iter().map(ImportedClip::clip).collect::<Vec<_>>(),
+            ),
+        };
+        for (index, (request, clip)) in requests.iter().zip(&mut clips).enumerate() {
+            prepare(request, clip, &figure, &trunk, warnings.about(request, Some(index)))
+                .at(request)?;
+        }
+        Ok(Self { figure, root: trunk.first().copied(), clips, warnings: warnings.list })
+    }
+
+    /// The clips, in the order of their requests.
+    pub fn clips(&self) -> &[ImportedClip] {
+        &self.clips
+    }
+
+    /// The skeleton. If all takes are CSV, every joint is a root, and rests as in the first row.
+    pub fn skeleton(&self) -> &Skeleton {
+        &self.figure.skeleton
+    }
+
+    /// The index of the clip whose file gave the skeleton.
+    pub fn skeleton_source(&self) -> usize {
+        self.figure.source
+    }
+
+    /// The skeleton, for a `purpose` that needs its parents.
+    ///
+    /// # Errors
+    /// All takes are CSV. The message names the purpose.
+    pub fn hierarchy(&self, purpose: &str) -> Result<&Skeleton> {
+        self.figure.hierarchy(purpose)
+    }
+
+    /// The joint with this name: exactly, or else in another letter case or namespace.
+    ///
+    /// # Errors
+    /// There is none. The message suggests the nearest.
+    pub fn joint(&self, name: &str) -> Result<usize> {
+        self.figure.joints.joint(name)
+    }
+
+    /// Where each joint's bone ends, if the file says (a BVH `End Site`).
+    pub fn tips(&self) -> &[Option<[f32; 3]>] {
+        &self.figure.tips
+    }
+
+    /// Whether any take gives positions. CSV may hold only rotations.
+    pub fn has_positions(&self) -> bool {
+        self.figure.has_positions
+    }
+
+    /// Whether any take gives rotations. CSV may hold only positions.
+    pub fn has_rotations(&self) -> bool {
+        self.figure.has_rotations
+    }
+
+    /// The left and right joints.
+    pub fn mirror_pairs(&self) -> &[(usize, usize)] {
+        &self.figure.pairs
+    }
+
+    /// The axis that points up.
+    pub fn up(&self) -> Axis {
+        self.figure.up
+    }
+
+    /// The joint that moves the figure over the ground, if there is a hierarchy. A clip's own
+    /// travel may have come from a joint below it.
+    pub fn root(&self) -> Option<usize> {
+        self.root
+    }
+
+    /// The rest pose over the origin, to blend with clips that play in place, and the motion that
+    /// puts its [`root`](Self::root) back. With no hierarchy there is none.
+    ///
+    /// # Errors
+    /// A joint above the root has a scale of zero.
+    pub fn rest_in_place(&self) -> Result<Option<(Pose, RootMotion)>> {
+        let Some(joint) = self.root else { return Ok(None) };
+        let mut still = Clip::new(self.skeleton().len(), 0, 1.0)?;
+        still.push_frame(&self.figure.rest(), &[])?;
+        Carrier { skeleton: self.skeleton(), joint, up: self.up() }.stand(&mut still).map(Some)
+    }
+
+    /// The curves of all clips.
+    pub fn curve_names(&self) -> &[String] {
+        self.figure.curves.names()
+    }
+
+    /// Each curve's value where no clip sets it: a morph target's default weight, and else 0.
+    pub fn curve_rest(&self) -> &[f32] {
+        &self.figure.curve_rest
+    }
+
+    /// What was found, assumed or left out while preparing the clips. Each
+    /// [`MotionFile`](crate::MotionFile) has warnings of its own too.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// Chooses the back end of the skeleton and the clips.
+    ///
+    /// # Errors
+    /// A back end that this CPU lacks.
+    pub fn set_backend(&mut self, backend: Backend) -> Result<()> {
+        self.figure.skeleton.set_backend(backend)?;
+        Ok(self.clips.iter_mut().try_for_each(|clip| clip.clip.set_backend(backend))?)
+    }
+}
+
+/// Finds the clip's events, takes its travel out, and closes it into a loop.
+fn prepare(
+    request: &ClipRequest,
+    clip: &mut ImportedClip,
+    figure: &Figure,
+    trunk: &[usize],
+    warnings: &mut Warnings,
+) -> Result<()> {
+    let Figure { skeleton, up, .. } = figure;
+    let joint = (!trunk.is_empty()).then(|| root::carrier(skeleton, trunk, *up, &clip.clip));
+    let carrier = joint.map(|joint| Carrier { skeleton, joint, up: *up });
+    let carrier = carrier.filter(|_| request.looping || request.root_motion);
+    if let Some(carrier) = carrier {
+        carrier.gather(&mut clip.clip)?;
+    }
+    if request.looping && request.open_loop {
+        repeat_first_frame(&mut clip.clip, carrier)?;
+    }
+    clip.events = events::find(request, clip, figure, joint, warnings)?;
+    if let Some(carrier) = carrier {
+        clip.root_motion = Some(carrier.extract(&mut clip.clip, request, warnings)?);
+    }
+    if request.looping {
+        seam::warn_if_wide(clip, figure, warnings);
+        clip.clip.close_loop();
+    }
+    Ok(())
+}
+
+fn repeat_first_frame(clip: &mut Clip, carrier: Option<Carrier>) -> Result<()> {
+    let transforms: Vec<_> = match carrier {
+        Some(carrier) => carrier.after_last_frame(clip)?.iter().collect(),
+        None => clip.frame(0).iter().flat_map(|pose| pose.iter()).collect(),
+    };
+    let curves = clip.frame_curves(0).unwrap_or_default().to_vec();
+    Ok(clip.push_frame(&transforms, &curves)?)
+}
+
+impl fmt::Debug for ClipSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("ClipSet").field("joints", &self.skeleton().len()))
+            .field("clips", &self.clips.iter().map(ImportedClip::name).collect::<Vec<_>>())
+            .finish_non_exhaustive()
+    }
+}

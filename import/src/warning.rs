@@ -1,0 +1,83 @@
+//! What was assumed, left out or doubted while a file was still read.
+
+use std::fmt::{self, Display};
+
+/// Something that the caller should pass on to its user. Its message names the file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Warning {
+    kind: WarningKind,
+    clip: Option<usize>,
+    message: String,
+}
+
+/// What a [`Warning`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum WarningKind {
+    /// What was found or chosen. Nothing seems wrong.
+    Note,
+    /// Some of the file is left out.
+    Dropped,
+    /// The result may not be what was meant, as when a unit looks wrong.
+    Doubt,
+    /// A loop's ends are so far apart that closing it bends the clip.
+    Seam,
+    /// A clip seems to have another up axis than the skeleton.
+    UpAxis,
+}
+
+impl Warning {
+    /// What it is about.
+    pub fn kind(&self) -> WarningKind {
+        self.kind
+    }
+
+    /// The index of the request that it concerns, if it is from a [`ClipSet`](crate::ClipSet).
+    pub fn clip(&self) -> Option<usize> {
+        self.clip
+    }
+}
+
+impl Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+/// Collects warnings, each about the file or clip that is being worked on.
+#[derive(Default)]
+pub(crate) struct Warnings {
+    pub list: Vec<Warning>,
+    prefix: String,
+    clip: Option<usize>,
+}
+
+impl Warnings {
+    /// Sets what the next warnings are about.
+    pub fn about(&mut self, name: impl Display, clip: Option<usize>) -> &mut Self {
+        (self.prefix, self.clip) = (format!("{name}: "), clip);
+        self
+    }
+
+    /// Runs `work` with its warnings about `name`, which belongs to the present clip.
+    pub fn within<T>(&mut self, name: impl Display, work: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.prefix, format!("{name}: "));
+        let result = work(self);
+        self.prefix = outer;
+        result
+    }
+
+    pub fn push(&mut self, kind: WarningKind, message: impl Display) {
+        let message = format!("{}{message}", self.prefix);
+        self.list.push(Warning { kind, clip: self.clip, message });
+    }
+}
+
+/// Adds a warning of a kind, with a formatted message.
+macro_rules! tell {
+    ($warnings:expr, $kind:ident, $($message:tt)+) => {
+        $warnings.push($crate::warning::WarningKind::$kind, format_args!($($message)+))
+    };
+}
+
+pub(crate) use tell;
