@@ -16,6 +16,7 @@ mod motion;
 mod ozz;
 mod pitfalls;
 mod root_motion;
+mod root_settings;
 mod storage;
 mod support;
 mod traits;

@@ -71,7 +71,7 @@ fn names_keep_their_spaces_colons_and_accents() {
     let file = arm_bvh(&ROWS).replace("Hips", "rig:Bip01 Pelvis").replace("Arm", "Épaule");
     let folder = Folder::with("a.bvh", &file);
     folder.write("legacy.bvh", file.chars().map(|letter| letter as u8).collect::<Vec<_>>());
-    folder.ok("blend legacy.bvh -o out.bvh").says("line 6 is not UTF-8");
+    folder.ok("blend legacy.bvh -o out.bvh").says("it was read as windows-1252");
     for name in ["a.bvh", "out.bvh"] {
         assert_eq!(
             folder.blend(name).joints().collect::<Vec<_>>(),
@@ -192,4 +192,62 @@ fn positions_that_collapse_the_figure_are_pointed_out() {
     let file = arm_bvh(&["0 1 0 0 0 0 0 0 0 0 0 0"]).replace("CHANNELS 0", position);
     let file = file.replace("CHANNELS 3 Zrotation Xrotation Yrotation", position);
     Folder::with("a.bvh", file).ok("blend a.bvh").says("the bones of 2 joints collapse");
+}
+
+fn rows_of(bvh: &str) -> Vec<Vec<f64>> {
+    let rows = bvh.lines().skip_while(|line| !line.starts_with("Frame Time")).skip(1);
+    rows.map(|row| row.split(' ').map(|value| value.parse().unwrap()).collect()).collect()
+}
+
+#[test]
+fn output_angles_stay_continuous() {
+    for channel in 3..6 {
+        let angles: Vec<_> = (0..14).map(|frame| f64::from(frame) * 35.0).collect();
+        let row =
+            |angle: &f64| format!("{}{angle}{}", "0 ".repeat(channel), " 0".repeat(5 - channel));
+        let folder =
+            Folder::with("a.bvh", star_bvh("A", &[], &angles.iter().map(row).collect::<Vec<_>>()));
+        folder.ok("blend a.bvh -o b.bvh");
+        let written: Vec<_> =
+            rows_of(&folder.read("b.bvh")).iter().map(|row| row[channel]).collect();
+        assert_near(&written, &angles, 1e-3);
+    }
+}
+
+#[test]
+fn output_suits_readers_that_add_the_roots_position_to_its_offset() {
+    let folder = Folder::new();
+    folder.ok("blend builtin:walk -o a.bvh");
+    let written = folder.read("a.bvh");
+    assert!(written.starts_with("HIERARCHY\nROOT Hips\n{\n\tOFFSET 0 0 0\n"), "{written}");
+    assert_near(&rows_of(&written)[0][1..2], &[99.8], 0.05);
+}
+
+#[test]
+fn output_has_one_root() {
+    let top = |name| format!("ROOT {name} {{ OFFSET 1 2 3 CHANNELS 1 Xposition }}\n");
+    let file = format!("HIERARCHY\n{}{}MOTION\nFrame Time: 1\n4 5", top("Root"), top("Ball"));
+    let folder = Folder::with("a.bvh", file);
+    folder.ok("blend a.bvh -o b.bvh");
+    assert_eq!(folder.read("b.bvh").matches("ROOT").count(), 1);
+    assert_eq!(
+        folder.blend("a.bvh --space model").distance(&folder.blend("b.bvh --space model")),
+        0.0
+    );
+}
+
+#[test]
+fn an_encoding_that_is_not_read_or_is_cut_off_is_named() {
+    let text = arm_bvh(&ROWS);
+    let marked = format!("\u{feff}{text}");
+    let mut cut: Vec<u8> = marked.encode_utf16().flat_map(u16::to_be_bytes).collect();
+    cut.pop();
+    let files = [
+        (text.encode_utf16().flat_map(u16::to_le_bytes).collect(), "no byte-order mark"),
+        (marked.chars().flat_map(|letter| u32::from(letter).to_le_bytes()).collect(), "UTF-32"),
+        (cut, "damaged or cut-off UTF-16BE"),
+    ];
+    for (file, message) in files {
+        Folder::with("a.bvh", file).fails("blend a.bvh", 1, message);
+    }
 }

@@ -71,7 +71,11 @@ fn nesting_100_000_deep_is_refused() {
 #[test]
 fn a_row_of_20_million_cells_over_many_lines_is_refused() {
     let row = format!("\"\n\"{}", ",".repeat(100_000)).repeat(200);
-    refused("a.csv", format!("a,b\n1,2\n{row}"), "line 3 is over the limit of 1048576 cells");
+    refused(
+        "a.csv",
+        format!("a,b\n1,2\n{row}"),
+        "line 3: the row is over the limit of 64 MiB or 1048576 cells",
+    );
 }
 
 #[test]

@@ -70,20 +70,38 @@ fn a_replaced_file_keeps_its_links_and_permissions() {
     assert_eq!(folder.path("real.csv").metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
 
+/// Sends `signal` to a run once it is writing. Gives its exit code, and how
+/// many files it left.
 #[cfg(unix)]
-#[test]
-fn an_interrupted_run_leaves_nothing_behind() {
+fn signalled(ignores_hang_up: bool, seconds: u32, signal: &str) -> (Option<i32>, usize) {
+    use std::process::Command;
+
     let folder = Folder::new();
-    let mut child = folder
-        .command("blend builtin:walk --seconds 1e5 --joints Hips -o out.csv")
+    let trap = if ignores_hang_up { "trap '' HUP; " } else { "" };
+    let line =
+        format!("{trap}exec \"$0\" blend builtin:walk --seconds {seconds} --joints Hips -o \"$1\"");
+    let mut child = Command::new("sh")
+        .args(["-c", &line, PROGRAM])
+        .arg(folder.path("out.csv"))
         .spawn()
         .unwrap();
     while folder.file_count() == 0 && child.try_wait().unwrap().is_none() {
         std::thread::yield_now();
     }
-    std::process::Command::new("sh")
-        .args(["-c", &format!("kill {}", child.id())])
-        .status()
-        .unwrap();
-    assert_eq!((child.wait().unwrap().code(), folder.file_count()), (Some(130), 0));
+    Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap();
+    (child.wait().unwrap().code(), folder.file_count())
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_run_leaves_nothing_behind() {
+    for ignores_hang_up in [false, true] {
+        assert_eq!(signalled(ignores_hang_up, 100_000, "TERM"), (Some(130), 0));
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_run_under_nohup_outlives_a_hang_up() {
+    assert_eq!(signalled(true, 100, "HUP"), (Some(0), 1));
 }

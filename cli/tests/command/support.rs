@@ -256,3 +256,19 @@ Frame Time: 0.1
         rows.join("\n")
     )
 }
+
+/// A BVH file at two frames a second: a root with six channels, and under it joints with three,
+/// each with its offset. Rotations are in the order Z, X, Y.
+pub fn star_bvh(root: &str, joints: &[(&str, &str)], rows: &[impl AsRef<str>]) -> String {
+    let turns = "Zrotation Xrotation Yrotation";
+    let joint = |(name, offset): &(_, _)| {
+        format!("JOINT {name} {{ OFFSET {offset} CHANNELS 3 {turns} }}\n")
+    };
+    let rows: Vec<_> = rows.iter().map(AsRef::as_ref).collect();
+    format!(
+        "HIERARCHY\nROOT {root} {{ OFFSET 0 0 0 CHANNELS 6 Xposition Yposition Zposition {turns}\n\
+         {}}}\nMOTION\nFrame Time: 0.5\n{}\n",
+        joints.iter().map(joint).collect::<String>(),
+        rows.join("\n")
+    )
+}

@@ -1,12 +1,8 @@
 //! The CSV writer and reader take no more memory for more rows.
-#![cfg(feature = "csv")]
-
-#[path = "common/allocations.rs"]
-mod allocations;
 
 use std::io;
 
-use allocations::allocations_in;
+use crate::allocations::allocations_in;
 use blendlane::csv::{Reader, Space, Style, WriteSettings, Writer};
 use blendlane::pose::{Skeleton, Transform};
 

@@ -1,5 +1,4 @@
 //! The CSV reader on files that other tools wrote, and on bad ones.
-#![cfg(feature = "csv")]
 
 use std::io::{self, Read};
 
@@ -237,5 +236,16 @@ fn a_delimiter_that_cannot_part_cells_is_refused() {
         let result =
             Reader::with_settings(&b"a\n1\n"[..], &ReadSettings::new().with_delimiter(byte));
         assert!(matches!(result, Err(Error::UnusableDelimiter(given)) if given == byte));
+    }
+}
+
+#[test]
+fn whole_thousands_are_read_only_on_request() {
+    for (cell, decimal_comma) in [("1,234", false), ("1.234", true)] {
+        let settings = ReadSettings::new().with_delimiter(b';').with_decimal_comma(decimal_comma);
+        let file = format!("a\n{cell}");
+        assert!(read(file.as_bytes(), &settings).is_err());
+        let rows = read(file.as_bytes(), &settings.with_whole_thousands(true)).unwrap();
+        assert_eq!(rows, [(2, vec![1234.0])]);
     }
 }

@@ -1,5 +1,4 @@
 //! The CSV writer, and what reads back from it.
-#![cfg(feature = "csv")]
 
 use std::io::{self, Write};
 
