@@ -21,6 +21,7 @@
 //! | add and remove tracks by handle, as an editor does | [`Blender`] |
 //! | sample, layer, mirror and place a character's joints | [`pose`] |
 //! | keep looping clips in step | [`sync`] |
+//! | save and load a skeleton with its clips | [`pack`] |
 //!
 //! A call that gets bad input returns an [`Error`] and changes nothing. A steady frame allocates
 //! nothing. The manual is in the `docs` folder of this crate's source.
@@ -48,6 +49,7 @@ mod input;
 mod kind;
 mod mode;
 mod owner;
+pub mod pack;
 mod plan;
 pub mod pose;
 pub mod sync;

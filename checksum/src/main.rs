@@ -3,8 +3,9 @@
 
 mod channels;
 mod character;
+mod pack;
 
-use blendlane::{Backend, Error};
+use blendlane::Backend;
 use bytemuck::Pod;
 use fastrand::Rng;
 
@@ -48,12 +49,13 @@ impl Work {
     }
 }
 
-fn main() -> Result<(), Error> {
+fn main() -> Result<(), blendlane::pack::Error> {
     let mut report = String::new();
     for backend in Backend::available() {
         let mut work = Work { backend, rng: Rng::with_seed(1), hash: 0xcbf2_9ce4_8422_2325 };
         channels::run(&mut work)?;
         character::run(&mut work)?;
+        pack::run(&mut work)?;
         let default = if backend == Backend::best() { " (default)" } else { "" };
         report += &format!("checksum {:016x} on {backend}{default}\n", work.hash);
     }

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use blendlane::Backend;
 use blendlane::pose::Axis;
+use blendlane::{Backend, Mode};
 use blendlane_import::Hints;
 use clap::builder::{
     OsStringValueParser, PathBufValueParser, PossibleValuesParser, TypedValueParser,
@@ -21,16 +21,17 @@ Examples:
   blendlane info walk.bvh
   blendlane blend walk.bvh,weight=0.7 run.bvh,weight=0.3 -o mix.bvh
   blendlane blend builtin:walk builtin:run --sync --seconds 4 --preview jog.gif
+  blendlane pack walk.bvh run.bvh punch.bvh,once -o hero.blendlane
 
 `blendlane blend --help` lists what a clip can be given.";
 
 const CLIP_HELP: &str = "\
-A CLIP is PATH[,KEY[=VALUE]]... The path is a BVH, glTF, GLB or CSV file, or
-builtin:walk or builtin:run. The keys:
+A CLIP is PATH[,KEY[=VALUE]]... The path is a BVH, glTF, GLB, CSV or pack file,
+or builtin:walk or builtin:run. The keys:
   weight=W, weight=A..B  How much it counts (1); A..B ramps over the output
   mode=MODE              absolute (the default), relative, override or additive
   frames=A..B            From 0, both included; either may be left out
-  take=NAME              A glTF animation, by name or index (the first)
+  take=NAME              A glTF animation or a pack's clip, by name or index (the first)
   rate=FPS               For glTF, and CSV without times (30)
   mask=JOINT             Only this joint and all below it; may be repeated
   mirror                 Swap left and right
@@ -50,6 +51,18 @@ Examples:
   Follow two joints of a glTF take through model space:
     blendlane blend Fox.glb,take=Run --space model --joints b_Head_05 --time";
 
+const PACK_HELP: &str = "\
+A CLIP is PATH[,KEY[=VALUE]]..., with the keys of `blend` but for weight and
+mode. A file with several takes gives them all, unless it has take=NAME.
+Each clip is made a loop, with its root motion taken out and its footfalls
+found, unless it has `once`. It is named for its take or else its file, unless
+it has name=NAME.
+
+Examples:
+  blendlane pack Fox.glb -o fox.blendlane
+  blendlane pack walk.bvh,frames=80..213 punch.bvh,once,name=jab -o hero.blendlane
+  blendlane blend hero.blendlane,take=walk --seconds 5 --preview walk.gif";
+
 /// Blends, inspects and previews BVH, glTF and CSV motion files. With no command, runs the demo.
 #[derive(Parser)]
 #[command(name = "blendlane", version, after_help = EXAMPLES, max_term_width = 100)]
@@ -63,9 +76,12 @@ pub enum Command {
     /// Blend clips into pose CSV, BVH or a picture
     #[command(after_help = CLIP_HELP)]
     Blend(BlendArgs),
+    /// Prepare clips, and save them as one file for a game
+    #[command(after_help = PACK_HELP)]
+    Pack(PackArgs),
     /// List a file's joints, curves, takes, frames and rate
     Info {
-        /// A BVH, glTF, GLB or CSV file, with `,take=NAME` or `,rate=FPS` if wanted
+        /// A BVH, glTF, GLB, CSV or pack file, with `,take=NAME` or `,rate=FPS` if wanted
         #[arg(value_name = "FILE", value_parser = clip())]
         clip: ClipSpec,
     },
@@ -92,6 +108,18 @@ pub struct BlendArgs {
     pub play: PlayArgs,
     #[command(flatten)]
     pub csv: CsvArgs,
+}
+
+#[derive(Args)]
+pub struct PackArgs {
+    /// The clips to pack. The first gives the skeleton
+    #[arg(value_name = "CLIP", required = true, value_parser = packed_clip())]
+    pub clips: Vec<ClipSpec>,
+    /// The .blendlane file to write
+    #[arg(short, long, value_name = "FILE", value_parser = file(&["blendlane"], "must end in .blendlane"))]
+    pub output: PathBuf,
+    #[command(flatten)]
+    pub figure: FigureArgs,
 }
 
 #[derive(Args, Default)]
@@ -226,12 +254,32 @@ impl CsvArgs {
 }
 
 fn clip() -> impl TypedValueParser<Value = ClipSpec> {
-    OsStringValueParser::new().try_map(ClipSpec::parse)
+    OsStringValueParser::new().try_map(ClipSpec::parse).try_map(|spec| {
+        if spec.name.is_none() {
+            Ok(spec)
+        } else {
+            Err("`name` is a key of `pack`; `take=` chooses a take")
+        }
+    })
+}
+
+fn packed_clip() -> impl TypedValueParser<Value = ClipSpec> {
+    OsStringValueParser::new().try_map(ClipSpec::parse).try_map(|spec| {
+        let is_plain = spec.weight == (1.0, 1.0) && spec.mode == Mode::Absolute;
+        if is_plain {
+            Ok(spec)
+        } else {
+            Err("a pack holds no weights or modes; give them when blending")
+        }
+    })
 }
 
 /// A name with no extension, such as a device's, gets CSV.
 fn output_file() -> impl TypedValueParser<Value = PathBuf> {
-    file(&["csv", "bvh", ""], "must end in .csv or .bvh; `--preview` draws pictures")
+    file(
+        &["csv", "bvh", ""],
+        "must end in .csv or .bvh; `--preview` draws pictures, and `pack` makes packs",
+    )
 }
 
 fn picture_file() -> impl TypedValueParser<Value = PathBuf> {

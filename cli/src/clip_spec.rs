@@ -9,7 +9,7 @@ use clap_lex::OsStrExt;
 
 use crate::numbers::{finite, rate};
 
-const KEYS: [&str; 11] = [
+const KEYS: [&str; 12] = [
     "weight",
     "mode",
     "frames",
@@ -21,12 +21,15 @@ const KEYS: [&str; 11] = [
     "open-loop",
     "keep-turn",
     "events",
+    "name",
 ];
 const KEYS_WITHOUT_VALUE: [&str; 4] = ["mirror", "once", "open-loop", "keep-turn"];
 
 #[derive(Clone)]
 pub struct ClipSpec {
     pub path: PathBuf,
+    /// What a pack calls it.
+    pub name: Option<String>,
     pub take: Option<String>,
     pub rate: Option<f64>,
     /// At the first row of output and at the last.
@@ -46,6 +49,7 @@ impl ClipSpec {
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self {
             path: path.into(),
+            name: None,
             take: None,
             rate: None,
             weight: (1.0, 1.0),
@@ -83,7 +87,7 @@ impl ClipSpec {
             let key = key.to_string_lossy().trim().to_lowercase();
             match settings.last_mut() {
                 Some((last, Some(name)))
-                    if ["take", "mask", "events"].contains(&last.as_str())
+                    if ["take", "mask", "events", "name"].contains(&last.as_str())
                         && value.is_none()
                         && nearest_key(&key).is_none() =>
                 {
@@ -134,6 +138,7 @@ impl ClipSpec {
             "mode" => self.mode = mode(&text).map_err(in_key)?,
             "frames" => self.frames = frames(&text).map_err(in_key)?,
             "take" => self.take = Some(text.into_owned()),
+            "name" => self.name = Some(text.into_owned()),
             "rate" => self.rate = Some(rate(&text).map_err(in_key)?),
             "mask" => self.masks.push(text.into_owned()),
             _ => self.events = value.map(PathBuf::from),

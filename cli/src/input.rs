@@ -1,6 +1,7 @@
 //! Hands the clips of a command line to the importer, and reports what it says.
 
 use anyhow::Result;
+use blendlane::pose::Wrap;
 use blendlane_import::{ClipRequest, MotionFile, ReadOptions, Take};
 
 use crate::clip_spec::ClipSpec;
@@ -25,6 +26,11 @@ pub fn take<'a>(file: &'a MotionFile, spec: &ClipSpec) -> Result<Take<'a>> {
         ));
     }
     Ok(spec.take.as_ref().map_or_else(|| file.first_take(), |name| file.take(name))?)
+}
+
+/// `spec`, and `once` if the take was packed with that.
+pub fn with_own_keys(spec: &ClipSpec, take: &Take<'_>) -> ClipSpec {
+    ClipSpec { once: spec.once || take.wrap() == Some(Wrap::Clamp), ..spec.clone() }
 }
 
 /// What `spec` asks for, if clips loop unless they have `once`, and if they need `events`.

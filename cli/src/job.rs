@@ -32,6 +32,11 @@ impl Job {
         let files = specs.iter().map(input::open).collect::<Result<Vec<_>>>()?;
         let takes = files.iter().zip(specs).map(|(file, spec)| input::take(file, spec));
         let takes = takes.collect::<Result<Vec<_>>>()?;
+        let specs = &specs
+            .iter()
+            .zip(&takes)
+            .map(|(spec, take)| input::with_own_keys(spec, take))
+            .collect::<Vec<_>>();
         let fps = args.fps.unwrap_or(takes[0].rate());
         let mut set = import(takes, specs, args, fps)?;
         set.set_backend(backend)?;
@@ -39,7 +44,7 @@ impl Job {
         let mut job = Self {
             root_mode: root_mode(args, &set)?,
             set,
-            specs: specs.into(),
+            specs: specs.clone(),
             timed_tables: files.iter().map(MotionFile::has_time_column).collect(),
             sync: args.sync,
             fps,

@@ -11,6 +11,7 @@ mod input;
 mod job;
 mod limits;
 mod numbers;
+mod pack;
 mod preview;
 mod progress;
 mod report;
@@ -22,6 +23,7 @@ use args::Command;
 fn main() -> ExitCode {
     let outcome = match args::parse() {
         Command::Blend(args) => blend::run(&args),
+        Command::Pack(args) => pack::run(&args),
         Command::Info { clip } => info::run(&clip),
         Command::Demo { clips } => demo::run(clips),
     };

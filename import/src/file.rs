@@ -15,6 +15,7 @@ pub struct MotionFile {
     pub(crate) name: String,
     pub(crate) format: Format,
     pub(crate) skeleton: Skeleton,
+    pub(crate) has_hierarchy: bool,
     pub(crate) tips: Vec<Option<[f32; 3]>>,
     /// The up axis, if the format fixes one.
     pub(crate) up: Option<Axis>,
@@ -38,6 +39,8 @@ pub enum Format {
     Gltf,
     /// Pose CSV, which has no hierarchy.
     Csv,
+    /// A [pack](blendlane::pack) of prepared clips.
+    Pack,
     /// A clip made by formula.
     Builtin,
 }
@@ -73,6 +76,7 @@ impl MotionFile {
             format,
             tips: vec![None; skeleton.len()],
             skeleton,
+            has_hierarchy: format != Format::Csv,
             up: None,
             curves: Vec::new(),
             takes: Vec::new(),
@@ -101,7 +105,7 @@ impl MotionFile {
 
     /// Whether it gives the joints' parents and rest pose, as all but CSV do.
     pub fn has_hierarchy(&self) -> bool {
-        self.format != Format::Csv
+        self.has_hierarchy
     }
 
     /// Whether it is CSV with a `Time` column.
@@ -148,6 +152,7 @@ impl fmt::Display for Format {
             Self::Bvh => "BVH",
             Self::Gltf => "glTF",
             Self::Csv => "CSV",
+            Self::Pack => "pack",
             Self::Builtin => "built-in",
         })
     }

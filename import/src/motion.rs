@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use blendlane::pack::PackedClip;
 use blendlane::pose::Transform;
 
 use crate::error::{Result, ensure};
@@ -21,6 +22,23 @@ pub struct Motion {
     pub targets: Vec<Target>,
     /// What the file animates besides, which is not read.
     pub unread: Vec<String>,
+    /// How it was prepared, if it is from a pack.
+    pub packed: Option<Arc<Packed>>,
+}
+
+pub struct Packed {
+    pub clip: PackedClip,
+    /// Each of the file's joints in the pack, and each of the clip's curves in the file.
+    pub joints: Arc<[usize]>,
+    pub curves: Vec<usize>,
+    /// What frame numbers count in.
+    pub rate: f64,
+}
+
+impl Packed {
+    pub fn weight(&self, joint: usize) -> f32 {
+        self.clip.mask()[self.joints[joint]].max(0.0)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -53,7 +71,7 @@ impl Motion {
         targets: Vec<Target>,
         frames: impl Frames + 'static,
     ) -> Self {
-        Self { rate, length, frames: Arc::new(frames), targets, unread: Vec::new() }
+        Self { rate, length, frames: Arc::new(frames), targets, unread: Vec::new(), packed: None }
     }
 
     pub fn frame_count(&self) -> usize {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use blendlane::pose::{Axis, Pose, Transform};
+use blendlane::pose::{Axis, Pose, Transform, Wrap};
 
 use crate::anatomy::{sides, up};
 use crate::error::{At, Result, ensure, error};
@@ -117,6 +117,11 @@ impl<'a> Take<'a> {
     /// How long it lasts.
     pub fn seconds(&self) -> f64 {
         self.motion.seconds()
+    }
+
+    /// Whether it was prepared to loop or to play once, if it is from a pack.
+    pub fn wrap(&self) -> Option<Wrap> {
+        self.motion.packed.as_ref().map(|packed| packed.clip.wrap())
     }
 
     /// Whether it sets any part of a joint of its file's skeleton.

@@ -78,7 +78,6 @@ impl CompactClip {
     }
 
     /// All that the clip stores.
-    #[allow(dead_code)]
     pub(crate) fn to_parts(&self) -> CompactParts {
         let [translations, scales] = self.poses.translations_and_scales();
         CompactParts {

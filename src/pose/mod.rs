@@ -43,6 +43,7 @@ pub use clip_layer::{ClipLayer, ClipRef};
 pub use compact::CompactClip;
 pub use mirror::Mirror;
 pub use root_motion::RootMotion;
+pub(crate) use root_motion::RootParts;
 pub use root_settings::RootSettings;
 pub use root_step::RootStep;
 pub use skeleton::{MAX_JOINTS, Skeleton};
@@ -51,5 +52,4 @@ pub use transform::{Matrix, Transform};
 
 pub use crate::axis::Axis;
 
-#[allow(unused_imports)]
-pub(crate) use {blendlane_kernels::pose::Tracks, compact_parts::CompactParts};
+pub(crate) use compact_parts::CompactParts;

@@ -2,13 +2,17 @@
 
 use alloc::vec::Vec;
 
-use super::clip::Moment;
+use super::clip::{Clip, Moment, Wrap};
+use super::heading;
 use super::math::{self, Affine, Quat};
-use super::{
-    Axis, Clip, PoseMut, PoseRef, RootSettings, RootStep, Skeleton, Transform, Wrap, heading,
-};
+use super::root_settings::RootSettings;
+use super::root_step::RootStep;
+use super::skeleton::Skeleton;
+use super::storage::{PoseMut, PoseRef};
+use super::transform::{Matrix, Transform};
 use crate::Error;
-use crate::error::{check_finite, check_index, check_length};
+use crate::axis::Axis;
+use crate::error::{check_finite, check_index, check_length, check_positive};
 
 /// The path of a clip's root over the ground, which gives its step between any two times.
 ///
@@ -33,6 +37,16 @@ pub struct RootMotion {
     joint_count: usize,
     parent: Space,
     removed_turn: f64,
+}
+
+/// All that a [`RootMotion`] stores, for a pack.
+pub(crate) struct RootParts {
+    pub placements: Vec<RootStep>,
+    pub rate: f64,
+    pub joint: usize,
+    pub parent_matrix: Matrix,
+    pub parent_rotation: [f64; 4],
+    pub removed_turn: f64,
 }
 
 /// The space that the root's local transform is in.
@@ -191,6 +205,40 @@ impl RootMotion {
         placement.check_up("placement", self.start().up())?;
         pose.put(self.joint, self.parent.carried(PoseRef::from(&pose).at(self.joint), placement));
         Ok(())
+    }
+
+    pub(crate) fn to_parts(&self) -> RootParts {
+        RootParts {
+            placements: self.placements.clone(),
+            rate: self.rate,
+            joint: self.joint,
+            parent_matrix: self.parent.to_model.matrix(),
+            parent_rotation: self.parent.rotation,
+            removed_turn: self.removed_turn,
+        }
+    }
+
+    /// `None` if the parent's matrix has no inverse. The result must pass
+    /// [`check_fits`](Self::check_fits) before it is used.
+    pub(crate) fn from_parts(parts: RootParts, joint_count: usize) -> Option<Self> {
+        let RootParts { placements, rate, joint, removed_turn, .. } = parts;
+        let to_model = Affine::new(&parts.parent_matrix);
+        let parent =
+            Space { to_model, from_model: to_model.inverse()?, rotation: parts.parent_rotation };
+        Some(Self { placements, rate, joint, joint_count, parent, removed_turn })
+    }
+
+    /// Refuses motion that is not finite, or not for a clip of this size.
+    pub(crate) fn check_fits(&self, joints: usize, frames: usize) -> Result<(), Error> {
+        check_length("root_motion", joints, self.joint_count)?;
+        check_length("root_motion", frames, self.placements.len())?;
+        check_index("root_motion", self.joint, joints)?;
+        check_positive("root_motion", self.rate)?;
+        let matrix = self.parent.to_model.matrix().into_iter().flatten().map(f64::from);
+        let path =
+            self.placements.iter().flat_map(|at| at.translation().into_iter().chain([at.turn()]));
+        let mut numbers = matrix.chain(self.parent.rotation).chain([self.removed_turn]).chain(path);
+        numbers.try_for_each(|number| check_finite("root_motion", number))
     }
 
     /// The whole loops before `time`, and the placement within the loop.

@@ -11,6 +11,7 @@ mod limits;
 mod looping;
 mod losses;
 mod output;
+mod packs;
 mod preview;
 mod real_blends;
 mod real_files;

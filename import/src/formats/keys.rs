@@ -36,6 +36,11 @@ impl Keys {
     }
 }
 
+/// The motion of a file that has no animation.
+pub fn rest_pose(rate: f64) -> Motion {
+    Keys { tracks: Vec::new(), rate }.into_motion(0.0)
+}
+
 impl Frames for Keys {
     fn write(&self, frame: f64, transforms: &mut [Transform], curves: &mut [f32]) {
         for track in &self.tracks {

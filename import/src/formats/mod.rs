@@ -4,6 +4,7 @@ mod builtin;
 mod bvh;
 mod gltf;
 mod keys;
+mod pack;
 pub mod table;
 pub mod text;
 
@@ -77,6 +78,9 @@ fn parse(
         return gltf::read(&text::decode(json, warnings)?, blob, folder, options);
     }
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if bytes.starts_with(&blendlane::pack::MAGIC[..5]) || extension == "blendlane" {
+        return pack::read(bytes, options);
+    }
     if ["fbx", "c3d", "blend", "dae", "xlsx", "xls", "ods", "zip"].contains(&extension.as_str()) {
         let extension = extension.to_uppercase();
         bail!(Unsupported, "{extension} files are not read: export BVH, glTF or CSV");

@@ -9,6 +9,7 @@ pub struct ImportedClip {
     pub(super) name: String,
     pub(super) clip: Clip,
     pub(super) wrap: Wrap,
+    pub(super) source_rate: f64,
     pub(super) mask: Vec<f32>,
     pub(super) channels: Vec<u16>,
     pub(super) root_motion: Option<RootMotion>,
@@ -16,7 +17,7 @@ pub struct ImportedClip {
 }
 
 impl ImportedClip {
-    /// Its name.
+    /// Its name. One that an earlier clip has gets `#2`, `#3` and so on.
     pub fn name(&self) -> &str {
         &self.name
     }

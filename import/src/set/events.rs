@@ -21,9 +21,13 @@ pub fn find(
     warnings: &mut Warnings,
 ) -> Result<Vec<Event>> {
     let duration = clip.clip.duration();
+    let packed = request.take.motion.packed.as_ref().map(|packed| packed.clip.events());
     let in_take = match &request.events {
         _ if duration == 0.0 => return Ok(Vec::new()),
-        Events::None => return Ok(Vec::new()),
+        Events::None => packed.unwrap_or_default().into(),
+        Events::Footfalls if packed.is_some_and(|events| !events.is_empty()) => {
+            packed.unwrap_or_default().into()
+        }
         // Footfalls are found after cutting and mirroring.
         Events::Footfalls => return find_footfalls(request, clip, figure, root, warnings),
         Events::File(path) => {
@@ -86,7 +90,7 @@ fn move_into_clip(
         });
     let inside: Vec<_> = inside.collect();
     let (end, length) = (start + duration, take.seconds().max(start + duration));
-    if inside.is_empty() && !events.is_empty() {
+    if inside.is_empty() && !events.is_empty() && !matches!(request.events, Events::None) {
         tell!(warnings, Dropped, "no event lies in the clip, from {start:.3} to {end:.3} s");
     } else if let Some(stray) = events.iter().map(Event::time).find(|&time| !lies_in(time, length))
     {

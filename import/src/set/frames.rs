@@ -27,7 +27,11 @@ pub fn import(
     let mut mask = vec![0.0; figure.skeleton.len()];
     for (own, joint) in joints.iter().enumerate() {
         if let Some(joint) = *joint {
-            mask[joint] = f32::from(take.animates(own));
+            mask[joint] = take
+                .motion
+                .packed
+                .as_ref()
+                .map_or(take.animates(own).into(), |packed| packed.weight(own));
         }
     }
     if request.mirror && !joints.is_empty() {
@@ -40,6 +44,7 @@ pub fn import(
         name: request.name.clone().unwrap_or_else(|| take.name()),
         clip,
         wrap: if request.looping { Wrap::Loop } else { Wrap::Clamp },
+        source_rate: take.rate(),
         mask,
         channels: figure.add_curves(take, request.mirror, warnings)?,
         root_motion: None,
@@ -74,6 +79,7 @@ impl Sampling {
         // An open loop is closed by one more frame, which must be one of the take's own.
         let is_open = request.looping && request.open_loop;
         let wanted = request.sample_rate.filter(|_| !is_open).unwrap_or(motion.rate);
+        let wanted = motion.packed.as_ref().map_or(wanted, |packed| packed.clip.clip().rate());
         motion::check_rate(wanted)?;
         // Keys are evaluated at the caller's own times, so that steps stay sharp and curves exact.
         // A loop must keep its length, so there the rate gives way until whole frames fit.

@@ -4,6 +4,7 @@ mod clip;
 mod events;
 mod figure;
 mod frames;
+mod packing;
 mod request;
 mod seam;
 mod travel;
@@ -11,6 +12,7 @@ mod travel;
 use std::fmt;
 
 use blendlane::Backend;
+use blendlane::pack::Pack;
 use blendlane::pose::{Axis, Clip, Pose, RootMotion, Skeleton};
 
 pub use self::clip::ImportedClip;
@@ -18,6 +20,7 @@ pub use self::request::{ClipRequest, Hints};
 use self::{figure::Figure, travel::Carrier};
 use crate::anatomy::root;
 use crate::error::{At, Result, ensure};
+use crate::names::make_unique;
 use crate::warning::{Warning, Warnings, tell};
 
 /// Clips on one skeleton: that of the first take with a hierarchy. Joints and curves match by
@@ -58,6 +61,9 @@ impl ClipSet {
             }
         }
 
+        let names = make_unique(clips.iter().map(ImportedClip::name).zip(0..), "clip");
+        clips.iter_mut().zip(names).for_each(|(clip, name)| clip.name = name);
+
         let trunk = match &hints.root {
             Some(name) => {
                 figure.hierarchy("`--root-joint`")?;
@@ -70,7 +76,7 @@ impl ClipSet {
             ),
         };
         for (index, (request, clip)) in requests.iter().zip(&mut clips).enumerate() {
-            prepare(request, clip, &figure, &trunk, warnings.about(request, Some(index)))
+            prepare(request, clip, &figure, &trunk, hints, warnings.about(request, Some(index)))
                 .at(request)?;
         }
         Ok(Self { figure, root: trunk.first().copied(), clips, warnings: warnings.list })
@@ -166,6 +172,14 @@ impl ClipSet {
         &self.warnings
     }
 
+    /// The skeleton and every clip, compacted for a game to load.
+    ///
+    /// # Errors
+    /// A clip holds a number that is not finite.
+    pub fn to_pack(&self) -> Result<Pack> {
+        packing::pack(&self.figure, &self.clips)
+    }
+
     /// Chooses the back end of the skeleton and the clips.
     ///
     /// # Errors
@@ -182,6 +196,7 @@ fn prepare(
     clip: &mut ImportedClip,
     figure: &Figure,
     trunk: &[usize],
+    hints: &Hints,
     warnings: &mut Warnings,
 ) -> Result<()> {
     let Figure { skeleton, up, .. } = figure;
@@ -196,7 +211,15 @@ fn prepare(
     }
     clip.events = events::find(request, clip, figure, joint, warnings)?;
     if let Some(carrier) = carrier {
-        clip.root_motion = Some(carrier.extract(&mut clip.clip, request, warnings)?);
+        let prepared =
+            if hints.root.is_none() { packing::as_prepared(request, figure)? } else { None };
+        clip.root_motion = Some(match prepared {
+            Some((in_place, motion)) => {
+                clip.clip = in_place;
+                motion
+            }
+            None => carrier.extract(&mut clip.clip, request, warnings)?,
+        });
     }
     if request.looping {
         seam::warn_if_wide(clip, figure, warnings);

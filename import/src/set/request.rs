@@ -111,7 +111,8 @@ impl<'a> ClipRequest<'a> {
         Self { root_motion, ..self }
     }
 
-    /// Finds where the feet come down, as events with the subjects `left` and `right`.
+    /// Finds where the feet come down, as events with the subjects `left` and `right`. A pack's
+    /// clip keeps the events that it has.
     pub fn with_footfalls(self) -> Self {
         Self { events: Events::Footfalls, ..self }
     }
@@ -125,6 +126,10 @@ impl<'a> ClipRequest<'a> {
     /// Gives the take's events, in seconds from its frame 0 and before any mirroring.
     pub fn with_events(self, events: impl IntoIterator<Item = Event>) -> Self {
         Self { events: Events::Given(events.into_iter().collect()), ..self }
+    }
+
+    pub(super) fn is_whole(&self) -> bool {
+        self.frames.0 == 0 && self.frames.1.is_none_or(|last| last == self.take.frame_count() - 1)
     }
 }
 

@@ -32,7 +32,9 @@ impl Carrier<'_> {
     ) -> Result<RootMotion> {
         let mut settings = RootSettings::new(self.joint, self.up).with_calm_heading(CALM_SECONDS);
         if request.looping {
-            let limit = if request.keep_turn { 0.0 } else { STRAIGHT_DEGREES };
+            // What a pack's whole loop still turns by was meant to be kept.
+            let is_prepared = request.take.wrap() == Some(Wrap::Loop) && request.is_whole();
+            let limit = if request.keep_turn || is_prepared { 0.0 } else { STRAIGHT_DEGREES };
             settings = settings.with_wrap(Wrap::Loop).with_straightening(limit.to_radians());
         }
         let motion = self.extract_with(clip, &settings)?;

@@ -20,7 +20,7 @@ use glam::Mat4;
 
 pub use self::document::chunks;
 use self::{buffers::Buffers, document::item, nodes::Nodes, numbers::Numbers};
-use super::keys::{Interpolation, Keys, Track};
+use super::keys::{self, Interpolation, Keys, Track};
 use crate::error::{At, Result, bail, ensure};
 use crate::file::{Format, MotionFile, ReadOptions, Skin, TakeInfo};
 use crate::limits::{CURVES, KEYED_SECONDS};
@@ -55,8 +55,7 @@ pub fn read(
 
     let Reader { nodes, morphs, .. } = reader;
     let names = names::make_unique(morphs.iter().map(|(name, _)| name.as_str()).zip(0..), "morph");
-    let rest = Keys { tracks: Vec::new(), rate }.into_motion(0.0);
-    let file = MotionFile::new(Format::Gltf, nodes.skeleton, rest);
+    let file = MotionFile::new(Format::Gltf, nodes.skeleton, keys::rest_pose(rate));
     Ok(MotionFile {
         up: Some(Axis::Y),
         curves: names.into_iter().zip(morphs).map(|(name, (_, weight))| (name, weight)).collect(),

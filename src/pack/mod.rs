@@ -1,0 +1,34 @@
+//! One file that a game ships: a skeleton, and named compact clips with their curves' names, root
+//! motion and sync events.
+//!
+//! `blendlane pack` and the `blendlane-import` crate make packs from motion files. A pack loads
+//! from a byte slice of any alignment, and is the same bytes on every platform.
+//!
+//! ```
+//! use blendlane::pack::{Pack, PackedClip};
+//! use blendlane::pose::{Clip, CompactClip, Skeleton, Transform, Wrap};
+//!
+//! let skeleton = Skeleton::new(["hips"], &[None], &[Transform::IDENTITY])?;
+//! let mut idle = Clip::new(1, 1, 30.0)?;
+//! idle.push_frame(&[Transform::IDENTITY], &[0.5])?;
+//! let idle = PackedClip::new("idle", CompactClip::new(&idle, &skeleton)?);
+//!
+//! let mut pack = Pack::new(skeleton)?;
+//! pack.push(idle.with_wrap(Wrap::Loop).with_curves([("Smile", 0.0)]))?;
+//! let file = pack.to_bytes();
+//!
+//! let loaded = Pack::from_bytes(&file)?;
+//! assert_eq!(loaded.clip("idle").map(|idle| idle.curve_names()), Some(&["Smile".into()][..]));
+//! # Ok::<(), blendlane::pack::Error>(())
+//! ```
+
+mod bytes;
+mod clip;
+mod contents;
+mod error;
+mod format;
+
+pub use clip::PackedClip;
+pub use contents::Pack;
+pub use error::Error;
+pub use format::MAGIC;

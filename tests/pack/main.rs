@@ -1,0 +1,5 @@
+//! Packs: what goes in comes out, old files keep loading, and bad bytes are refused.
+
+mod damage;
+mod making;
+mod released;

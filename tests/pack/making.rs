@@ -1,0 +1,112 @@
+//! Making a pack, and getting back what went in.
+
+use blendlane::pack::{Error, Pack, PackedClip};
+use blendlane::pose::{
+    Axis, Clip, CompactClip, Pose, RootMotion, RootSettings, Skeleton, Transform, Wrap,
+};
+use blendlane::sync::Event;
+use fastrand::Rng;
+
+fn joints(rng: &mut Rng) -> [Transform; 3] {
+    [(); 3].map(|()| {
+        let (sine, cosine) = rng.f32().sin_cos();
+        let rotation = [0.6 * sine, 0.0, 0.8 * sine, cosine];
+        Transform {
+            translation: [rng.f32(), 1.0, -rng.f32()],
+            rotation,
+            scale: [1.0 + rng.f32(); 3],
+        }
+    })
+}
+
+fn skeleton() -> Skeleton {
+    let rest = joints(&mut Rng::with_seed(0));
+    Skeleton::new(["tête", "stand", "hips"], &[Some(2), None, Some(1)], &rest).unwrap()
+}
+
+/// A clip with two curves, and the root motion of a joint that has a parent.
+fn moving(frames: usize) -> (CompactClip, RootMotion) {
+    let (mut clip, mut rng) = (Clip::new(3, 2, 4.0).unwrap(), Rng::with_seed(1));
+    for _ in 0..frames {
+        let [head, _, hips] = joints(&mut rng);
+        clip.push_frame(&[head, Transform::IDENTITY, hips], &[rng.f32(), 0.25]).unwrap();
+    }
+    let settings = RootSettings::new(2, Axis::Z).with_straightening(3.0);
+    let motion = RootMotion::extract_with(&mut clip, &skeleton(), &settings).unwrap();
+    (CompactClip::new(&clip, &skeleton()).unwrap(), motion)
+}
+
+fn plain(name: &str, frames: usize) -> PackedClip {
+    PackedClip::new(name, moving(frames).0).with_curves([("Smile", 0.5), ("Brow, left", 0.0)])
+}
+
+/// A small pack that uses every part of the format.
+pub fn varied() -> Pack {
+    let mut pack = Pack::new(skeleton()).unwrap();
+    let walk = plain("walk", 5)
+        .with_wrap(Wrap::Loop)
+        .with_source_rate(3.5)
+        .with_mask([1.0, 0.0, 0.5])
+        .with_root_motion(moving(5).1)
+        .with_events([Event::from_hashes(1.0, 1, u64::MAX), Event::from_hashes(0.25, 2, 3)]);
+    pack.push(walk).unwrap();
+    pack.push(plain("", 1)).unwrap();
+    pack
+}
+
+/// Plays every clip across a seam, and gives all that the pack says.
+pub fn describe(pack: &Pack) -> String {
+    let skeleton = pack.skeleton();
+    let rest: Vec<_> = skeleton.rest().iter().collect();
+    let mut text = format!("{:?}", (skeleton.names(), skeleton.parents(), rest));
+    for packed in pack.clips() {
+        let (clip, mut pose) = (packed.clip(), Pose::new(skeleton.len()));
+        let mut curves = vec![0.0; packed.curve_names().len()];
+        for time in [0.0, 0.3, 1.0, 2.6] {
+            clip.sample(time, packed.wrap(), &mut pose).unwrap();
+            clip.sample_curves(time, packed.wrap(), &mut curves).unwrap();
+            if let Some(motion) = packed.root_motion() {
+                motion.place(motion.step(0.0, time, packed.wrap()).unwrap(), &mut pose).unwrap();
+            }
+            text += &format!("{:?}", (pose.iter().collect::<Vec<_>>(), &curves));
+        }
+        assert_eq!(packed.track().is_ok(), clip.duration() > 0.0);
+        assert!(pack.clip(packed.name()).is_some_and(|found| std::ptr::eq(found, packed)));
+        text += &format!("{packed:?}");
+    }
+    text
+}
+
+#[test]
+fn a_loaded_pack_is_the_one_that_was_saved() {
+    for pack in [varied(), Pack::new(Skeleton::new([""; 0], &[], &[]).unwrap()).unwrap()] {
+        assert_eq!(describe(&Pack::from_bytes(&pack.to_bytes()).unwrap()), describe(&pack));
+    }
+}
+
+#[test]
+fn what_would_not_load_is_refused_and_changes_nothing() {
+    let mut pack = varied();
+    let mut other = Clip::new(0, 0, 1.0).unwrap();
+    other.push_frame(&[], &[]).unwrap();
+    let other = CompactClip::new(&other, &Skeleton::new([""; 0], &[], &[]).unwrap()).unwrap();
+    let cases = [
+        (plain("walk", 2), "clip 0 already has that name"),
+        (PackedClip::new("a", other), "`clip`"),
+        (PackedClip::new("a", moving(2).0), "`curves`"),
+        (plain("a", 2).with_mask([1.0]), "`mask`"),
+        (plain("a", 2).with_mask([f32::NAN; 3]), "`mask`"),
+        (plain("a", 2).with_source_rate(0.0), "`source_rate`"),
+        (plain("a", 2).with_root_motion(moving(3).1), "`root_motion`"),
+        (plain("a", 2).with_events([Event::from_hashes(0.3, 0, 0)]), "0.3"),
+    ];
+    for (clip, cause) in cases {
+        let message = pack.push(clip).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+    assert!(pack.to_bytes() == varied().to_bytes());
+
+    let broken = Transform { scale: [f32::INFINITY; 3], ..Transform::IDENTITY };
+    let refusal = Pack::new(Skeleton::new(["a"], &[None], &[broken]).unwrap());
+    assert!(matches!(refusal, Err(Error::Argument(_))));
+}
