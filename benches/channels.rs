@@ -1,15 +1,33 @@
 //! `Accumulator` and `Plan` against scalar columns at 16,384 channels: criterion's figures, then
-//! the speed-ups from a race in turns.
+//! the speed-ups from a race in turns, then how the time to build a plan grows.
 
 mod support;
 
+use std::hint::black_box;
 use std::time::Duration;
 
-use blendlane::Backend;
+use blendlane::{Backend, Mode, Plan};
 use criterion::{Criterion, Throughput};
-use support::race::{self, race};
-use support::tiers::{accumulator, answers, checked, plan, scalar_columns};
+use fastrand::Rng;
+use support::race::{self, Frame, race};
+use support::tiers::{Layout, accumulator, answers, checked, plan, scalar_columns};
 use support::workload::{Weighting, Wiring, Workload};
+
+/// How much longer it takes to build a packed plan of ten times the inputs.
+fn growth(name: &str, channel_count: usize, channel: fn(&mut Rng, usize) -> u16) -> String {
+    let building = |inputs: usize| -> Frame {
+        let mut rng = Rng::with_seed(1);
+        let channels: Vec<u16> = (0..inputs).map(|input| channel(&mut rng, input)).collect();
+        Box::new(move |_| {
+            let (absolute, additive) = channels.split_at(inputs / 3 * 2);
+            let batches = [(Mode::Absolute, absolute), (Mode::Additive, additive)];
+            black_box(Plan::<f32>::new(channel_count, &batches).unwrap().packed());
+        })
+    };
+    let times = race(&mut [&mut building(30_000), &mut building(300_000)]);
+    let (each, growth) = (times[1] / 300_000.0, times[1] / times[0]);
+    format!("{name:12} {each:5.1} ns per input, {growth:4.1} times as long as for a tenth\n")
+}
 
 fn main() {
     let mut criterion = Criterion::default()
@@ -23,14 +41,13 @@ fn main() {
             wiring.runs(channels, rng)
         });
         let (answers, inputs) = (answers(&variants), Workload::mean_inputs(&variants));
-        let names =
-            ["scalar columns", "Accumulator", "hardware scatter", "Plan", "Plan, reordered"];
+        let names = ["scalar columns", "Accumulator", "Plan", "Plan, reordered", "Plan, packed"];
         let mut frames = [
             checked(names[0], &answers, 0.0, scalar_columns(&variants)),
-            checked(names[1], &answers, 0.0, accumulator(&variants, best, false)),
-            checked(names[2], &answers, 0.0, accumulator(&variants, best, true)),
-            checked(names[3], &answers, 0.0, plan(&variants, best, false)),
-            checked(names[4], &answers, 0.0, plan(&variants, best, true)),
+            checked(names[1], &answers, 0.0, accumulator(&variants, best)),
+            plan(&variants, &answers, best, Layout::Callers),
+            plan(&variants, &answers, best, Layout::Reordered),
+            plan(&variants, &answers, best, Layout::Packed),
         ];
         let mut group = criterion.benchmark_group(wiring.name());
         group.throughput(Throughput::Elements(inputs as u64));
@@ -52,5 +69,11 @@ fn main() {
             );
         }
     }
-    println!("{table}");
+    if race::is_wanted() {
+        table += "\nBuilding a packed plan of 300,000 inputs\n";
+        table += &growth("scattered", 16_384, |rng, _| rng.u16(..16_384));
+        table += &growth("layers", 16_384, |_, input| (input % 16_384) as u16);
+        table += &growth("one channel", 1, |_, _| 0);
+        println!("{table}");
+    }
 }

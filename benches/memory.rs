@@ -43,6 +43,7 @@ fn main() {
             (|| Plan::<f32>::new(CHANNELS, &batches).unwrap(), workload.channels.len());
         report(&format!("Plan, {name}"), "input", inputs, plan);
         report(&format!("Plan, {name}, reordered"), "input", inputs, || plan().reordered().0);
+        report(&format!("Plan, {name}, packed"), "input", inputs, || plan().packed().0);
         report(&format!("Blender, {name}"), "input", inputs, || {
             let mut blender = Timeline::new(workload, Backend::best()).blender;
             blender.compact();

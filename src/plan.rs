@@ -37,7 +37,7 @@ impl<K: Kind> Plan<K> {
     pub fn new(channel_count: usize, batches: &[(Mode, &[u16])]) -> Result<Self, Error> {
         let batches: Vec<_> =
             batches.iter().map(|&(mode, channels)| (mode.kernel(), channels)).collect();
-        kernels::Plan::new(channel_count, &batches, Strategy::Faster).map(Self::of).map_err(refused)
+        kernels::Plan::new(channel_count, &batches).map(Self::of).map_err(refused)
     }
 
     fn of(inner: kernels::Plan<K::Kernel>) -> Self {
@@ -257,15 +257,18 @@ impl<K: Kind> Plan<K> {
 
     /// The back end in use.
     pub fn backend(&self) -> Backend {
-        Backend::of(self.inner.cpu)
+        Backend::of(self.inner.cpu())
     }
 
-    /// Chooses the back end.
+    /// Chooses the back end. Changing it plans again, so it is not for every frame.
     ///
     /// # Errors
     /// A back end that this CPU lacks.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
-        self.inner.cpu = backend.cpu()?;
+        if backend != self.backend() {
+            self.inner.set_cpu(backend.cpu()?, Strategy::Fastest);
+            self.scratch = self.inner.scratch();
+        }
         Ok(())
     }
 }

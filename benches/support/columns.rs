@@ -1,12 +1,11 @@
 //! The baseline: plain scalar columns, with one tight loop per mode and a combine loop that the
-//! compiler vectorises. It gives the library's bits. Keeping each sum beside its total measured no
-//! faster.
+//! compiler vectorises. It gives the library's bits.
 
 use blendlane::{Mode, Weights};
 
 /// Any `u16` is in range, so no index is checked; the extra lines keep the arrays from aliasing
 /// in the cache.
-type Sums = [f32; (1 << 16) + 80];
+pub type Sums = [f32; (1 << 16) + 80];
 
 pub struct ScalarColumns(Box<[Sums; 5]>);
 
@@ -52,8 +51,24 @@ impl ScalarColumns {
         });
     }
 
+    /// The sums and the total weights of `mode`. Additive inputs use only the first.
+    #[inline(always)]
+    pub fn sums_of(&mut self, mode: Mode) -> (&mut Sums, &mut Sums) {
+        let [absolute, absolute_total, relative, relative_total, added] = &mut *self.0;
+        match mode {
+            Mode::Absolute => (absolute, absolute_total),
+            Mode::Relative => (relative, relative_total),
+            _ => (added, absolute_total),
+        }
+    }
+
     #[inline(never)]
     pub fn combine(&mut self, initial: &[f32], out: &mut [f32]) {
+        self.combine_inlined(initial, out);
+    }
+
+    #[inline(always)]
+    pub fn combine_inlined(&mut self, initial: &[f32], out: &mut [f32]) {
         let count = out.len();
         let initial = &initial[..count];
         let [absolute, absolute_total, relative, relative_total, added] =

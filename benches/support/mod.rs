@@ -5,5 +5,6 @@
 
 pub mod columns;
 pub mod race;
+pub mod slices;
 pub mod tiers;
 pub mod workload;

@@ -1,6 +1,5 @@
 //! The baseline and each tier as a contender: something that blends a variant into a slice.
 
-use std::borrow::Cow;
 use std::hint::black_box;
 
 use blendlane::blender::Track;
@@ -8,6 +7,7 @@ use blendlane::{Accumulator, Backend, Blender, Mode, Plan, Weights};
 
 use super::columns::ScalarColumns;
 use super::race::{Frame, VARIANTS};
+use super::slices::{self, Runs};
 use super::workload::Workload;
 
 /// Blends variant `n` into the slice.
@@ -60,10 +60,22 @@ pub fn scalar_columns(variants: &[Workload]) -> impl Blend {
     }
 }
 
-pub fn accumulator(variants: &[Workload], backend: Backend, hardware_scatter: bool) -> impl Blend {
+/// A function that runs `slices::blend`, compiled for some instruction set.
+pub type SliceLoop = fn(&mut ScalarColumns, &Workload, &Runs, &mut [f32]);
+
+/// The slice loop as the target's default features compile it.
+pub const DEFAULT_SLICE_LOOP: SliceLoop = slices::blend;
+
+pub fn slice_loop(variants: &[Workload], blend: SliceLoop) -> impl Blend {
+    let (mut columns, runs) = (ScalarColumns::new(), Vec::from_iter(variants.iter().map(Runs::of)));
+    move |variant: usize, out: &mut [f32]| {
+        blend(&mut columns, &variants[variant], &runs[variant], out)
+    }
+}
+
+pub fn accumulator(variants: &[Workload], backend: Backend) -> impl Blend {
     let mut accumulator = Accumulator::<f32>::new(variants[0].initial.len()).unwrap();
     accumulator.set_backend(backend).unwrap();
-    accumulator.set_hardware_scatter(hardware_scatter);
     move |variant: usize, out: &mut [f32]| {
         let workload = &variants[variant];
         workload.columns().for_each(|(mode, channels, values, weights)| {
@@ -73,28 +85,74 @@ pub fn accumulator(variants: &[Workload], backend: Backend, hardware_scatter: bo
     }
 }
 
-pub fn plan<'a>(variants: &'a [Workload], backend: Backend, reorder: bool) -> impl Blend {
-    let prepare = |workload: &'a Workload| {
+/// The order that a plan takes its inputs in.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Layout {
+    Callers,
+    Reordered,
+    Packed,
+}
+
+/// A plan, with a workload's columns in the order that it wants.
+pub struct Planned {
+    pub plan: Plan<f32>,
+    values: Vec<f32>,
+    weights: Vec<f32>,
+    initial: Vec<f32>,
+    /// For each of the plan's channels, the workload's.
+    channels: Vec<u16>,
+}
+
+fn picked<T: Copy>(column: &[T], places: impl Iterator<Item = usize>) -> Vec<T> {
+    places.map(|place| column[place]).collect()
+}
+
+impl Planned {
+    pub fn new(workload: &Workload, backend: Backend, layout: Layout) -> Self {
         let batches: Vec<(Mode, &[u16])> =
             workload.columns().map(|(mode, channels, ..)| (mode, channels)).collect();
         let mut plan = Plan::<f32>::new(workload.initial.len(), &batches).unwrap();
         plan.set_backend(backend).unwrap();
-        if !reorder {
-            return (plan, Cow::from(&workload.values), Cow::from(&workload.weights));
+        let mut inputs: Vec<u32> = (0..plan.input_count() as u32).collect();
+        let mut channels: Vec<u16> = (0..plan.channel_count() as u16).collect();
+        match layout {
+            Layout::Callers => {}
+            Layout::Reordered => (plan, inputs) = plan.reordered(),
+            Layout::Packed => {
+                let (packed, order) = plan.packed();
+                (plan, inputs, channels) = (packed, order.inputs().into(), order.channels().into());
+            }
         }
-        let (plan, order) = plan.reordered();
-        let ordered = |column: &[f32]| {
-            order.iter().map(|&input| column[input as usize]).collect::<Cow<[f32]>>()
-        };
-        (plan, ordered(&workload.values), ordered(&workload.weights))
-    };
-    let mut plans: Vec<_> = variants.iter().map(prepare).collect();
-    move |variant: usize, out: &mut [f32]| {
-        let (workload, (plan, values, weights)) = (&variants[variant], &mut plans[variant]);
-        let weights =
-            workload.batch_weights.as_deref().map_or(Weights::PerInput(weights), Weights::PerBatch);
-        plan.run(values, weights, &workload.initial, out).unwrap();
+        let inputs = inputs.iter().map(|&input| input as usize);
+        Self {
+            values: picked(&workload.values, inputs.clone()),
+            weights: picked(&workload.weights, inputs),
+            initial: picked(&workload.initial, channels.iter().map(|&channel| channel.into())),
+            channels,
+            plan,
+        }
     }
+}
+
+/// Frames of a plan for each variant, after checking their answers.
+pub fn plan<'a>(
+    variants: &'a [Workload],
+    answers: &[Vec<f32>],
+    backend: Backend,
+    layout: Layout,
+) -> Frame<'a> {
+    let mut plans: Vec<_> =
+        variants.iter().map(|workload| Planned::new(workload, backend, layout)).collect();
+    let in_plans_order = |(planned, answer): (&Planned, &Vec<f32>)| {
+        picked(answer, planned.channels.iter().map(|&channel| channel.into()))
+    };
+    let answers: Vec<_> = plans.iter().zip(answers).map(in_plans_order).collect();
+    checked("Plan", &answers, 0.0, move |variant: usize, out: &mut [f32]| {
+        let Planned { plan, values, weights, initial, .. } = &mut plans[variant];
+        let per_batch = variants[variant].batch_weights.as_deref();
+        let weights = per_batch.map_or(Weights::PerInput(weights), Weights::PerBatch);
+        plan.run(values, weights, initial, out).unwrap();
+    })
 }
 
 /// A blender that holds a workload, with a track for each of its runs.

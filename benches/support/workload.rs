@@ -21,6 +21,8 @@ pub enum Wiring {
     Tracks,
     /// Shuffled runs of 256.
     Layers,
+    /// The same, but each of the four passes over the channels is cut at places of its own.
+    ShiftedLayers,
     /// As many inputs, each to one of 8 channels at random.
     IntoEight,
 }
@@ -31,6 +33,7 @@ impl Wiring {
             Self::Scattered => "scattered",
             Self::Tracks => "tracks",
             Self::Layers => "layers",
+            Self::ShiftedLayers => "shifted layers",
             Self::IntoEight => "into 8",
         }
     }
@@ -39,11 +42,15 @@ impl Wiring {
         let length = match self {
             Self::Scattered | Self::IntoEight => 1,
             Self::Tracks => 9,
-            Self::Layers => 256,
+            Self::Layers | Self::ShiftedLayers => 256,
         };
         let all: Vec<u16> = (0..channels).map(|channel| channel as u16).collect();
         let mut runs = Vec::new();
-        for run in (0..INPUTS_PER_CHANNEL).flat_map(|_| all.chunks(length)) {
+        let shifts = [(); INPUTS_PER_CHANNEL].map(|()| {
+            if self == Self::ShiftedLayers { rng.usize(..length.min(channels)) } else { 0 }
+        });
+        let pass = |shift: usize| all[..shift].chunks(length).chain(all[shift..].chunks(length));
+        for run in shifts.into_iter().flat_map(pass) {
             let mode = MODES[[0, 0, 0, 0, 0, 0, 1, 2, 2, 2][rng.usize(..10)]];
             runs.push((
                 mode,

@@ -14,6 +14,11 @@ impl Threshold {
         (value.is_normal() && value > 0.0).then_some(Self(value))
     }
 
+    #[inline(always)]
+    pub(crate) fn is_one(self) -> bool {
+        self.0.to_bits() == Self::ONE.0.to_bits()
+    }
+
     /// The threshold.
     #[inline]
     pub fn get(self) -> f32 {

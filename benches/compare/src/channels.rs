@@ -1,21 +1,28 @@
 //! The races on number channels.
 
+use std::cell::LazyCell;
 use std::error::Error;
 use std::hint::black_box;
 use std::path::Path;
 
 use blendlane::{Accumulator, Backend, Mode, Plan, Weights};
+use fastrand::Rng;
 
 use crate::cmu::Moving;
 use crate::report::{Entry, Report};
-use crate::rivals::numbers::{Input, MatchLoop, array_of_structs, limit, sparse_matrix};
-use crate::support::tiers::{accumulator, answers, checked, frames, plan, scalar_columns};
+use crate::rivals::numbers::{
+    Input, MatchLoop, array_of_structs, limit, slice_loop_on_avx2, sparse_matrix,
+};
+use crate::support::tiers::{
+    DEFAULT_SLICE_LOOP, Layout, accumulator, answers, checked, frames, plan, scalar_columns,
+    slice_loop,
+};
 use crate::support::workload::{Weighting, Wiring, Workload};
 
 /// For rivals that add in another order, over as many as 32,768 inputs a channel.
 const OTHER_ORDER: f32 = 1e-3;
 
-pub fn race_all(report: &mut Report, backend: Backend) -> Result<(), Box<dyn Error>> {
+pub fn race_all(report: &mut Report, backends: &[Backend]) -> Result<(), Box<dyn Error>> {
     let cmu = std::env::var_os("BLENDLANE_DATA")
         .map(|folder| Moving::read(Path::new(&folder)))
         .transpose()?;
@@ -26,6 +33,7 @@ pub fn race_all(report: &mut Report, backend: Backend) -> Result<(), Box<dyn Err
         Some(Wiring::Scattered),
         Some(Wiring::Tracks),
         Some(Wiring::Layers),
+        Some(Wiring::ShiftedLayers),
         Some(Wiring::IntoEight),
         None,
     ];
@@ -34,54 +42,68 @@ pub fn race_all(report: &mut Report, backend: Backend) -> Result<(), Box<dyn Err
         (Weighting::PerMode, "weights per batch"),
         (Weighting::PerRun, "a batch per run"),
     ];
-    for wiring in wirings {
+    for wiring in wirings.into_iter().filter(|wiring| wiring.is_some() || cmu.is_some()) {
+        let has_runs = !matches!(wiring, Some(Wiring::Scattered | Wiring::IntoEight));
+        let runs = |channels: usize, rng: &mut Rng| match (wiring, &cmu) {
+            (Some(wiring), _) => wiring.runs(channels, rng),
+            (None, cmu) => cmu.as_ref().expect("it was filtered so").runs(channels, rng),
+        };
         for channels in [16, 1_024, 16_384, 65_535] {
             for (weighting, weights) in weightings {
-                let title = format!(
-                    "channels: {}, {channels}, {weights}",
-                    wiring.map_or("CMU", Wiring::name)
-                );
-                let has_runs = !matches!(wiring, Some(Wiring::Scattered | Wiring::IntoEight));
-                if !report.wants(&title)
-                    || (weighting == Weighting::PerRun && !(has_runs && channels == 16_384))
-                {
+                if weighting == Weighting::PerRun && !(has_runs && channels == 16_384) {
                     continue;
                 }
-                let variants = match (wiring, &cmu) {
-                    (Some(wiring), _) => {
-                        Workload::variants(channels, weighting, |channels, rng| {
-                            wiring.runs(channels, rng)
-                        })
+                let variants = LazyCell::new(|| Workload::variants(channels, weighting, runs));
+                for &backend in backends {
+                    let name = wiring.map_or("CMU", Wiring::name);
+                    let title = format!("channels: {name}, {channels}, {weights}, {backend}");
+                    if report.wants(&title) {
+                        let aims = weighting == Weighting::PerInput;
+                        let targets = aims.then(|| Targets::of(wiring, channels, backend));
+                        race(report, &title, &variants, backend, targets.unwrap_or_default());
                     }
-                    (None, Some(cmu)) => {
-                        Workload::variants(channels, weighting, |channels, rng| {
-                            cmu.runs(channels, rng)
-                        })
-                    }
-                    (None, None) => continue,
-                };
-                let aims = backend == Backend::best() && weighting != Weighting::PerRun;
-                race(
-                    report,
-                    &title,
-                    &variants,
-                    backend,
-                    if aims { targets(wiring, channels) } else { [None; 3] },
-                );
+                }
             }
         }
     }
-    tiny_call(report, backend);
+    backends.iter().for_each(|&backend| tiny_call(report, backend));
     Ok(())
 }
 
-/// For `Accumulator`, `Plan` and `Plan` reordered.
-fn targets(wiring: Option<Wiring>, channels: usize) -> [Option<f64>; 3] {
-    match (wiring, channels) {
-        (Some(Wiring::Scattered), 16_384) => [Some(0.95), Some(0.95), Some(2.5)],
-        (Some(Wiring::Tracks), 16_384) => [Some(1.3), Some(2.2), Some(3.5)],
-        (Some(Wiring::Layers), 16_384) => [Some(3.0), Some(4.0), Some(5.0)],
-        _ => [(channels >= 1_024).then_some(0.95), None, None],
+/// The speed-ups that the tiers aim for.
+#[derive(Default)]
+struct Targets {
+    /// Of `Accumulator`, `Plan` and a reordered plan, over the rival.
+    over_rival: [Option<f64>; 3],
+    /// Of `Plan`, a reordered plan and a packed one, over scalar columns.
+    over_columns: [Option<f64>; 3],
+    /// Of a packed plan, over the limit.
+    over_limit: Option<f64>,
+}
+
+impl Targets {
+    fn of(wiring: Option<Wiring>, channels: usize, backend: Backend) -> Self {
+        let vectors = [Backend::Portable, Backend::Avx2, Backend::Avx512];
+        let Some(width) = vectors.iter().position(|&known| known == backend) else {
+            return Self::default();
+        };
+        let by_tier = match wiring {
+            Some(Wiring::Scattered) => [[0.95, 1.05, 1.1], [0.95, 1.0, 1.0], [1.7, 2.2, 2.6]],
+            Some(Wiring::Tracks) => [[0.9, 0.9, 1.0], [0.9, 1.1, 1.3], [1.4, 1.9, 2.2]],
+            Some(Wiring::Layers | Wiring::ShiftedLayers) => {
+                [[0.7, 0.7, 0.75], [0.9, 1.0, 1.1], [1.0, 1.4, 1.5]]
+            }
+            _ => return Self::default(),
+        };
+        match channels {
+            16_384 => Self {
+                over_rival: by_tier.map(|by_width| Some(by_width[width])),
+                over_columns: [None, None, Some([2.8, 6.0, 6.5][width])],
+                over_limit: (backend == Backend::Avx2).then_some(1.0 / 1.5),
+            },
+            65_535 => Self { over_columns: [Some(0.95); 3], ..Self::default() },
+            _ => Self::default(),
+        }
     }
 }
 
@@ -90,33 +112,38 @@ fn race(
     title: &str,
     variants: &[Workload],
     backend: Backend,
-    targets: [Option<f64>; 3],
+    targets: Targets,
 ) {
+    const COLUMNS: &str = "scalar columns";
+    const LIMIT: &str = "the limit";
     let answers = answers(variants);
     macro_rules! entry {
-        ($name:literal, $tolerance:expr, $blend:expr) => {
+        ($name:expr, $tolerance:expr, $blend:expr) => {
             Entry::new($name, checked($name, &answers, $tolerance, $blend))
         };
     }
-    let mut entries = vec![
-        entry!("scalar columns", 0.0, scalar_columns(variants)),
+    let planned = |name: &str, layout: Layout| {
+        Entry::new(name, plan(variants, &answers, backend, layout))
+            .also_over(COLUMNS, targets.over_columns[layout as usize])
+    };
+    let wide = matches!(backend, Backend::Avx2 | Backend::Avx512);
+    let slices = if wide { slice_loop_on_avx2 } else { DEFAULT_SLICE_LOOP };
+    let entries = vec![
+        entry!(COLUMNS, 0.0, scalar_columns(variants)),
+        entry!("slice loop", 0.0, slice_loop(variants, slices)).rival(),
         entry!("structs with a match", OTHER_ORDER, array_of_structs(variants)),
         entry!("sprs, weights fixed", OTHER_ORDER, sparse_matrix(variants)),
+        entry!("Accumulator", 0.0, accumulator(variants, backend)).aiming(targets.over_rival[0]),
+        planned("Plan", Layout::Callers).aiming(targets.over_rival[1]),
+        planned("Plan, reordered", Layout::Reordered).aiming(targets.over_rival[2]),
+        planned("Plan, packed", Layout::Packed).also_over(LIMIT, targets.over_limit),
+        Entry::new(LIMIT, frames(answers[0].clone(), limit(variants))),
     ];
-    if backend == Backend::Avx512 {
-        entries.push(entry!("hardware scatter", 0.0, accumulator(variants, backend, true)));
-    }
-    entries.extend([
-        entry!("Accumulator", 0.0, accumulator(variants, backend, false)).aiming(targets[0]),
-        entry!("Plan", 0.0, plan(variants, backend, false)).aiming(targets[1]),
-        entry!("Plan, reordered", 0.0, plan(variants, backend, true)).aiming(targets[2]),
-        Entry::new("the limit", frames(answers[0].clone(), limit(variants))),
-    ]);
     report.race(title, "input", Workload::mean_inputs(variants), entries);
 }
 
 fn tiny_call(report: &mut Report, backend: Backend) {
-    let title = "channels: 3 inputs into 2";
+    let title = &format!("channels: 3 inputs into 2, {backend}");
     if !report.wants(title) {
         return;
     }

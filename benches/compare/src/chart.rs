@@ -3,9 +3,9 @@
 use crate::report::Report;
 
 const PANELS: [&str; 6] = [
-    "channels: scattered, 16384, weights per input",
-    "channels: tracks, 16384, weights per input",
-    "channels: layers, 16384, weights per input",
+    "channels: scattered, 16384, weights per input, avx2",
+    "channels: tracks, 16384, weights per input, avx2",
+    "channels: layers, 16384, weights per input, avx2",
     "poses: 67 joints, 4 layers, plain",
     "poses: 67 joints, model matrices",
     "poses: 67 joints, whole frame",
@@ -33,7 +33,11 @@ pub fn svg(report: &Report) -> String {
     for (column, titles) in PANELS.chunks(3).enumerate() {
         let (left, mut y) = (10 + column * PANEL_WIDTH, 50);
         for title in titles {
-            let rows: Vec<_> = report.rows.iter().filter(|row| row.race == *title).collect();
+            let rows: Vec<_> = report
+                .rows
+                .iter()
+                .filter(|row| row.race == *title && !row.contender.contains(" / "))
+                .collect();
             let Some(unit) = rows.first().map(|row| row.unit) else { continue };
             let slowest = rows.iter().map(|row| row.nanoseconds).fold(0.0, f64::max);
             body += &text(left, y, "font-weight=\"bold\"", &format!("{title} (ns per {unit})"));

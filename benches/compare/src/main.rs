@@ -30,7 +30,7 @@ struct Options {
     /// Run everything this many times; the summary, CSV and chart then hold the medians
     #[arg(long, value_name = "N", default_value = "1")]
     repeat: NonZeroUsize,
-    /// The back end for channels, and for pose races that name none [default: the best]
+    /// The one back end for channels [default: each with vectors], and for pose races that name none
     #[arg(long, value_parser = backend)]
     backend: Option<Backend>,
     /// Also write every time and ratio as CSV
@@ -52,8 +52,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let options = Options::parse();
     let backend = options.backend.unwrap_or_else(Backend::best);
     let mut report = Report::new(backend, options.only, options.check);
+    let with_vectors =
+        || Backend::available().filter(|&backend| backend != Backend::Scalar).collect();
+    let channel_backends: Vec<_> = options.backend.map_or_else(with_vectors, |only| vec![only]);
     for _ in 0..options.repeat.get() {
-        channels::race_all(&mut report, backend)?;
+        channels::race_all(&mut report, &channel_backends)?;
         poses::race_all(&mut report, backend);
     }
     report.keep_medians(options.repeat.get());

@@ -11,14 +11,28 @@ pub struct Entry<'a> {
     name: String,
     frame: Frame<'a>,
     target: Option<f64>,
+    is_rival: bool,
+    /// Other contenders to report this one against, each with a target.
+    also_over: Vec<(&'static str, Option<f64>)>,
 }
 
 impl<'a> Entry<'a> {
     pub fn new(name: impl Into<String>, frame: Frame<'a>) -> Self {
-        Self { name: name.into(), frame, target: None }
+        Self { name: name.into(), frame, target: None, is_rival: false, also_over: Vec::new() }
     }
 
-    /// The speed-up over the first contender that this one aims for.
+    /// Speed-ups are over the first contender, or over the fastest of it and those marked so.
+    pub fn rival(self) -> Self {
+        Self { is_rival: true, ..self }
+    }
+
+    /// Adds a row for the speed-up over the contender named `other`.
+    pub fn also_over(mut self, other: &'static str, target: Option<f64>) -> Self {
+        self.also_over.push((other, target));
+        self
+    }
+
+    /// The speed-up that this contender aims for.
     pub fn aiming(self, target: Option<f64>) -> Self {
         Self { target, ..self }
     }
@@ -77,26 +91,25 @@ impl Report {
         }
         let times = race(&mut entries.iter_mut().map(|entry| &mut entry.frame).collect::<Vec<_>>());
         println!("\n{title}");
-        for (entry, time) in entries.into_iter().zip(&times) {
-            let (nanoseconds, speed_up) = (time / units, times[0] / time);
-            let verdict = entry.target.map_or(String::new(), |target| {
-                format!(
-                    "  target {target:.2}x {}",
-                    if speed_up < target { "MISSED" } else { "met" }
-                )
+        let timed = || entries.iter().zip(times.iter().copied());
+        let rivals = timed().filter(|(entry, _)| entry.is_rival);
+        let rival = rivals.map(|(_, time)| time).fold(times[0], f64::min);
+        let mut add_row = |contender: String, time: f64, over: f64, target: Option<f64>| {
+            let (nanoseconds, speed_up) = (time / units, over / time);
+            let verdict = target.map_or(String::new(), |target| {
+                let outcome = if speed_up < target { "MISSED" } else { "met" };
+                format!("  target {target:.2}x {outcome}")
             });
-            println!(
-                "  {:24} {nanoseconds:8.3} ns per {unit:5} {speed_up:6.2}x{verdict}",
-                entry.name
-            );
-            self.rows.push(Row {
-                race: title.to_owned(),
-                contender: entry.name,
-                unit,
-                nanoseconds,
-                speed_up,
-                target: entry.target,
-            });
+            println!("  {contender:34} {nanoseconds:8.3} ns per {unit:5} {speed_up:6.2}x{verdict}");
+            let race = title.to_owned();
+            self.rows.push(Row { race, contender, unit, nanoseconds, speed_up, target });
+        };
+        for (entry, time) in timed() {
+            add_row(entry.name.clone(), time, rival, entry.target);
+            for &(other, target) in &entry.also_over {
+                let (_, over) = timed().find(|(entry, _)| entry.name == other).expect("it raced");
+                add_row(format!("{} / {other}", entry.name), time, over, target);
+            }
         }
     }
 

@@ -50,7 +50,7 @@ impl<'a> Channels<'a> {
             // Stopping early keeps this a plain loop, with no vector set-up.
             channels.iter().all(|&channel| usize::from(channel) < limit)
         } else {
-            usize::from(highest(cpu, channels)) < limit
+            limit > 0 && none_above(cpu, channels, (limit - 1).try_into().unwrap_or(u16::MAX))
         };
         if in_range { Ok(Self { channels, limit }) } else { Err(out_of_range(channels, limit)) }
     }
@@ -67,24 +67,25 @@ impl<'a> Channels<'a> {
 }
 
 #[inline(never)]
-fn highest(cpu: Cpu, channels: &[u16]) -> u16 {
-    struct Highest<'a>(&'a [u16]);
+fn none_above(cpu: Cpu, channels: &[u16], highest: u16) -> bool {
+    struct NoneAbove<'a>(&'a [u16], u16);
 
-    impl Kernel for Highest<'_> {
-        type Output = u16;
+    impl Kernel for NoneAbove<'_> {
+        type Output = bool;
 
-        /// The compiler vectorises this with the back end's instructions.
+        /// The compiler vectorises this. Every back end can subtract with saturation, but SSE2 has
+        /// no unsigned maximum.
         #[inline(always)]
-        fn run<I: Isa>(self) -> u16 {
-            let mut highest = 0;
+        fn run<I: Isa>(self) -> bool {
+            let mut excess = 0;
             for &channel in self.0 {
-                highest = highest.max(channel);
+                excess |= channel.saturating_sub(self.1);
             }
-            highest
+            excess == 0
         }
     }
 
-    cpu.run(Highest(channels))
+    cpu.run(NoneAbove(channels, highest))
 }
 
 #[cold]
@@ -154,6 +155,12 @@ impl<'a, V> Batch<'a, V> {
             Weights::PerInput(weights) => BatchWeights::PerInput(weights),
         };
         Ok(Self { channels, values, weights })
+    }
+
+    /// Whether there is a weight for each input.
+    #[inline(always)]
+    pub fn has_weight_column(&self) -> bool {
+        matches!(self.weights, BatchWeights::PerInput(_))
     }
 
     /// The channels. Panics unless they were checked against at most `count`.

@@ -1,6 +1,7 @@
 //! Where a pass reads its initial values and writes its results.
 
 use core::marker::PhantomData;
+use core::ops::Range;
 
 use crate::error::{Fault, check_length};
 
@@ -38,6 +39,20 @@ impl<V> CheckedOutput<'_, V> {
     #[inline(always)]
     pub fn channel_count(&self) -> usize {
         self.count
+    }
+
+    /// Makes the results of `channels` their initial values.
+    #[inline(always)]
+    pub fn copy_initial(&self, channels: Range<usize>) {
+        assert!(channels.end <= self.count);
+        if !channels.is_empty() && self.initial != self.out {
+            // SAFETY: the assertion found these channels. Unless the two sides are the same slice,
+            // they come from a shared and an exclusive borrow, and so do not overlap.
+            unsafe {
+                let from = self.initial.add(channels.start);
+                self.out.add(channels.start).copy_from_nonoverlapping(from, channels.len());
+            }
+        }
     }
 
     /// The initial values and the results. Panics unless each is valid for `count` values.

@@ -17,4 +17,4 @@ pub(crate) use mode::for_each_mode;
 pub use number::Number;
 pub use rotation::Rotation;
 pub use steps::Rule;
-pub(crate) use steps::{FloatOf, Planes, Vector};
+pub(crate) use steps::{FloatOf, Known, Planes, Vector};

@@ -11,7 +11,7 @@
 use core::marker::PhantomData;
 
 use super::mode::Mode;
-use super::steps::{Planes, Rule, Vector};
+use super::steps::{Known, Planes, Rule, Vector};
 use super::weight::Weight;
 use crate::simd::{Isa, Lanes, Value};
 
@@ -98,17 +98,33 @@ impl<V: Value> Rule for Number<V> {
 
     #[inline(always)]
     fn settle<I: Isa>(
+        state: Self::State<I>,
+        initial: Planes<Self, I>,
+        threshold: Vector<Self, I>,
+    ) -> Self::State<I> {
+        Self::settle_knowing::<I>(Known::default(), state, initial, threshold)
+    }
+
+    #[inline(always)]
+    fn settle_knowing<I: Isa>(
+        known: Known,
         mut state: Self::State<I>,
         mut initial: Planes<Self, I>,
         threshold: Vector<Self, I>,
     ) -> Self::State<I> {
-        let [absolute, absolute_total, relative, relative_total, ..] = state;
+        let [mut sum, mut total, relative, relative_total, ..] = state;
         let initial = initial.as_mut()[0];
-        let total = absolute_total + relative_total;
-        let share = relative_total + (threshold - total).at_least(Lanes::zero());
-        let sum = Weight::of(Mode::Absolute, share).add(absolute + relative, initial);
-        let mean = sum / total.at_least(threshold);
-        state[0] = Lanes::select(total.equals(Lanes::zero()), initial, mean);
+        let share = if known.no_relative_inputs {
+            threshold - total
+        } else {
+            (sum, total) = (sum + relative, total + relative_total);
+            relative_total + (threshold - total).at_least(Lanes::zero())
+        };
+        state[0] = Weight::of(Mode::Absolute, share).add(sum, initial) / total.at_least(threshold);
+        // With no weight that is `T·I / T`, which is exact if `T` is one.
+        if !known.threshold_is_one {
+            state[0] = Lanes::select(total.equals(Lanes::zero()), initial, state[0]);
+        }
         state
     }
 

@@ -12,6 +12,13 @@ pub type Vector<R, I> = LanesOf<<R as Rule>::Value, I>;
 /// A value of a rule in each lane.
 pub type Planes<R, I> = <<R as Rule>::Value as Value>::Planes<I>;
 
+/// What a driver knows about every lane.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Known {
+    pub no_relative_inputs: bool,
+    pub threshold_is_one: bool,
+}
+
 /// One kind's blend, for a channel in each lane. A driver takes these steps in order:
 ///
 /// ```text
@@ -52,6 +59,17 @@ pub trait Rule: Copy + Debug + Send + Sync + 'static {
         initial: Planes<Self, I>,
         threshold: Vector<Self, I>,
     ) -> Self::State<I>;
+
+    /// `settle`, with any steps left out that `known` makes needless. The bits are the same.
+    #[inline(always)]
+    fn settle_knowing<I: Isa>(
+        _known: Known,
+        state: Self::State<I>,
+        initial: Planes<Self, I>,
+        threshold: Vector<Self, I>,
+    ) -> Self::State<I> {
+        Self::settle::<I>(state, initial, threshold)
+    }
 
     /// Applies the overrides, if `fold` only collected them. It may be skipped if there were none.
     #[inline(always)]

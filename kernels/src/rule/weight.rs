@@ -17,8 +17,8 @@ impl<L: Lanes> Weight<L> {
     /// Zero and NaN are dead, and so is a negative weight unless it is additive.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn of(mode: Mode, value: L) -> Self {
-        let size = if matches!(mode, Mode::Additive) { value.abs() } else { value };
-        Self { value, live: L::zero().less(size) }
+        let additive = matches!(mode, Mode::Additive);
+        Self { value, live: if additive { value.is_nonzero() } else { L::zero().less(value) } }
     }
 
     /// The share of the initial value, `max(0, T − W)`.

@@ -164,6 +164,7 @@ unsafe impl Lanes for F32 {
         }
         fn any(mask: Self) -> bool { _mm256_movemask_ps(mask.0) != 0 }
         fn less(self, other: Self) -> Self { Self(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, other.0)) }
+        fn is_nonzero(self) -> Self { Self(_mm256_cmp_ps::<_CMP_NEQ_OQ>(self.0, _mm256_setzero_ps())) }
         fn is_zero_or_nan(self) -> Self { Self(_mm256_cmp_ps::<_CMP_EQ_UQ>(self.0, _mm256_setzero_ps())) }
         fn at_most(self, other: Self) -> Self { Self(_mm256_cmp_ps::<_CMP_LE_OQ>(self.0, other.0)) }
         fn equals(self, other: Self) -> Self { Self(_mm256_cmp_ps::<_CMP_EQ_OQ>(self.0, other.0)) }

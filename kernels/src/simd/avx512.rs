@@ -122,6 +122,7 @@ unsafe impl Lanes for F32 {
         fn splat(value: f64) -> Self { Self(_mm512_set1_ps(value as f32)) }
         fn spread(self, bits: u32) -> Self { Self(_mm512_mask_expand_ps(hidden_zero(), bits as u16, self.0)) }
         fn less(self, other: Self) -> u16 { _mm512_cmp_ps_mask::<_CMP_LT_OQ>(self.0, other.0) }
+        fn is_nonzero(self) -> u16 { _mm512_cmp_ps_mask::<_CMP_NEQ_OQ>(self.0, _mm512_setzero_ps()) }
         fn is_zero_or_nan(self) -> u16 { _mm512_cmp_ps_mask::<_CMP_EQ_UQ>(self.0, _mm512_setzero_ps()) }
         fn at_most(self, other: Self) -> u16 { _mm512_cmp_ps_mask::<_CMP_LE_OQ>(self.0, other.0) }
         fn equals(self, other: Self) -> u16 { _mm512_cmp_ps_mask::<_CMP_EQ_OQ>(self.0, other.0) }

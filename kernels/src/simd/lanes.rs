@@ -162,9 +162,15 @@ pub unsafe trait Lanes:
         self.flip(self.abs())
     }
 
+    /// False for NaN.
+    #[inline(always)]
+    fn is_nonzero(self) -> Self::Mask {
+        Self::zero().less(self.abs())
+    }
+
     #[inline(always)]
     fn is_zero_or_nan(self) -> Self::Mask {
-        !Self::zero().less(self.abs())
+        !self.is_nonzero()
     }
 
     /// The larger, or `self` if either is NaN.

@@ -82,6 +82,11 @@ macro_rules! lanes {
                 unsafe fn load(from: *const $float) -> Self { from.cast::<Self>().read_unaligned() }
                 unsafe fn store(self, to: *mut $float) { to.cast::<Self>().write_unaligned(self) }
                 unsafe fn load_first(from: *const $float, count: usize) -> Self {
+                    if count == 1 {
+                        let mut lanes = [0.0; $width];
+                        lanes[0] = *from;
+                        return Self::from_array(lanes);
+                    }
                     if $width > 2 && count == 2 {
                         return cast([from.cast::<u64>().read_unaligned(), 0]);
                     }

@@ -85,8 +85,8 @@ impl<K: Kind> Scene<K> {
     /// From flat columns, from a slice per batch, reordered and packed.
     fn planned(&self, cpu: Cpu, strategy: Strategy) -> [Vec<u8>; 4] {
         let wiring: Vec<_> = self.batches.iter().map(|it| (it.mode, &*it.channels)).collect();
-        let mut plan = Plan::<K>::new(self.initial.len(), &wiring, strategy).unwrap();
-        plan.cpu = cpu;
+        let mut plan = Plan::<K>::new(self.initial.len(), &wiring).unwrap();
+        plan.set_cpu(cpu, strategy);
         let run = |plan: &Plan<K>,
                    values: Values<K::Value>,
                    per_input: &[f32],
@@ -152,6 +152,7 @@ fn every_driver_matches_scalar<K: Kind>(value: fn(&mut Rng) -> K::Value) {
         for cpu in cpus() {
             let mut results = vec![scene.accumulated(cpu, false), scene.accumulated(cpu, true)];
             results.extend(scene.planned(cpu, Strategy::Segments));
+            results.extend(scene.planned(cpu, Strategy::Ragged));
             results.extend(scene.planned(cpu, Strategy::OneShot));
             results.push(scene.tiled(cpu));
             let differing = results.iter().position(|result| *result != expected);

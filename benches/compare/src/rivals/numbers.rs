@@ -3,8 +3,20 @@
 use blendlane::Mode;
 use sprs::{CsMatI, TriMatI};
 
+use crate::support::columns::ScalarColumns;
+use crate::support::slices::{self, Runs};
 use crate::support::tiers::Blend;
 use crate::support::workload::Workload;
+
+#[multiversion::multiversion(targets("x86_64+avx2"))]
+pub fn slice_loop_on_avx2(
+    columns: &mut ScalarColumns,
+    workload: &Workload,
+    runs: &Runs,
+    out: &mut [f32],
+) {
+    slices::blend(columns, workload, runs, out);
+}
 
 #[derive(Clone, Copy)]
 pub struct Input {

@@ -7,7 +7,7 @@ use core::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::boundaries::{Runs, WINDOW};
+use super::boundaries::{WINDOW, find_runs, for_each_run};
 use crate::aligned::{Aligned, filled};
 use crate::channel::batch::Batch;
 use crate::channel::output::CheckedOutput;
@@ -158,16 +158,16 @@ impl<R: Rule> Kernel for Fold<'_, R> {
         }
         for start in (0..channels.len()).step_by(WINDOW) {
             let window = start..channels.len().min(start + WINDOW);
-            let Some(runs) = Runs::find::<I>(channels, window.clone(), SHORTEST_RUN) else {
+            let Some(ends) = find_runs::<I>(&channels[window.clone()], SHORTEST_RUN) else {
                 frame.fold_one_by_one(mode, batch, window);
                 continue;
             };
-            for run in runs {
+            for_each_run!(run in ends, start => {
                 for first in run.clone().step_by(width) {
-                    // SAFETY: this is at most a vector of a run that `Runs` found.
+                    // SAFETY: this is at most a vector of a run that `find_runs` found.
                     unsafe { frame.fold::<I>(mode, batch, first..run.end.min(first + width)) };
                 }
-            }
+            });
         }
     }
 }

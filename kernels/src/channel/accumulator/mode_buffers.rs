@@ -9,7 +9,7 @@ use crate::channel::output::CheckedOutput;
 use crate::checked::Threshold;
 use crate::dispatch::Cpu;
 use crate::rule::number::{empty, sum_count};
-use crate::rule::{Mode, Number, Rule, for_each_mode};
+use crate::rule::{Known, Mode, Number, Rule, for_each_mode};
 use crate::simd::{BLOCK, Isa, Kernel, Lanes, LanesOf, Value, prefetch_all};
 
 /// Below this many inputs, entering a vector back end costs more than it saves.
@@ -94,8 +94,10 @@ impl<V: Value> ModeBuffers<V> {
     pub fn add(&mut self, cpu: Cpu, mode: Mode, batch: &Batch<V>) {
         if batch.values().len() < FEW_INPUTS || cpu == Cpu::SCALAR {
             self.add_one_by_one(mode, batch);
+        } else if batch.has_weight_column() {
+            cpu.run(Add::<V, true> { buffers: self, mode, batch });
         } else {
-            cpu.run(Add { buffers: self, mode, batch });
+            cpu.run(Add::<V, false> { buffers: self, mode, batch });
         }
     }
 
@@ -127,22 +129,25 @@ impl<V: Value> ModeBuffers<V> {
     }
 }
 
-struct Add<'a, V: Value> {
+/// Each form of weights has a kernel of its own, which then has no branch on them.
+struct Add<'a, V: Value, const PER_INPUT: bool> {
     buffers: &'a mut ModeBuffers<V>,
     mode: Mode,
     batch: &'a Batch<'a, V>,
 }
 
-impl<V: Value> Kernel for Add<'_, V> {
+impl<V: Value, const PER_INPUT: bool> Kernel for Add<'_, V, PER_INPUT> {
     type Output = ();
 
     #[inline(always)]
     fn run<I: Isa>(self) {
-        let Self { buffers, mode, batch } = self;
+        let Self { buffers, mode, batch: &batch } = self;
         if const { LanesOf::<V, I>::WIDTH == 1 } {
-            buffers.add_one_by_one(mode, batch);
+            buffers.add_one_by_one(mode, &batch);
+        } else if batch.has_weight_column() != PER_INPUT {
+            unreachable!("`ModeBuffers::add` chose the kernel by the weights");
         } else {
-            with_scatter_add!(buffers, mode, *batch, |add| add.add_all::<I>());
+            with_scatter_add!(buffers, mode, batch, |add| add.add_all::<I>());
         }
     }
 }
@@ -186,6 +191,10 @@ impl<V: Value> Kernel for Combine<'_, V> {
         let (initial, out) = output.pointers(channels);
         let (floats, cells) = (buffers.floats.as_mut_ptr(), buffers.cells);
         let used = core::mem::take(&mut buffers.used);
+        let known = Known {
+            no_relative_inputs: !used[Mode::Relative as usize],
+            threshold_is_one: threshold.is_one(),
+        };
         let threshold = Lanes::splat(threshold.get().into());
         let mut first = 0;
         while first < channels {
@@ -202,7 +211,7 @@ impl<V: Value> Kernel for Combine<'_, V> {
             // SAFETY: `pointers` found a value for each channel, and `count` are left.
             unsafe {
                 let initial = V::read::<I>(initial.add(first), count);
-                state = Number::<V>::settle::<I>(state, initial, threshold);
+                state = Number::<V>::settle_knowing::<I>(known, state, initial, threshold);
                 if used[Mode::Override as usize] {
                     state = Number::<V>::apply_overrides::<I>(state);
                 }

@@ -14,7 +14,9 @@
 use core::mem::MaybeUninit;
 use core::ops::Range;
 
-use super::boundaries::{Runs, WINDOW};
+use bytemuck::Zeroable;
+
+use super::boundaries::{WINDOW, find_runs, for_each_run};
 use crate::channel::batch::Batch;
 use crate::rule::Mode;
 use crate::rule::number::{self, Term, sum_count};
@@ -26,6 +28,8 @@ const SHORTEST_RUN: usize = 4;
 const INPUTS_AHEAD: usize = 256;
 /// How many inputs ahead the cells of runs are prefetched.
 const CELLS_AHEAD: usize = 64;
+
+type Pair<V> = <<V as Value>::Float as Float>::Pair;
 
 /// A batch, and the buffer that it is added to.
 pub(super) struct ScatterAdd<'a, V: Value> {
@@ -50,20 +54,22 @@ impl<'a, V: Value> ScatterAdd<'a, V> {
         let count = self.channels.len();
         for start in (0..count).step_by(WINDOW) {
             let window = start..count.min(start + WINDOW);
-            let Some(runs) = Runs::find::<I>(self.channels, window.clone(), SHORTEST_RUN) else {
+            let Some(ends) = find_runs::<I>(&self.channels[window.clone()], SHORTEST_RUN) else {
                 // SAFETY: the window ends within the batch.
                 unsafe { self.add_scattered::<I>(window) };
                 continue;
             };
-            for run in runs {
-                if let Some(&later) = self.channels.get(run.start + CELLS_AHEAD) {
-                    let cell = self.cells.wrapping_add(usize::from(later) * sum_count(self.mode));
-                    prefetch(cell);
-                    prefetch(cell.wrapping_byte_add(64));
+            let ahead = CELLS_AHEAD.min(count - window.end);
+            for_each_run!(run in ends, start => {
+                // SAFETY: `find_runs` found these inputs to be a run, and `ahead` more follow the
+                // window.
+                unsafe {
+                    let later = self.cell_of(run.start + ahead);
+                    prefetch(later);
+                    prefetch(later.wrapping_byte_add(64));
+                    self.add_run::<I>(run);
                 }
-                // SAFETY: `Runs` found these inputs of the batch to be a run.
-                unsafe { self.add_run::<I>(run) };
-            }
+            });
         }
     }
 
@@ -72,7 +78,7 @@ impl<'a, V: Value> ScatterAdd<'a, V> {
     pub fn add_one_by_one(&self) {
         for input in 0..self.channels.len() {
             // SAFETY: the loop stays within the batch.
-            unsafe { self.add_one(input) };
+            unsafe { self.add_one::<Scalar>(input, self.cell_of(input)) };
         }
     }
 
@@ -84,18 +90,17 @@ impl<'a, V: Value> ScatterAdd<'a, V> {
         // SAFETY: a run's cells are consecutive, and `new` was given a spare block for its last
         // vector. That vector reads no further than the batch's end.
         unsafe {
-            let mut cells = self.cell_of(first);
-            while inputs.end - first >= width {
-                self.batch.prefetch(first + INPUTS_AHEAD);
+            let size = sum_count(self.mode);
+            let cells = self.cell_of(first).wrapping_sub(first * size);
+            while first + width <= inputs.end {
                 let (value, weight) = self.read::<I>(first, width);
-                self.add_vector(cells, value, weight);
-                (first, cells) = (first + width, cells.add(width * sum_count(self.mode)));
+                self.add_vector(cells.wrapping_add(first * size), value, weight);
+                first += width;
             }
-            let left = inputs.end - first;
+            let (left, cells) = (inputs.end - first, cells.wrapping_add(first * size));
             if left == 1 {
-                self.add_one(first);
+                self.add_one::<I>(first, cells);
             } else if left > 1 {
-                self.batch.prefetch(first + INPUTS_AHEAD);
                 let (value, weight) = self.read::<I>(first, width.min(self.channels.len() - first));
                 // Lanes past the run get weight zero, so their cells keep their sums.
                 self.add_vector(cells, value, weight.keep(LanesOf::<V, I>::mask(low_bits(left))));
@@ -107,7 +112,6 @@ impl<'a, V: Value> ScatterAdd<'a, V> {
     /// The batch has `inputs`.
     #[inline(always)]
     unsafe fn add_scattered<I: Isa>(&self, inputs: Range<usize>) {
-        type Pair<V> = <<V as Value>::Float as Float>::Pair;
         let (mode, size, width) = (self.mode, sum_count(self.mode), LanesOf::<V, I>::WIDTH);
         let mut staged = [MaybeUninit::<[V::Float; 2 * BLOCK]>::uninit(); 2];
         let amounts = staged.as_mut_ptr().cast::<V::Float>();
@@ -143,19 +147,28 @@ impl<'a, V: Value> ScatterAdd<'a, V> {
                 first += BLOCK;
             }
             for input in first..inputs.end {
-                self.add_one(input);
+                self.add_one::<I>(input, self.cell_of(input));
             }
         }
     }
 
     /// # Safety
-    /// The batch has `input`.
+    /// The batch has `input`, and `cell` is its cell.
     #[inline(always)]
-    unsafe fn add_one(&self, input: usize) {
-        // SAFETY: the input exists, and a scalar vector covers one cell.
+    unsafe fn add_one<I: Isa>(&self, input: usize, cell: *mut V::Float) {
+        // SAFETY: only that input and that cell are touched, and `floats` has one for each read.
         unsafe {
             let (value, weight) = self.read::<Scalar>(input, 1);
-            self.add_vector(self.cell_of(input), value, weight);
+            if LanesOf::<V, I>::WIDTH == 1 {
+                return self.add_vector(cell, value, weight);
+            }
+            // One lane of a vector masks with no branch, and updates both sums at once.
+            let (mut floats, size) = ([V::Float::zeroed(); 2], sum_count(self.mode));
+            value.store(&raw mut floats[0]);
+            weight.store(&raw mut floats[1]);
+            let value = Pair::<V>::load_first(&floats[0], 1);
+            let [term, _] = self.terms_by_cell(value, Lanes::load_first(&floats[1], 1));
+            term.applied_to(self.mode, Lanes::load_some(cell, size)).store_some(cell, size);
         }
     }
 

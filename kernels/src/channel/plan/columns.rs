@@ -1,5 +1,7 @@
 //! A frame's values and weights, once their lengths have been checked.
 
+use core::marker::PhantomData;
+
 use super::wiring::{BatchRange, Counts};
 use crate::channel::batch::Weights;
 use crate::error::{Fault, check_length};
@@ -31,18 +33,63 @@ unsafe impl<V> Send for Origin<V> {}
 // SAFETY: nothing reads through an origin without exclusive access to the scratch that holds it.
 unsafe impl<V> Sync for Origin<V> {}
 
-#[derive(Clone, Copy)]
-enum ValueSource<'a, V> {
-    Flat(&'a [V]),
-    PerBatch(&'a [Origin<V>]),
+/// What a fused driver knows about its columns when it is compiled. Each thing that it does not
+/// know costs a branch in every row.
+pub(super) trait Form: Copy {
+    /// Whether the values are known to be flat.
+    const FLAT: bool;
+    /// Whether there is a weight for each input, if that is known.
+    const PER_INPUT: Option<bool>;
 }
+
+macro_rules! forms {
+    ($($name:ident: $flat:expr, $per_input:expr;)+) => {$(
+        #[derive(Clone, Copy)]
+        pub(super) struct $name;
+
+        impl Form for $name {
+            const FLAT: bool = $flat;
+            const PER_INPUT: Option<bool> = $per_input;
+        }
+    )+};
+}
+
+forms! {
+    Any: false, None;
+    FlatPerInput: true, Some(true);
+    FlatPerBatch: true, Some(false);
+}
+
+/// Evaluates `$body` with `$columns` in the most definite form that `$rule` is compiled for. Only
+/// numbers fold quickly enough for the branches to matter.
+macro_rules! with_form {
+    ($rule:ty, $columns:ident => $body:expr) => {{
+        use $crate::channel::plan::columns::{FlatPerBatch, FlatPerInput};
+        if !<$rule>::IS_NUMBER {
+            $body
+        } else if let Some($columns) = &$columns.in_form::<FlatPerInput>() {
+            $body
+        } else if let Some($columns) = &$columns.in_form::<FlatPerBatch>() {
+            $body
+        } else {
+            $body
+        }
+    }};
+}
+pub(super) use with_form;
 
 /// A value for each input of `counts`, and weights that fit it.
 #[derive(Clone, Copy)]
-pub(super) struct Columns<'a, V> {
+pub(super) struct Columns<'a, V, F = Any> {
     counts: Counts,
-    values: ValueSource<'a, V>,
-    weights: Weights<'a>,
+    /// The flat values, unless there are `origins`.
+    values: *const V,
+    origins: Option<&'a [Origin<V>]>,
+    /// One for each input if `per_input`. Otherwise that of a batch is at `batch & batch_mask`.
+    weights: &'a [f32],
+    per_input: bool,
+    batch_mask: u32,
+    form: PhantomData<(F, &'a [V])>,
 }
 
 impl<'a, V> Columns<'a, V> {
@@ -52,14 +99,14 @@ impl<'a, V> Columns<'a, V> {
         counts: Counts,
         batches: Option<&[BatchRange]>,
         values: Values<'v, V>,
-        weights: &Weights<'a>,
+        weights: &'a Weights<'a>,
         origins: &'a mut [Origin<V>],
     ) -> Result<Self, Fault> {
         weights.check(counts.batches, counts.inputs)?;
-        let values = match values {
+        let (values, origins) = match values {
             Values::Flat(values) => {
                 check_length("values", counts.inputs, values.len())?;
-                ValueSource::Flat(values)
+                (values.as_ptr(), None)
             }
             Values::Batches(count, values_of) => {
                 let batches = batches.ok_or(Fault::Reordered)?;
@@ -72,74 +119,89 @@ impl<'a, V> Columns<'a, V> {
                     }
                     *origin = Origin(values.as_ptr().wrapping_sub(inputs.start));
                 }
-                ValueSource::PerBatch(origins)
+                // Prefetches use this for every batch, which is right if they lie end to end.
+                (origins.first().map_or(core::ptr::null(), |first| first.0), Some(&*origins))
             }
         };
-        Ok(Self { counts, values, weights: *weights })
+        let (weights, per_input, batch_mask) = match weights {
+            Weights::Uniform(weight) => (core::slice::from_ref(weight), false, 0),
+            Weights::PerBatch(weights) => (*weights, false, u32::MAX),
+            Weights::PerInput(weights) => (*weights, true, 0),
+        };
+        Ok(Self { counts, values, origins, weights, per_input, batch_mask, form: PhantomData })
     }
 
     /// The same values, with a weight for each input.
     #[inline(always)]
     pub fn with_weights(self, weights: &'a [f32]) -> Self {
         assert!(weights.len() == self.counts.inputs);
-        Self { weights: Weights::PerInput(weights), ..self }
+        Self { weights, per_input: true, ..self }
     }
 
+    #[inline(always)]
+    pub fn in_form<F: Form>(&self) -> Option<Columns<'a, V, F>> {
+        let Self { counts, values, origins, weights, per_input, batch_mask, .. } = *self;
+        let fits = (!F::FLAT || origins.is_none()) && F::PER_INPUT.is_none_or(|is| is == per_input);
+        let form = PhantomData;
+        fits.then_some(Columns { counts, values, origins, weights, per_input, batch_mask, form })
+    }
+
+    /// Whether neighbouring batches can be read as one.
+    pub fn can_join_batches(&self) -> bool {
+        self.origins.is_none() && (self.per_input || self.batch_mask == 0)
+    }
+
+    /// The weights of `range`.
+    pub fn weights_of(&self, range: BatchRange) -> Weights<'a> {
+        if self.per_input {
+            Weights::PerInput(&self.weights[range.inputs()])
+        } else {
+            Weights::Uniform(self.weights[(range.batch & self.batch_mask) as usize])
+        }
+    }
+}
+
+impl<V, F: Form> Columns<'_, V, F> {
     #[inline(always)]
     pub fn counts(&self) -> Counts {
         self.counts
     }
 
-    #[inline(always)]
-    pub fn is_flat(&self) -> bool {
-        matches!(self.values, ValueSource::Flat(_))
-    }
-
-    #[inline(always)]
-    pub fn weights(&self) -> Weights<'a> {
-        self.weights
-    }
-
-    /// Where the value of `input` lies. It is readable if the values are flat or `batch` holds it.
+    /// The origin of `batch`. An input's value lies that many further on, if the values are flat or
+    /// the batch holds the input.
     ///
     /// # Safety
     /// `batch` is below `counts().batches`.
     #[inline(always)]
-    pub unsafe fn value_at(&self, batch: u32, input: usize) -> *const V {
-        let origin = match self.values {
-            ValueSource::Flat(values) => values.as_ptr(),
+    pub unsafe fn origin(&self, batch: u32) -> *const V {
+        match self.origins {
             // SAFETY: `new` filled an origin for each batch.
-            ValueSource::PerBatch(origins) => unsafe { origins.get_unchecked(batch as usize).0 },
-        };
-        origin.wrapping_add(input)
-    }
-
-    /// A pointer to the weights from `input`, or else the one weight of `batch`.
-    ///
-    /// # Safety
-    /// `batch` is below `counts().batches`.
-    #[inline(always)]
-    pub unsafe fn weights_at(&self, batch: u32, input: usize) -> RowWeights {
-        match self.weights {
-            Weights::PerInput(weights) => RowWeights::From(weights.as_ptr().wrapping_add(input)),
-            // SAFETY: `new` found a weight for each batch.
-            Weights::PerBatch(weights) => {
-                RowWeights::Shared(unsafe { *weights.get_unchecked(batch as usize) })
-            }
-            Weights::Uniform(weight) => RowWeights::Shared(weight),
+            Some(origins) if !F::FLAT => unsafe { origins.get_unchecked(batch as usize).0 },
+            _ => self.values,
         }
     }
 
-    /// Prefetches the value and weight of an input, which need not exist.
+    /// The weights of a row of `batch`.
     ///
     /// # Safety
     /// `batch` is below `counts().batches`.
     #[inline(always)]
-    pub unsafe fn prefetch(&self, batch: u32, input: usize) {
-        // SAFETY: `value_at` needs only that the batch exists.
-        prefetch(unsafe { self.value_at(batch, input) });
-        if let Weights::PerInput(weights) = self.weights {
-            prefetch(weights.as_ptr().wrapping_add(input));
+    pub unsafe fn weights(&self, batch: u32) -> RowWeights {
+        if F::PER_INPUT.unwrap_or(self.per_input) {
+            return RowWeights::Column(self.weights.as_ptr());
+        }
+        // SAFETY: `new` found a weight for each batch, or made the mask zero for a single weight.
+        RowWeights::Shared(unsafe {
+            *self.weights.get_unchecked((batch & self.batch_mask) as usize)
+        })
+    }
+
+    /// Prefetches the value and weight of the input `offset` after `first`, which need not exist.
+    #[inline(always)]
+    pub fn prefetch(&self, first: usize, offset: usize) {
+        prefetch(self.values.wrapping_add(offset).wrapping_add(first));
+        if F::PER_INPUT.unwrap_or(self.per_input) {
+            prefetch(self.weights.as_ptr().wrapping_add(offset).wrapping_add(first));
         }
     }
 }
@@ -147,6 +209,7 @@ impl<'a, V> Columns<'a, V> {
 /// The weights of one row.
 #[derive(Clone, Copy)]
 pub(super) enum RowWeights {
-    From(*const f32),
+    /// The start of the column that has one for each input of the plan.
+    Column(*const f32),
     Shared(f32),
 }

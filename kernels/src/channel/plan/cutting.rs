@@ -1,87 +1,137 @@
-//! Cutting a wiring into segments, with its inputs left in the caller's order.
+//! Cutting a wiring into rows, with its inputs left in the caller's order.
 //!
-//! The channels are cut wherever a run starts or ends. Between two cuts every run that is present
-//! feeds every channel, and so is a row.
+//! The channels are first cut into groups. A row is then the inputs that follow each other in one
+//! batch and rise within one group. There are two ways to choose the groups:
+//!
+//! - Cut wherever a run starts or ends. Every row is then full, so the groups are segments.
+//! - Cut every 16 channels. Rows may have gaps, so the groups are ragged blocks.
 
 use alloc::vec::Vec;
 use core::cmp::Reverse;
 use core::ops::Range;
 
-use super::segments::{Row, Segments, lengths};
+use super::ragged::Rows;
+use super::segments::{Row, lengths};
+use super::tables::Tables;
 use super::wiring::{BatchRange, Wiring};
 use crate::simd::BLOCK;
 
-/// Calls `visit` with each run's batch, first input and channels. No run crosses a batch's end.
-fn for_each_run(wiring: &Wiring, visit: &mut dyn FnMut(BatchRange, usize, Range<usize>)) {
-    for &batch in &wiring.batches {
-        let mut input = batch.inputs().start;
-        for run in wiring.channels.as_slice()[batch.inputs()].chunk_by(|&a, &b| a + 1 == b) {
-            let first = usize::from(run[0]);
-            visit(batch, input, first..first + run.len());
-            input += run.len();
-        }
-    }
+/// A wiring's channels, cut into groups.
+pub(super) struct Cut<'a> {
+    wiring: &'a Wiring,
+    is_ragged: bool,
+    /// Group `g` has the channels `starts[g]..starts[g + 1]`.
+    starts: Vec<usize>,
+    /// Each channel's group.
+    groups: Vec<u16>,
+    /// Each group's number of rows in each mode.
+    depths: Vec<[u32; 4]>,
 }
 
-/// The segments of a wiring, unless they would have more than `most_rows`. Each row lies within
-/// its batch.
-pub(super) fn segments(wiring: &Wiring, most_rows: usize) -> Option<Segments> {
-    let channel_count = wiring.counts.channels;
-    let mut is_cut = alloc::vec![false; channel_count + 1];
-    for_each_run(wiring, &mut |_, _, run| (is_cut[run.start], is_cut[run.end]) = (true, true));
+impl<'a> Cut<'a> {
+    pub fn segments(wiring: &'a Wiring) -> Self {
+        let mut is_cut = alloc::vec![false; wiring.counts.channels + 1];
+        for batch in &wiring.batches {
+            for run in wiring.channels.as_slice()[batch.inputs()].chunk_by(|&a, &b| a + 1 == b) {
+                let first = usize::from(run[0]);
+                (is_cut[first], is_cut[first + run.len()]) = (true, true);
+            }
+        }
+        let between_cuts = is_cut[..wiring.counts.channels].chunk_by(|_, &cut| !cut);
+        Self::new(wiring, false, &mut between_cuts.flat_map(|channels| lengths(channels.len())))
+    }
 
-    // Segment `s` has the channels `starts[s]..starts[s + 1]`.
-    let (mut starts, mut segment_of) = (Vec::new(), Vec::with_capacity(channel_count + 1));
-    for between_cuts in is_cut[..channel_count].chunk_by(|_, &cut| !cut) {
-        for length in lengths(between_cuts.len()) {
-            let segment = starts.len() as u32;
-            starts.push(segment_of.len());
-            segment_of.resize(segment_of.len() + length, segment);
+    pub fn blocks(wiring: &'a Wiring) -> Self {
+        let count = wiring.counts.channels;
+        Self::new(
+            wiring,
+            true,
+            &mut (0..count).step_by(BLOCK).map(|first| BLOCK.min(count - first)),
+        )
+    }
+
+    fn new(wiring: &'a Wiring, is_ragged: bool, lengths: &mut dyn Iterator<Item = usize>) -> Self {
+        let (mut starts, mut groups) = (alloc::vec![0], Vec::with_capacity(wiring.counts.channels));
+        for length in lengths {
+            groups.resize(groups.len() + length, (starts.len() - 1) as u16);
+            starts.push(groups.len());
+        }
+        let mut depths = alloc::vec![[0; 4]; starts.len() - 1];
+        let cut = Self { wiring, is_ragged, starts, groups, depths: Vec::new() };
+        cut.for_each_row(&mut |group, batch, _| depths[group][batch.mode as usize] += 1);
+        Self { depths, ..cut }
+    }
+
+    /// Calls `visit` with each row's group, batch and inputs, in the caller's order.
+    fn for_each_row(&self, visit: &mut dyn FnMut(usize, BatchRange, Range<usize>)) {
+        let group_of = |channel: u16| usize::from(self.groups[usize::from(channel)]);
+        for &batch in &self.wiring.batches {
+            let (channels, mut first) = (self.wiring.channels.as_slice(), batch.inputs().start);
+            for row in
+                channels[batch.inputs()].chunk_by(|&a, &b| a < b && group_of(a) == group_of(b))
+            {
+                visit(group_of(row[0]), batch, first..first + row.len());
+                first += row.len();
+            }
         }
     }
-    let count = starts.len();
-    segment_of.push(count as u32);
-    starts.push(channel_count);
-    let segments_of =
-        |run: &Range<usize>| segment_of[run.start] as usize..segment_of[run.end] as usize;
 
-    let mut depths = alloc::vec![[0u32; 4]; count];
-    for_each_run(wiring, &mut |batch, _, run| {
-        depths[segments_of(&run)].iter_mut().for_each(|depths| depths[batch.mode as usize] += 1);
-    });
-    let mut row_count = 0;
-    let mut take = |depth: u32| {
-        row_count += depth as usize;
-        row_count - depth as usize
-    };
-    let mut next_row: Vec<[usize; 4]> = depths.iter().map(|depths| depths.map(&mut take)).collect();
-    if row_count > most_rows {
-        return None;
+    /// The length and the number of rows of each group that has inputs.
+    pub fn shapes(&self) -> impl Iterator<Item = (usize, u32)> {
+        let lengths = self.starts.windows(2).map(|ends| ends[1] - ends[0]);
+        lengths
+            .zip(self.depths.iter().map(|depths| depths.iter().sum()))
+            .filter(|shape| shape.1 > 0)
     }
-    let mut rows = alloc::vec![Row::default(); row_count];
-    for_each_run(wiring, &mut |BatchRange { batch, mode, .. }, input, run| {
-        for segment in segments_of(&run) {
-            let next = &mut next_row[segment][mode as usize];
-            rows[*next] = Row { first_input: (input + starts[segment] - run.start) as u32, batch };
+
+    /// The tables that run these groups. Each row lies within its batch.
+    pub fn tables(&self) -> Tables {
+        let mut row_count = 0;
+        let mut take = |depth: u32| {
+            row_count += depth as usize;
+            row_count - depth as usize
+        };
+        let mut next_row: Vec<_> = self.depths.iter().map(|depths| depths.map(&mut take)).collect();
+        let mut rows = alloc::vec![Rows::default(); row_count];
+        self.for_each_row(&mut |group, BatchRange { batch, mode, .. }, inputs| {
+            let channels = &self.wiring.channels.as_slice()[inputs.clone()];
+            assert!(self.is_ragged || channels.len() == self.channels_of(group).len());
+            let lanes =
+                channels.iter().fold(0, |lanes, channel| lanes | 1 << (channel % BLOCK as u16));
+            let next = &mut next_row[group][mode as usize];
+            rows[*next] = Rows { first_input: inputs.start as u32, batch, lanes, count: 1 };
             *next += 1;
-        }
-    });
+        });
 
-    // Wide segments go first, as the driver needs. Like ones stand together, so that its loops are
-    // predicted.
-    let key = |segment: usize| {
-        let length = starts[segment + 1] - starts[segment];
-        (Reverse(length.min(BLOCK).ilog2()), depths[segment], segment)
-    };
-    let mut order: Vec<_> = (0..count).map(key).collect();
-    order.sort_unstable();
-    let channels: Vec<u16> = (0..channel_count as u16).collect();
-    let mut segments = Segments::new(wiring.counts);
-    for (_, depths, segment) in order {
-        let end = next_row[segment][3];
-        let own_rows = &rows[end - depths.iter().sum::<u32>() as usize..end];
-        segments.push(&channels[starts[segment]..starts[segment + 1]], depths, own_rows);
+        // Wide groups go first, as the segment driver needs. Groups of equal depths stand together,
+        // so that the drivers' loops are predicted.
+        let key = |(group, &depths): (usize, &[u32; 4])| {
+            (Reverse(self.channels_of(group).len().min(BLOCK).ilog2()), depths, group)
+        };
+        let mut order: Vec<_> = self.depths.iter().enumerate().map(key).collect();
+        order.sort_unstable();
+        let numbers: Vec<u16> = (0..self.groups.len() as u16).collect();
+        let (mut tables, mut full_rows) = (Tables::new(self.wiring.counts), Vec::new());
+        for (_, depths, group) in order {
+            let (channels, end) = (&numbers[self.channels_of(group)], next_row[group][3]);
+            let rows = &rows[end - depths.iter().sum::<u32>() as usize..end];
+            if rows.is_empty() {
+                tables.push_idle(channels);
+            } else if self.is_ragged {
+                tables.ragged.push(channels, depths, rows);
+            } else {
+                full_rows.clear();
+                full_rows.extend(
+                    rows.iter().map(|&Rows { first_input, batch, .. }| Row { first_input, batch }),
+                );
+                tables.segments.push(channels, depths, &full_rows);
+            }
+        }
+        tables.shrink_to_fit();
+        tables
     }
-    segments.shrink_to_fit();
-    Some(segments)
+
+    fn channels_of(&self, group: usize) -> Range<usize> {
+        self.starts[group]..self.starts[group + 1]
+    }
 }

@@ -1,54 +1,44 @@
-//! The forms that a plan can take, and the choice between them.
+//! The forms that a plan can take.
 
 use alloc::vec::Vec;
 
-use super::cutting;
 use super::one_shot::OneShot;
 use super::scratch::Needs;
-use super::segments::Segments;
 use super::sorting::Sorted;
+use super::strategy::Strategy;
+use super::tables::Tables;
 use super::wiring::{BatchRange, Counts, Input, Wiring};
+use crate::dispatch::Cpu;
 use crate::rule::Mode;
-
-/// From this mean length of rows, segments beat the one-shot drivers.
-const SHORTEST_ROW: usize = 4;
-/// The one-shot drivers' set-up costs about as much as this many rows.
-const SET_UP_ROWS: usize = 32;
-
-/// Which driver runs a plan that keeps the caller's order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Strategy {
-    /// The one that should be faster.
-    Faster,
-    /// The fused driver, on segments.
-    Segments,
-    /// The accumulator's driver.
-    OneShot,
-}
 
 #[derive(Clone, Debug)]
 pub(super) enum Layout {
     /// The caller's order, where it is scattered.
     OneShot(OneShot),
     /// The caller's order, where it has runs. Each row lies within one of the batches.
-    Cut { segments: Segments, batches: Vec<BatchRange> },
+    Cut { tables: Tables, batches: Vec<BatchRange> },
     /// The fastest order.
     Sorted(Sorted),
 }
 
 impl Layout {
-    pub fn in_callers_order(wiring: Wiring, strategy: Strategy) -> Self {
-        let segments = match strategy {
-            Strategy::Faster => {
-                cutting::segments(&wiring, wiring.counts.inputs / SHORTEST_ROW + SET_UP_ROWS)
-            }
-            Strategy::Segments => cutting::segments(&wiring, usize::MAX),
-            Strategy::OneShot => None,
-        };
-        match segments {
-            Some(segments) => Self::Cut { segments, batches: wiring.batches },
+    pub fn in_callers_order(wiring: Wiring, cpu: Cpu, strategy: Strategy) -> Self {
+        match strategy.tables(&wiring, cpu) {
+            Some(tables) => Self::Cut { tables, batches: wiring.batches },
             None => Self::OneShot(OneShot::new(wiring)),
         }
+    }
+
+    /// The caller's wiring, unless the inputs have been reordered.
+    pub fn wiring(&self, counts: Counts) -> Option<Wiring> {
+        let batches = self.batches()?;
+        let channels: Vec<u16> = self.inputs(counts).iter().map(|input| input.channel).collect();
+        let batches: Vec<_> =
+            batches.iter().map(|batch| (batch.mode, &channels[batch.inputs()])).collect();
+        Some(
+            Wiring::new(counts.channels, &batches, |_| true)
+                .expect("it passed when the plan was made"),
+        )
     }
 
     /// Where each batch lies, if the inputs are in the caller's order.
@@ -89,7 +79,7 @@ impl Layout {
         };
         match self {
             Self::OneShot(one_shot) => one_shot.wiring.inputs(),
-            Self::Cut { segments, .. } => described(&|inputs| segments.describe(inputs)),
+            Self::Cut { tables, .. } => described(&|inputs| tables.describe(inputs)),
             Self::Sorted(sorted) => described(&|inputs| sorted.describe(inputs)),
         }
     }

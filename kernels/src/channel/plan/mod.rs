@@ -1,18 +1,21 @@
 //! The planned tier, for fixed wiring.
 //!
-//! `wiring` checks the batches, and `layout` chooses a form for them, which `cutting` or `sorting`
-//! builds. On each frame `columns` checks the slices, and a driver runs: `segments` and `ragged`,
-//! which share `fused`, or `one_shot`. A layout is the same on every back end.
+//! `wiring` checks the batches. `strategy` and `cutting` lay them out in the caller's order, or
+//! `sorting` in the fastest one. On each frame `columns` checks the slices, and then either
+//! `one_shot` runs or the two fused drivers do, `segments` and `ragged`.
 
 mod columns;
 mod cutting;
 mod fused;
+mod groups;
 mod layout;
 mod one_shot;
 mod ragged;
 mod scratch;
 mod segments;
 mod sorting;
+mod strategy;
+mod tables;
 mod wiring;
 
 use core::marker::PhantomData;
@@ -20,11 +23,11 @@ use core::marker::PhantomData;
 use self::columns::Columns;
 pub use self::columns::Values;
 use self::layout::Layout;
-pub use self::layout::Strategy;
 pub use self::scratch::Scratch;
 use self::scratch::{Needs, spread_weights};
 pub use self::sorting::Order;
 use self::sorting::Sorted;
+pub use self::strategy::Strategy;
 use self::wiring::{Counts, Wiring};
 use super::batch::Weights;
 use super::output::Output;
@@ -36,10 +39,9 @@ use crate::rule::{Mode, Rule};
 /// Blends inputs whose wiring is fixed.
 #[derive(Clone, Debug)]
 pub struct Plan<R> {
-    /// The back end.
-    pub cpu: Cpu,
     /// The threshold.
     pub threshold: Threshold,
+    cpu: Cpu,
     counts: Counts,
     layout: Layout,
     needs: Needs,
@@ -48,15 +50,26 @@ pub struct Plan<R> {
 
 impl<R: Rule> Plan<R> {
     /// A plan for these batches, on the best back end.
-    pub fn new(
-        channel_count: usize,
-        batches: &[(Mode, &[u16])],
-        strategy: Strategy,
-    ) -> Result<Self, Fault> {
-        let wiring = Wiring::new(channel_count, batches, R::allows)?;
-        let (counts, layout) = (wiring.counts, Layout::in_callers_order(wiring, strategy));
-        let (cpu, threshold, needs) = (Cpu::best(), Threshold::ONE, layout.needs(counts));
-        Ok(Self { cpu, threshold, counts, layout, needs, rule: PhantomData })
+    pub fn new(channel_count: usize, batches: &[(Mode, &[u16])]) -> Result<Self, Fault> {
+        let (wiring, cpu) = (Wiring::new(channel_count, batches, R::allows)?, Cpu::best());
+        let (counts, threshold) = (wiring.counts, Threshold::ONE);
+        let layout = Layout::in_callers_order(wiring, cpu, Strategy::Fastest);
+        Ok(Self { cpu, threshold, counts, needs: layout.needs(counts), layout, rule: PhantomData })
+    }
+
+    /// The back end.
+    #[inline]
+    pub fn cpu(&self) -> Cpu {
+        self.cpu
+    }
+
+    /// Changes the back end. A plan in the caller's order is laid out again, by `strategy`.
+    pub fn set_cpu(&mut self, cpu: Cpu, strategy: Strategy) {
+        self.cpu = cpu;
+        if let Some(wiring) = self.layout.wiring(self.counts) {
+            self.layout = Layout::in_callers_order(wiring, cpu, strategy);
+            self.needs = self.layout.needs(self.counts);
+        }
     }
 
     /// The numbers of channels, inputs and batches.
@@ -106,15 +119,11 @@ impl<R: Rule> Plan<R> {
                 let memory = (&mut scratch.buffers, &mut scratch.states);
                 one_shot.run(cpu, threshold, memory, &columns, output);
             },
-            // SAFETY: `cutting` keeps each row within its batch.
-            Layout::Cut { segments, .. } => unsafe {
-                segments.run::<R>(cpu, threshold, &columns, output);
+            // SAFETY: `cutting` keeps each row within its batch. A sorted plan has no batches to give
+            // `Columns::new`, which then takes only flat values.
+            Layout::Cut { tables, .. } | Layout::Sorted(Sorted { tables, .. }) => unsafe {
+                tables.run::<R>(cpu, threshold, &columns, output);
             },
-            Layout::Sorted(Sorted { segments, ragged, .. }) => {
-                // SAFETY: with no batches to check against, `Columns::new` takes only flat values.
-                unsafe { segments.run::<R>(cpu, threshold, &columns, output) };
-                ragged.run::<R>(cpu, threshold, &columns, output);
-            }
         }
         Ok(())
     }

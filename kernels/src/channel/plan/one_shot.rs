@@ -6,7 +6,7 @@ use super::columns::Columns;
 use super::wiring::{BatchRange, Wiring, joined};
 use crate::channel::accumulator::deferred::States;
 use crate::channel::accumulator::mode_buffers::ModeBuffers;
-use crate::channel::batch::{Batch, Weights};
+use crate::channel::batch::Batch;
 use crate::channel::output::CheckedOutput;
 use crate::checked::Threshold;
 use crate::dispatch::Cpu;
@@ -45,20 +45,14 @@ impl OneShot {
         columns: &Columns<R::Value>,
         output: &CheckedOutput<R::Value>,
     ) {
-        let can_join = columns.is_flat() && !matches!(columns.weights(), Weights::PerBatch(_));
-        let ranges = if can_join { &self.by_mode } else { &self.wiring.batches };
+        let ranges = if columns.can_join_batches() { &self.by_mode } else { &self.wiring.batches };
         let batch_of = |range: &BatchRange| {
-            let inputs = range.inputs();
-            let weights = match columns.weights() {
-                Weights::PerBatch(weights) => Weights::Uniform(weights[range.batch as usize]),
-                Weights::PerInput(weights) => Weights::PerInput(&weights[inputs.clone()]),
-                uniform => uniform,
-            };
+            let (inputs, weights) = (range.inputs(), columns.weights_of(*range));
             // SAFETY: `Columns::new` found a value for each input of each batch, and a range joins
             // batches only if the values are flat.
             let values = unsafe {
                 core::slice::from_raw_parts(
-                    columns.value_at(range.batch, inputs.start),
+                    columns.origin(range.batch).wrapping_add(inputs.start),
                     inputs.len(),
                 )
             };

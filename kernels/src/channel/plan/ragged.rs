@@ -1,7 +1,7 @@
 //! Ragged blocks, and the fused driver that runs them.
 //!
-//! A sorted plan puts here the channels whose counts of inputs are too rare to fill a segment. A
-//! row then has inputs for only some lanes, and an expanding load puts them in place:
+//! In a ragged block a row has inputs for only some lanes, and an expanding load puts them in place.
+//! That serves runs with gaps, and the channels of a sorted plan that are too rare to fill a segment.
 //!
 //! ```text
 //! channel   3  9 12 40
@@ -12,198 +12,195 @@
 
 use alloc::vec::Vec;
 
-use super::columns::{Columns, RowWeights};
-use super::fused::{MOST_TOGETHER, RowReader, blend, gather, scatter, together};
+use super::columns::{Columns, Form, RowWeights, with_form};
+use super::fused::{Inputs, MOST_TOGETHER, RowReader, blend, together};
+use super::groups::Groups;
 use super::wiring::{Counts, Input};
 use crate::channel::output::CheckedOutput;
 use crate::checked::Threshold;
 use crate::dispatch::Cpu;
-use crate::rule::{Mode, Planes, Rule, Vector};
+use crate::rule::{Mode, Rule, Vector};
 use crate::simd::{BLOCK, Isa, Kernel, Lanes, Value, low_bits};
 
-/// How many inputs ahead the columns are prefetched.
-const INPUTS_AHEAD: usize = 256;
+/// How many entries of the row table ahead the columns are prefetched.
+const ROWS_AHEAD: usize = 16;
 
-#[derive(Clone, Copy, Debug)]
-struct Block {
-    /// Lanes past `length` repeat the first channel.
-    channels: [u16; BLOCK],
-    length: u8,
-    /// The number of rows of each mode.
-    depths: [u32; 4],
-}
-
-/// Rows in a row that have the same lanes and the same batch.
-#[derive(Clone, Copy, Debug)]
+/// One or more rows with the same lanes and batch, whose inputs follow each other.
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Rows {
-    pub lanes: u16,
-    pub count: u16,
+    pub first_input: u32,
     /// The batch of the first input.
     pub batch: u32,
+    /// A bit for each lane that has an input.
+    pub lanes: u16,
+    pub count: u16,
 }
 
-/// Blocks whose inputs follow each other from `first_input` to the end of the columns. Their
-/// channels, inputs and batches are within `counts`.
+/// Blocks in the order in which they run. Their channels, inputs and batches are within `counts`.
 #[derive(Clone, Debug)]
 pub(super) struct Ragged {
     counts: Counts,
-    blocks: Vec<Block>,
-    /// Each block's rows in turn, by mode.
+    groups: Groups,
+    /// Each block's rows in turn, by mode. `ROWS_AHEAD` more follow, which are only prefetched.
     rows: Vec<Rows>,
-    first_input: usize,
-    end: usize,
 }
 
 impl Ragged {
-    pub fn new(counts: Counts, first_input: usize) -> Self {
-        Self { counts, blocks: Vec::new(), rows: Vec::new(), first_input, end: first_input }
+    pub fn new(counts: Counts) -> Self {
+        let rows = alloc::vec![Rows::default(); ROWS_AHEAD];
+        Self { counts, groups: Groups::new(counts.channels), rows }
     }
 
     /// Adds a block of 1 to 16 `channels`. Panics if anything lies outside the plan.
     pub fn push(&mut self, channels: &[u16], depths: [u32; 4], rows: &[Rows]) {
-        assert!(channels.iter().all(|&channel| usize::from(channel) < self.counts.channels));
         let mut depth = 0;
-        for &Rows { lanes, count, batch } in rows {
-            self.end += lanes.count_ones() as usize * usize::from(count);
-            assert!(count > 0 && self.end <= self.counts.inputs);
-            assert!((batch as usize) < self.counts.batches);
+        for &Rows { first_input, batch, lanes, count } in rows {
+            let end = first_input as usize + lanes.count_ones() as usize * usize::from(count);
+            assert!(
+                count > 0 && end <= self.counts.inputs && (batch as usize) < self.counts.batches
+            );
             depth += u64::from(count);
         }
         assert!(depths.iter().map(|&depth| u64::from(depth)).sum::<u64>() == depth);
-        let mut block =
-            Block { channels: [channels[0]; BLOCK], length: channels.len() as u8, depths };
-        block.channels[..channels.len()].copy_from_slice(channels);
-        self.blocks.push(block);
+        assert!(channels.len() <= BLOCK);
+        self.groups.push(channels, depths, BLOCK);
+        self.rows.truncate(self.rows.len() - ROWS_AHEAD);
         self.rows.extend_from_slice(rows);
+        self.rows.resize(self.rows.len() + ROWS_AHEAD, Rows::default());
     }
 
     pub fn shrink_to_fit(&mut self) {
-        self.blocks.shrink_to_fit();
+        self.groups.shrink_to_fit();
         self.rows.shrink_to_fit();
     }
 
     /// Writes what each input of these blocks is to its place in `inputs`.
     pub fn describe(&self, inputs: &mut [Input]) {
-        let mut rows = self.rows.iter().flat_map(|rows| (0..rows.count).map(move |_| rows));
-        let mut input = self.first_input;
-        for block in &self.blocks {
+        let mut rows =
+            self.rows.iter().flat_map(|rows| (0..rows.count).map(move |row| (rows, row)));
+        for block in self.groups.as_slice() {
             for (mode, depth) in Mode::ALL.into_iter().zip(block.depths) {
-                for &Rows { lanes, batch, .. } in rows.by_ref().take(depth as usize) {
-                    for lane in (0..BLOCK).filter(|lane| lanes >> lane & 1 == 1) {
-                        inputs[input] = Input { channel: block.channels[lane], mode, batch };
-                        input += 1;
+                for (&Rows { first_input, batch, lanes, .. }, row) in
+                    rows.by_ref().take(depth as usize)
+                {
+                    let first = (first_input + u32::from(row) * lanes.count_ones()) as usize;
+                    for (input, lane) in
+                        (first..).zip((0..BLOCK).filter(|lane| lanes >> lane & 1 == 1))
+                    {
+                        inputs[input] =
+                            Input { channel: self.groups.channel(block, lane), mode, batch };
                     }
                 }
             }
         }
     }
 
-    /// Writes the result of every channel of these blocks. Panics unless the values are flat.
+    /// Writes the result of every channel of these blocks.
+    ///
+    /// # Safety
+    /// The values are flat, or each row lies within its batch.
     #[inline(always)]
-    pub fn run<R: Rule>(
+    pub unsafe fn run<R: Rule>(
         &self,
         cpu: Cpu,
         threshold: Threshold,
         columns: &Columns<R::Value>,
         output: &CheckedOutput<R::Value>,
     ) {
-        if !self.blocks.is_empty() {
-            cpu.run(Run::<R> { ragged: self, columns, output, threshold });
+        assert!(columns.counts() == self.counts);
+        if !self.groups.as_slice().is_empty() {
+            with_form!(R, columns => cpu.run(Run::<R, _> { ragged: self, columns, output, threshold }));
         }
     }
 }
 
-struct Run<'a, R: Rule> {
+/// Only `Ragged::run` makes one.
+struct Run<'a, R: Rule, F> {
     ragged: &'a Ragged,
-    columns: &'a Columns<'a, R::Value>,
+    columns: &'a Columns<'a, R::Value, F>,
     output: &'a CheckedOutput<'a, R::Value>,
     threshold: Threshold,
 }
 
-impl<R: Rule> Kernel for Run<'_, R> {
+impl<R: Rule, F: Form> Kernel for Run<'_, R, F> {
     type Output = ();
 
     #[inline(always)]
     fn run<I: Isa>(self) {
-        let Self { ragged, columns: &columns, output, threshold } = self;
-        assert!(columns.counts() == ragged.counts && columns.is_flat());
+        let Self { ragged: Ragged { groups, rows, .. }, columns: &columns, threshold, .. } = self;
         let width = Vector::<R, I>::WIDTH;
         let together = together::<R, I>().min(BLOCK / width);
-        let (initial, out) = output.pointers(ragged.counts.channels);
-        let threshold = Lanes::splat(threshold.get().into());
-        let mut reader = Reader {
-            columns,
-            rows: ragged.rows.as_ptr(),
-            used: 0,
-            input: ragged.first_input,
-            lane: 0,
-        };
-        for block in &ragged.blocks {
-            let (start, length) = (reader, usize::from(block.length));
-            for lane in (0..length).step_by(together * width) {
-                reader = Reader { lane, ..start };
-                // SAFETY: `push` found the block's channels and rows within `counts`, which the
-                // assertion and `pointers` matched to the slices. The vectors lie within a block.
-                unsafe {
-                    let channels = block.channels.as_ptr().add(lane);
-                    let mut initials = [R::Value::splat::<I>(threshold); MOST_TOGETHER];
+        let mut first_rows = rows.as_ptr();
+        for (index, block) in groups.as_slice().iter().enumerate() {
+            let (output, length) = (groups.output(index, self.output), usize::from(block.length));
+            output.prefetch(BLOCK - 1);
+            let mut lane = 0;
+            // SAFETY: `push` found the block's rows within `counts`, which `Ragged::run` matched to
+            // the columns. It listed the block unless it is whole, and the vectors lie within it.
+            first_rows = unsafe {
+                loop {
+                    let mut initial = [R::Value::splat::<I>(Lanes::zero()); MOST_TOGETHER];
                     for part in 0..together {
-                        initials[part] = gather::<R::Value, I>(initial, channels.add(part * width));
+                        initial[part] = output.read::<I>(lane + part * width);
                     }
+                    let mut reader = Reader { columns, rows: first_rows, used: 0, lane };
                     let results =
-                        blend::<R, I>(&mut reader, together, &block.depths, initials, threshold);
+                        blend::<R, I>(&mut reader, together, &block.depths, initial, threshold);
                     for part in 0..together {
-                        let count = (length - lane).saturating_sub(part * width).min(width);
-                        scatter::<R::Value, I>(
+                        output.write::<I>(
                             results[part],
-                            out,
-                            channels.add(part * width),
-                            count,
+                            lane,
+                            length.saturating_sub(lane).min(width),
                         );
+                        lane += width;
+                    }
+                    if together * width == BLOCK || lane >= length {
+                        break reader.rows;
                     }
                 }
-            }
+            };
         }
     }
 }
 
 /// Reads the vectors from `lane` in each row of a block.
-#[derive(Clone, Copy)]
-struct Reader<'a, V> {
-    columns: Columns<'a, V>,
+struct Reader<'a, V, F> {
+    columns: Columns<'a, V, F>,
     rows: *const Rows,
     /// How many of those rows have been read.
-    used: u16,
-    /// The first input of the next row.
-    input: usize,
+    used: u32,
     lane: usize,
 }
 
-impl<R: Rule, I: Isa> RowReader<R, I> for Reader<'_, R::Value> {
+impl<R: Rule, I: Isa, F: Form> RowReader<R, I> for Reader<'_, R::Value, F> {
     #[inline(always)]
-    unsafe fn next(&mut self, row: &mut [(Planes<R, I>, Vector<R, I>)]) {
+    unsafe fn next(&mut self, row: &mut [Inputs<R, I>]) {
         let width = Vector::<R, I>::WIDTH;
         // SAFETY: `push` found the row's batch, and an input in the columns for each of its lanes.
+        // It left `ROWS_AHEAD` entries after this one.
         unsafe {
-            let Rows { lanes, count, batch } = *self.rows;
+            let (Rows { first_input, batch, lanes, count }, later) =
+                (*self.rows, *self.rows.add(ROWS_AHEAD));
+            // A masked load waits for every line under its vector, whatever its mask.
+            self.columns.prefetch(later.first_input as usize, 0);
+            self.columns.prefetch(later.first_input as usize, BLOCK - 1);
+            let (values, weights) = (self.columns.origin(batch), self.columns.weights(batch));
             let lanes = u32::from(lanes);
-            self.columns.prefetch(batch, self.input + INPUTS_AHEAD);
+            let first = (first_input + self.used * lanes.count_ones()) as usize;
             for part in 0..row.len() {
                 let lane = self.lane + part * width;
                 let bits = lanes >> lane & low_bits(width);
-                let input = self.input + (lanes & low_bits(lane)).count_ones() as usize;
-                let weight = match self.columns.weights_at(batch, input) {
-                    RowWeights::From(weights) => Lanes::widen(Lanes::expand(weights, bits)),
+                let input = first + (lanes & low_bits(lane)).count_ones() as usize;
+                let weight = match weights {
+                    RowWeights::Column(all) => Lanes::widen(Lanes::expand(all.add(input), bits)),
                     RowWeights::Shared(weight) => {
                         Vector::<R, I>::splat(weight.into()).keep(Vector::<R, I>::mask(bits))
                     }
                 };
-                row[part] =
-                    (R::Value::read_spread::<I>(self.columns.value_at(batch, input), bits), weight);
+                row[part] = (R::Value::read_spread::<I>(values.wrapping_add(input), bits), weight);
             }
-            self.input += lanes.count_ones() as usize;
             self.used += 1;
-            if self.used == count {
+            if self.used == count.into() {
                 (self.rows, self.used) = (self.rows.add(1), 0);
             }
         }

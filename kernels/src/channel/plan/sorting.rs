@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 
 use super::ragged::{Ragged, Rows};
 use super::segments::{Row, Segments, lengths};
+use super::tables::Tables;
 use super::wiring::{BatchRange, Counts, Input, joined};
 use crate::rule::Mode;
 use crate::simd::BLOCK;
@@ -24,8 +25,7 @@ pub struct Order {
 /// A sorted plan's layout.
 #[derive(Clone, Debug)]
 pub(super) struct Sorted {
-    pub segments: Segments,
-    pub ragged: Ragged,
+    pub tables: Tables,
     /// Where each batch's inputs lie, if some row mixes batches and so cannot name its own.
     pub mixed_batches: Option<Vec<BatchRange>>,
 }
@@ -41,20 +41,25 @@ impl Sorted {
             sorted.iter_mut().zip(0..).for_each(|((_, channel), place)| *channel = place);
         }
 
-        let (mut segments, mut rare) = (Segments::new(counts), Vec::new());
+        let (mut tables, mut rare) = (Tables::new(counts), Vec::new());
         for alike in sorted.chunk_by(|a, b| a.0 == b.0) {
             let channels: Vec<u16> = alike.iter().map(|&(_, channel)| channel).collect();
+            if alike[0].0 == [0; 4] {
+                tables.push_idle(&channels);
+                continue;
+            }
             // Consecutive channels need no gather, so they get segments of their own.
             let mut apart = Vec::new();
             for consecutive in channels.chunk_by(|&a, &b| a + 1 == b) {
-                builder.add_segments(&mut segments, consecutive, &mut apart);
+                builder.add_segments(&mut tables.segments, consecutive, &mut apart);
             }
-            builder.add_segments(&mut segments, &apart, &mut rare);
+            builder.add_segments(&mut tables.segments, &apart, &mut rare);
         }
-        let mut ragged = Ragged::new(counts, builder.order.len());
-        rare.chunks(BLOCK).for_each(|channels| builder.add_block(&mut ragged, channels));
-        segments.shrink_to_fit();
-        ragged.shrink_to_fit();
+        for block in rare.chunks_mut(BLOCK) {
+            block.sort_unstable();
+            builder.add_block(&mut tables.ragged, block);
+        }
+        tables.shrink_to_fit();
 
         let Builder { order, old_channels, mixes_batches, .. } = builder;
         assert!(order.len() == inputs.len(), "every input has a place");
@@ -63,12 +68,11 @@ impl Sorted {
             BatchRange { batch, mode, start, end: start + 1 }
         });
         let mixed_batches = mixes_batches.then(|| joined(ranges, |a, b| a.batch == b.batch));
-        (Self { segments, ragged, mixed_batches }, Order { inputs: order, channels: old_channels })
+        (Self { tables, mixed_batches }, Order { inputs: order, channels: old_channels })
     }
 
     pub fn describe(&self, inputs: &mut [Input]) {
-        self.segments.describe(inputs);
-        self.ragged.describe(inputs);
+        self.tables.describe(inputs);
         for range in self.mixed_batches.iter().flatten() {
             inputs[range.inputs()].iter_mut().for_each(|input| input.batch = range.batch);
         }
@@ -169,7 +173,7 @@ impl<'a> Builder<'a> {
     fn add_block(&mut self, ragged: &mut Ragged, channels: &[u16]) {
         let (depths, mut rows) = (self.deepest(channels), Vec::<Rows>::new());
         for (mode, depth) in rows_of(depths) {
-            let mut lanes = 0;
+            let (first_input, mut lanes) = (self.order.len() as u32, 0);
             let batch = self.place_row(channels, mode, depth, &mut lanes);
             match rows.last_mut() {
                 Some(last)
@@ -177,7 +181,7 @@ impl<'a> Builder<'a> {
                 {
                     last.count += 1;
                 }
-                _ => rows.push(Rows { lanes, count: 1, batch }),
+                _ => rows.push(Rows { first_input, batch, lanes, count: 1 }),
             }
         }
         ragged.push(channels, depths, &rows);

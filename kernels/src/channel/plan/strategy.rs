@@ -1,0 +1,80 @@
+//! Choosing the driver of a plan that keeps the caller's order.
+
+use super::cutting::Cut;
+use super::tables::Tables;
+use super::wiring::Wiring;
+use crate::dispatch::{Backend, Cpu};
+use crate::simd::BLOCK;
+
+/// Which driver runs a plan that keeps the caller's order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strategy {
+    /// The one that should be fastest on the plan's back end.
+    Fastest,
+    /// The fused driver of segments.
+    Segments,
+    /// The fused driver of ragged blocks.
+    Ragged,
+    /// The accumulator's driver.
+    OneShot,
+}
+
+// Costs are in rough CPU cycles for `f32`. Other kinds cost more in about the same proportions.
+
+/// A row of two vectors of a segment.
+const SEGMENT_ROW: u64 = 10;
+/// Starting and finishing a group costs as much as this many of its rows.
+const GROUP_IN_ROWS: u64 = 2;
+/// An input and a channel in the one-shot drivers, and their set-up.
+const ONE_SHOT: [u64; 3] = [2, 2, 150];
+
+/// From this many inputs the columns outgrow a core's own caches.
+const MANY_INPUTS: usize = 1 << 15;
+/// A jump in such columns. The fused drivers read them by channel, and one-shot ones in order.
+const JUMP: u64 = 15;
+
+/// A row of a ragged block. Narrow back ends have no expanding load, and move each lane alone.
+const fn ragged_row(backend: Backend) -> u64 {
+    match backend {
+        Backend::Avx512 => 8,
+        Backend::Avx2 => 16,
+        Backend::Portable | Backend::Scalar => 60,
+    }
+}
+
+impl Strategy {
+    /// The tables of a fused driver, or `None` for the one-shot driver. Rows lie within batches.
+    pub(super) fn tables(self, wiring: &Wiring, cpu: Cpu) -> Option<Tables> {
+        let (segments, blocks) = (Cut::segments(wiring), Cut::blocks(wiring));
+        let turns = |length: usize| {
+            let mut cpu = cpu;
+            while cpu.width::<f32>() > length {
+                cpu = cpu.narrower();
+            }
+            length.div_ceil(2 * cpu.width::<f32>()) as u64
+        };
+        let rows = |depth: u32| u64::from(depth) + GROUP_IN_ROWS;
+        let by_segments = SEGMENT_ROW
+            * segments.shapes().map(|(length, depth)| turns(length) * rows(depth)).sum::<u64>();
+        let by_blocks =
+            ragged_row(cpu.backend()) * blocks.shapes().map(|(_, depth)| rows(depth)).sum::<u64>();
+        let jumps = if wiring.counts.inputs < MANY_INPUTS { 0 } else { JUMP * jumps(wiring) };
+        let (by_segments, by_blocks) = (by_segments + jumps, by_blocks + jumps);
+        let [input, channel, set_up] = ONE_SHOT;
+        let one_shot =
+            input * wiring.counts.inputs as u64 + channel * wiring.counts.channels as u64 + set_up;
+        match self {
+            Self::Segments => Some(segments.tables()),
+            Self::Ragged => Some(blocks.tables()),
+            Self::Fastest if by_segments <= by_blocks.min(one_shot) => Some(segments.tables()),
+            Self::Fastest if by_blocks <= one_shot => Some(blocks.tables()),
+            Self::Fastest | Self::OneShot => None,
+        }
+    }
+}
+
+/// How often an input's channel is not a little above the one before.
+fn jumps(wiring: &Wiring) -> u64 {
+    let is_jump = |pair: &&[u16]| usize::from(pair[1].wrapping_sub(pair[0])) > BLOCK;
+    wiring.channels.as_slice().windows(2).filter(is_jump).count() as u64
+}
