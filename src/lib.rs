@@ -76,6 +76,8 @@ mod manual {
     struct Poses;
     #[doc = include_str!("../docs/sync.md")]
     struct Sync;
+    #[doc = include_str!("../docs/packs.md")]
+    struct Packs;
     #[cfg(feature = "csv")]
     #[doc = include_str!("../docs/csv.md")]
     struct Csv;

@@ -42,3 +42,8 @@ pub use limits::RATES;
 pub use set::{ClipRequest, ClipSet, Hints, ImportedClip};
 pub use take::Take;
 pub use warning::{Warning, WarningKind};
+
+/// Runs the Rust in the manual as doctests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/import.md")]
+struct Manual;

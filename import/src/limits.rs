@@ -1,5 +1,7 @@
 //! The stated limits. Each is far above what real files need; `docs/import.md` lists them.
 
+use crate::error::{Result, ensure};
+
 /// Bytes in one input file, and in all the buffers of one glTF file.
 pub const FILE_BYTES: u64 = 1 << 30;
 /// Bytes in one line of a BVH file.
@@ -18,3 +20,9 @@ pub const KEYED_SECONDS: f64 = 4.0 * 3600.0;
 pub const RATES: std::ops::RangeInclusive<f64> = 1e-3..=1e6;
 /// Events in one file.
 pub const EVENTS: usize = 100_000;
+
+/// Refuses a `count` of `things` that is over its `limit`.
+pub(crate) fn check(count: usize, things: &str, limit: usize) -> Result<()> {
+    ensure!(count <= limit, TooLarge, "{count} {things} are over the limit of {limit}");
+    Ok(())
+}

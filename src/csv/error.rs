@@ -89,7 +89,7 @@ impl fmt::Display for Error {
             Self::TimeNeeded => f.write_str("the table has a time column, so use `write_row`"),
             Self::Table { line, column: None, fault } => write!(f, "line {line}: {fault}"),
             Self::Table { line, column: Some(column), fault } => {
-                write!(f, "line {line}, column {}: {fault}", Quoted(column))
+                write!(f, "line {line}, column {}: {fault}", quoted(column))
             }
         }
     }
@@ -115,7 +115,7 @@ impl fmt::Display for Fault {
                 write!(f, "cell {number} has a value, but the header has no name for it")
             }
             Self::EmptyCell => f.write_str("the cell is empty"),
-            Self::NotANumber(text) => write!(f, "{} is not a number", Quoted(text)),
+            Self::NotANumber(text) => write!(f, "{} is not a number", quoted(text)),
             Self::NotFinite => f.write_str("the number is NaN, infinite or too large"),
             Self::NoRotation => f.write_str("the joint's axes are zero or parallel: no rotation"),
         }
@@ -123,21 +123,11 @@ impl fmt::Display for Fault {
 }
 
 /// Text from a file, made fit for a message of one line.
-struct Quoted<'a>(&'a str);
-
-impl fmt::Display for Quoted<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut letters = self.0.chars();
-        f.write_str("`")?;
-        for letter in letters.by_ref().take(100) {
-            if letter.is_control() {
-                letter.escape_default().fmt(f)?;
-            } else {
-                write!(f, "{letter}")?;
-            }
-        }
-        f.write_str(if letters.next().is_some() { "...`" } else { "`" })
-    }
+fn quoted(text: &str) -> String {
+    let escaped =
+        |c: char| if c.is_control() { c.escape_default().collect() } else { String::from(c) };
+    let shown: String = text.chars().take(100).map(escaped).collect();
+    format!("`{shown}{}`", if text.chars().nth(100).is_some() { "..." } else { "" })
 }
 
 impl std::error::Error for Error {

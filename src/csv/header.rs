@@ -1,6 +1,7 @@
 //! Works out from the header where each cell of a row belongs.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 use std::string::String;
 use std::vec::Vec;
 
@@ -12,7 +13,7 @@ use super::settings::Style;
 /// A joint that a table has columns for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Joint {
-    name: String,
+    pub(super) name: String,
     /// The column of each slot.
     pub(super) columns: [Option<usize>; SLOTS],
 }
@@ -44,17 +45,14 @@ pub(super) enum Target {
     /// The column has no name, so its cells must be empty.
     Nowhere,
     Time,
-    Joint {
-        joint: usize,
-        slot: usize,
-    },
+    /// Counted through all joints.
+    Slot(usize),
     Curve(usize),
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Header {
-    pub names: Vec<String>,
-    pub targets: Vec<Target>,
+    pub columns: Vec<(String, Target)>,
     pub joints: Vec<Joint>,
     pub joints_by_name: HashMap<String, usize>,
     pub curves: Vec<String>,
@@ -65,90 +63,74 @@ pub(super) struct Header {
 
 impl Header {
     pub fn parse(record: &Record, ignored: &[usize]) -> Result<Self, Error> {
-        let line = record.line;
-        let names = (0..record.width())
-            .map(|column| match record.text(column) {
-                _ if ignored.binary_search(&column).is_ok() => Ok(None),
-                Some(text) if !text.contains('\0') => Ok(Some(names::from_cell(text, column))),
-                _ => Err(Error::in_row(line, Fault::NotText)),
-            })
-            .collect::<Result<Vec<Option<&str>>, Error>>()?;
-        let meanings: Vec<_> = names.iter().map(|name| name.map(names::meaning)).collect();
-        let case_matters = names_told_apart_by_case(&meanings);
+        let name_of = |column| match record.text(column) {
+            _ if ignored.binary_search(&column).is_ok() => Ok(("", Meaning::Index)),
+            Some(text) if !text.contains('\0') => {
+                let name = names::from_cell(text, column);
+                Ok((name, names::meaning(name)))
+            }
+            _ => Err(Error::in_row(record.line, Fault::NotText)),
+        };
+        let columns = (0..record.width()).map(name_of).collect::<Result<Vec<_>, _>>()?;
+        let case_matters = names_told_apart_by_case(&columns);
+        let first_named = columns.iter().position(|(name, _)| !name.is_empty());
 
-        let mut header = Self::default();
-        let (mut joint_indices, mut curves) = (HashMap::new(), HashSet::new());
-        let mut table_style = Style::Default;
-        let mut before_first_name = true;
-        for (column, (name, meaning)) in names.into_iter().zip(meanings).enumerate() {
-            let name = name.unwrap_or_default();
+        let (mut header, mut joints, mut curves) =
+            (Self::default(), HashMap::new(), HashSet::new());
+        for (column, &(name, meaning)) in columns.iter().enumerate() {
             let (target, is_new) = match meaning {
-                None | Some(Meaning::Index) => (Target::Ignored, true),
-                Some(Meaning::Unnamed) if before_first_name => (Target::Ignored, true),
-                Some(Meaning::Unnamed) => (Target::Nowhere, true),
-                Some(Meaning::Time) => (Target::Time, !header.has_time),
-                Some(Meaning::Curve) => {
+                Meaning::Unnamed if Some(column) > first_named => (Target::Nowhere, true),
+                Meaning::Unnamed | Meaning::Index => (Target::Ignored, true),
+                Meaning::Time => (Target::Time, !std::mem::replace(&mut header.has_time, true)),
+                Meaning::Curve => {
                     header.curves.push(name.into());
                     (Target::Curve(header.curves.len() - 1), curves.insert(name))
                 }
-                Some(Meaning::Joint { name, slot, style }) => {
+                Meaning::Joint(name, slot) => {
                     let folded = name.to_lowercase();
                     let exact = case_matters.contains(&folded).then_some(name);
-                    let joint = *joint_indices.entry((folded, exact)).or_insert_with(|| {
+                    let joint = *joints.entry((folded, exact)).or_insert_with(|| {
+                        header.joints_by_name.insert(name.into(), header.joints.len());
                         header.joints.push(Joint { name: name.into(), columns: [None; SLOTS] });
                         header.joints.len() - 1
                     });
-                    if POSITION.contains(&slot) {
-                        table_style = style;
-                    }
                     let earlier = header.joints[joint].columns[slot].replace(column);
-                    (Target::Joint { joint, slot }, earlier.is_none())
+                    (Target::Slot(SLOTS * joint + slot), earlier.is_none())
                 }
             };
             if !is_new {
-                return Err(Error::in_cell(line, name, Fault::DuplicateColumn));
+                return Err(Error::in_cell(record.line, name, Fault::DuplicateColumn));
             }
-            before_first_name &= name.is_empty();
-            header.has_time |= target == Target::Time;
             if !matches!(target, Target::Ignored | Target::Nowhere) {
                 header.needed_cells = column + 1;
             }
-            header.names.push(name.into());
-            header.targets.push(target);
+            header.columns.push((name.into(), target));
         }
-
-        if let Some(column) = header.missing_column(table_style) {
-            return Err(Error::in_cell(line, &column, Fault::MissingColumn));
+        match header.missing_column() {
+            Some(column) => Err(Error::in_cell(record.line, &column, Fault::MissingColumn)),
+            None if header.needed_cells == 0 => Err(Error::NoColumns),
+            None => Ok(header),
         }
-        if header.joints.is_empty() && header.curves.is_empty() && !header.has_time {
-            return Err(Error::NoColumns);
-        }
-        header.joints_by_name =
-            header.joints.iter().map(|joint| joint.name.clone()).zip(0..).collect();
-        Ok(header)
     }
 
     /// The first column that a position or rotation lacks while it has others.
-    fn missing_column(&self, style: Style) -> Option<String> {
-        self.joints.iter().find_map(|Joint { name, columns }| {
-            let slot = [POSITION, ROTATION]
-                .into_iter()
-                .filter(|slots| columns[slots.clone()].iter().any(Option::is_some))
-                .find_map(|mut slots| slots.find(|&slot| columns[slot].is_none()))?;
-            Some(names::joint_column(name, slot, style))
-        })
+    fn missing_column(&self) -> Option<String> {
+        let (name, slot) = self.joints.iter().find_map(|Joint { name, columns }| {
+            let begun = |slots: &Range<usize>| slots.clone().any(|slot| columns[slot].is_some());
+            let mut slots = [POSITION, ROTATION].into_iter().filter(begun).flatten();
+            Some((name, slots.find(|&slot| columns[slot].is_none())?))
+        })?;
+        let short = self.columns.iter().any(|(name, _)| name.to_lowercase().contains(".pos."));
+        Some(names::joint_column(name, slot, if short { Style::O3de } else { Style::Default }))
     }
 }
 
 /// `Hips` and `hips` are one joint, unless both have the same column. Gives those in lower case.
-fn names_told_apart_by_case(meanings: &[Option<Meaning<'_>>]) -> HashSet<String> {
-    let (mut seen, mut repeated) = (HashSet::new(), HashSet::new());
-    for meaning in meanings {
-        if let Some(Meaning::Joint { name, slot, .. }) = meaning
-            && !seen.insert((name.to_lowercase(), slot))
-        {
-            repeated.insert(name.to_lowercase());
-        }
-    }
-    repeated
+fn names_told_apart_by_case(columns: &[(&str, Meaning<'_>)]) -> HashSet<String> {
+    let mut seen = HashSet::new();
+    let repeated = columns.iter().filter_map(|&(_, meaning)| {
+        let Meaning::Joint(name, slot) = meaning else { return None };
+        seen.replace((name.to_lowercase(), slot)).map(|(folded, _)| folded)
+    });
+    repeated.collect()
 }

@@ -17,11 +17,7 @@ const COMMENT_MARK: &str = "# ";
 const COMPONENTS: [&str; 3] = ["X", "Y", "Z"];
 
 fn vectors(style: Style) -> [&'static str; 3] {
-    let position = match style {
-        Style::Default => "Position",
-        Style::O3de => "Pos",
-    };
-    [position, "RotBasisX", "RotBasisY"]
+    [if style == Style::O3de { "Pos" } else { "Position" }, "RotBasisX", "RotBasisY"]
 }
 
 pub(super) fn joint_column(joint: &str, slot: usize, style: Style) -> String {
@@ -36,11 +32,8 @@ pub enum Meaning<'a> {
     /// pandas calls its unnamed index `Unnamed: 0` once it has read the file again.
     Index,
     Time,
-    Joint {
-        name: &'a str,
-        slot: usize,
-        style: Style,
-    },
+    /// A joint's name, and the slot.
+    Joint(&'a str, usize),
     Curve,
 }
 
@@ -70,9 +63,8 @@ fn joint_meaning(column: &str) -> Option<Meaning<'_>> {
     let (rest, component) = column.rsplit_once('.')?;
     let (name, vector) = rest.rsplit_once('.')?;
     let component = find(COMPONENTS, component)?;
-    [Style::Default, Style::O3de].into_iter().find_map(|style| {
-        Some(Meaning::Joint { name, slot: 3 * find(vectors(style), vector)? + component, style })
-    })
+    let vector = find(vectors(Style::Default), vector).or(find(vectors(Style::O3de), vector))?;
+    Some(Meaning::Joint(name, 3 * vector + component))
 }
 
 /// Whether a name needs an apostrophe in front, because a spreadsheet would run it or the reader

@@ -20,24 +20,16 @@ pub(super) fn push_eight_decimals(text: &mut Vec<u8>, value: f64) {
     // The product is exact for an `f32`: it has 24 bits, and 1e8 has 19.
     let scaled = value.abs() * 1e8;
     if f64::from(value as f32) != value || scaled >= 1e18 {
-        // Writing to a vector cannot fail.
-        let _ = write!(text, "{value:.8}");
-        return;
+        return write!(text, "{value:.8}").expect("a vector takes every write");
     }
-    let mut digits = [b'0'; 20];
-    let (mut start, mut rest) = (digits.len(), libm::rint(scaled) as u64);
-    while rest > 0 {
-        start -= 1;
-        digits[start] = b'0' + (rest % 10) as u8;
+    text.extend(value.is_sign_negative().then_some(b'-'));
+    let (start, mut rest) = (text.len(), libm::rint(scaled) as u64);
+    while rest > 0 || text.len() < start + 9 {
+        text.push(b'0' + (rest % 10) as u8);
         rest /= 10;
     }
-    let point = digits.len() - 8;
-    if value.is_sign_negative() {
-        text.push(b'-');
-    }
-    text.extend_from_slice(&digits[start.min(point - 1)..point]);
-    text.push(b'.');
-    text.extend_from_slice(&digits[point..]);
+    text.insert(start + 8, b'.');
+    text[start..].reverse();
 }
 
 /// Reads cells as numbers.
@@ -72,10 +64,8 @@ impl Parser {
     fn respell(&mut self, text: &str) -> Option<&str> {
         let (text, exponent) =
             text.strip_suffix('%').map_or((text, ""), |percent| (percent.trim_end(), "e-2"));
-        let (whole, fraction) = match text.split_once(self.decimal_mark) {
-            Some((whole, fraction)) => (whole, Some(fraction)),
-            None => (text, None),
-        };
+        let parts = text.split_once(self.decimal_mark);
+        let (whole, fraction) = (parts.map_or(text, |parts| parts.0), parts.map(|parts| parts.1));
         // With no decimal mark beside it, the point in `1.234` might be one itself.
         if fraction.is_none() && !self.whole_thousands && whole.contains(['.', ',']) {
             return None;
@@ -95,11 +85,8 @@ impl Parser {
             }
             self.plain.push_str(group);
         }
-        if let Some(fraction) = fraction {
-            self.plain.push('.');
-            self.plain.extend(fraction.chars().map(ascii));
-        }
-        self.plain.push_str(exponent);
+        let decimals = fraction.into_iter().flat_map(|digits| ".".chars().chain(digits.chars()));
+        self.plain.extend(decimals.map(ascii).chain(exponent.chars()));
         Some(&self.plain)
     }
 }

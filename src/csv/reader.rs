@@ -119,49 +119,35 @@ impl<R: Read> Reader<R> {
         if !self.records.advance()? {
             return Ok(None);
         }
-        let (line, time) = (self.records.record.line, self.parse_cells()?);
-        let Header { joints, names, .. } = &self.header;
-        for ((joint, slots), transform) in joints.iter().zip(&self.slots).zip(&mut self.transforms)
-        {
+        let Self { header, records: Records { record, .. }, numbers, slots, transforms, curves } =
+            self;
+        let (line, mut time) = (record.line, None);
+        let fault = |column: usize, fault| Error::in_cell(line, &header.columns[column].0, fault);
+        // Unused columns past a row's end must cost nothing, or short rows could take any time.
+        for column in 0..record.width().max(header.needed_cells) {
+            let cell = record.cell(column);
+            let parsed = match header.columns.get(column).map_or(Target::Nowhere, |named| named.1) {
+                Target::Ignored => continue,
+                Target::Nowhere if cell.is_empty() => continue,
+                Target::Nowhere => return Err(Error::in_row(line, Fault::UnnamedCell(column + 1))),
+                _ if column >= record.width() => Err(Fault::ShortRow),
+                Target::Time => numbers.parse(cell).map(|value| time = Some(value)),
+                Target::Slot(at) => {
+                    numbers.parse(cell).map(|value| slots.as_flattened_mut()[at] = value)
+                }
+                Target::Curve(curve) => numbers.parse(cell).map(|value| curves[curve] = value),
+            };
+            parsed.map_err(|cause| fault(column, cause))?;
+        }
+        for ((joint, slots), transform) in header.joints.iter().zip(slots).zip(&mut *transforms) {
             let [x, y, z, basis @ ..] = *slots;
             transform.translation = [x, y, z];
             if let Some(column) = joint.columns[ROTATION.start] {
-                transform.rotation = axes::to_rotation(basis)
-                    .ok_or_else(|| Error::in_cell(line, &names[column], Fault::NoRotation))?;
+                transform.rotation =
+                    axes::to_rotation(basis).ok_or_else(|| fault(column, Fault::NoRotation))?;
             }
         }
-        Ok(Some(Row {
-            line,
-            time,
-            header: &self.header,
-            transforms: &self.transforms,
-            curves: &self.curves,
-        }))
-    }
-
-    /// Fills `slots` and `curves`, and gives the time.
-    fn parse_cells(&mut self) -> Result<Option<f64>, Error> {
-        let (Header { targets, names, .. }, record) = (&self.header, &self.records.record);
-        let mut time = None;
-        // Unused columns past a row's end must cost nothing, or short rows could take any time.
-        for column in 0..record.width().max(self.header.needed_cells) {
-            let (cell, numbers) = (record.cell(column), &mut self.numbers);
-            let parsed = match *targets.get(column).unwrap_or(&Target::Nowhere) {
-                Target::Ignored => continue,
-                Target::Nowhere if cell.is_empty() => continue,
-                Target::Nowhere => {
-                    return Err(Error::in_row(record.line, Fault::UnnamedCell(column + 1)));
-                }
-                _ if column >= record.width() => Err(Fault::ShortRow),
-                Target::Time => numbers.parse(cell).map(|value| time = Some(value)),
-                Target::Joint { joint, slot } => {
-                    numbers.parse(cell).map(|value| self.slots[joint][slot] = value)
-                }
-                Target::Curve(curve) => numbers.parse(cell).map(|value| self.curves[curve] = value),
-            };
-            parsed.map_err(|fault| Error::in_cell(record.line, &names[column], fault))?;
-        }
-        Ok(time)
+        Ok(Some(Row { line, time, header, transforms, curves }))
     }
 }
 
@@ -221,39 +207,21 @@ impl<'a> Row<'a> {
         skeleton: &Skeleton,
         pose: impl Into<PoseMut<'p>>,
     ) -> Result<usize, Error> {
-        let pose = &mut pose.into();
+        let (mut pose, mut copied) = (pose.into(), 0);
         check_length("pose", skeleton.len(), pose.len())?;
-        let Header { joints, joints_by_name, .. } = self.header;
-        let names = skeleton.names();
-        let exact = self.copy(names.iter().map(|name| joints_by_name.get(name).copied()), pose)?;
-        if exact == joints.len() {
-            return Ok(exact);
+        let (Header { joints, joints_by_name, .. }, names) = (self.header, skeleton.names());
+        // The table's joints that no exact name takes, by their names in lower case.
+        let mut spare = HashMap::new();
+        if names.iter().filter(|&name| joints_by_name.contains_key(name)).count() != joints.len() {
+            let known: HashSet<&String> = names.iter().collect();
+            let unknown = joints.iter().zip(0..).filter(|(joint, _)| !known.contains(&joint.name));
+            spare.extend(unknown.map(|(joint, index)| (joint.name.to_lowercase(), index)));
         }
-        let known: HashSet<&str> = names.iter().map(String::as_str).collect();
-        let mut spare: HashMap<String, usize> = (joints.iter().map(Joint::name).zip(0..))
-            .filter(|(name, _)| !known.contains(name))
-            .map(|(name, index)| (name.to_lowercase(), index))
-            .collect();
-        let sources = names.iter().map(|name| {
-            if joints_by_name.contains_key(name) {
-                None
-            } else {
-                spare.remove(&name.to_lowercase())
-            }
-        });
-        Ok(exact + self.copy(sources, pose)?)
-    }
-
-    /// Sets each joint of `pose` that has a source among the table's joints, and counts those.
-    fn copy(
-        &self,
-        sources: impl Iterator<Item = Option<usize>>,
-        pose: &mut PoseMut<'_>,
-    ) -> Result<usize, Error> {
-        let mut copied = 0;
-        for (index, source) in sources.enumerate() {
+        for (index, name) in names.iter().enumerate() {
+            let folded = || (!spare.is_empty()).then(|| spare.remove(&name.to_lowercase()))?;
+            let source = joints_by_name.get(name).copied().or_else(folded);
             let (Some(source), Some(old)) = (source, pose.get(index)) else { continue };
-            let (joint, read) = (&self.header.joints[source], self.transforms[source]);
+            let (joint, read) = (&joints[source], self.transforms[source]);
             let translation = if joint.has_position() { read.translation } else { old.translation };
             let rotation = if joint.has_rotation() { read.rotation } else { old.rotation };
             pose.set(index, Transform { translation, rotation, ..old })?;

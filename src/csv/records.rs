@@ -29,9 +29,8 @@ impl Record {
     pub(super) fn text(&self, column: usize) -> Option<&str> {
         let Some(&end) = self.ends.get(column) else { return Some("") };
         let start = column.checked_sub(1).map_or(0, |before| self.ends[before]);
-        Some(
-            str::from_utf8(&self.text[start as usize..end as usize]).ok()?.trim_matches(is_padding),
-        )
+        let text = str::from_utf8(&self.text[start as usize..end as usize]).ok()?;
+        Some(text.trim_matches(is_padding))
     }
 
     /// A trimmed cell, which is empty past the end of the row.
@@ -41,21 +40,9 @@ impl Record {
 
     /// The cells that are not empty, each with its column.
     pub fn filled(&self) -> impl Iterator<Item = (usize, &str)> {
-        (0..self.width())
-            .map(|column| (column, self.cell(column)))
-            .filter(|cell| !cell.1.is_empty())
+        let cells = (0..self.width()).map(|column| (column, self.cell(column)));
+        cells.filter(|(_, cell)| !cell.is_empty())
     }
-}
-
-/// Where a byte is in its cell.
-#[derive(Clone, Copy, PartialEq)]
-enum Place {
-    BeforeAnyQuote,
-    Quoted,
-    /// After a quote that either closes the cell or is the first of two.
-    AfterQuote,
-    /// Where a quote is ordinary text.
-    Plain,
 }
 
 /// Reads the records that are not blank.
@@ -96,49 +83,40 @@ impl<R: Read> Records<R> {
         *line = self.line;
         text.clear();
         ends.clear();
-        let (mut place, skips) = (Place::BeforeAnyQuote, *line <= self.skipped_lines);
+        let (mut in_quotes, mut after_quotes, mut more) = (false, false, false);
         for (size, byte) in input.enumerate() {
-            let (byte, after_cr) = (byte?, self.after_cr);
+            let (byte, just_closed) = (byte?, std::mem::take(&mut after_quotes));
+            self.line += u64::from(byte == b'\r' || (byte == b'\n' && !self.after_cr));
             self.after_cr = byte == b'\r';
-            self.line += u64::from(byte == b'\r' || (byte == b'\n' && !after_cr));
-            match (place, byte) {
-                (Place::Quoted, _) if size > MAX_ROW_BYTES => break,
-                _ if size > MAX_ROW_BYTES || ends.len() == MAX_CELLS => {
-                    return Err(Error::in_row(*line, Fault::RowTooLarge));
+            if size > MAX_ROW_BYTES || ends.len() == MAX_CELLS {
+                let fault = if in_quotes { Fault::UnclosedQuote } else { Fault::RowTooLarge };
+                return Err(Error::in_row(*line, fault));
+            }
+            match byte {
+                b'"' if in_quotes => (in_quotes, after_quotes) = (false, true),
+                _ if in_quotes => text.push(byte),
+                b'\r' | b'\n' => {
+                    more = true;
+                    break;
                 }
-                (Place::Quoted, b'"') => place = Place::AfterQuote,
-                (Place::Quoted, _) | (Place::AfterQuote, b'"') => {
-                    place = Place::Quoted;
-                    text.push(byte);
-                }
-                (_, b'\r' | b'\n') => {
-                    ends.push(text.len() as u32);
-                    return Ok(true);
-                }
-                _ if skips => {}
-                _ if byte == self.delimiter => {
-                    place = Place::BeforeAnyQuote;
-                    ends.push(text.len() as u32);
-                }
-                (Place::BeforeAnyQuote, b'"') if is_blank(text, ends) => place = Place::Quoted,
-                (Place::BeforeAnyQuote, b'"') | (Place::AfterQuote, _) => {
-                    place = Place::Plain;
-                    text.push(byte);
+                _ if *line <= self.skipped_lines => {}
+                _ if byte == self.delimiter => ends.push(text.len() as u32),
+                // Two quotes in a row stand for one.
+                b'"' if just_closed || is_blank_so_far(text, ends) => {
+                    in_quotes = true;
+                    text.extend(just_closed.then_some(byte));
                 }
                 _ => text.push(byte),
             }
         }
         ends.push(text.len() as u32);
-        if place == Place::Quoted {
-            Err(Error::in_row(*line, Fault::UnclosedQuote))
-        } else {
-            Ok(false)
-        }
+        if in_quotes { Err(Error::in_row(*line, Fault::UnclosedQuote)) } else { Ok(more) }
     }
 }
 
-/// Whether the cell being read holds only padding so far.
-fn is_blank(text: &[u8], ends: &[u32]) -> bool {
+/// Whether the last cell holds only padding. Looking from its end keeps many quotes cheap.
+fn is_blank_so_far(text: &[u8], ends: &[u32]) -> bool {
     let cell = &text[ends.last().map_or(0, |&end| end as usize)..];
-    str::from_utf8(cell).is_ok_and(|cell| cell.chars().all(is_padding))
+    let cell = cell.strip_prefix("\u{feff}".as_bytes()).unwrap_or(cell);
+    cell.iter().rev().all(|byte| matches!(byte, b' ' | b'\t'))
 }

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::ops::Range;
 use std::path::Path;
 use std::string::String;
 use std::vec::Vec;
@@ -37,31 +36,15 @@ const BUFFER_BYTES: usize = 64 << 10;
 pub struct Writer<W: Write> {
     output: BufWriter<W>,
     failure: Option<io::ErrorKind>,
-    columns: Columns,
-    model: Option<Model>,
+    names: Vec<String>,
+    /// With the joints that are written listed, even if they are all.
+    settings: WriteSettings,
+    joint_count: usize,
+    /// For model space: the skeleton, and room for its matrices and transforms.
+    model: Option<(Skeleton, Vec<Matrix>, Vec<Transform>)>,
     /// The line that the next row goes on.
     line: u64,
-    /// A row's numbers after the time, and then its text.
-    values: Vec<f32>,
     text: Vec<u8>,
-}
-
-struct Columns {
-    names: Vec<String>,
-    time: bool,
-    skeleton_len: usize,
-    joints: Vec<usize>,
-    /// Which of each joint's numbers are written.
-    slots: Range<usize>,
-    curve_count: usize,
-    style: Style,
-}
-
-/// What it takes to bring a pose into model space.
-struct Model {
-    skeleton: Skeleton,
-    matrices: Vec<Matrix>,
-    transforms: Vec<Transform>,
 }
 
 impl Writer<File> {
@@ -102,25 +85,23 @@ impl<W: Write> Writer<W> {
         skeleton: Option<&Skeleton>,
         settings: &WriteSettings,
     ) -> Result<Self, Error> {
-        let columns = Columns::new(skeleton, settings)?;
-        let model = skeleton.filter(|_| settings.space == Space::Model).map(|skeleton| Model {
-            skeleton: skeleton.clone(),
-            matrices: vec![Matrix::default(); skeleton.len()],
-            transforms: vec![Transform::IDENTITY; skeleton.len()],
+        let joint_names = skeleton.map_or(&[][..], Skeleton::names);
+        let (mut settings, joint_count) = (settings.clone(), joint_names.len());
+        let joints = settings.joints.get_or_insert_with(|| (0..joint_count).collect());
+        joints.iter().try_for_each(|&joint| check_index("joint", joint, joint_count))?;
+        joints.retain(|_| settings.positions || settings.rotations);
+        let names = column_names(joint_names, &settings)?;
+        let model = skeleton.filter(|_| settings.space == Space::Model).map(|skeleton| {
+            let matrices = vec![Matrix::default(); joint_count];
+            (skeleton.clone(), matrices, vec![Transform::IDENTITY; joint_count])
         });
-        let cells: Vec<String> = columns.names.iter().map(|name| names::to_cell(name)).collect();
-        let header = cells.join(",") + "\n";
-        let mut writer = Self {
-            output: BufWriter::with_capacity(BUFFER_BYTES, open()?),
-            failure: None,
-            columns,
-            model,
-            line: 1 + header.replace("\r\n", "\n").matches(['\r', '\n']).count() as u64,
-            values: Vec::new(),
-            text: header.into_bytes(),
-        };
-        writer.send_text()?;
-        Ok(writer)
+        let header = Vec::from_iter(names.iter().map(|name| names::to_cell(name))).join(",") + "\n";
+        let line = 1 + header.replace("\r\n", "\n").matches(['\r', '\n']).count() as u64;
+        let mut output = BufWriter::with_capacity(BUFFER_BYTES, open()?);
+        output.write_all(header.as_bytes())?;
+        // No `f32` prints longer than this, so rows do not allocate.
+        let text = Vec::with_capacity(52 * names.len());
+        Ok(Self { output, failure: None, names, settings, joint_count, model, line, text })
     }
 
     /// Writes a row of a table that has no time and no curves.
@@ -175,60 +156,36 @@ impl<W: Write> Writer<W> {
         pose: Option<PoseRef<'_>>,
         curves: &[f32],
     ) -> Result<(), Error> {
-        self.values.clear();
-        self.gather(pose)?;
-        check_length("curves", self.columns.curve_count, curves.len())?;
-        self.values.extend_from_slice(curves);
-        if let Some(index) = self.values.iter().position(|value| !value.is_finite()) {
-            return Err(self.fault(index + usize::from(self.columns.time), Fault::NotFinite));
+        let Self { names, settings, model, line, text, .. } = self;
+        let joints = settings.joints.as_deref().unwrap_or_default();
+        if pose.is_some() || !joints.is_empty() {
+            check_length("pose", self.joint_count, pose.map_or(0, |pose| pose.len()))?;
         }
-        let time = match time {
-            _ if !self.columns.time => None,
-            None => return Err(Error::TimeNeeded),
-            Some(time) if !time.is_finite() => return Err(self.fault(0, Fault::NotFinite)),
-            time => time,
-        };
-        print_row(&mut self.text, time, &self.values, self.columns.style);
-        self.send_text()?;
-        self.line += 1;
-        Ok(())
-    }
-
-    /// Puts the joints' numbers into `values`.
-    fn gather(&mut self, pose: Option<PoseRef<'_>>) -> Result<(), Error> {
-        let Columns { skeleton_len, joints, slots, time, .. } = &self.columns;
-        let Some(pose) = pose else {
-            return Ok(check_length("pose", if joints.is_empty() { 0 } else { *skeleton_len }, 0)?);
-        };
-        check_length("pose", *skeleton_len, pose.len())?;
-        if let Some(Model { skeleton, matrices, transforms }) = &mut self.model {
+        check_length("curves", settings.curves.len(), curves.len())?;
+        if let (Some((skeleton, matrices, transforms)), Some(pose)) = (model.as_mut(), pose) {
             skeleton.model_transforms(pose, matrices, transforms)?;
         }
-        let transforms = joints.iter().filter_map(|&joint| match &self.model {
-            Some(model) => Some(model.transforms[joint]),
-            None => pose.get(joint),
-        });
-        for Transform { translation, rotation, .. } in transforms {
-            if slots.contains(&POSITION.start) {
-                self.values.extend_from_slice(&translation);
+        text.clear();
+        let mut row = Cells { text, style: settings.style, names: names.iter(), line: *line };
+        if settings.time {
+            row.push([time.ok_or(Error::TimeNeeded)?], Fault::NotFinite)?;
+        }
+        for &joint in joints {
+            let in_model = model.as_ref().map(|(.., transforms)| transforms[joint]);
+            let joint = in_model.or_else(|| pose?.get(joint)).unwrap_or_default();
+            if settings.positions {
+                row.push(joint.translation, Fault::NotFinite)?;
             }
-            if slots.contains(&ROTATION.start) {
-                if rotation == [0.0; 4] {
-                    return Err(
-                        self.fault(usize::from(*time) + self.values.len(), Fault::NoRotation)
-                    );
-                }
-                self.values.extend_from_slice(&axes::from_rotation(rotation));
+            if settings.rotations {
+                let fault =
+                    if joint.rotation == [0.0; 4] { Fault::NoRotation } else { Fault::NotFinite };
+                row.push(axes::from_rotation(joint.rotation), fault)?;
             }
         }
-        Ok(())
-    }
-
-    fn fault(&self, column: usize, fault: Fault) -> Error {
-        Error::in_cell(self.line, &self.columns.names[column], fault)
-    }
-
-    fn send_text(&mut self) -> Result<(), Error> {
+        row.push(curves.iter().copied(), Fault::NotFinite)?;
+        text.pop();
+        text.push(b'\n');
+        self.line += 1;
         self.attempt(|writer| writer.output.write_all(&writer.text))
     }
 
@@ -243,66 +200,60 @@ impl<W: Write> Writer<W> {
 
 impl<W: Write> fmt::Debug for Writer<W> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (f.debug_struct("Writer").field("columns", &self.columns.names.len()))
+        (f.debug_struct("Writer").field("columns", &self.names.len()))
             .field("line", &self.line)
             .finish_non_exhaustive()
     }
 }
 
-impl Columns {
-    fn new(skeleton: Option<&Skeleton>, settings: &WriteSettings) -> Result<Self, Error> {
-        let &WriteSettings { positions, rotations, style, time, .. } = settings;
-        let joint_names = skeleton.map_or(&[][..], Skeleton::names);
-        let count = joint_names.len();
-        let mut joints = settings.joints.clone().unwrap_or_else(|| (0..count).collect());
-        joints.iter().try_for_each(|&joint| check_index("joint", joint, count))?;
-        let first = if positions { POSITION.start } else { ROTATION.start };
-        let slots = first..if rotations { ROTATION.end } else { POSITION.end };
-        if slots.is_empty() {
-            joints.clear();
-        }
-
-        let mut names = Vec::from_iter(time.then(|| names::TIME.into()));
-        for name in joints.iter().map(|&joint| &joint_names[joint]) {
-            names.extend(slots.clone().map(|slot| names::joint_column(name, slot, style)));
-        }
-        for name in &settings.curves {
-            if names::meaning(name) != Meaning::Curve || name.ends_with(names::is_padding) {
-                return Err(Error::in_cell(1, name, Fault::UnusableName));
-            }
-            names.push(name.clone());
-        }
-        let mut seen = HashSet::new();
-        if let Some(name) = names.iter().find(|&name| !seen.insert(name)) {
-            return Err(Error::in_cell(1, name, Fault::DuplicateColumn));
-        }
-        if let Some(name) = names.iter().find(|name| name.contains('\0')) {
-            return Err(Error::in_cell(1, name, Fault::NotText));
-        }
-        if names.is_empty() {
-            return Err(Error::NoColumns);
-        }
-        let curve_count = settings.curves.len();
-        Ok(Self { names, time, skeleton_len: count, joints, slots, curve_count, style })
+/// Refuses names that would not read back.
+fn column_names(joint_names: &[String], settings: &WriteSettings) -> Result<Vec<String>, Error> {
+    let parts = [(POSITION, settings.positions), (ROTATION, settings.rotations)];
+    let slots = parts.into_iter().filter(|(_, wanted)| *wanted).flat_map(|(slots, _)| slots);
+    let mut names = Vec::from_iter(settings.time.then(|| names::TIME.into()));
+    for name in settings.joints.iter().flatten().map(|&joint| &joint_names[joint]) {
+        names.extend(slots.clone().map(|slot| names::joint_column(name, slot, settings.style)));
     }
+    let (first_curve, mut seen) = (names.len(), HashSet::new());
+    names.extend_from_slice(&settings.curves);
+    for (column, name) in names.iter().enumerate() {
+        let is_curve =
+            || names::meaning(name) == Meaning::Curve && !name.ends_with(names::is_padding);
+        let fault = match name {
+            _ if column >= first_curve && !is_curve() => Fault::UnusableName,
+            _ if !seen.insert(name) => Fault::DuplicateColumn,
+            _ if name.contains('\0') => Fault::NotText,
+            _ => continue,
+        };
+        return Err(Error::in_cell(1, name, fault));
+    }
+    if names.is_empty() { Err(Error::NoColumns) } else { Ok(names) }
 }
 
-/// Replaces `text` with a row of at least one finite number.
-fn print_row(text: &mut Vec<u8>, time: Option<f64>, values: &[f32], style: Style) {
-    fn push_cell(text: &mut Vec<u8>, value: impl zmij::Float + Into<f64>, style: Style) {
-        match style {
-            Style::Default => number::push_shortest(text, value),
-            Style::O3de => number::push_eight_decimals(text, value.into()),
+/// A row being printed, and the names of the columns that are still to come.
+struct Cells<'a> {
+    text: &'a mut Vec<u8>,
+    style: Style,
+    names: std::slice::Iter<'a, String>,
+    line: u64,
+}
+
+impl Cells<'_> {
+    /// Prints each value and a comma. One that is not finite is refused with `fault`.
+    fn push<T>(&mut self, values: impl IntoIterator<Item = T>, fault: Fault) -> Result<(), Error>
+    where
+        T: zmij::Float + Into<f64> + Copy,
+    {
+        for (value, name) in values.into_iter().zip(&mut self.names) {
+            match self.style {
+                _ if !value.into().is_finite() => {
+                    return Err(Error::in_cell(self.line, name, fault));
+                }
+                Style::Default => number::push_shortest(self.text, value),
+                Style::O3de => number::push_eight_decimals(self.text, value.into()),
+            }
+            self.text.push(b',');
         }
-        text.push(b',');
+        Ok(())
     }
-    text.clear();
-    if let Some(time) = time {
-        push_cell(text, time, style);
-    }
-    for &value in values {
-        push_cell(text, value, style);
-    }
-    text.pop();
-    text.push(b'\n');
 }

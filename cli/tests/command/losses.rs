@@ -86,13 +86,10 @@ fn scale_that_is_flattened_lost_or_zero_is_named_with_its_joint() {
 #[test]
 fn columns_that_look_like_a_rotation_or_a_time_in_other_units_are_pointed_out() {
     let cases = [
-        (
-            "Hips.Rotation.X,Hips.Rotation.W\n0,1\n",
-            "not as a joint's position or rotation: `Hips.Rotation.X`",
-        ),
+        ("Hips.Rotation.X,Hips.Rotation.W\n0,1\n", "not as a joint: `Hips.Rotation.X`"),
         ("hips_quat_w\n1\n", "`Name.RotBasisX`"),
         ("Time,A\n0,0\n16,1\n50,0\n66,1\n100,0\n", "if it holds milliseconds"),
-        ("Frame,Smile\n0,0\n10,1\n40,0\n", "`Frame` is read as a curve, not as the rows' frames"),
+        ("Frame,Smile\n0,0\n10,1\n40,0\n", "`Frame` is a curve, not the rows' frames"),
     ];
     for (file, warning) in cases {
         Folder::with("a.csv", file).ok("blend a.csv").says(warning);

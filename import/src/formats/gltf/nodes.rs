@@ -39,9 +39,9 @@ impl<'a> Nodes<'a> {
         if root.skins.is_empty() && root.nodes.len() <= limits::JOINTS {
             add_descendants(root, &mut wanted);
         }
-        let (count, limit) = (wanted.iter().filter(|&&wanted| wanted).count(), limits::JOINTS);
+        let count = wanted.iter().filter(|&&wanted| wanted).count();
         ensure!(count > 0, "the file has no skin, and no animation of a node");
-        ensure!(count <= limit, TooLarge, "{count} joints are over the limit of {limit}");
+        limits::check(count, "joints", limits::JOINTS)?;
 
         let order = depth_first(root, &parents, &wanted)?;
         ensure!(order.len() == count, "a node is its own ancestor");

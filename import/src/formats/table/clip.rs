@@ -1,7 +1,7 @@
 //! A pose CSV file as a motion.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use blendlane::csv::grammar::{Meaning, Record, meaning_of_cell};
 use blendlane::csv::{self, Fault, ReadSettings, Reader};
@@ -9,9 +9,9 @@ use blendlane::pose::{Skeleton, Transform};
 
 use super::dialect::{self, Sheet, has_number, is_number};
 use super::timing;
-use crate::error::{Error, Result, ensure, error};
+use crate::error::{At, Error, Result, ensure, error};
 use crate::file::{Format, MotionFile, ReadOptions};
-use crate::limits::{CLIP_BYTES, CURVES, JOINTS};
+use crate::limits::{self, CLIP_BYTES, CURVES, JOINTS};
 use crate::message::{list, quoted};
 use crate::motion::Target;
 use crate::warning::{Warnings, tell};
@@ -45,7 +45,7 @@ pub fn read(text: &str, options: &ReadOptions, warnings: &mut Warnings) -> Resul
     warn_of_false_curves(reader.curve_names(), reader.has_time(), warnings);
 
     let (joints, curves) = (reader.joints().len(), reader.curve_names().len());
-    ensure!(joints <= JOINTS, TooLarge, "{joints} joints are over the limit of {JOINTS}");
+    limits::check(joints, "joints", JOINTS)?;
     ensure!(joints + curves > 0, "the table has no joints and no curves");
     let mut columns = vec![(Target::Curves(0..curves), Vec::new())];
     for (index, joint) in reader.joints().iter().enumerate() {
@@ -55,12 +55,8 @@ pub fn read(text: &str, options: &ReadOptions, warnings: &mut Warnings) -> Resul
     let most_rows = CLIP_BYTES / (joints * size_of::<Transform>() + 4 * curves + 8);
     let (mut rows, mut times) = (0, Vec::new());
     while let Some(row) = reader.read_row().map_err(|error| with_advice(error, &sheet, header))? {
-        let (line, limit) = (row.line(), CLIP_BYTES >> 20);
-        ensure!(
-            rows < most_rows,
-            TooLarge,
-            "line {line}: the clip is over the limit of {limit} MiB"
-        );
+        let line = row.line();
+        limits::check(rows + 1, "rows of this width", most_rows)?;
         if let (Some(&last), Some(time)) = (times.last(), row.time()) {
             ensure!(time > last, "line {line}: times must rise, but {time:?} follows {last:?}");
         }
@@ -110,7 +106,7 @@ fn find_header<'a>(sheet: &'a Sheet<'_>) -> Result<&'a Record> {
         last.width() == 1 && !has_number(last) && last.cell(0).split_whitespace().all(is_number);
     ensure!(!spaced, "the numbers are parted by spaces; save the table with commas or tabs");
 
-    let joint_columns = |row| count(row, |meaning| matches!(meaning, Meaning::Joint { .. }));
+    let joint_columns = |row| count(row, |meaning| matches!(meaning, Meaning::Joint(..)));
     let has_time = |row| count(row, |meaning| meaning == Meaning::Time) > 0;
     // Curves may be named by number, but then only a time column shows that they are names.
     let is_data = |row| 2 * dialect::numbers(row).count() > row.filled().count() && !has_time(row);
@@ -130,11 +126,7 @@ fn find_header<'a>(sheet: &'a Sheet<'_>) -> Result<&'a Record> {
         error!("line {line} holds numbers, but a clip needs a header of column names")
     })?;
     let curves = count(header, |meaning| meaning == Meaning::Curve);
-    ensure!(
-        curves <= CURVES,
-        TooLarge,
-        "line {line}: {curves} curves are over the limit of {CURVES}"
-    );
+    limits::check(curves, "curves", CURVES).at(format_args!("line {line}"))?;
     let fits = joint_columns(header) <= 9 * JOINTS;
     ensure!(fits, TooLarge, "line {line}: there are more joints than the limit of {JOINTS}");
     Ok(header)
@@ -143,55 +135,44 @@ fn find_header<'a>(sheet: &'a Sheet<'_>) -> Result<&'a Record> {
 /// The columns that would be curves but hold text and never a number, such as notes or timecodes.
 fn text_columns(sheet: &Sheet<'_>, header: &Record) -> Vec<usize> {
     let is_free = |&column: &usize| {
-        !matches!(meaning_of_cell(header.cell(column)), Meaning::Joint { .. } | Meaning::Time)
+        !matches!(meaning_of_cell(header.cell(column)), Meaning::Joint(..) | Meaning::Time)
     };
-    let mut open: HashSet<usize> = (0..header.width()).filter(is_free).collect();
-    let (mut with_text, mut any_number) = (HashSet::new(), false);
+    let mut unsettled: HashSet<usize> = (0..header.width()).filter(is_free).collect();
+    let (mut texts, mut any_number) = (BTreeSet::<usize>::new(), false);
     let mut rows = sheet.rows_after(header.line).flatten();
-    while let Some(row) = rows.next().filter(|_| !open.is_empty()) {
+    while let Some(row) = rows.next().filter(|_| !unsettled.is_empty()) {
         any_number = any_number || has_number(&row);
         for (column, cell) in row.filled() {
-            if open.contains(&column) && is_number(cell) {
-                open.remove(&column);
+            if unsettled.contains(&column) && is_number(cell) {
+                unsettled.remove(&column);
             }
-            with_text.insert(column);
+            texts.extend(unsettled.get(&column));
         }
     }
     // With no number anywhere, the reader's error for the first cell says more.
-    (0..header.width())
-        .filter(|i| any_number && open.contains(i) && with_text.contains(i))
-        .collect()
+    texts.into_iter().filter(|column| any_number && unsettled.contains(column)).collect()
 }
 
 /// Points out curves whose names say that they were meant as times or as parts of a joint.
 fn warn_of_false_curves(curves: &[String], has_time: bool, warnings: &mut Warnings) {
     const TIMES: [&str; 7] = ["t", "time", "times", "timestamp", "sec", "secs", "seconds"];
     const PARTS: [&str; 8] = ["rot", "quat", "euler", "orient", "scale", "pos", "trans", "loc"];
+    const TIME_ADVICE: &str = "for their times, call it `Time` and give seconds";
+    const JOINT_ADVICE: &str = "a joint's columns are `Name.Position`, `Name.RotBasisX` and \
+                                `Name.RotBasisY`, each with `.X`, `.Y` and `.Z`";
     let mut parts = Vec::new();
-    for name in curves {
-        let folded = name.to_lowercase();
+    for (name, folded) in curves.iter().map(|name| (quoted(name), name.to_lowercase())) {
         let words: Vec<_> = folded.split(|c: char| !c.is_alphabetic()).collect();
-        let unit = dialect::other_time_unit(name).or(TIMES.contains(&words[0]).then_some("times"));
+        let unit =
+            dialect::other_time_unit(&folded).or(TIMES.contains(&words[0]).then_some("times"));
         if let Some(unit) = unit.filter(|_| !has_time) {
-            let name = quoted(name);
-            tell!(
-                warnings,
-                Doubt,
-                "{name} is read as a curve, not as the rows' {unit}; for their times, call it `Time` and give seconds"
-            );
-        }
-        if let [.., part, "x" | "y" | "z" | "w"] = words[..] {
-            parts.extend(PARTS.iter().any(|known| part.starts_with(known)).then(|| quoted(name)));
+            tell!(warnings, Doubt, "{name} is a curve, not the rows' {unit}; {TIME_ADVICE}");
+        } else if let [.., part, "x" | "y" | "z" | "w"] = words[..] {
+            parts.extend(PARTS.iter().any(|known| part.starts_with(known)).then_some(name));
         }
     }
     if !parts.is_empty() {
-        tell!(
-            warnings,
-            Doubt,
-            "read as curves, not as a joint's position or rotation: {}; a joint's columns are \
-             `Name.Position`, `Name.RotBasisX` and `Name.RotBasisY`, each with `.X`, `.Y` and `.Z`",
-            list(parts)
-        );
+        tell!(warnings, Doubt, "read as curves, not as a joint: {}; {JOINT_ADVICE}", list(parts));
     }
 }
 

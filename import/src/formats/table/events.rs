@@ -4,7 +4,7 @@ use blendlane::csv::grammar::{Parser, Record};
 
 use super::dialect::{self, Sheet, has_number, is_number};
 use crate::error::{At, Result, bail, ensure, error};
-use crate::limits::EVENTS;
+use crate::limits::{self, EVENTS};
 use crate::message::{list, quoted};
 use crate::warning::{Warnings, tell};
 
@@ -39,18 +39,13 @@ pub fn read(text: &str, warnings: &mut Warnings) -> Result<Vec<EventRow>> {
             Some(header) => Layout::by_name(header, warnings)?,
             None => Layout::by_place(&sheet, warnings)?,
         };
-    let (decimal_comma, _) =
-        sheet.decimal_mark(layout.top, |column| column == layout.columns[0])?;
+    let (comma, _) = sheet.decimal_mark(layout.top, |column| column == layout.columns[0])?;
     let mut events = Vec::new();
     for row in sheet.rows_after(layout.top) {
         let row = row?;
-        ensure!(
-            events.len() < EVENTS,
-            TooLarge,
-            "line {}: over the limit of {EVENTS} events",
-            row.line
-        );
-        events.push(layout.event(&row, decimal_comma).at(format_args!("line {}", row.line))?);
+        let event =
+            limits::check(events.len() + 1, "events", EVENTS).and(layout.event(&row, comma));
+        events.push(event.at(format_args!("line {}", row.line))?);
     }
     ensure!(!events.is_empty(), "the file has no events; each line should be {FORM}");
     Ok(events)
@@ -77,12 +72,8 @@ impl Layout {
                 found.retain(|(_, cell)| cell.eq_ignore_ascii_case(exact));
             }
             if let [(_, a), (_, b), ..] = found[..] {
-                bail!(
-                    Ambiguous,
-                    "line {top}: both {} and {} could be the {exact}",
-                    quoted(a),
-                    quoted(b)
-                );
+                let (a, b) = (quoted(a), quoted(b));
+                bail!(Ambiguous, "line {top}: both {a} and {b} could be the {exact}");
             }
             columns[index] = found.first().map_or(width, |&(column, _)| column);
         }
@@ -110,13 +101,9 @@ impl Layout {
         })?;
         let (above, rows) = sheet.sample.split_at(at);
         if let Some(heading) = above.last() {
-            check_heading(heading, rows, time).at(format_args!("line {}", heading.line))?;
-            tell!(
-                warnings,
-                Note,
-                "line {} is taken as a heading, and what follows as {FORM}",
-                heading.line
-            );
+            let line = format!("line {}", heading.line);
+            check_heading(heading, rows, time).at(&line)?;
+            tell!(warnings, Note, "{line} is taken as a heading, and what follows as {FORM}");
         }
         // pandas heads unnamed columns `0,1` or `0,1,2`.
         let names: Vec<_> = rows[0].filled().map(|(_, name)| name).collect();
@@ -138,13 +125,9 @@ impl Layout {
             bail!("{} is one cell too many for {FORM}", quoted(cell));
         }
         ensure!(!subject.is_empty(), "the event has no subject; the form is {FORM}");
-        let is_split =
-            is_number(subject) && !mirror_subject.is_empty() && !is_number(mirror_subject);
-        ensure!(
-            !is_split,
-            "the subject {} looks like part of a time; the form is {FORM}",
-            quoted(subject)
-        );
+        if is_number(subject) && !mirror_subject.is_empty() && !is_number(mirror_subject) {
+            bail!("the subject {} looks like part of a time; the form is {FORM}", quoted(subject));
+        }
         Ok(EventRow { time, subject: subject.into(), mirror_subject: mirror_subject.into() })
     }
 }
@@ -162,12 +145,11 @@ fn check_heading(heading: &Record, events: &[Record], time: usize) -> Result<()>
     if recurs || (heading.line + 1 == events[0].line && !subject.is_empty() && !is_name) {
         seconds(first, false)?;
     }
-    let in_seconds = dialect::other_time_unit(first).is_none() && !folded.contains("phase");
-    let first = quoted(first);
-    ensure!(
-        subject.is_empty() || in_seconds,
-        "the first column is {first}, but event times must be in seconds"
-    );
+    if !subject.is_empty()
+        && (dialect::other_time_unit(first).is_some() || folded.contains("phase"))
+    {
+        bail!("the first column is {}, but event times must be in seconds", quoted(first));
+    }
     Ok(())
 }
 

@@ -145,7 +145,7 @@ fn what_is_left_out_or_assumed_is_said() {
         said(false),
         [
             "left out for holding text and no numbers: `Notes`",
-            "`Time (ms)` is read as a curve, not as the rows' milliseconds; for their times, call it `Time` and give seconds",
+            "`Time (ms)` is a curve, not the rows' milliseconds; for their times, call it `Time` and give seconds",
         ]
     );
 }
@@ -256,7 +256,10 @@ fn bad_events_get_their_true_line_and_the_cause() {
             ("time,name,label\n0,a,b\n", "both `name` and `label`"),
             ("time,subject\n", "no events"),
             ("Left,0.5\n", "no line starts with a time"),
-            (&"0,L\n".repeat(crate::limits::EVENTS + 1), "line 100001: over the limit"),
+            (
+                &"0,L\n".repeat(crate::limits::EVENTS + 1),
+                "line 100001: 100001 events are over the limit",
+            ),
         ],
     );
 }

@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use blendlane::pose::Transform;
 
-use crate::error::{At, Result, ensure};
+use crate::error::{At, Result};
 use crate::formats::keys::{Interpolation, Keys, Track};
-use crate::limits::KEYED_SECONDS;
+use crate::limits::{self, KEYED_SECONDS};
 use crate::motion::{self, DEFAULT_RATE, Frames, Length, Motion, Target};
 use crate::warning::{Warnings, tell};
 
 /// Fewer rows than this were probably placed by hand, and not sampled at a rate.
 const CAPTURE_ROWS: usize = 16;
+const CHOICE: &str = "frames a second; `rate=` chooses another";
 
 /// Each target's numbers, row after row.
 type Columns = Vec<(Target, Vec<f32>)>;
@@ -35,29 +36,18 @@ pub fn motion(
 ) -> Result<Motion> {
     let targets = columns.iter().map(|(target, _)| target.clone()).collect();
     let times: Arc<[f64]> = times.iter().map(|time| time - times[0]).collect();
-    let [_, .., seconds] = times[..] else {
+    let &[_, .., seconds] = &times[..] else {
+        let rate = given.unwrap_or(DEFAULT_RATE);
         if rows > 1 && given.is_none() {
-            tell!(
-                warnings,
-                Note,
-                "it has no `Time` column, so it plays at {DEFAULT_RATE} frames a second; `rate=` chooses another"
-            );
+            tell!(warnings, Note, "it has no `Time` column, so it plays at {rate} {CHOICE}");
         }
-        return Ok(Motion::new(
-            given.unwrap_or(DEFAULT_RATE),
-            Length::Frames(rows),
-            targets,
-            columns,
-        ));
+        return Ok(Motion::new(rate, Length::Frames(rows), targets, columns));
     };
     let step = seconds / (rows - 1) as f64;
     if step > 4.0 || (rows >= CAPTURE_ROWS && are_multiples(&times, 1.0)) {
         let unit = if step > 4.0 { "milliseconds" } else { "frames" };
-        tell!(
-            warnings,
-            Doubt,
-            "`Time` is read as seconds, so its rows are {step:.0} s apart; if it holds {unit}, convert it"
-        );
+        let spacing = format!("`Time` is read as seconds, so its rows are {step:.0} s apart");
+        tell!(warnings, Doubt, "{spacing}; if it holds {unit}, convert it");
     }
     if let Some(rate) = even_rate(&times) {
         let rate = motion::file_rate(rate).at("the `Time` column")?;
@@ -66,18 +56,10 @@ pub fn motion(
         }
         return Ok(Motion::new(rate, Length::Frames(rows), targets, columns));
     }
-    ensure!(
-        seconds <= KEYED_SECONDS,
-        TooLarge,
-        "uneven times span {seconds:?} s, over the limit of {KEYED_SECONDS} s; are they milliseconds?"
-    );
+    limits::check(seconds.ceil() as usize, "seconds of uneven times", KEYED_SECONDS as usize)?;
     let rate = given.unwrap_or_else(|| usual_rate(&times));
     if given.is_none() {
-        tell!(
-            warnings,
-            Note,
-            "its times are uneven, so frames count at {rate} a second; `rate=` chooses another"
-        );
+        tell!(warnings, Note, "its times are uneven, so it counts {rate} {CHOICE}");
     }
     let tracks = columns.into_iter().map(|(target, values)| Track {
         target,

@@ -1,0 +1,130 @@
+//! The importer as a game's tools call it. The command's tests cover the formats in detail.
+
+use std::io;
+use std::path::PathBuf;
+
+use blendlane::pose::{Axis, Matrix, Wrap};
+use blendlane::sync::{Event, hash};
+use blendlane_import::{
+    ClipRequest, ClipSet, ErrorKind, Format, Hints, MotionFile, ReadOptions, WarningKind,
+};
+use glam::Mat4;
+use serde_json::json;
+
+const LEGS: &str = "HIERARCHY\nROOT Hips { OFFSET 0 0 0 CHANNELS 1 Xposition
+    JOINT Port { OFFSET 0 1 -1 CHANNELS 1 Zrotation }\nJOINT Starboard { OFFSET 0 -1 -1 } }
+    MOTION\nFrames: 9\nFrame Time: 1\n0 0\n1 10\n2 20\n3 0\n";
+
+fn read(name: &str, text: impl AsRef<[u8]>) -> Result<MotionFile, blendlane_import::Error> {
+    MotionFile::from_bytes(name, text.as_ref(), &ReadOptions::new())
+}
+
+#[test]
+fn bytes_give_a_skeleton_named_clips_curves_and_warnings() {
+    let (legs, face) =
+        (read("in/legs.bvh", LEGS).unwrap(), read("face.csv", "Smile\n1\n").unwrap());
+    assert_eq!((legs.format(), face.has_hierarchy()), (Format::Bvh, false));
+    let [warning] = legs.warnings() else { panic!("{:?}", legs.warnings()) };
+    assert_eq!(warning.kind(), WarningKind::Doubt);
+    assert!(warning.to_string().starts_with("in/legs.bvh: `Frames:` says 9"));
+
+    let [a, b] = [&face, &legs].map(|file| ClipRequest::new(file.first_take().unwrap()));
+    let set = ClipSet::new(&[a, b.with_frames(1..3)], &Hints::new()).unwrap();
+    assert_eq!(set.skeleton().names(), ["Hips", "Port", "Starboard"]);
+    assert_eq!(set.curve_names(), ["Smile"]);
+    let [face, legs] = set.clips() else { panic!("{set:?}") };
+    assert_eq!((face.name(), face.channels(), face.mask()), ("face", &[0][..], &[0.0; 3][..]));
+    assert_eq!(
+        (legs.name(), legs.clip().frame_count(), legs.mask()),
+        ("legs", 2, &[1.0, 1.0, 0.0][..])
+    );
+}
+
+#[test]
+fn each_guess_can_be_given_instead() {
+    let file = read("legs.bvh", LEGS).unwrap();
+    let events = [0.5, 2.5].map(|time| Event::from_hashes(time, hash("port"), hash("starboard")));
+    let request = ClipRequest::new(file.first_take().unwrap()).with_looping(true);
+    let request = request.with_frames(1..).with_mirror(true).with_events(events);
+    let hints = Hints::new().with_up(Axis::Z).with_root("port").with_pair("Port", "Starboard");
+    let set = ClipSet::new(&[request], &hints).unwrap();
+    assert_eq!((set.up(), set.root(), set.mirror_pairs()), (Axis::Z, Some(1), &[(1, 2)][..]));
+    assert_eq!(set.clips()[0].events(), [Event::from_hashes(1.5, hash("starboard"), hash("port"))]);
+    assert_eq!((set.clips()[0].wrap(), set.clips()[0].mask()), (Wrap::Loop, &[1.0, 0.0, 1.0][..]));
+}
+
+#[test]
+fn errors_have_a_kind() {
+    let (legs, other) =
+        (read("a.bvh", LEGS).unwrap(), read("b.csv", "j.Pos.X,j.Pos.Y,j.Pos.Z\n1,2,3").unwrap());
+    let [legs_clip, other_clip] =
+        [&legs, &other].map(|file| ClipRequest::new(file.first_take().unwrap()));
+    let import = |requests: &[ClipRequest]| ClipSet::new(requests, &Hints::new()).err();
+    let cases = [
+        (MotionFile::open("missing.bvh").err(), ErrorKind::Io(io::ErrorKind::NotFound)),
+        (read("a.bvh", &LEGS[..40]).err(), ErrorKind::Invalid),
+        (read("a.fbx", "Kaydara").err(), ErrorKind::Unsupported),
+        (read("a.csv", "a;b\n1.200;1\n").err(), ErrorKind::Ambiguous),
+        (read("a.csv", "a,".repeat(70_000)).err(), ErrorKind::TooLarge),
+        (
+            MotionFile::builtin("run", &ReadOptions::new().with_rate(f64::NAN)).err(),
+            ErrorKind::TooLarge,
+        ),
+        (legs.take("Run").err(), ErrorKind::NotFound),
+        (import(&[]), ErrorKind::NotFound),
+        (import(&[legs_clip.clone().with_frames(..0)]), ErrorKind::NotFound),
+        (import(&[legs_clip, other_clip]), ErrorKind::Incompatible),
+    ];
+    for (index, (error, kind)) in cases.into_iter().enumerate() {
+        assert_eq!(error.map(|error| error.kind()), Some(kind), "{index}");
+    }
+}
+
+#[test]
+fn a_skin_lists_its_joints_and_a_fault_in_it_leaves_the_takes_usable() {
+    let mut document = json!({
+        "asset": {"version": "2.0"},
+        "nodes": [{"name": "Hand"}, {"name": "Stand", "children": [2]}, {"name": "Arm", "children": [0]}],
+        "skins": [{"name": "Body", "joints": [0, 2]}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "type": "MAT4", "count": 2}],
+        "bufferViews": [{"buffer": 0, "byteLength": 128}],
+        "buffers": [{"byteLength": 128, "uri": "Cargo.toml"}],
+    });
+    let file = read("a.gltf", document.to_string()).unwrap();
+    let [skin] = file.skins().unwrap() else { panic!("{file:?}") };
+    assert_eq!((skin.name(), skin.joints()), (Some("Body"), &[2, 1][..]));
+    assert_eq!(skin.inverse_binds(), [Mat4::IDENTITY.to_cols_array_2d(); 2]);
+
+    // That file is in the working folder, but bytes have no folder.
+    document["skins"][0]["inverseBindMatrices"] = 0.into();
+    let file = read("a.gltf", document.to_string()).unwrap();
+    assert!(file.skins().unwrap_err().to_string().contains("must hold its own buffers"));
+    assert_eq!(file.first_take().unwrap().frame_count(), 1);
+}
+
+#[test]
+#[ignore = "needs BLENDLANE_DATA"]
+fn the_foxs_inverse_binds_undo_its_rest_pose() {
+    let data = PathBuf::from(std::env::var_os("BLENDLANE_DATA").unwrap());
+    let fox = MotionFile::open(data.join("data/gltf/Fox.glb")).unwrap();
+    let (skeleton, skin) = (fox.skeleton(), &fox.skins().unwrap()[0]);
+    let mut matrices = vec![Matrix::default(); skeleton.len()];
+    skeleton
+        .skinning_matrices(skeleton.rest(), &skin.skeleton_inverse_binds(), &mut matrices)
+        .unwrap();
+    assert_eq!(skin.joints().len(), 24);
+    for &joint in skin.joints() {
+        assert!(
+            Mat4::from_cols_array_2d(&matrices[joint]).abs_diff_eq(Mat4::IDENTITY, 1e-3),
+            "{joint}"
+        );
+    }
+}
+
+#[test]
+fn a_file_and_a_set_can_go_to_another_thread() {
+    let file = std::thread::spawn(|| read("legs.bvh", LEGS).unwrap()).join().unwrap();
+    let import = || ClipSet::new(&[ClipRequest::new(file.first_take().unwrap())], &Hints::new());
+    let set = std::thread::scope(|scope| scope.spawn(import).join().unwrap());
+    assert_eq!(set.unwrap().clips()[0].clip().duration(), 3.0);
+}
