@@ -215,6 +215,94 @@ pub enum Error {
         /// How many were asked for.
         count: usize,
     },
+    /// There must be at least one of something, and there is none.
+    #[non_exhaustive]
+    Empty {
+        /// What was counted.
+        what: &'static str,
+    },
+    /// A number that must be zero or more is negative.
+    #[non_exhaustive]
+    Negative {
+        /// The argument's name.
+        argument: &'static str,
+        /// The number given.
+        value: f64,
+    },
+    /// A coordinate of a blend space's sample is NaN or infinite.
+    #[non_exhaustive]
+    SampleNotFinite {
+        /// The sample's place in the list given.
+        sample: usize,
+        /// The coordinate.
+        value: f32,
+    },
+    /// Two samples of a blend space are at one place.
+    #[non_exhaustive]
+    CoincidentSamples {
+        /// The earlier one's place in the list given.
+        first: usize,
+        /// The later one's.
+        second: usize,
+    },
+    /// A [`Group`](crate::sync::Group) cannot be restored from these bytes.
+    #[non_exhaustive]
+    CannotRestore {
+        /// What is wrong with them.
+        fault: RestoreFault,
+    },
+}
+
+/// What is wrong with the bytes that an [`Error::CannotRestore`] refuses.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum RestoreFault {
+    /// They do not start as a saved group does.
+    NotAGroup,
+    /// A later release wrote them, in a format that this one does not know.
+    #[non_exhaustive]
+    LaterVersion {
+        /// Their format version.
+        version: u32,
+    },
+    /// Their length or checksum is wrong, or they hold what no group can.
+    #[non_exhaustive]
+    Damaged {
+        /// The part that is wrong.
+        part: &'static str,
+    },
+    /// They were saved from a group with another number of clips.
+    #[non_exhaustive]
+    ClipCount {
+        /// The clips in this group.
+        expected: usize,
+        /// The clips in the bytes.
+        actual: usize,
+    },
+    /// A clip was saved with another duration, other events or the other mirroring.
+    #[non_exhaustive]
+    OtherTrack {
+        /// The clip's place in the order of joining.
+        clip: usize,
+    },
+}
+
+impl fmt::Display for RestoreFault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::NotAGroup => f.write_str("the bytes are not a saved group"),
+            Self::LaterVersion { version } => {
+                write!(f, "the bytes are of the later version {version}; update blendlane")
+            }
+            Self::Damaged { part } => write!(f, "the bytes are damaged: {part} is wrong"),
+            Self::ClipCount { expected, actual } => {
+                write!(f, "the bytes hold {actual} clips, but the group has {expected}")
+            }
+            Self::OtherTrack { clip } => {
+                write!(f, "clip {clip} was saved with another track, or the other mirroring")
+            }
+        }
+    }
 }
 
 /// What is wrong with the layer that an [`Error::BadLayer`] names.
@@ -406,6 +494,13 @@ impl fmt::Display for Error {
                 write!(f, "layer {layer} of character {character}: {fault}")
             }
             Self::BadLayer { character: None, layer, fault } => write!(f, "layer {layer}: {fault}"),
+            Self::Empty { what } => write!(f, "there are no {what}, but there must be at least one"),
+            Self::Negative { argument, value } => write!(f, "`{argument}` is {value}, but must not be negative"),
+            Self::SampleNotFinite { sample, value } => {
+                write!(f, "a coordinate of sample {sample} is {value}, but must be finite")
+            }
+            Self::CoincidentSamples { first, second } => write!(f, "samples {first} and {second} are at the same place"),
+            Self::CannotRestore { fault } => write!(f, "the group cannot be restored: {fault}"),
             Self::OutOfMemory { what, count } => write!(f, "there is no memory for {count} more {what}"),
         }
     }

@@ -20,6 +20,7 @@
 //! | blend columns whose wiring is fixed | [`Plan`] |
 //! | add and remove tracks by handle, as an editor does | [`Blender`] |
 //! | sample, layer, mirror and place a character's joints | [`pose`] |
+//! | turn a speed or a direction into clips' weights | [`BlendSpace`] |
 //! | keep looping clips in step | [`sync`] |
 //! | save and load a skeleton with its clips | [`pack`] |
 //!
@@ -41,6 +42,7 @@ extern crate std;
 mod accumulator;
 mod axis;
 mod backend;
+mod blend_space;
 pub mod blender;
 #[cfg(feature = "csv")]
 pub mod csv;
@@ -56,8 +58,9 @@ pub mod sync;
 
 pub use accumulator::Accumulator;
 pub use backend::Backend;
+pub use blend_space::BlendSpace;
 pub use blender::Blender;
-pub use error::{Error, LayerFault};
+pub use error::{Error, LayerFault, RestoreFault};
 pub use input::{MAX_CHANNELS, Weights};
 pub use kind::{Angle, Discrete, Kind, Number, Rotation};
 pub use mode::Mode;
