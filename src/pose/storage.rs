@@ -36,7 +36,6 @@ fn push_identity(floats: &mut Floats, joints: usize) {
 /// assert_eq!(pose.as_floats()[160 + 16 + 1], 2.0); // block 1, plane 1, lane 1
 /// # Ok::<(), blendlane::Error>(())
 /// ```
-#[derive(Clone)]
 pub struct Pose {
     floats: Floats,
     joints: usize,
@@ -123,6 +122,19 @@ impl Pose {
     /// The floats, to write.
     pub fn as_floats_mut(&mut self) -> &mut [f32] {
         &mut self.floats
+    }
+}
+
+impl Clone for Pose {
+    fn clone(&self) -> Self {
+        Self { floats: self.floats.clone(), joints: self.joints }
+    }
+
+    /// Allocates nothing if this pose has ever had as many joints.
+    fn clone_from(&mut self, source: &Self) {
+        self.floats.clear();
+        self.floats.extend_from_slice(&source.floats);
+        self.joints = source.joints;
     }
 }
 

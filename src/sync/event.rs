@@ -75,15 +75,15 @@ pub trait Syncable: PartialEq + fmt::Display {
     /// for a type may change between builds.
     const TYPE_NAME: &'static str;
 
-    /// The event's hash when its clip plays as made, or `mirrored`. By default it is the
-    /// [`hash`] of [`TYPE_NAME`](Self::TYPE_NAME) in both cases.
+    /// The event's hash. `mirrored` says whether its clip plays mirrored. By default it is the
+    /// [`hash`] of [`TYPE_NAME`](Self::TYPE_NAME) either way.
     fn sync_hash(&self, mirrored: bool) -> u64 {
         let _ = mirrored;
         hash(Self::TYPE_NAME)
     }
 
-    /// Whether `other` has every field that this event has, so that this one serves as a search
-    /// pattern whose empty fields match anything. By default this is `==`.
+    /// Compares with `other`, skipping the fields that are empty in `self`. That makes `self` a
+    /// search pattern. By default this is `==`.
     fn eq_ignoring_empty(&self, other: &Self) -> bool {
         self == other
     }
@@ -91,7 +91,7 @@ pub trait Syncable: PartialEq + fmt::Display {
 
 /// An event with a subject, parameters, and the subject that it has when mirrored.
 ///
-/// It hashes its subject or, when mirrored, its mirror subject unless that is empty.
+/// Its hash is that of its subject. When mirrored, it uses its mirror subject if it has one.
 ///
 /// ```
 /// use blendlane::sync::{Syncable, TwoStringEvent, hash};
@@ -200,7 +200,7 @@ impl Event {
         self.time
     }
 
-    /// The hash when the clip plays as made, or `mirrored`.
+    /// The event's hash. `mirrored` says whether its clip plays mirrored.
     #[must_use]
     pub const fn sync_hash(&self, mirrored: bool) -> u64 {
         if mirrored { self.mirrored_hash } else { self.hash }

@@ -1,14 +1,16 @@
 //! Any number of clips, kept in step with no leader.
 //!
 //! The group is at a `phase` of a `segment`, and each clip's time follows from those two alone.
-//! A segment lasts `Σ w·length / Σ w`, so any run of segments lasts the weighted mean of the clips'
-//! own seconds for that run, which costs the same for one segment as for a billion.
+//! A segment lasts the weighted mean of the clips' own lengths for it, `Σ w·length / Σ w`. The same
+//! holds for many segments in a row, so timing a billion costs no more than timing one.
 
 use alloc::vec::Vec;
 
 use super::marks::{self, Marks, Pattern, as_phase};
 use super::member::Member;
+use super::members::Members;
 use super::position::{MAX_COUNT, Position, check_count, divide};
+use super::saved::{self, Playhead};
 use super::step::Step;
 use super::track::Track;
 use crate::Error;
@@ -17,6 +19,9 @@ use crate::owner::Owner;
 
 /// Names a clip in the [`Group`] that it joined, and in that group's clones. A group never gives
 /// out the same one twice.
+///
+/// [`Group::restore`] changes no id. `clone_from` gives the copy the ids of its source, along with
+/// its count of them: after a rollback, joins give out the ids that they gave the first time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ClipId {
     serial: u64,
@@ -41,8 +46,10 @@ impl ClipId {
 /// Keeps looping clips in step, so that they cross their shared events together.
 ///
 /// Weights set only the speed, so no clip jumps or freezes when they change. Clips can join and
-/// leave at any time. Only [`join`](Self::join) and [`leave`](Self::leave) allocate. A call that
-/// names a clip which has left gives [`Error::StaleHandle`], and another group's clip
+/// leave at any time. Playing allocates nothing, and neither does `clone_from` once the copy has
+/// room.
+///
+/// A clip that has left gives [`Error::StaleHandle`]. A clip of another group gives
 /// [`Error::ForeignHandle`].
 ///
 /// ```
@@ -61,21 +68,33 @@ impl ClipId {
 /// assert_eq!(group.unwrapped_time(slow)?, 2.5);
 /// # Ok::<(), blendlane::Error>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Group {
-    /// In order of joining, and so of id.
-    members: Vec<Member>,
+    /// In order of joining, which is also the order of their ids.
+    members: Members,
     last_id: u64,
     owner: Owner,
     /// `None` when the clips go cycle for cycle.
     pattern: Option<Pattern>,
-    /// The segments after which every clip is back where it was, if they can be counted.
+    /// How many segments bring every clip back to where it was. `None` past [`MAX_COUNT`].
     period: Option<i64>,
     /// Counted from when the clips were last lined up.
     segment: i64,
     phase: f64,
     /// Whether the clips have been stepped or placed, and so must not jump.
     playing: bool,
+}
+
+impl Clone for Group {
+    fn clone(&self) -> Self {
+        Self { members: self.members.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let mut members = core::mem::take(&mut self.members);
+        members.clone_from(&source.members);
+        *self = Self { members, ..*source };
+    }
 }
 
 impl Group {
@@ -107,13 +126,13 @@ impl Group {
     /// Adds a clip with a copy of `track`. The first clip starts at time 0, and later ones in phase
     /// with the rest.
     ///
-    /// Clips that are playing do not jump. If the newcomer changes the marks and so leaves one out
-    /// of phase, that one plays a quarter faster or slower until it is back, within two loops.
-    /// Before the first step or seek nothing is playing, and all clips start in phase.
+    /// Clips that are playing do not jump. The newcomer may change the marks, which can put a clip
+    /// out of phase. That clip then plays a quarter faster or slower, and is back within two loops.
+    /// Before the first step or seek nothing is playing, so all clips start in phase.
     ///
     /// # Errors
     ///
-    /// [`Error::NotFinite`] for such a weight.
+    /// [`Error::NotFinite`] if the weight is NaN or infinite.
     pub fn join(&mut self, track: &Track, mirrored: bool, weight: f32) -> Result<ClipId, Error> {
         let weight = checked_weight(weight)?;
         let (anchor, newcomer) = (self.anchor(), self.members.len());
@@ -126,7 +145,8 @@ impl Group {
 
     /// Removes a clip. The others do not jump, and catch up as after a [`join`](Self::join).
     pub fn leave(&mut self, clip: ClipId) -> Result<(), Error> {
-        self.members.remove(self.index(clip)?);
+        let index = self.index(clip)?;
+        self.members.remove(index);
         self.choose_marks();
         if self.members.is_empty() {
             self.playing = false;
@@ -141,10 +161,10 @@ impl Group {
     ///
     /// # Errors
     ///
-    /// [`Error::NotFinite`] for such a weight.
+    /// [`Error::NotFinite`] if the weight is NaN or infinite.
     pub fn set_weight(&mut self, clip: ClipId, weight: f32) -> Result<(), Error> {
         let index = self.index(clip)?;
-        self.members[index].weight = checked_weight(weight)?;
+        self.members[index].state.weight = checked_weight(weight)?;
         Ok(())
     }
 
@@ -153,7 +173,7 @@ impl Group {
     ///
     /// # Errors
     ///
-    /// [`Error::NotFinite`] for such a time, and [`Error::TooLarge`] past 2⁵² loops.
+    /// [`Error::NotFinite`] if the time is NaN or infinite, and [`Error::TooLarge`] past 2⁵² loops.
     pub fn seek(&mut self, clip: ClipId, time: f64) -> Result<(), Error> {
         let index = self.index(clip)?;
         let member = &mut self.members[index];
@@ -167,8 +187,8 @@ impl Group {
     ///
     /// # Errors
     ///
-    /// [`Error::NotFinite`] for such a step, and [`Error::TooLarge`] if it would take the group over
-    /// 2⁵² segments from its last join, leave or seek.
+    /// [`Error::NotFinite`] if `seconds` is NaN or infinite, and [`Error::TooLarge`] if the group
+    /// would end over 2⁵² segments from its last join, leave or seek.
     pub fn step(&mut self, seconds: f64) -> Result<(), Error> {
         check_finite("seconds", seconds)?;
         if self.members.is_empty() {
@@ -176,31 +196,72 @@ impl Group {
         }
         (self.segment, self.phase) = self.place_after(seconds)?;
         self.playing = true;
-        for member in &mut self.members {
-            let (old, new) = (member.position, member.position_at(self.segment, self.phase));
+        for member in self.members.iter_mut() {
+            let (old, new) = (member.state.position, member.position_at(self.segment, self.phase));
             // Rounding must not take a clip the wrong way, over an event that it has just crossed.
             let moved = (seconds > 0.0 && new > old) || (seconds < 0.0 && new < old);
-            (member.previous, member.position) = (old, if moved { new } else { old });
+            member.state.previous = old;
+            member.state.position = if moved { new } else { old };
         }
         Ok(())
     }
 
     /// The time at which to sample a clip, in `0..duration`.
     pub fn time(&self, clip: ClipId) -> Result<f64, Error> {
-        Ok(self.member(clip)?.position.time)
+        Ok(self.member(clip)?.state.position.time)
     }
 
     /// A clip's [`time`](Self::time), plus the loops that it has played since it joined or jumped.
     pub fn unwrapped_time(&self, clip: ClipId) -> Result<f64, Error> {
         let member = self.member(clip)?;
-        Ok(member.position.seconds_since(Position::default(), member.track.duration()))
+        Ok(member.state.position.seconds_since(Position::default(), member.track.duration()))
     }
 
-    /// How a clip moved in the last [`step`](Self::step): the seconds for its root motion, and the
-    /// events that it crossed, marks or not. It is empty for a clip that has since joined or jumped.
+    /// How a clip moved in the last [`step`](Self::step): the seconds for its root motion, and all
+    /// the events that it crossed. The step is empty if the clip has joined or jumped since.
     pub fn last_step(&self, clip: ClipId) -> Result<Step<'_>, Error> {
         let member = self.member(clip)?;
-        Ok(Step::new(&member.track, member.previous, member.position))
+        Ok(Step::looping(&member.track, member.state.previous, member.state.position))
+    }
+
+    /// The group's state, for a saved game or another machine: each clip's weight, time and last
+    /// step. The bytes are the same on every platform, and later releases will read them. They hold
+    /// only a fingerprint of each track.
+    #[must_use]
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let Self { segment, phase, playing, .. } = *self;
+        saved::write(Playhead { segment, phase, playing }, &self.members)
+    }
+
+    /// Takes on the state that [`to_bytes`](Self::to_bytes) saved, and plays on with the same bits.
+    /// It allocates nothing.
+    ///
+    /// First join the tracks that the saved group had, in the same order and with the same
+    /// mirroring. This group's own [`ClipId`]s stay valid, and each names the saved clip at its
+    /// place in that order.
+    ///
+    /// ```
+    /// use blendlane::sync::{Group, Track};
+    ///
+    /// let walk = Track::new(2.0, [])?;
+    /// let (mut host, mut guest) = (Group::new(), Group::new());
+    /// host.join(&walk, false, 1.0)?;
+    /// host.step(0.5)?;
+    ///
+    /// let clip = guest.join(&walk, false, 0.0)?;
+    /// guest.restore(&host.to_bytes())?;
+    /// assert_eq!(guest.time(clip)?, 0.5);
+    /// # Ok::<(), blendlane::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// [`Error::CannotRestore`] if the bytes are damaged, of a later version or for other tracks.
+    pub fn restore(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        let playhead = saved::restore(bytes, &mut self.members)
+            .map_err(|fault| Error::CannotRestore { fault })?;
+        Playhead { segment: self.segment, phase: self.phase, playing: self.playing } = playhead;
+        Ok(())
     }
 
     fn index(&self, clip: ClipId) -> Result<usize, Error> {
@@ -215,9 +276,9 @@ impl Group {
         Ok(&self.members[self.index(clip)?])
     }
 
-    /// The clip to line the others up with: while playing, the one that shows most.
+    /// The clip to line the others up with: the heaviest while playing, and otherwise the first.
     fn anchor(&self) -> usize {
-        let weight = |index: usize| self.members[index].weight;
+        let weight = |index: usize| self.members[index].state.weight;
         let rivals = if self.playing { self.members.len() } else { 0 };
         (0..rivals).fold(0, |best, index| if weight(index) > weight(best) { index } else { best })
     }
@@ -231,38 +292,39 @@ impl Group {
         self.pattern = pattern;
         self.period = marks.iter().map(Marks::len).try_fold(1, least_common_multiple);
         for (member, marks) in self.members.iter_mut().zip(marks) {
-            member.marks = marks;
+            // Keeps the old capacity, so that a rollback to the old marks need not allocate.
+            member.marks.clone_from(&marks);
         }
     }
 
     /// Takes the group's phase from `anchor`, which stays where it is, and ties every clip to it.
-    /// The clips from `first_to_jump` on jump into phase, and the earlier ones will catch up.
+    /// Clips with an index of `first_to_jump` or more jump into phase. The others catch up later.
     fn line_up(&mut self, anchor: usize, first_to_jump: usize) {
         let Pattern { len, model } = self.pattern.unwrap_or(Pattern { len: 1, model: anchor });
-        let Member { marks, position, track, .. } = &self.members[anchor];
-        let (anchor_segment, phase) = marks.locate(position.time);
+        let Member { marks, track, state, .. } = &self.members[anchor];
+        let (anchor_segment, phase) = marks.locate(state.position.time);
         let into_pattern = anchor_segment - marks.pattern_start;
-        let into_cycle = position.time / track.duration();
+        let into_cycle = state.position.time / track.duration();
         (self.segment, self.phase) = (0, phase);
 
-        // The model and the clips with no events share whole cycles, not only the pattern. The
-        // first of them to be tied says where in the cycle they are.
+        // Clips that copy the model's marks must be in the same segment of its cycle, not just at
+        // the same place in the pattern. The first one to be tied chooses that segment.
         let mut cycle_segment = None;
         let others = (0..self.members.len()).filter(|&index| index != anchor && index != model);
         for index in [anchor].into_iter().chain((model != anchor).then_some(model)).chain(others) {
             let member = &mut self.members[index];
             let jumps = index != anchor && index >= first_to_jump;
             if jumps {
-                // Of several repeats of the pattern, this picks the one most like the anchor's.
+                // If the clip repeats the pattern, `tie` will pick the repeat nearest to here.
                 member.jump_to(Position { loops: 0, time: into_cycle * member.track.duration() });
             }
-            let shares_cycle = index == model || member.track.events().is_empty();
+            let shares_cycle = index == model || member.marks.from_model;
             match cycle_segment.filter(|_| shares_cycle) {
                 Some(segment) => member.tie(segment, member.marks.len(), phase),
                 None => member.tie(member.marks.pattern_start + into_pattern, len, phase),
             }
             if shares_cycle {
-                cycle_segment = Some(member.first_segment);
+                cycle_segment = Some(member.state.first_segment);
             }
             if jumps {
                 member.snap();
@@ -270,14 +332,14 @@ impl Group {
         }
     }
 
-    /// How long the group takes from the start of its segment to the start of the one `count` on.
+    /// How long `count` segments last, from the start of the current one.
     fn seconds_for(&self, count: i64) -> f64 {
-        let total: f64 = self.members.iter().map(|member| f64::from(member.weight)).sum();
+        let total: f64 = self.members.iter().map(|member| f64::from(member.state.weight)).sum();
         let equal_share = 1.0 / self.members.len() as f64;
         (self.members.iter())
             .map(|member| {
                 let share =
-                    if total > 0.0 { f64::from(member.weight) / total } else { equal_share };
+                    if total > 0.0 { f64::from(member.state.weight) / total } else { equal_share };
                 share * member.seconds_between(self.segment, self.segment + count)
             })
             .sum()
@@ -315,8 +377,8 @@ fn checked_weight(weight: f32) -> Result<f32, Error> {
     Ok(if weight > 0.0 { weight } else { 0.0 })
 }
 
-/// The greatest count that `fits`, where every lesser one fits too. It doubles outward from 0 and
-/// then bisects, so a short step is quick. The search ends well past [`MAX_COUNT`].
+/// The greatest count that `fits`, given that all lesser counts fit too. The search doubles outward
+/// from 0 and then bisects, so a short step is quick. It gives up well past [`MAX_COUNT`].
 fn last_count_where(fits: impl Fn(i64) -> bool) -> i64 {
     const END: i64 = 4 * MAX_COUNT;
     let (mut low, mut high) = (0, 1);

@@ -1,32 +1,48 @@
 //! Chooses the marks: the times at which the clips of a group meet.
 
+use alloc::collections::BTreeMap;
 use alloc::vec;
 use alloc::vec::Vec;
+use core::cmp::Reverse;
 
 use super::position::Position;
 use super::track::Track;
 
-/// One clip's marks. A mark's number counts on through the loops, so that mark `len` is mark 0 of
-/// the next loop. Segment `n` runs from mark `n` to mark `n + 1`.
-#[derive(Clone, Debug)]
+/// One clip's marks. Their numbers keep counting up from one loop to the next, so mark `len` is the
+/// first of the next loop. Segment `n` runs from mark `n` to mark `n + 1`.
+#[derive(Debug)]
 pub(super) struct Marks {
     duration: f64,
     /// Never empty, ascending, and within the loop.
     times: Vec<f64>,
     /// A mark at which the group's pattern begins.
     pub pattern_start: i64,
+    /// Whether they were copied from the model, because the clip has no events to sync by.
+    pub from_model: bool,
+}
+
+impl Clone for Marks {
+    fn clone(&self) -> Self {
+        Self { times: self.times.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let mut times = core::mem::take(&mut self.times);
+        times.clone_from(&source.times);
+        *self = Self { times, ..*source };
+    }
 }
 
 impl Marks {
-    /// The one mark of a clip that follows cycle for cycle.
+    /// A single mark at time 0, for a group that plays cycle for cycle.
     pub fn whole_cycle(duration: f64) -> Self {
-        Self { duration, times: vec![0.0], pattern_start: 0 }
+        Self { duration, times: vec![0.0], pattern_start: 0, from_model: false }
     }
 
     /// The same marks at the same fractions of another duration.
     fn stretched(&self, duration: f64) -> Self {
         let times = self.times.iter().map(|time| time / self.duration * duration).collect();
-        Self { duration, times, pattern_start: self.pattern_start }
+        Self { duration, times, pattern_start: self.pattern_start, from_model: true }
     }
 
     pub fn len(&self) -> i64 {
@@ -55,27 +71,28 @@ impl Marks {
     }
 }
 
-/// Brings a ratio that rounding has pushed out of `0..1`, or made NaN, back into it.
+/// Clamps a ratio to `0..1`, which rounding can push it out of. NaN becomes 0.
 pub(super) fn as_phase(ratio: f64) -> f64 {
     if ratio > 0.0 { ratio.min(1.0_f64.next_down()) } else { 0.0 }
 }
 
-/// The pattern of hashes that every clip with events repeats.
+/// The pattern of hashes that every clip with marks of its own repeats.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Pattern {
     /// The marks in one repeat.
     pub len: i64,
-    /// The clip whose cycle the clips with no events follow: the first with the fewest marks.
+    /// The first clip with the fewest marks. Clips with no marks of their own follow its cycle.
     pub model: usize,
 }
 
 /// The marks of each `(track, mirrored)`, or `None` if the clips can only go cycle for cycle.
 pub(super) fn find(clips: &[(&Track, bool)]) -> Option<(Pattern, Vec<Marks>)> {
-    let shared = shared_hashes(clips);
+    let hash_sets = hashes_to_sync_by(clips);
+    let shared = intersection(&hash_sets);
     let mut pattern: Option<Vec<u64>> = None;
     let mut found = Vec::with_capacity(clips.len());
-    for &(track, mirrored) in clips {
-        if track.events().is_empty() {
+    for (&(track, mirrored), hash_set) in clips.iter().zip(&hash_sets) {
+        if hash_set.is_empty() {
             found.push(None);
             continue;
         }
@@ -87,7 +104,8 @@ pub(super) fn find(clips: &[(&Track, bool)]) -> Option<(Pattern, Vec<Marks>)> {
         if *pattern.get_or_insert_with(|| hashes.clone()) != hashes {
             return None;
         }
-        found.push(Some(Marks { duration: track.duration(), times, pattern_start: start as i64 }));
+        let (duration, pattern_start) = (track.duration(), start as i64);
+        found.push(Some(Marks { duration, times, pattern_start, from_model: false }));
     }
 
     let (model, model_marks) = (found.iter().enumerate())
@@ -100,20 +118,41 @@ pub(super) fn find(clips: &[(&Track, bool)]) -> Option<(Pattern, Vec<Marks>)> {
     Some((Pattern { len: pattern?.len() as i64, model }, marks))
 }
 
-/// The hashes that every clip with events has, sorted.
-fn shared_hashes(clips: &[(&Track, bool)]) -> Vec<u64> {
-    (clips.iter().filter(|(track, _)| !track.events().is_empty()))
-        .map(|&(track, mirrored)| {
-            let mut own: Vec<u64> = track.events().iter().map(|e| e.sync_hash(mirrored)).collect();
-            own.sort_unstable();
-            own.dedup();
-            own
-        })
-        .reduce(|mut shared, own| {
-            shared.retain(|hash| own.binary_search(hash).is_ok());
-            shared
-        })
-        .unwrap_or_default()
+/// Each clip's distinct hashes, sorted. A stray gets none, as if it had no events.
+///
+/// A stray is a clip that lacks the hash which the most clips have. If no two clips share a hash,
+/// there is no majority to stray from.
+fn hashes_to_sync_by(clips: &[(&Track, bool)]) -> Vec<Vec<u64>> {
+    let mut sets = Vec::with_capacity(clips.len());
+    // For each hash, the clips that have it.
+    let mut holders = BTreeMap::<u64, Vec<usize>>::new();
+    for (clip, &(track, mirrored)) in clips.iter().enumerate() {
+        let mut set: Vec<u64> = track.events().iter().map(|e| e.sync_hash(mirrored)).collect();
+        set.sort_unstable();
+        set.dedup();
+        set.iter().for_each(|&hash| holders.entry(hash).or_default().push(clip));
+        sets.push(set);
+    }
+    // On a tie the clips that joined first win, so that newcomers do not take their marks away.
+    let majority = holders.values().max_by_key(|&clips| (clips.len(), Reverse(clips)));
+    if let Some(majority) = majority.filter(|clips| clips.len() > 1) {
+        for (clip, set) in sets.iter_mut().enumerate() {
+            if majority.binary_search(&clip).is_err() {
+                set.clear();
+            }
+        }
+    }
+    sets
+}
+
+/// The hashes that are in all of the sorted `sets`, leaving out empty sets.
+fn intersection(sets: &[Vec<u64>]) -> Vec<u64> {
+    let mut sets = sets.iter().filter(|set| !set.is_empty());
+    let mut shared = sets.next().cloned().unwrap_or_default();
+    for set in sets {
+        shared.retain(|hash| set.binary_search(hash).is_ok());
+    }
+    shared
 }
 
 /// The time and hash of each event that is a mark.
@@ -125,7 +164,7 @@ fn marked_events(track: &Track, mirrored: bool, shared: &[u64]) -> Vec<(f64, u64
     events.dedup_by_key(|&mut (time, _)| time);
     if events.iter().any(|&(_, hash)| hash != events[0].1) {
         events.dedup_by_key(|&mut (_, hash)| hash);
-        // A run that wraps past the end began there.
+        // If the last hash repeats across the loop's end, the first event is one of the repeats.
         if events[0].1 == events[events.len() - 1].1 {
             events.remove(0);
         }
@@ -133,14 +172,18 @@ fn marked_events(track: &Track, mirrored: bool, shared: &[u64]) -> Vec<(f64, u64
     events
 }
 
-/// The length of the shortest sequence that `hashes` is whole repeats of. `None` if it is empty.
+/// The length of the shortest sequence that gives `hashes` when repeated: 2 for `L R L R`. `None`
+/// if there are no hashes.
 fn shortest_repeat(hashes: &[u64]) -> Option<usize> {
     let count = hashes.len();
     (1..=count).find(|&len| count.is_multiple_of(len) && hashes[len..] == hashes[..count - len])
 }
 
-/// Where the rotation that sorts first begins, which is the same place in every rotation of one
-/// pattern. Of two candidates, the one that compares greater is out, with all that it matched.
+/// The start of the lexicographically least rotation. Clips that begin at different places in one
+/// pattern all agree on it.
+///
+/// Two candidate starts are compared until they differ. That rules out the greater one, and every
+/// start within the part of it that matched, so the search takes linear time.
 fn least_rotation(hashes: &[u64]) -> usize {
     let count = hashes.len();
     let (mut best, mut rival, mut matched) = (0, 1, 0);

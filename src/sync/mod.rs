@@ -2,7 +2,8 @@
 //! foot on the ground.
 //!
 //! A [`Syncable`] event has a hash. A [`Track`] holds one clip's events, and a [`Group`] gives the
-//! time at which to sample each of its clips. Times are seconds.
+//! time at which to sample each of its clips. A track also plays by itself, as a loop or once. Times
+//! are seconds.
 //!
 //! ```
 //! use blendlane::sync::{Event, Group, Track, TwoStringEvent};
@@ -26,7 +27,9 @@ mod event;
 mod group;
 mod marks;
 mod member;
+mod members;
 mod position;
+mod saved;
 mod step;
 mod track;
 

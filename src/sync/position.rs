@@ -3,10 +3,10 @@
 use crate::Error;
 use crate::error::check_finite;
 
-/// The most loops or segments that are counted: beyond it, `f64` cannot tell two counts apart.
+/// The limit on a count of loops or segments. Much beyond it, `f64` cannot tell two counts apart.
 pub(super) const MAX_COUNT: i64 = 1 << 52;
 
-/// Whole loops, and a time in `0..duration`. Ordered as time is.
+/// Whole loops, and a time within the clip. Earlier positions compare as less.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 pub(super) struct Position {
     pub loops: i64,
@@ -39,13 +39,13 @@ impl Position {
     }
 }
 
-/// How many whole periods `seconds` holds, and exactly what is left. Both have its sign.
+/// The whole periods in `seconds`, and the exact remainder. Both have the sign of `seconds`.
 pub(super) fn divide(seconds: f64, period: f64) -> (i64, f64) {
     let rest = libm::fmod(seconds, period);
     (libm::round((seconds - rest) / period) as i64, rest)
 }
 
-/// Refuses `seconds` unless it is finite and holds a countable number of `period`s.
+/// Refuses `seconds` unless it is finite and at most [`MAX_COUNT`] periods long.
 pub(super) fn check_count(argument: &'static str, seconds: f64, period: f64) -> Result<(), Error> {
     check_finite(argument, seconds)?;
     let limit = MAX_COUNT as f64 * period;

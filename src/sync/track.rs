@@ -1,11 +1,10 @@
-//! One looping clip's events.
+//! One clip's events, and searches among them.
 
 use alloc::vec;
 use alloc::vec::Vec;
 
 use super::event::Event;
-use super::position::{Position, check_count};
-use super::step::Step;
+use super::position::Position;
 use crate::Error;
 use crate::error::check_positive;
 
@@ -19,7 +18,7 @@ pub enum Direction {
     Backward,
 }
 
-/// The stretch of a looping clip from one event to the next.
+/// The part of a looping clip from one event to the next.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Segment {
     events: [usize; 2],
@@ -28,7 +27,7 @@ pub struct Segment {
 }
 
 impl Segment {
-    /// The indices of the events that open and close it. They are the same in a track of one.
+    /// The indices of the events that open and close it. A track's only event does both.
     #[must_use]
     pub const fn events(&self) -> [usize; 2] {
         self.events
@@ -47,10 +46,11 @@ impl Segment {
     }
 }
 
-/// The events of a looping clip.
+/// A clip's duration and events. [`step`](Self::step) plays it as a loop, and
+/// [`step_once`](Self::step_once) plays it once.
 ///
-/// An event's index is its place in the list that made the track, so it also finds the caller's
-/// own record of that event.
+/// An event's index is its place in the list given to [`new`](Self::new), so you can use it to look
+/// up your own data for that event.
 ///
 /// ```
 /// use blendlane::sync::{Event, Track, TwoStringEvent};
@@ -64,7 +64,7 @@ impl Segment {
 /// assert!((step.end() - 0.8).abs() < 1e-12);
 /// # Ok::<(), blendlane::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub struct Track {
     duration: f64,
     events: Vec<Event>,
@@ -72,17 +72,44 @@ pub struct Track {
     order: Vec<usize>,
     /// Each event's place in `order`.
     ranks: Vec<usize>,
+    /// Like `order`, but the events given at the clip's end come last, not at time 0.
+    once_order: Vec<usize>,
+    /// How many events were given before the clip's end.
+    before_end: usize,
+}
+
+impl Clone for Track {
+    fn clone(&self) -> Self {
+        Self {
+            events: self.events.clone(),
+            order: self.order.clone(),
+            ranks: self.ranks.clone(),
+            once_order: self.once_order.clone(),
+            ..*self
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let Self { duration, events, order, ranks, once_order, before_end } = source;
+        (self.duration, self.before_end) = (*duration, *before_end);
+        self.events.clone_from(events);
+        self.order.clone_from(order);
+        self.ranks.clone_from(ranks);
+        self.once_order.clone_from(once_order);
+    }
 }
 
 impl Track {
-    /// A clip of `duration` seconds with these events, which may be none and may come in any
-    /// order. Events at one time keep their order. The end of a loop is its start, so an event at
-    /// `duration` moves to 0.
+    /// A clip of `duration` seconds. It may have no events, and they may come in any order. Events
+    /// at the same time keep their order.
+    ///
+    /// The end of a loop is its start, so an event at `duration` moves to 0. Only
+    /// [`step_once`](Self::step_once) still crosses it at the end.
     ///
     /// # Errors
     ///
-    /// [`Error::NotPositive`] for such a duration, and [`Error::EventOutsideClip`] for a time that
-    /// is not in `0..=duration`.
+    /// [`Error::NotPositive`] unless the duration is positive and finite, and
+    /// [`Error::EventOutsideClip`] for a time that is not in `0..=duration`.
     pub fn new(duration: f64, events: impl IntoIterator<Item = Event>) -> Result<Self, Error> {
         check_positive("duration", duration)?;
         let mut events: Vec<Event> = events.into_iter().collect();
@@ -91,18 +118,22 @@ impl Track {
                 return Err(Error::EventOutsideClip { index, time: event.time, duration });
             }
             // `abs` keeps −0 from sorting before 0.
-            event.time = if event.time == duration { 0.0 } else { event.time.abs() };
+            event.time = event.time.abs();
         }
-        let mut order: Vec<usize> = (0..events.len()).collect();
-        order.sort_by(|&a, &b| events[a].time.total_cmp(&events[b].time));
+        let once_order = order_by_time(&events);
+        let before_end = once_order.partition_point(|&index| events[index].time < duration);
+        for &index in &once_order[before_end..] {
+            events[index].time = 0.0;
+        }
+        let order = order_by_time(&events);
         let mut ranks = vec![0; events.len()];
         for (rank, &index) in order.iter().enumerate() {
             ranks[index] = rank;
         }
-        Ok(Self { duration, events, order, ranks })
+        Ok(Self { duration, events, order, ranks, once_order, before_end })
     }
 
-    /// The length of one loop in seconds.
+    /// The clip's length in seconds.
     #[must_use]
     pub const fn duration(&self) -> f64 {
         self.duration
@@ -114,7 +145,7 @@ impl Track {
         &self.events
     }
 
-    /// The segment that starts at the last event at or before `time`, which may lie in any loop.
+    /// The segment that contains `time`, which may lie in any loop. A segment includes its start.
     /// `None` if there are no events or `time` is not finite.
     #[must_use]
     pub fn segment_at(&self, time: f64) -> Option<Segment> {
@@ -122,13 +153,15 @@ impl Track {
             return None;
         }
         let time = Position::default().plus(time, self.duration).time;
-        let passed = self.count_leading(|event| event <= time);
+        let passed = self.count_in_loop(|event| event <= time);
         Some(self.segment(passed.checked_sub(1).unwrap_or(self.events.len() - 1)))
     }
 
     /// The nearest segment whose two events have these `hashes`, searching once round the loop
-    /// from the event `from`. A forward search first tries the segment that this event opens, and
-    /// a backward one the segment that it closes. `None` if there is no such segment or event.
+    /// from the event with index `from`.
+    ///
+    /// A forward search begins with the segment that starts at that event. A backward search begins
+    /// with the segment that ends there. `None` if no segment matches, or `from` is out of range.
     #[must_use]
     pub fn find_segment(
         &self,
@@ -146,30 +179,32 @@ impl Track {
             .find(|segment| segment.events.map(|i| self.events[i].sync_hash(mirrored)) == hashes)
     }
 
-    /// Plays the clip by itself from `time` for `seconds`, which may be negative or span many
-    /// loops. Pass the step's [`end`](Step::end) as the next `time`.
-    ///
-    /// # Errors
-    ///
-    /// [`Error::NotFinite`] for either number, and [`Error::TooLarge`] past 2⁵² loops.
-    pub fn step(&self, time: f64, seconds: f64) -> Result<Step<'_>, Error> {
-        let start = Position::checked("time", time, self.duration)?;
-        check_count("seconds", seconds, self.duration)?;
-        Ok(Step::new(self, start, start.plus(seconds, self.duration)))
+    /// Event indices in the order in which a loop meets them.
+    pub(super) fn loop_order(&self) -> &[usize] {
+        &self.order
     }
 
-    /// The index of the event at `rank` in order of time.
-    pub(super) fn index_at(&self, rank: usize) -> usize {
-        self.order[rank]
+    /// Event indices in the order in which a single play meets them.
+    pub(super) fn once_order(&self) -> &[usize] {
+        &self.once_order
     }
 
     pub(super) fn in_time_order(&self) -> impl Iterator<Item = &Event> {
         self.order.iter().map(|&index| &self.events[index])
     }
 
-    /// How many of the earliest events have a time that `is_early`.
-    pub(super) fn count_leading(&self, is_early: impl Fn(f64) -> bool) -> usize {
+    /// How many events of a loop have a time that `is_early`.
+    pub(super) fn count_in_loop(&self, is_early: impl Fn(f64) -> bool) -> usize {
         self.order.partition_point(|&index| is_early(self.events[index].time))
+    }
+
+    /// How many events of a single play have a time that `is_early`.
+    pub(super) fn count_in_one_play(&self, is_early: impl Fn(f64) -> bool) -> usize {
+        if is_early(self.duration) {
+            return self.events.len();
+        }
+        self.once_order[..self.before_end]
+            .partition_point(|&index| is_early(self.events[index].time))
     }
 
     fn segment(&self, rank: usize) -> Segment {
@@ -179,4 +214,10 @@ impl Track {
         let length = if wraps { self.duration - (start - end) } else { end - start };
         Segment { events, start, length }
     }
+}
+
+fn order_by_time(events: &[Event]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..events.len()).collect();
+    order.sort_by(|&a, &b| events[a].time.total_cmp(&events[b].time));
+    order
 }

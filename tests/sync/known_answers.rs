@@ -5,30 +5,7 @@ use blendlane::Error;
 use blendlane::pose::{Axis, Clip, RootMotion, Skeleton, Transform, Wrap};
 use blendlane::sync::{ClipId, Direction, Event, Group, Syncable, Track, TwoStringEvent, hash};
 
-/// A track whose events are named by letters. Mirroring swaps `L` and `R`.
-fn track(duration: f64, events: &[(f64, char)]) -> Track {
-    let events = events.iter().map(|&(time, name)| {
-        let mirrored = match name {
-            'L' => 'R',
-            'R' => 'L',
-            other => other,
-        };
-        Event::from_hashes(time, name.into(), mirrored.into())
-    });
-    Track::new(duration, events).unwrap()
-}
-
-fn group_of<const N: usize>(tracks: [Track; N]) -> (Group, [ClipId; N]) {
-    let mut group = Group::new();
-    let clips = tracks.map(|track| group.join(&track, false, 0.5).unwrap());
-    (group, clips)
-}
-
-#[track_caller]
-fn assert_times<const N: usize>(group: &Group, clips: [ClipId; N], expected: [f64; N]) {
-    let times = clips.map(|clip| group.time(clip).unwrap());
-    assert_abs_diff_eq!(&times[..], &expected[..], epsilon = 1e-12);
-}
+use crate::support::{assert_times, group_of, track};
 
 #[test]
 fn hashes_are_fnv_1a() {
