@@ -2,10 +2,12 @@
 
 use core::fmt;
 
-use blendlane_kernels::{self as kernels, Kind as _, Output};
+use blendlane_kernels::{self as kernels, Kind as _};
+use bytemuck::{cast_slice, cast_slice_mut};
 
 use crate::error::refused;
 use crate::input::threshold;
+use crate::kind::output;
 use crate::{Backend, Error, Kind, Mode, Weights};
 
 /// Blends inputs whose wiring may change on every frame: add batches, then combine.
@@ -50,8 +52,14 @@ impl<K: Kind> Accumulator<K> {
         values: &[K::Value],
         weights: Weights<'_>,
     ) -> Result<(), Error> {
-        K::Kernel::add(&mut self.inner, mode.kernel(), channels, values, &weights.kernel())
-            .map_err(refused)
+        K::Kernel::add(
+            &mut self.inner,
+            mode.kernel(),
+            channels,
+            cast_slice(values),
+            &weights.kernel(),
+        )
+        .map_err(refused)
     }
 
     /// Writes every channel's result, and is then ready for the next frame.
@@ -60,13 +68,13 @@ impl<K: Kind> Accumulator<K> {
     /// A slice that does not hold one value per channel. The frame's inputs are kept.
     #[inline]
     pub fn combine(&mut self, initial: &[K::Value], out: &mut [K::Value]) -> Result<(), Error> {
-        K::Kernel::combine(&mut self.inner, Output { initial: Some(initial), out }).map_err(refused)
+        K::Kernel::combine(&mut self.inner, output::<K>(Some(initial), out)).map_err(refused)
     }
 
     /// As [`combine`](Self::combine), replacing each initial value with its result.
     #[inline]
     pub fn combine_in_place(&mut self, in_out: &mut [K::Value]) -> Result<(), Error> {
-        K::Kernel::combine(&mut self.inner, Output { initial: None, out: in_out }).map_err(refused)
+        K::Kernel::combine(&mut self.inner, output::<K>(None, in_out)).map_err(refused)
     }
 
     /// As [`combine`](Self::combine), but `out[i]` gets the result of `channels[i]`. `initial`
@@ -80,7 +88,13 @@ impl<K: Kind> Accumulator<K> {
         channels: &[u16],
         out: &mut [K::Value],
     ) -> Result<(), Error> {
-        K::Kernel::combine_gather(&mut self.inner, initial, channels, out).map_err(refused)
+        K::Kernel::combine_gather(
+            &mut self.inner,
+            cast_slice(initial),
+            channels,
+            cast_slice_mut(out),
+        )
+        .map_err(refused)
     }
 
     /// Abandons the frame's inputs.

@@ -75,6 +75,14 @@ pub enum Error {
         /// The number given.
         value: f64,
     },
+    /// A number that must be zero or more is negative.
+    #[non_exhaustive]
+    Negative {
+        /// The argument's name.
+        argument: &'static str,
+        /// The number given.
+        value: f64,
+    },
     /// A stated limit was passed.
     TooMany {
         /// What was counted.
@@ -117,6 +125,22 @@ pub enum Error {
         /// The argument's name.
         argument: &'static str,
     },
+    /// One of a slice of handles names something that has been removed or released.
+    #[non_exhaustive]
+    StaleHandleAt {
+        /// The argument's name.
+        argument: &'static str,
+        /// The handle's place in the slice.
+        position: usize,
+    },
+    /// One of a slice of handles comes from another blender.
+    #[non_exhaustive]
+    ForeignHandleAt {
+        /// The argument's name.
+        argument: &'static str,
+        /// The handle's place in the slice.
+        position: usize,
+    },
     /// This CPU cannot run a back end.
     BackendUnavailable {
         /// The back end asked for.
@@ -135,6 +159,12 @@ pub enum Error {
     Unreachable {
         /// The target given.
         target: f64,
+    },
+    /// No value of an input gives the target's rotation, or another part of a transform.
+    #[non_exhaustive]
+    UnreachablePart {
+        /// `"translation"`, `"rotation"` or `"scale"`.
+        part: &'static str,
     },
     /// A property's type is not made of channel values, going by its size and alignment.
     PropertyLayout {
@@ -440,6 +470,9 @@ impl fmt::Display for Error {
                 let value: &dyn fmt::Debug = if f64::from(narrow) == value { &narrow } else { &value };
                 write!(f, "`{argument}` is {value:?}, but must be {rule}")
             }
+            Self::Negative { argument, value } => {
+                write!(f, "`{argument}` is {value:?}, but must not be negative")
+            }
             Self::TooLarge { argument, value, limit } => {
                 write!(f, "`{argument}` is {value:?}, but its size must be at most {limit:?}")
             }
@@ -456,6 +489,12 @@ impl fmt::Display for Error {
                 write!(f, "`{argument}` names something that has been removed or released")
             }
             Self::ForeignHandle { argument } => write!(f, "`{argument}` comes from another blender or group"),
+            Self::StaleHandleAt { argument, position } => {
+                write!(f, "`{argument}[{position}]` names something that has been removed or released")
+            }
+            Self::ForeignHandleAt { argument, position } => {
+                write!(f, "`{argument}[{position}]` comes from another blender")
+            }
             Self::BackendUnavailable { backend } => {
                 write!(f, "this CPU cannot run the {backend} back end; its best is {}", Backend::best())
             }
@@ -466,6 +505,9 @@ impl fmt::Display for Error {
             Self::NoShare => f.write_str("`input` has no share in its channel's result: its weight is ignored, or a later override replaces it"),
             Self::Unreachable { target } => {
                 write!(f, "with the channel's other inputs as they are, no finite value of `input` that fits its type gives the target {target}")
+            }
+            Self::UnreachablePart { part } => {
+                write!(f, "with the channel's other inputs as they are, no value of `input` gives the target's {part}")
             }
             Self::PropertyLayout { size, alignment, value_size } => {
                 write!(f, "a property of {size} bytes, aligned to {alignment}, is not made of this blender's {value_size}-byte values")

@@ -3,15 +3,18 @@
 use core::fmt::Debug;
 
 use blendlane_kernels as kernels;
-use bytemuck::Pod;
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+
+use crate::pose::Transform;
 
 /// No part of the public API, though a bound on `Kind` lets other crates reach its items.
 pub(crate) mod sealed {
     pub trait Sealed {
-        /// The kind's rule and entry points in the kernels.
+        /// The kind's rule and entry points in the kernels. Its values have the layout of ours.
         #[doc(hidden)]
         type Kernel: blendlane_kernels::Kind;
-        /// The kind's id in every registry.
+        /// The id that its blenders carry. Only the first six kinds have ids of their own, since a
+        /// registry gives 6 and up to a host's kinds. Every later kind has 255.
         #[doc(hidden)]
         const INDEX: u8;
     }
@@ -26,22 +29,16 @@ pub(crate) mod sealed {
 }
 
 /// A kind of value, which decides how inputs are averaged and added: `f32`, `f64`, `i32`,
-/// [`Rotation`], [`Angle`] or [`Discrete`]. It cannot be implemented elsewhere.
+/// [`Rotation`], [`Angle`], [`Discrete`] or [`Transform`]. It cannot be implemented elsewhere.
 ///
-/// `i32` blends as `f64`, then rounds to the nearest (half away from zero) and saturates.
-pub trait Kind:
-    sealed::Sealed<Kernel: kernels::Kind<Value = <Self as Kind>::Value>>
-    + Clone
-    + Debug
-    + Send
-    + Sync
-    + 'static
-{
+/// `i32` blends as `f64`, then rounds to the nearest (half away from zero) and saturates. A
+/// `Transform` blends as a pose's joint does.
+pub trait Kind: sealed::Sealed + Clone + Debug + Send + Sync + 'static {
     /// What slices of this kind hold.
-    type Value: Pod + Debug + PartialEq + Send + Sync + kernels::Value;
+    type Value: Pod + Debug + PartialEq + Send + Sync;
 }
 
-/// `f32`, `f64` or `i32`: the kinds that [`Blender::solve`](crate::Blender::solve) serves.
+/// `f32`, `f64` or `i32`.
 pub trait Number: Kind + sealed::Convert {}
 
 /// The kind of rotations, held as `xyzw` quaternions in `[f32; 4]`. Inputs are averaged the short
@@ -81,7 +78,20 @@ kinds! {
     2 i32: i32 as kernels::Number<i32>,
     3 Rotation: [f32; 4] as kernels::Rotation,
     4 Angle: f32 as kernels::Angle,
-    5 Discrete: u32 as kernels::Discrete
+    5 Discrete: u32 as kernels::Discrete,
+    255 Transform: Transform as kernels::Transform
+}
+
+/// What the kernels take for a value of kind `K`.
+pub(crate) type KernelValue<K> = <<K as sealed::Sealed>::Kernel as kernels::Rule>::Value;
+
+/// With no `initial`, `out` holds the initial values.
+#[inline]
+pub(crate) fn output<'a, K: Kind>(
+    initial: Option<&'a [K::Value]>,
+    out: &'a mut [K::Value],
+) -> kernels::Output<'a, KernelValue<K>> {
+    kernels::Output { initial: initial.map(cast_slice), out: cast_slice_mut(out) }
 }
 
 macro_rules! numbers {

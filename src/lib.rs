@@ -19,6 +19,7 @@
 //! | blend columns whose wiring changes on every frame | [`Accumulator`] |
 //! | blend columns whose wiring is fixed | [`Plan`] |
 //! | add and remove tracks by handle, as an editor does | [`Blender`] |
+//! | fade a track in and out | [`ease`] |
 //! | sample, layer, mirror and place a character's joints | [`pose`] |
 //! | turn a speed or a direction into clips' weights | [`BlendSpace`] |
 //! | keep looping clips in step | [`sync`] |
@@ -46,6 +47,7 @@ mod blend_space;
 pub mod blender;
 #[cfg(feature = "csv")]
 pub mod csv;
+pub mod ease;
 mod error;
 mod input;
 mod kind;
@@ -75,6 +77,8 @@ mod manual {
     struct BlendRule;
     #[doc = include_str!("../docs/channels.md")]
     struct Channels;
+    #[doc = include_str!("../docs/timeline.md")]
+    struct Timeline;
     #[doc = include_str!("../docs/poses.md")]
     struct Poses;
     #[doc = include_str!("../docs/sync.md")]

@@ -4,9 +4,11 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use blendlane_kernels::{self as kernels, Kind as _, Output, Strategy, Values};
+use bytemuck::cast_slice;
 
 use crate::error::refused;
 use crate::input::threshold;
+use crate::kind::{KernelValue, output};
 use crate::{Backend, Error, Kind, Mode, Weights};
 
 /// Blends inputs whose wiring is fixed, with the same bits as an
@@ -56,7 +58,7 @@ impl<K: Kind> Plan<K> {
         initial: &[K::Value],
         out: &mut [K::Value],
     ) -> Result<(), Error> {
-        self.run_own(Values::Flat(values), weights, Output { initial: Some(initial), out })
+        self.run_own(Values::Flat(cast_slice(values)), weights, output::<K>(Some(initial), out))
     }
 
     /// As [`run`](Self::run), replacing each initial value with its result.
@@ -67,7 +69,7 @@ impl<K: Kind> Plan<K> {
         weights: Weights<'_>,
         in_out: &mut [K::Value],
     ) -> Result<(), Error> {
-        self.run_own(Values::Flat(values), weights, Output { initial: None, out: in_out })
+        self.run_own(Values::Flat(cast_slice(values)), weights, output::<K>(None, in_out))
     }
 
     /// As [`run`](Self::run), with each batch's values in a slice (or `Vec`) of their own.
@@ -82,7 +84,7 @@ impl<K: Kind> Plan<K> {
         initial: &[K::Value],
         out: &mut [K::Value],
     ) -> Result<(), Error> {
-        self.run_slices(batches, weights, Output { initial: Some(initial), out })
+        self.run_slices(batches, weights, output::<K>(Some(initial), out))
     }
 
     /// As [`run_batches`](Self::run_batches), replacing each initial value with its result.
@@ -92,25 +94,25 @@ impl<K: Kind> Plan<K> {
         weights: Weights<'_>,
         in_out: &mut [K::Value],
     ) -> Result<(), Error> {
-        self.run_slices(batches, weights, Output { initial: None, out: in_out })
+        self.run_slices(batches, weights, output::<K>(None, in_out))
     }
 
     fn run_slices(
         &mut self,
         batches: &[impl AsRef<[K::Value]>],
         weights: Weights<'_>,
-        output: Output<'_, K::Value>,
+        output: Output<'_, KernelValue<K>>,
     ) -> Result<(), Error> {
-        let batch = |index: usize| batches[index].as_ref();
+        let batch = |index: usize| cast_slice(batches[index].as_ref());
         self.run_own(Values::Batches(batches.len(), &batch), weights, output)
     }
 
     #[inline]
     fn run_own(
         &mut self,
-        values: Values<'_, K::Value>,
+        values: Values<'_, KernelValue<K>>,
         weights: Weights<'_>,
-        output: Output<'_, K::Value>,
+        output: Output<'_, KernelValue<K>>,
     ) -> Result<(), Error> {
         K::Kernel::run_plan(&self.inner, &mut self.scratch, values, &weights.kernel(), output)
             .map_err(refused)
@@ -151,7 +153,7 @@ impl<K: Kind> Plan<K> {
         initial: &[K::Value],
         out: &mut [K::Value],
     ) -> Result<(), Error> {
-        self.run_with(scratch, values, weights, Output { initial: Some(initial), out })
+        self.run_with(scratch, values, weights, output::<K>(Some(initial), out))
     }
 
     /// As [`run_shared`](Self::run_shared), replacing each initial value with its result.
@@ -163,7 +165,7 @@ impl<K: Kind> Plan<K> {
         weights: Weights<'_>,
         in_out: &mut [K::Value],
     ) -> Result<(), Error> {
-        self.run_with(scratch, values, weights, Output { initial: None, out: in_out })
+        self.run_with(scratch, values, weights, output::<K>(None, in_out))
     }
 
     #[inline]
@@ -172,9 +174,9 @@ impl<K: Kind> Plan<K> {
         scratch: &mut Scratch<K>,
         values: &[K::Value],
         weights: Weights<'_>,
-        output: Output<'_, K::Value>,
+        output: Output<'_, KernelValue<K>>,
     ) -> Result<(), Error> {
-        let values = Values::Flat(values);
+        let values = Values::Flat(cast_slice(values));
         K::Kernel::run_plan(&self.inner, &mut scratch.0, values, &weights.kernel(), output)
             .map_err(refused)
     }

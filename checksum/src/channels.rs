@@ -2,6 +2,8 @@
 
 use std::any::Any;
 
+use blendlane::ease::Ease;
+use blendlane::pose::Transform;
 use blendlane::{
     Accumulator, Angle, Blender, Discrete, Error, Kind, Mode, Plan, Rotation, Weights,
 };
@@ -17,8 +19,17 @@ pub fn run(work: &mut Work) -> Result<(), Error> {
         tiers::<i32>(work, shape, |work| work.rng.i32(..))?;
         tiers::<Rotation>(work, shape, Work::rotation)?;
         tiers::<Angle>(work, shape, |work| 5.0 * work.float())?;
+        tiers::<Transform>(work, shape, |work| Transform {
+            translation: [(); 3].map(|()| work.float()),
+            rotation: work.rotation(),
+            scale: [(); 3].map(|()| 0.75 + work.rng.f32() / 2.0),
+        })?;
         let modes = &[Mode::Absolute, Mode::Override];
         tiers::<Discrete>(work, (count, run, modes), |work| work.rng.u32(..))?;
+    }
+    for ease in Ease::ALL {
+        let eased = work.many(50, |work| ease.at(work.rng.f32()));
+        work.record(&eased);
     }
     Ok(())
 }
@@ -73,10 +84,15 @@ fn tiers<K: Kind>(
     blender.set_backend(work.backend)?;
     blender.set_threshold(threshold)?;
     let handles = blender.allocate_many(&initial)?;
+    let mut tracks = Vec::new();
     for (&(mode, channels), (values, weights)) in batches() {
         let channels: Vec<_> = channels.iter().map(|&at| handles[usize::from(at)]).collect();
-        blender.add_track(mode, &channels, values, Weights::PerInput(weights))?;
+        tracks.push(blender.add_track(mode, &channels, values, Weights::PerInput(weights))?);
     }
+    blender.evaluate(&mut out)?;
+    work.record(&out);
+    blender.set_level(tracks[0], 1)?;
+    blender.write_tracks(&tracks, &moved)?;
     blender.evaluate(&mut out)?;
     work.record(&out);
     Ok(())

@@ -1,14 +1,17 @@
 //! Checked names for a blender's channels and inputs.
 
-use super::KindId;
-use crate::Error;
+use super::registry::KindId;
+use crate::error::Error;
 use crate::owner::Owner;
 
-/// What every handle holds. A blender never issues a serial twice, so a stale handle cannot match
-/// whatever reuses its slot.
+/// Serials come in ranges of this many. One range holds the longest track.
+const RANGE: u64 = 1 << 24;
+
+/// What every handle holds. A blender and its copies never issue the same serial twice, so a stale
+/// handle cannot match whatever reuses its slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Handle {
-    /// The serial, above the kind's eight bits.
+    /// The serial in the high 56 bits, and the kind in the low 8.
     stamp: u64,
     owner: u32,
     pub slot: u32,
@@ -20,7 +23,7 @@ impl Handle {
         self.stamp >> 8
     }
 
-    /// The handle that was issued `serials` later, for `slots` further on.
+    /// This handle with `serials` added to its serial, and `slots` to its slot.
     pub fn later(self, serials: usize, slots: usize) -> Self {
         Self {
             stamp: self.stamp.wrapping_add((serials as u64) << 8),
@@ -35,19 +38,39 @@ impl Handle {
 pub(super) struct Issuer {
     pub kind: KindId,
     owner: u32,
+    /// The serials from `next_serial` up to `end` belong to this blender, and to none of its copies.
     next_serial: u64,
+    end: u64,
 }
 
 impl Issuer {
     pub fn new(kind: KindId) -> Self {
-        Self { kind, owner: Owner::default().0, next_serial: 1 }
+        Self { kind, owner: Owner::default().0, next_serial: 1, end: RANGE }
     }
 
-    /// The first of `count` serials. None is zero, which marks a free slot.
+    /// The issuer for a copy. It accepts the same handles, and has no serials of its own yet.
+    pub fn fork(&self) -> Self {
+        Self { end: self.next_serial, ..*self }
+    }
+
+    /// Becomes a fork of `source`, but keeps its own serials if they come after the source's.
+    pub fn follow(&mut self, source: &Self) {
+        if self.owner != source.owner || self.next_serial < source.next_serial {
+            *self = source.fork();
+        }
+    }
+
+    /// The first of `count` serials, which are higher than any before. None is zero, which marks a
+    /// free slot.
     pub fn serials(&mut self, count: usize) -> u64 {
-        let first = self.next_serial;
-        self.next_serial += count.max(1) as u64;
-        first
+        let count = count.max(1) as u64;
+        if self.next_serial + count > self.end {
+            // The counter of owners never repeats and only rises, so it also numbers the ranges.
+            self.next_serial = (u64::from(Owner::default().0) * RANGE).max(self.end);
+            self.end = self.next_serial + RANGE;
+        }
+        self.next_serial += count;
+        self.next_serial - count
     }
 
     pub fn handle(&self, serial: u64, slot: usize) -> Handle {
@@ -58,14 +81,15 @@ impl Issuer {
         }
     }
 
+    /// Whether this blender, or a copy of it, could have issued `handle`.
+    #[inline]
+    pub fn owns(&self, handle: Handle) -> bool {
+        handle.owner == self.owner && handle.stamp as u8 == self.kind.get() && handle.serial() != 0
+    }
+
     #[inline]
     pub fn check(&self, argument: &'static str, handle: Handle) -> Result<(), Error> {
-        let tagged = handle.stamp as u8 == self.kind.get();
-        if handle.owner == self.owner && tagged && handle.serial() != 0 {
-            Ok(())
-        } else {
-            Err(Error::ForeignHandle { argument })
-        }
+        if self.owns(handle) { Ok(()) } else { Err(Error::ForeignHandle { argument }) }
     }
 }
 
@@ -82,7 +106,7 @@ macro_rules! handles {
             }
 
             /// The handle as plain numbers, for a script or another language. They mean something
-            /// only to the blender that issued it, so do not save them.
+            /// only to the blender that issued it and to its copies, so do not save them.
             pub fn to_bits(self) -> [u64; 2] {
                 [self.0.stamp, u64::from(self.0.owner) << 32 | u64::from(self.0.slot)]
             }
@@ -96,16 +120,16 @@ macro_rules! handles {
 }
 
 handles! {
-    /// One channel of a [`Blender`](super::Blender).
+    /// One channel of a [`Blender`](crate::Blender).
     Channel,
-    /// One input of a [`Blender`](super::Blender), alone or in a [`Track`].
+    /// One input of a [`Blender`](crate::Blender), alone or in a [`Track`].
     Input,
     /// Inputs of one mode that were added together, and are written together.
     Track
 }
 
 impl Channel {
-    /// The channel's place in the slice that [`Blender::evaluate`](super::Blender::evaluate)
+    /// The channel's place in the slice that [`Blender::evaluate`](crate::Blender::evaluate)
     /// writes. It never changes while the channel lives.
     #[inline]
     pub fn index(self) -> usize {

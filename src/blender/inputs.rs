@@ -1,22 +1,24 @@
 //! Adding, changing and removing a blender's inputs, one at a time or by track.
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use blendlane_kernels::{Location, Rule};
 
-use super::store::Cell;
-use super::{Blender, Channel, Input, Track};
-use crate::error::{check_index, check_length, check_limit};
-use crate::{Error, Kind, Mode, Weights};
+use super::channels::Blender;
+use super::handle::{Channel, Input, Track};
+use crate::error::{Error, check_index, check_length, check_limit};
+use crate::input::Weights;
+use crate::kind::Kind;
+use crate::mode::Mode;
 
-/// An input can take a row of 16 cells to itself, and cells are counted in 32 bits.
+/// The longest track must fit in one range of serials, and rows are counted in 32 bits.
 const MAX_INPUTS: usize = 1 << 24;
 
 /// One weight for all, or one each.
-enum Spread<'a> {
+enum TrackWeights<'a> {
     Same(f32),
     Each(&'a [f32]),
 }
 
-impl<'a> Spread<'a> {
+impl<'a> TrackWeights<'a> {
     #[inline]
     fn new(weights: Weights<'a>, inputs: usize) -> Result<Self, Error> {
         match weights {
@@ -32,7 +34,7 @@ impl<'a> Spread<'a> {
 }
 
 impl<K: Kind> Blender<K> {
-    /// Adds an input, after the channel's other inputs of its mode.
+    /// Adds an input at level 0, after the channel's other inputs of its mode.
     ///
     /// # Errors
     /// A mode that the kind lacks, or more than 2²⁴ inputs.
@@ -70,7 +72,7 @@ impl<K: Kind> Blender<K> {
         )
     }
 
-    /// `members` gives live channels, each with whether it gets an input.
+    /// Each of `members` is the place of a live channel, and whether that channel gets an input.
     pub(super) fn add_members(
         &mut self,
         mode: Mode,
@@ -78,15 +80,18 @@ impl<K: Kind> Blender<K> {
         values: &[K::Value],
         weights: Weights<'_>,
     ) -> Result<Track, Error> {
-        Self::check_mode(mode)?;
+        if !K::Kernel::allows(mode.kernel()) {
+            return Err(Error::UnsupportedMode { mode });
+        }
         check_length("values", members.len(), values.len())?;
-        let weights = Spread::new(weights, values.len())?;
+        let weights = TrackWeights::new(weights, values.len())?;
         check_limit("inputs", self.input_count() + values.len(), MAX_INPUTS)?;
         let serial = self.issuer.serials(values.len());
-        let slot = self.store.add(serial, mode.kernel(), members);
+        let mut members = members.map(|(channel, is_input)| (channel as u16, is_input));
+        let slot = self.store.add(serial, mode.kernel(), &mut members);
         self.store.write_values(slot, values);
         self.write_weights(slot, weights);
-        Ok(Track(self.issuer.handle(serial, slot)))
+        Ok(Track(self.issuer.handle(serial, slot as usize)))
     }
 
     /// The input that stands at `index` in a track's slices.
@@ -97,35 +102,33 @@ impl<K: Kind> Blender<K> {
         let track = track.into();
         check_index("index", index, self.members(track)?)?;
         let input = Input(track.0.later(index, 0));
-        self.cell(input).map(|_| input).map_err(|_| Error::StaleHandle { argument: "index" })
+        self.locate(input).map(|_| input).map_err(|_| Error::StaleHandle { argument: "index" })
     }
 
     /// An input's value.
     pub fn value(&self, input: Input) -> Result<K::Value, Error> {
-        Ok(cast_slice(self.store.tiles.values())[self.cell(input)?.index])
+        Ok(self.store.value(self.locate(input)?))
     }
 
     /// An input's weight.
     pub fn weight(&self, input: Input) -> Result<f32, Error> {
-        Ok(self.store.tiles.weights()[self.cell(input)?.index])
+        Ok(self.store.weight(self.locate(input)?))
     }
 
     /// Changes an input's value.
     pub fn set_value(&mut self, input: Input, value: K::Value) -> Result<(), Error> {
-        let index = self.cell(input)?.index;
-        cast_slice_mut(self.store.tiles.columns_mut().0)[index] = value;
+        self.store.set_value(self.locate(input)?, value);
         Ok(())
     }
 
     /// Changes an input's weight.
     pub fn set_weight(&mut self, input: Input, weight: f32) -> Result<(), Error> {
-        let index = self.cell(input)?.index;
-        self.store.tiles.columns_mut().1[index] = weight;
+        self.store.set_weight(self.locate(input)?, weight);
         Ok(())
     }
 
-    /// Changes all of a track's values. The slice keeps the length that it was added with; the
-    /// values of inputs that have since gone are skipped.
+    /// Changes all of a track's values. The slice is as long as when the track was added, and
+    /// the values of inputs that have since been removed are ignored.
     ///
     /// # Errors
     /// A slice of the wrong length.
@@ -137,7 +140,47 @@ impl<K: Kind> Blender<K> {
     ) -> Result<(), Error> {
         let track = track.into();
         check_length("values", self.members(track)?, values.len())?;
-        self.store.write_values(track.0.slot as usize, values);
+        self.store.write_values(track.0.slot, values);
+        Ok(())
+    }
+
+    /// Changes the values of many tracks, which lie end to end in `values`. It does what
+    /// [`set_track_values`](Self::set_track_values) would for each in turn, but faster.
+    ///
+    /// ```
+    /// use blendlane::{Blender, Mode, Weights};
+    ///
+    /// let mut blender = Blender::<f32>::new();
+    /// let channels = blender.allocate_many(&[0.0; 3])?;
+    /// let one = Weights::Uniform(1.0);
+    /// let tracks = [
+    ///     blender.add_track(Mode::Absolute, &channels, &[0.0; 3], one)?,
+    ///     blender.add_track(Mode::Additive, &channels[1..], &[0.0; 2], one)?,
+    /// ];
+    /// blender.write_tracks(&tracks, &[1.0, 2.0, 3.0, 10.0, 20.0])?;
+    ///
+    /// let mut out = [0.0; 3];
+    /// blender.evaluate(&mut out)?;
+    /// assert_eq!(out, [1.0, 12.0, 23.0]);
+    /// # Ok::<(), blendlane::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// A stale or foreign track, whose position the error gives, or a wrong number of values.
+    /// Nothing is written unless all is well.
+    pub fn write_tracks(&mut self, tracks: &[Track], values: &[K::Value]) -> Result<(), Error> {
+        let (argument, mut expected) = ("tracks", 0usize);
+        for (position, &Track(handle)) in tracks.iter().enumerate() {
+            if !self.issuer.owns(handle) {
+                return Err(Error::ForeignHandleAt { argument, position });
+            }
+            let Some(members) = self.store.members(handle.slot, handle.serial()) else {
+                return Err(Error::StaleHandleAt { argument, position });
+            };
+            expected = expected.saturating_add(members);
+        }
+        check_length("values", expected, values.len())?;
+        self.store.write_tracks(tracks.iter().map(|track| track.0.slot), values);
         Ok(())
     }
 
@@ -149,15 +192,15 @@ impl<K: Kind> Blender<K> {
         weights: Weights<'_>,
     ) -> Result<(), Error> {
         let track = track.into();
-        let weights = Spread::new(weights, self.members(track)?)?;
-        self.write_weights(track.0.slot as usize, weights);
+        let weights = TrackWeights::new(weights, self.members(track)?)?;
+        self.write_weights(track.0.slot, weights);
         Ok(())
     }
 
     /// Removes an input, also from a track.
     pub fn remove(&mut self, input: Input) -> Result<(), Error> {
-        self.store.remove(self.cell(input)?);
-        self.after_removal();
+        self.store.remove(self.locate(input)?);
+        self.unsettled = true;
         Ok(())
     }
 
@@ -165,27 +208,32 @@ impl<K: Kind> Blender<K> {
     pub fn remove_track(&mut self, track: impl Into<Track>) -> Result<(), Error> {
         let track = track.into();
         self.members(track)?;
-        self.store.remove_track(track.0.slot as usize);
-        self.after_removal();
+        self.store.remove_track(track.0.slot);
+        self.unsettled = true;
         Ok(())
     }
 
     #[inline]
-    fn write_weights(&mut self, slot: usize, weights: Spread<'_>) {
+    fn write_weights(&mut self, slot: u32, weights: TrackWeights<'_>) {
         match weights {
-            Spread::Same(weight) => self.store.fill_weights(slot, weight),
-            Spread::Each(weights) => self.store.write_weights(slot, weights),
+            TrackWeights::Same(weight) => self.store.fill_weights(slot, weight),
+            TrackWeights::Each(weights) => self.store.write_weights(slot, weights),
         }
     }
 
     #[inline]
-    fn members(&self, track: Track) -> Result<usize, Error> {
+    pub(super) fn members(&self, track: Track) -> Result<usize, Error> {
         self.issuer.check("track", track.0)?;
-        self.store.members(track.0).ok_or(Error::StaleHandle { argument: "track" })
+        self.store
+            .members(track.0.slot, track.0.serial())
+            .ok_or(Error::StaleHandle { argument: "track" })
     }
 
-    pub(super) fn cell(&self, input: Input) -> Result<Cell, Error> {
+    #[inline]
+    pub(super) fn locate(&self, input: Input) -> Result<Location, Error> {
         self.issuer.check("input", input.0)?;
-        self.store.find(input.0).ok_or(Error::StaleHandle { argument: "input" })
+        self.store
+            .find(input.0.slot, input.0.serial())
+            .ok_or(Error::StaleHandle { argument: "input" })
     }
 }

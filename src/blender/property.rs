@@ -7,9 +7,12 @@ use core::ops::{BitOr, Range};
 
 use bytemuck::Pod;
 
-use super::{Blender, Channel, Track};
-use crate::error::{check_index, check_limit};
-use crate::{Error, Kind, Mode, Weights};
+use super::channels::Blender;
+use super::handle::{Channel, Track};
+use crate::error::{Error, check_index, check_limit};
+use crate::input::Weights;
+use crate::kind::Kind;
+use crate::mode::Mode;
 
 const MAX_FIELDS: usize = u64::BITS as usize;
 
@@ -23,7 +26,7 @@ const MAX_FIELDS: usize = u64::BITS as usize;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Fields {
     bits: u64,
-    /// One past the last field that was named, which a property must have.
+    /// The fewest fields that a property needs for this set to fit it.
     end: usize,
 }
 
@@ -62,8 +65,10 @@ impl BitOr for Fields {
 }
 
 /// A plain struct of up to 64 channel values, such as a position or a colour, bound to
-/// consecutive channels of a [`Blender`]. Each field blends by itself, so keep quaternions in a
-/// blender of [`Rotation`](crate::Rotation).
+/// consecutive channels of a [`Blender`]. Each field blends by itself, which is wrong for
+/// quaternions and for scales that add by multiplying. So keep a
+/// [`Transform`](crate::pose::Transform) in a `Blender<Transform>`, not in a `Blender<f32>`, and a
+/// quaternion in a blender of [`Rotation`](crate::Rotation).
 ///
 /// ```
 /// use blendlane::blender::Fields;
@@ -105,7 +110,7 @@ impl<T> From<PropertyTrack<T>> for Track {
     }
 }
 
-// Derives would ask the same of `T`.
+// Derived implementations would need `T` to have these traits too.
 macro_rules! typed_handles {
     ($($name:ident by $handle:ident),+) => {$(
         impl<T> Clone for $name<T> {
@@ -141,8 +146,8 @@ macro_rules! typed_handles {
 typed_handles!(Property by first, PropertyTrack by track);
 
 fn fields_of<T: Pod, V: Pod>(value: &T) -> Result<&[V], Error> {
-    // Alignment is all that shows what a type is made of. It catches `[0.0; 3]`, which is three
-    // `f64`s unless told otherwise. SIMD types are aligned to 16 or more whatever they hold.
+    // A type's alignment is the only clue to its fields. Checking it catches a literal such as
+    // `[0.0; 3]`, which defaults to `f64`s. SIMD types are aligned to 16 or more, so they pass.
     let (size, alignment) = (size_of::<T>(), align_of::<T>());
     let plausible = size > 0 && (alignment == align_of::<V>() || alignment >= 16);
     let fields = bytemuck::try_cast_slice(core::slice::from_ref(value)).ok().filter(|_| plausible);
@@ -150,7 +155,8 @@ fn fields_of<T: Pod, V: Pod>(value: &T) -> Result<&[V], Error> {
 }
 
 impl<K: Kind> Blender<K> {
-    /// Allocates a channel for each field of `initial`. Every field must be a `K::Value`.
+    /// Allocates a channel for each field of `initial`. Every field must be a `K::Value`, and
+    /// blends by itself. For a whole transform, use a `Blender<Transform>` instead.
     ///
     /// # Errors
     /// A type whose size or alignment shows that it is not 1 to 64 such values, or too few

@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 use core::any::TypeId;
 use core::cmp::Reverse;
 
-use crate::error::{check_index, check_limit};
-use crate::{Angle, Discrete, Error, Kind, Rotation};
+use crate::error::{Error, check_index, check_limit};
+use crate::kind::{Angle, Discrete, Kind, Rotation};
 
 /// A kind's small id in a [`Registry`], and the tag on the handles of its blenders.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -62,7 +62,11 @@ impl KindInfo {
 /// plain data: any type can name a kind.
 ///
 /// Every registry starts with `f32`, `f64`, `i32`, [`Rotation`], [`Angle`] and [`Discrete`] as ids
-/// 0 to 5. Later kinds take the next ids in the order of registration.
+/// 0 to 5. That list never grows, so the kinds that a host registers always count up from 6.
+///
+/// Any other built-in kind, such as [`Transform`](crate::pose::Transform), gets its id as a host's
+/// own does: register it, and pass the id to [`Blender::with_kind`](crate::Blender::with_kind). A
+/// blender of it from `new` carries 255, the id that a registry gives out last.
 ///
 /// ```
 /// use blendlane::Blender;
@@ -86,7 +90,7 @@ pub struct Registry {
 }
 
 impl Registry {
-    /// A registry of the built-in kinds, each with priority 0.
+    /// A registry of the six kinds with fixed ids, each with priority 0.
     pub fn new() -> Self {
         fn info<K: Kind>(name: &'static str) -> KindInfo {
             KindInfo { id: KindId::built_in::<K>(), type_id: TypeId::of::<K>(), name, priority: 0 }
@@ -142,7 +146,7 @@ impl Registry {
     }
 
     /// The candidate with the highest priority. A tie goes to the lowest id, whatever the order of
-    /// the candidates. Ids that are not in this registry are passed over.
+    /// the candidates. Ids that are not in this registry are ignored.
     pub fn select(&self, candidates: impl IntoIterator<Item = KindId>) -> Option<KindId> {
         candidates
             .into_iter()

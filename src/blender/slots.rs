@@ -4,16 +4,33 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
 
 use super::handle::Handle;
-use crate::error::check_limit;
-use crate::{Error, MAX_CHANNELS};
+use crate::error::{Error, check_limit};
+use crate::input::MAX_CHANNELS;
 
 #[derive(Debug, Default)]
 pub(super) struct Slots {
     /// Each channel's serial, or zero once released.
     serials: Vec<u64>,
-    /// The longest runs of released channels: lengths by start, and `(length, start)` for best fit.
+    /// The length of each gap, by its start. A gap is as many released channels as lie side by side.
     gaps: BTreeMap<usize, usize>,
+    /// The same gaps as `(length, start)`, to find the smallest that fits.
     gaps_by_length: BTreeSet<(usize, usize)>,
+}
+
+impl Clone for Slots {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.serials.clone_from(&source.serials);
+        if self.gaps != source.gaps {
+            self.gaps.clone_from(&source.gaps);
+            self.gaps_by_length.clone_from(&source.gaps_by_length);
+        }
+    }
 }
 
 impl Slots {
@@ -31,7 +48,7 @@ impl Slots {
         self.end_of_live() > 0
     }
 
-    /// Takes the tightest gap that holds `count >= 1` channels, or else grows at the end.
+    /// Allocates one or more channels in the smallest gap that fits, or else at the end.
     pub fn allocate(&mut self, count: usize, first_serial: u64) -> Result<usize, Error> {
         let gap = self.gaps_by_length.range((count, 0)..).next().map(|&(_, start)| start);
         let start = gap.unwrap_or_else(|| self.end_of_live());

@@ -1,17 +1,23 @@
-//! `Blender`: editing, handles, properties, solving and the registry. The rule itself is tested
+//! `Blender`: editing, handles, levels, snapshots, solving and easing. The rule itself is tested
 //! with the other drivers, in `tests/channels`.
 
 #[macro_use]
 #[path = "../common/mod.rs"]
 mod common;
 
+mod bulk;
 mod channels;
+mod ease;
 mod handles;
+mod levels;
 mod memory;
 mod model;
 mod properties;
 mod registry;
+mod snapshots;
 mod solving;
+mod solving_kinds;
+mod transforms;
 
 use blendlane::{Blender, Error, Kind};
 

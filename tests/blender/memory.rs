@@ -28,6 +28,7 @@ fn a_steady_frame_allocates_nothing<K: Tested>() {
                     let weights = [Uniform(0.25), PerInput(&[0.75; 300])][frame % 2];
                     blender.set_track_weights(track, weights).unwrap();
                 }
+                blender.write_tracks(&tracks[..1], &values).unwrap();
                 blender.set_value(input, values[frame]).unwrap();
                 blender.set_weight(input, frame as f32).unwrap();
                 blender.set_initial(channels[frame], values[0]).unwrap();
@@ -120,4 +121,45 @@ fn a_burst_of_inputs_leaves_no_rows_to_evaluate() {
     });
     // A row takes 192 bytes, and a spare track slot 44 in a vector that may be half empty.
     assert!(held.bytes_max > 5000 * 192 && held.bytes_current < 5000 * 2 * 44, "{held:?}");
+}
+
+#[test]
+fn compacting_frees_the_slots_below_the_last_input() {
+    let mut blender = Blender::<f32>::new();
+    let channels = blender.allocate_many(&[1.0; 20]).unwrap();
+    let mut last = None;
+    let held = measure(|| {
+        let add = |at: usize| blender.add(Mode::Additive, channels[at % 20], 1.0, 1.0).unwrap();
+        let mut inputs: Vec<_> = (0..200_000).map(add).collect();
+        last = inputs.pop();
+        inputs.into_iter().for_each(|input| blender.remove(input).unwrap());
+        blender.compact();
+    });
+    assert!(held.bytes_current < 5_000, "{held:?}");
+    blender.set_value(last.unwrap(), 2.0).unwrap();
+    assert_eq!(results(&mut blender)[18..], [1.0, 3.0]);
+}
+
+#[test]
+fn no_edit_allocates_for_the_whole_blender() {
+    let (rng, mut blender) = (&mut Rng::with_seed(1), Blender::<f32>::new());
+    let channels = blender.allocate_many(&[0.0; 9000]).unwrap();
+    let add = |blender: &mut Blender<f32>, number: usize, rng: &mut Rng| {
+        let (mode, channels) = (pick(rng, Mode::ALL), &channels[number % 1000 * 9..][..9]);
+        blender.add_track(mode, channels, &[1.0; 9], Uniform(0.5)).unwrap()
+    };
+    let mut tracks: Vec<_> = (0..4000).map(|number| add(&mut blender, number, rng)).collect();
+    let mut out = results(&mut blender);
+    for frame in 0..10_000 {
+        let allocated = measure(|| {
+            let number = rng.usize(..tracks.len());
+            blender.remove_track(tracks[number]).unwrap();
+            tracks[number] = add(&mut blender, number, rng);
+            if frame % 50 == 0 {
+                blender.evaluate(&mut out).unwrap();
+            }
+        });
+        // The rows alone take over 400 KB.
+        assert!(allocated.bytes_total < 100_000, "{allocated:?}");
+    }
 }

@@ -1,6 +1,7 @@
 //! Long random runs of edits, against a blender that is only maps and lists.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ops::Range;
 
 use blendlane::blender::{Channel, Input, Track};
 use blendlane::{Accumulator, Backend, Blender, Mode, Weights};
@@ -12,11 +13,22 @@ use crate::common::rule::Term;
 use crate::{assert_stale, results};
 
 const AWKWARD: f32 = 0.005;
+const LEVELS: &[i32] = &[i32::MIN, -1, 0, 0, 100, 100, i32::MAX];
 
+#[derive(Clone)]
 struct NaiveInput<V> {
     handle: Input,
     place: usize,
+    level: i32,
     term: Term<V>,
+}
+
+/// A copy of a blender, and of what its twin held then.
+struct Snapshot<K: Tested> {
+    blender: Blender<K>,
+    channels: BTreeMap<usize, (Channel, K::Value)>,
+    inputs: BTreeMap<usize, NaiveInput<K::Value>>,
+    tracks: Vec<(Track, Range<usize>)>,
 }
 
 /// A blender beside its naive twin.
@@ -29,9 +41,10 @@ struct Twins<K: Tested> {
     inputs: BTreeMap<usize, NaiveInput<K::Value>>,
     added: usize,
     /// Each track and the keys that its inputs were given, whether or not any is left.
-    tracks: Vec<(Track, std::ops::Range<usize>)>,
+    tracks: Vec<(Track, Range<usize>)>,
     dead_channels: Vec<Channel>,
     dead_inputs: Vec<Input>,
+    snapshots: Vec<Snapshot<K>>,
 }
 
 impl<K: Tested> Twins<K> {
@@ -47,7 +60,7 @@ impl<K: Tested> Twins<K> {
     }
 
     /// A live track. One that has lost its last input must be stale.
-    fn any_track(&mut self) -> Option<(Track, std::ops::Range<usize>)> {
+    fn any_track(&mut self) -> Option<(Track, Range<usize>)> {
         let number = self.rng.choice(0..self.tracks.len())?;
         let (track, keys) = self.tracks[number].clone();
         if self.inputs.range(keys.clone()).next().is_none() {
@@ -93,7 +106,8 @@ impl<K: Tested> Twins<K> {
     }
 
     fn note(&mut self, handle: Input, channel: Channel, term: Term<K::Value>) {
-        self.inputs.insert(self.added, NaiveInput { handle, place: channel.index(), term });
+        self.inputs
+            .insert(self.added, NaiveInput { handle, place: channel.index(), level: 0, term });
         self.added += 1;
     }
 
@@ -158,6 +172,62 @@ impl<K: Tested> Twins<K> {
         Some(())
     }
 
+    fn write_tracks(&mut self) -> Option<()> {
+        let picked: Vec<_> = (0..self.rng.usize(..12)).filter_map(|_| self.any_track()).collect();
+        let (tracks, keys): (Vec<_>, Vec<_>) = picked.into_iter().unzip();
+        let keys: Vec<usize> = keys.into_iter().flatten().collect();
+        let values = K::values(&mut self.rng, keys.len(), AWKWARD);
+        self.blender.write_tracks(&tracks, &values).unwrap();
+        for (key, value) in keys.into_iter().zip(values) {
+            self.inputs.entry(key).and_modify(|input| input.term.1 = value);
+        }
+        Some(())
+    }
+
+    fn set_level(&mut self) -> Option<()> {
+        let level = pick(&mut self.rng, LEVELS);
+        let keys = if self.rng.bool() {
+            let (track, keys) = self.any_track()?;
+            self.blender.set_level(track, level).unwrap();
+            keys
+        } else {
+            let key = self.any_input()?;
+            self.blender.set_level(self.inputs[&key].handle, level).unwrap();
+            key..key + 1
+        };
+        self.inputs.range_mut(keys).for_each(|(_, input)| input.level = level);
+        Some(())
+    }
+
+    fn take_snapshot(&mut self) {
+        let mut blender = self.blender.clone();
+        if self.snapshots.len() == 3 {
+            blender = self.snapshots.remove(0).blender;
+            blender.clone_from(&self.blender);
+        }
+        let (channels, inputs) = (self.channels.clone(), self.inputs.clone());
+        self.snapshots.push(Snapshot { blender, channels, inputs, tracks: self.tracks.clone() });
+    }
+
+    /// Undoes or redoes. Every handle that the snapshot lacks is dead from then on.
+    fn restore_snapshot(&mut self) -> Option<()> {
+        let snapshot = self.rng.choice(&self.snapshots)?;
+        if self.rng.bool() {
+            self.blender.clone_from(&snapshot.blender);
+        } else {
+            self.blender = snapshot.blender.clone();
+        }
+        let live: HashSet<_> = snapshot.inputs.values().map(|input| input.handle).collect();
+        self.dead_inputs.extend(self.inputs.values().map(|input| input.handle));
+        self.dead_inputs.retain(|input| !live.contains(input));
+        let live: HashSet<_> = snapshot.channels.values().map(|entry| entry.0).collect();
+        self.dead_channels.extend(self.channels.values().map(|entry| entry.0));
+        self.dead_channels.retain(|channel| !live.contains(channel));
+        (self.channels, self.inputs) = (snapshot.channels.clone(), snapshot.inputs.clone());
+        self.tracks = snapshot.tracks.clone();
+        Some(())
+    }
+
     fn remove(&mut self) -> Option<()> {
         let key = self.any_input()?;
         let handle = self.inputs.remove(&key)?.handle;
@@ -194,26 +264,33 @@ impl<K: Tested> Twins<K> {
         }
         let mut acc = Accumulator::<K>::new(initial.len()).unwrap();
         acc.set_threshold(threshold).unwrap();
-        let mut terms = vec![Vec::new(); initial.len()];
-        for &NaiveInput { handle, place, term } in self.inputs.values() {
+        for &NaiveInput { handle, level, term, .. } in self.inputs.values() {
             assert_same_bits::<K>(&[blender.value(handle).unwrap()], &[term.1], "value");
             assert_eq!(blender.weight(handle).map(f32::to_bits), Ok(term.2.to_bits()));
-            acc.add(term.0, &[place as u16], &[term.1], Weights::Uniform(term.2)).unwrap();
-            terms[place].push(term);
+            assert_eq!(blender.level(handle), Ok(level));
         }
-        let (actual, mut expected) = (results(blender), initial.clone());
-        acc.combine_in_place(&mut expected).unwrap();
-        assert_same_bits::<K>(&actual, &expected, "beside an accumulator");
-        for ((result, initial), terms) in actual.into_iter().zip(initial).zip(terms) {
-            let verdict = K::agrees(result, initial, &terms, threshold.into());
-            assert!(verdict != Some(false), "{result:?} from {initial:?} and {terms:?}");
+        let mut expected = initial;
+        for level in self.inputs.values().map(|input| input.level).collect::<BTreeSet<_>>() {
+            let (below, mut terms) = (expected.clone(), vec![Vec::new(); expected.len()]);
+            for input in self.inputs.values().filter(|input| input.level == level) {
+                let (mode, value, weight) = input.term;
+                acc.add(mode, &[input.place as u16], &[value], Weights::Uniform(weight)).unwrap();
+                terms[input.place].push(input.term);
+            }
+            acc.combine_in_place(&mut expected).unwrap();
+            for ((&result, initial), terms) in expected.iter().zip(below).zip(terms) {
+                let verdict = K::agrees(result, initial, &terms, threshold.into());
+                assert!(verdict != Some(false), "{result:?} from {initial:?} and {terms:?}");
+            }
         }
+        assert_same_bits::<K>(&results(blender), &expected, "beside an accumulator");
     }
 
-    /// One edit. `growth` in 16 of those that change the size make it larger.
-    fn step(&mut self, growth: u8) {
+    /// One edit. `growth` in 16 of those that change the size make it larger. With `tool` it may
+    /// also be a change of level, a bulk write, or a snapshot taken or restored.
+    fn step(&mut self, growth: u8, tool: bool) {
         let grow = self.rng.u8(..16) < growth;
-        match (self.rng.u8(..16), grow) {
+        match (self.rng.u8(..if tool { 20 } else { 16 }), grow) {
             (0, true) if self.channels.len() < 100 => {
                 self.allocate();
                 Some(())
@@ -225,12 +302,27 @@ impl<K: Tested> Twins<K> {
             (6..=8, _) => self.remove_track(),
             (9..=11, _) => self.set(),
             (12..=14, _) => self.set_track(),
+            (16..=17, _) => self.set_level(),
+            (18, _) => self.write_tracks(),
+            (19, _) if self.rng.u8(..6) == 0 => self.restore_snapshot(),
+            (19, _) if self.rng.u8(..3) == 0 => {
+                self.take_snapshot();
+                Some(())
+            }
             _ => self.use_dead_handles(),
         };
     }
 }
 
 fn random_edits_match_a_naive_blender<K: Tested>() {
+    edit_at_random::<K>(false);
+}
+
+fn so_do_levels_bulk_writes_and_snapshots<K: Tested>() {
+    edit_at_random::<K>(true);
+}
+
+fn edit_at_random<K: Tested>(tool: bool) {
     for (seed, backend) in (0..).zip(Backend::available()) {
         let mut twins = Twins::<K> {
             blender: Blender::new(),
@@ -241,13 +333,14 @@ fn random_edits_match_a_naive_blender<K: Tested>() {
             tracks: Vec::new(),
             dead_channels: Vec::new(),
             dead_inputs: Vec::new(),
+            snapshots: Vec::new(),
         };
         twins.blender.set_backend(backend).unwrap();
-        // Long spells without compacting, or evaluating, let the blender plan again by itself.
+        // Long spells without compacting, or evaluating, let the blender repack by itself.
         let spells = [(15, 30, 400), (8, 40, 0), (12, 0, 0), (2, 10, 50), (13, 30, 0), (0, 20, 0)];
         for (growth, evaluate_every, compact_every) in spells {
             for _ in 0..900 {
-                twins.step(growth);
+                twins.step(growth, tool);
                 if twins.rng.choice(0..compact_every) == Some(0) {
                     twins.blender.compact();
                     let end = twins.channels.keys().next_back().map_or(0, |last| last + 1);
@@ -263,4 +356,4 @@ fn random_edits_match_a_naive_blender<K: Tested>() {
     }
 }
 
-for_every_kind!(random_edits_match_a_naive_blender);
+for_every_kind!(random_edits_match_a_naive_blender, so_do_levels_bulk_writes_and_snapshots);

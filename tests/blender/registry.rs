@@ -3,6 +3,7 @@
 use std::any::TypeId;
 
 use blendlane::blender::{KindId, Registry};
+use blendlane::pose::Transform;
 use blendlane::{Angle, Blender, Discrete, Error, Kind, Mode, Rotation, Weights};
 
 use crate::common::assert_refused;
@@ -40,6 +41,19 @@ fn a_hosts_own_kind_tags_channels_and_inputs() {
         blender.add_track(Mode::Absolute, &channels, &[0.0; 2], Weights::Uniform(1.0)).unwrap();
     let input = blender.track_input(track, 1).unwrap();
     assert_eq!([channels[1].kind(), track.kind(), input.kind()], [rig; 3]);
+}
+
+#[test]
+fn a_later_built_in_kind_moves_no_id_of_a_host() {
+    let mut registry = Registry::new();
+    assert_eq!((registry.kinds().len(), registry.id_of::<Transform>()), (6, None));
+    assert_eq!(registry.register::<Rig>("rig"), Ok(KindId::new(6)));
+    let unregistered = Blender::<Transform>::new().kind();
+    assert_eq!((unregistered.get(), registry.get(unregistered)), (255, None));
+
+    let id = registry.register::<Transform>("transform").unwrap();
+    let channel = Blender::<Transform>::with_kind(id).allocate(Transform::IDENTITY).unwrap();
+    assert_eq!((id.get(), channel.kind()), (7, id));
 }
 
 #[test]

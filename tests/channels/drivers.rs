@@ -82,7 +82,7 @@ impl<K: Tested> Trial<'_, K> {
     /// `run` gets the initial values and a slice of rubbish to write, with more on either side.
     fn separate(&self, what: &str, run: impl FnOnce(&[K::Value], &mut [K::Value])) {
         let Scene { initial, offset, .. } = self.scene;
-        let rubbish = bytemuck::pod_read_unaligned(&[0x5a; 16][..size_of::<K::Value>()]);
+        let rubbish = bytemuck::pod_read_unaligned(&[0x5a; 40][..size_of::<K::Value>()]);
         let mut fenced = vec![rubbish; offset + initial.len() + 16];
         let (before, rest) = fenced.split_at_mut(*offset);
         let (out, after) = rest.split_at_mut(initial.len());

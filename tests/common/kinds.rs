@@ -2,6 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
+use blendlane::pose::Transform;
 use blendlane::{Angle, Discrete, Kind, Mode, Rotation};
 use fastrand::Rng;
 
@@ -197,6 +198,47 @@ impl Tested for Rotation {
     }
 }
 
+impl Tested for Transform {
+    const AWKWARD: &[Self] = &[
+        Self::IDENTITY,
+        Self { translation: [f32::NAN, -0.0, f32::INFINITY], ..Self::IDENTITY },
+        Self { rotation: [f32::NAN, 0.0, 0.0, 1.0], ..Self::IDENTITY },
+        Self { rotation: [0.0; 4], ..Self::IDENTITY },
+        Self { rotation: [1.0, 0.0, 0.0, 0.0], ..Self::IDENTITY },
+        Self { scale: [f32::NAN, 1.0, f32::INFINITY], ..Self::IDENTITY },
+    ];
+
+    fn ordinary(rng: &mut Rng) -> Self {
+        Self {
+            translation: [(); 3].map(|()| f32::ordinary(rng)),
+            rotation: quat::random(rng),
+            scale: [(); 3].map(|()| 0.75 + rng.f32() / 2.0),
+        }
+    }
+
+    fn agrees(result: Self, initial: Self, terms: &[Term<Self>], threshold: f64) -> Option<bool> {
+        let along = |axis: usize| {
+            let moves = map_terms(terms, |value| value.translation[axis]);
+            let (moved, from) = (result.translation[axis], initial.translation[axis]);
+            let scales = map_terms(terms, |value| f64::from(value.scale[axis]));
+            let scale = rule::scale(initial.scale[axis].into(), &scales, threshold);
+            // Dividing by infinity, or an absurd weight, leaves a scale that `f32` cannot follow.
+            let absurd = terms.iter().any(|term| term.2.abs() > 2.0) || !scale.is_normal();
+            f32::agrees(moved, from, &moves, threshold) == Some(true)
+                && (absurd || close(result.scale[axis].into(), scale, 1e-4 * scale.abs()))
+        };
+        if !(0..3).all(along) {
+            return Some(false);
+        }
+        let turns = map_terms(terms, |value| value.rotation);
+        Rotation::agrees(result.rotation, initial.rotation, &turns, threshold)
+    }
+
+    fn without_payload(value: Self) -> Self {
+        bytemuck::cast(bytemuck::cast::<_, [f32; 10]>(value).map(f32::without_payload))
+    }
+}
+
 impl Tested for Discrete {
     const MODES: &[Mode] = &[Mode::Absolute, Mode::Override];
     /// As floats these are NaNs, −0.0 and a subnormal, which arithmetic would change.
@@ -216,7 +258,8 @@ macro_rules! for_every_kind {
     ($($test:ident),+ $(,)?) => {$(
         mod $test {
             for_every_kind!(@$test: f32 f32, f64 f64, i32 i32, rotation blendlane::Rotation,
-                angle blendlane::Angle, discrete blendlane::Discrete);
+                angle blendlane::Angle, discrete blendlane::Discrete,
+                transform blendlane::pose::Transform);
         }
     )+};
     (@$test:ident: $($name:ident $kind:ty),+) => {$(

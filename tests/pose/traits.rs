@@ -21,6 +21,8 @@ const _: () = {
     tiers::<Rotation>();
     tiers::<Angle>();
     tiers::<Discrete>();
+    tiers::<Transform>();
+    copyable::<(blender::Selection, ease::Ease, ease::Section)>();
     copyable::<(Error, Mode, Weights, Backend)>();
     copyable::<(Channel, Input, Track, Fields, KindId, KindInfo, Property<*const u8>)>();
     copyable::<(Transform, PoseRef, Layer, Settings, SignRule, Wrap, Axis, RootStep)>();

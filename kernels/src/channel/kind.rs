@@ -7,11 +7,10 @@ use super::accumulator::Accumulator;
 use super::batch::Weights;
 use super::output::Output;
 use super::plan::{Plan, Scratch, Values};
-use super::store::Tiles;
+use super::store::Store;
 use crate::checked::Threshold;
-use crate::dispatch::Cpu;
 use crate::error::Fault;
-use crate::rule::{Angle, Discrete, Mode, Number, Rotation, Rule};
+use crate::rule::{Angle, Discrete, Mode, Number, Rotation, Rule, Transform};
 
 /// A rule whose drivers have been compiled.
 pub trait Kind: Rule {
@@ -47,14 +46,8 @@ pub trait Kind: Rule {
         output: Output<Self::Value>,
     ) -> Result<(), Fault>;
 
-    /// Blends the first `channels` channels of a blender.
-    fn run_store(
-        store: &Tiles,
-        cpu: Cpu,
-        threshold: Threshold,
-        channels: usize,
-        output: Output<Self::Value>,
-    ) -> Result<(), Fault>;
+    /// Applies every level of a blender to `in_out`, which holds a value for each channel.
+    fn run_store(store: &mut Store, threshold: Threshold, in_out: &mut [Self::Value]);
 }
 
 macro_rules! kinds {
@@ -101,17 +94,11 @@ macro_rules! kinds {
             }
 
             #[inline(never)]
-            fn run_store(
-                store: &Tiles,
-                cpu: Cpu,
-                threshold: Threshold,
-                channels: usize,
-                output: Output<Self::Value>,
-            ) -> Result<(), Fault> {
-                store.run::<Self>(cpu, threshold, channels, output)
+            fn run_store(store: &mut Store, threshold: Threshold, in_out: &mut [Self::Value]) {
+                store.run::<Self>(threshold, in_out);
             }
         }
     )+};
 }
 
-kinds!(Number<f32>, Number<f64>, Number<i32>, Rotation, Angle, Discrete);
+kinds!(Number<f32>, Number<f64>, Number<i32>, Rotation, Angle, Discrete, Transform);

@@ -8,6 +8,7 @@ mod mode;
 pub(crate) mod number;
 pub(crate) mod rotation;
 mod steps;
+mod transform;
 pub(crate) mod weight;
 
 pub use angle::Angle;
@@ -18,3 +19,4 @@ pub use number::Number;
 pub use rotation::Rotation;
 pub use steps::Rule;
 pub(crate) use steps::{FloatOf, Known, Planes, Vector};
+pub use transform::Transform;

@@ -101,21 +101,25 @@ fn ready_to_truncate<L: Lanes<Float = f64>>(x: L) -> L {
     x.keep(x.equals(x))
 }
 
-// SAFETY: a value is one record of four floats.
-unsafe impl Value for [f32; 4] {
+// SAFETY: a value is one record of `N` floats.
+unsafe impl<const N: usize> Value for [f32; N] {
     type Float = f32;
-    type Planes<I: Isa> = [I::F32; 4];
+    type Planes<I: Isa> = [I::F32; N];
 
     #[inline(always)]
     fn splat<I: Isa>(plane: I::F32) -> Self::Planes<I> {
-        [plane; 4]
+        const { assert!(N.is_multiple_of(2), "only an even number of floats can be transposed") };
+        [plane; N]
     }
 
     accesses! {
         unsafe fn read<I>(from: *const Self, count: usize) -> Self::Planes<I> { load_records(from.cast(), count) }
         unsafe fn read_spread<I>(from: *const Self, bits: u32) -> Self::Planes<I> {
-            let [x, y, z, w] = Self::read::<I>(from, bits.count_ones() as usize);
-            [x.spread(bits), y.spread(bits), z.spread(bits), w.spread(bits)]
+            let mut planes = Self::read::<I>(from, bits.count_ones() as usize);
+            for plane in 0..N {
+                planes[plane] = planes[plane].spread(bits);
+            }
+            planes
         }
         unsafe fn write<I>(planes: Self::Planes<I>, to: *mut Self, count: usize) {
             store_records(planes, to.cast(), count)

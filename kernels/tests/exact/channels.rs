@@ -1,6 +1,6 @@
 use blendlane_kernels::{
-    Accumulator, Angle, BLOCK, Cpu, Discrete, Kind, Mode, Number, Output, Piece, Plan, Rotation,
-    Shortcut, Strategy, Threshold, Tiles, Values, Weights,
+    Accumulator, Angle, BLOCK, Cpu, Discrete, Kind, Mode, Number, Output, Plan, Rotation, Store,
+    Strategy, Threshold, Transform, Values, Weights,
 };
 use bytemuck::{Zeroable, cast_slice};
 use fastrand::Rng;
@@ -120,27 +120,19 @@ impl<K: Kind> Scene<K> {
         ]
     }
 
-    /// With a row for each rising run of channels within a block.
-    fn tiled(&self, cpu: Cpu) -> Vec<u8> {
-        let mut tiles = Tiles::new(size_of::<K::Value>(), &[]);
-        tiles.cover(self.initial.len());
-        let block_of = |channel: u16| usize::from(channel) / BLOCK;
-        for batch in &self.batches {
-            let (mut pieces, mut first) = (Vec::new(), 0);
-            for run in batch.channels.chunk_by(|&a, &b| a < b && block_of(a) == block_of(b)) {
-                let row = tiles.row_count() as u32;
-                tiles.push_row(block_of(run[0]), batch.mode);
-                let lanes = run.iter().map(|channel| 1 << (channel % BLOCK as u16)).sum();
-                let piece = Piece { row, first, lanes, live: lanes };
-                first += run.len() as u32;
-                pieces.push([piece, Piece { row, first, lanes: 0, live: 0 }]);
-            }
-            tiles.write_values(cpu, &pieces, cast_slice(&batch.values));
-            tiles.write_weights(cpu, &pieces, &batch.weights);
+    /// With a track for each batch, whose values are written in bulk.
+    fn stored(&self, cpu: Cpu) -> Vec<u8> {
+        let (mut store, mut slots) = (Store::new(size_of::<K::Value>()), Vec::new());
+        store.cpu = cpu;
+        for (number, batch) in (1..).zip(&self.batches) {
+            let mut members = batch.channels.iter().map(|&channel| (channel, true));
+            let slot = store.add(number << 32, batch.mode, &mut members);
+            store.write_weights(slot, &batch.weights);
+            slots.push(slot);
         }
-        self.blended(false, |out| {
-            K::run_store(&tiles, cpu, Threshold::ONE, self.initial.len(), out).unwrap()
-        })
+        let values: Box<[_]> = self.batches.iter().flat_map(|it| it.values.clone()).collect();
+        store.write_tracks(slots.into_iter(), &values);
+        self.blended(true, |output| K::run_store(&mut store, Threshold::ONE, output.out))
     }
 }
 
@@ -154,7 +146,7 @@ fn every_driver_matches_scalar<K: Kind>(value: fn(&mut Rng) -> K::Value) {
             results.extend(scene.planned(cpu, Strategy::Segments));
             results.extend(scene.planned(cpu, Strategy::Ragged));
             results.extend(scene.planned(cpu, Strategy::OneShot));
-            results.push(scene.tiled(cpu));
+            results.push(scene.stored(cpu));
             let differing = results.iter().position(|result| *result != expected);
             assert_eq!(differing, None, "{cpu:?}, seed {seed}");
         }
@@ -179,6 +171,11 @@ fn integers() {
 #[test]
 fn rotations() {
     every_driver_matches_scalar::<Rotation>(|rng| [(); 4].map(|()| float(rng)));
+}
+
+#[test]
+fn transforms() {
+    every_driver_matches_scalar::<Transform>(|rng| [(); 10].map(|()| float(rng)));
 }
 
 #[test]
@@ -208,19 +205,29 @@ fn the_four_modes_apply_in_order() {
 }
 
 #[test]
-fn a_shortcut_writes_its_two_stretches_and_nothing_else() {
-    let piece = |row, lanes: u32| Piece { row, first: 0, lanes: lanes as u16, live: lanes as u16 };
-    for (cpu, count) in cpus().flat_map(|cpu| (1..=BLOCK).map(move |count| (cpu, count))) {
-        for split in 1..=count {
-            let pair = [piece(1, 0xffff << (BLOCK - split)), piece(0, (1 << (count - split)) - 1)];
-            let (column, mut cells): (Box<[u32]>, _) =
-                ((1..=count as u32).collect(), exactly(2 * BLOCK, || 0));
-            Shortcut::new(pair, count as u32).unwrap().write(cpu, &mut cells, &column);
-            assert_eq!(
-                *cells,
-                [&column[split..], &vec![0; 2 * BLOCK - count], &column[..split]].concat()
-            );
+fn a_bulk_write_touches_only_its_tracks() {
+    for (cpu, lead) in cpus().flat_map(|cpu| (0..BLOCK).map(move |lead| (cpu, lead))) {
+        for count in 1..=2 * BLOCK + 1 {
+            // Three tracks lie side by side, so the middle one shares rows with the others.
+            let mut store = Store::new(size_of::<f32>());
+            store.cpu = cpu;
+            let edges = [0, BLOCK + lead, BLOCK + lead + count, 6 * BLOCK];
+            let slots = [0, 1, 2].map(|track| {
+                let mut members = (edges[track]..edges[track + 1]).map(|at| (at as u16, true));
+                let slot = store.add(1 + edges[track] as u64, Mode::Absolute, &mut members);
+                store.fill_weights(slot, 1.0);
+                slot
+            });
+            // The middle track is written many times, so that some writes are far from the ends.
+            for copies in [1, 40] {
+                let values: Box<[f32]> = (0..copies * count).map(|at| at as f32 + 1.0).collect();
+                store.write_tracks(std::iter::repeat_n(slots[1], copies), &values);
+                let mut out = exactly(6 * BLOCK, || f32::NAN);
+                Number::<f32>::run_store(&mut store, Threshold::ONE, &mut out);
+                let mut expected = [0.0; 6 * BLOCK];
+                expected[edges[1]..edges[2]].copy_from_slice(&values[values.len() - count..]);
+                assert_eq!(*out, expected, "{cpu:?}, {count} from lane {lead}");
+            }
         }
     }
-    assert!(Shortcut::new([piece(0, 0b101), piece(0, 0)], 2).is_none());
 }

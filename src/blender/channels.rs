@@ -1,0 +1,245 @@
+//! The blender itself: its channels, its settings, evaluating and copying.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use blendlane_kernels::{Kind as _, Store, Threshold};
+use bytemuck::Zeroable;
+
+use super::handle::{Channel, Issuer};
+use super::registry::KindId;
+use super::slots::Slots;
+use crate::backend::Backend;
+use crate::error::{Error, check_length};
+use crate::input::threshold;
+use crate::kind::Kind;
+
+/// Owns channels, their initial values and their inputs, for hosts that add and remove tracks
+/// while they run. Each [level](Self::set_level) gives the bits of an
+/// [`Accumulator`](crate::Accumulator) that gets its inputs in the order in which they were added.
+///
+/// ```
+/// use blendlane::{Blender, Mode};
+///
+/// let mut blender = Blender::<f32>::new();
+/// let intensity = blender.allocate(2.0)?;
+/// let fade_in = blender.add(Mode::Absolute, intensity, 10.0, 0.0)?;
+///
+/// blender.set_weight(fade_in, 0.25)?;
+/// let mut out = vec![0.0; blender.channel_count()];
+/// blender.evaluate(&mut out)?;
+/// assert_eq!(out[intensity.index()], 4.0);
+/// # Ok::<(), blendlane::Error>(())
+/// ```
+///
+/// Every method that takes a handle refuses one that is stale or from another blender, and then
+/// changes nothing. Setting values and weights never allocates. Evaluating allocates only after a
+/// change of level.
+///
+/// # Snapshots
+///
+/// A clone is a snapshot, in which every handle works. `clone_from` takes or restores one, and
+/// reuses the memory that it overwrites. A handle made after the snapshot is stale once that is
+/// restored, and never comes to name anything else.
+pub struct Blender<K: Kind> {
+    pub(super) issuer: Issuer,
+    slots: Slots,
+    pub(super) initial: Vec<K::Value>,
+    pub(super) store: Store,
+    threshold: Threshold,
+    /// Whether the host's last results may be out of date for a channel that has no inputs.
+    pub(super) unsettled: bool,
+}
+
+impl<K: Kind> Blender<K> {
+    /// An empty blender with threshold 1, on the best back end, tagged with `K`'s own kind.
+    pub fn new() -> Self {
+        Self::with_kind(KindId::built_in::<K>())
+    }
+
+    /// As [`new`](Self::new), tagged with a kind from the host's [`Registry`].
+    pub fn with_kind(kind: KindId) -> Self {
+        Self {
+            issuer: Issuer::new(kind),
+            slots: Slots::default(),
+            initial: Vec::new(),
+            store: Store::new(size_of::<K::Value>()),
+            threshold: Threshold::ONE,
+            unsettled: false,
+        }
+    }
+
+    /// The tag that this blender's handles carry.
+    pub fn kind(&self) -> KindId {
+        self.issuer.kind
+    }
+
+    /// Allocates a channel, reusing a released one if there is any.
+    ///
+    /// # Errors
+    /// All [`MAX_CHANNELS`](crate::MAX_CHANNELS) are in use.
+    pub fn allocate(&mut self, initial: K::Value) -> Result<Channel, Error> {
+        self.allocate_run(&[initial])
+    }
+
+    /// Allocates a channel for each initial value, at consecutive places.
+    ///
+    /// # Errors
+    /// Too few free channels lie side by side within [`MAX_CHANNELS`](crate::MAX_CHANNELS).
+    pub fn allocate_many(&mut self, initial: &[K::Value]) -> Result<Vec<Channel>, Error> {
+        if initial.is_empty() {
+            return Ok(Vec::new());
+        }
+        let first = self.allocate_run(initial)?;
+        Ok((0..initial.len()).map(|offset| Channel(first.0.later(offset, offset))).collect())
+    }
+
+    pub(super) fn allocate_run(&mut self, initial: &[K::Value]) -> Result<Channel, Error> {
+        let serial = self.issuer.serials(initial.len());
+        let first = self.slots.allocate(initial.len(), serial)?;
+        self.initial.resize(self.slots.len(), K::Value::zeroed());
+        self.initial[first..][..initial.len()].copy_from_slice(initial);
+        self.unsettled = true;
+        Ok(Channel(self.issuer.handle(serial, first)))
+    }
+
+    /// Releases a channel and removes its inputs. Its place evaluates to zero until it is reused.
+    pub fn release(&mut self, channel: Channel) -> Result<(), Error> {
+        let index = self.place("channel", channel)?;
+        self.store.remove_channel(index);
+        self.slots.release(index);
+        self.initial[index] = K::Value::zeroed();
+        self.unsettled = true;
+        Ok(())
+    }
+
+    /// A channel's initial value.
+    pub fn initial(&self, channel: Channel) -> Result<K::Value, Error> {
+        Ok(self.initial[self.place("channel", channel)?])
+    }
+
+    /// Changes a channel's initial value.
+    pub fn set_initial(&mut self, channel: Channel, initial: K::Value) -> Result<(), Error> {
+        let index = self.place("channel", channel)?;
+        self.initial[index] = initial;
+        self.unsettled = true;
+        Ok(())
+    }
+
+    /// Writes every channel's result to `out[channel.index()]`.
+    ///
+    /// # Errors
+    /// `out` does not hold [`channel_count`](Self::channel_count) values.
+    pub fn evaluate(&mut self, out: &mut [K::Value]) -> Result<(), Error> {
+        check_length("out", self.initial.len(), out.len())?;
+        out.copy_from_slice(&self.initial);
+        K::Kernel::run_store(&mut self.store, self.threshold, bytemuck::cast_slice_mut(out));
+        self.unsettled = false;
+        Ok(())
+    }
+
+    /// Whether [`evaluate`](Self::evaluate) could change a result. It is false once there are no
+    /// inputs and every initial value has been written. A host that keeps its results can then
+    /// skip this blender.
+    pub fn has_work(&self) -> bool {
+        self.store.input_count() > 0 || (self.unsettled && self.slots.any_live())
+    }
+
+    /// Packs the inputs tightly, drops the released channels after the last live one, and gives
+    /// memory back. Live handles, places and results do not change, but
+    /// [`channel_count`](Self::channel_count) may shrink. It takes time for every input, so call it
+    /// between scenes rather than between frames.
+    pub fn compact(&mut self) {
+        self.slots.trim();
+        self.initial.truncate(self.slots.len());
+        self.initial.shrink_to_fit();
+        self.store.compact();
+    }
+
+    /// The length of the slice that [`evaluate`](Self::evaluate) writes, released places included.
+    pub fn channel_count(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// The number of live inputs.
+    pub fn input_count(&self) -> usize {
+        self.store.input_count()
+    }
+
+    /// The total weight below which the initial value fills in.
+    pub fn threshold(&self) -> f32 {
+        self.threshold.get()
+    }
+
+    /// Sets the threshold.
+    ///
+    /// # Errors
+    /// A value that is not positive, finite and normal.
+    pub fn set_threshold(&mut self, value: f32) -> Result<(), Error> {
+        self.threshold = threshold(value)?;
+        Ok(())
+    }
+
+    /// The back end in use.
+    pub fn backend(&self) -> Backend {
+        Backend::of(self.store.cpu)
+    }
+
+    /// Chooses the back end.
+    ///
+    /// # Errors
+    /// A back end that this CPU lacks.
+    pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
+        self.store.cpu = backend.cpu()?;
+        Ok(())
+    }
+
+    pub(super) fn place(&self, argument: &'static str, channel: Channel) -> Result<usize, Error> {
+        self.issuer.check(argument, channel.0)?;
+        if self.slots.holds(channel.0) {
+            Ok(channel.index())
+        } else {
+            Err(Error::StaleHandle { argument })
+        }
+    }
+}
+
+// A copy starts unsettled, because the host's results may have come from another state.
+impl<K: Kind> Clone for Blender<K> {
+    fn clone(&self) -> Self {
+        Self {
+            issuer: self.issuer.fork(),
+            slots: self.slots.clone(),
+            initial: self.initial.clone(),
+            store: self.store.clone(),
+            threshold: self.threshold,
+            unsettled: true,
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.issuer.follow(&source.issuer);
+        self.slots.clone_from(&source.slots);
+        self.initial.clone_from(&source.initial);
+        self.store.clone_from(&source.store);
+        (self.threshold, self.unsettled) = (source.threshold, true);
+    }
+}
+
+impl<K: Kind> Default for Blender<K> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<K: Kind> fmt::Debug for Blender<K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Blender")
+            .field("kind", &self.kind())
+            .field("channel_count", &self.channel_count())
+            .field("input_count", &self.input_count())
+            .field("threshold", &self.threshold())
+            .field("backend", &self.backend())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,102 @@
+//! Finding the value that an input needs for its channel to give a target.
+
+mod angle;
+mod number;
+mod rotation;
+mod stack;
+mod transform;
+
+use self::stack::{Stack, Term};
+use super::channels::Blender;
+use super::handle::Input;
+use crate::error::Error;
+use crate::kind::{Angle, Kind, Number, Rotation};
+use crate::mode::Mode;
+use crate::pose::Transform;
+
+mod sealed {
+    use super::{Error, Kind, Stack};
+
+    pub trait Solve: Kind {
+        #[doc(hidden)]
+        fn solve(stack: &Stack<Self>, target: Self::Value) -> Result<Self::Value, Error>;
+    }
+}
+
+/// The kinds that [`Blender::solve`] serves: all but [`Discrete`](crate::Discrete).
+pub trait Solvable: sealed::Solve {}
+
+impl<K: Number> Solvable for K {}
+
+impl<K: Number> sealed::Solve for K {
+    fn solve(stack: &Stack<K>, target: K::Value) -> Result<K::Value, Error> {
+        let wide = K::widen(target);
+        stack.check(&[wide])?;
+        number::solve(stack, target).ok_or(Error::Unreachable { target: wide })
+    }
+}
+
+impl Solvable for Angle {}
+
+impl sealed::Solve for Angle {
+    fn solve(stack: &Stack<Self>, target: f32) -> Result<f32, Error> {
+        stack.check(&[target])?;
+        angle::solve(stack, target).ok_or(Error::Unreachable { target: target.into() })
+    }
+}
+
+impl Solvable for Rotation {}
+
+impl sealed::Solve for Rotation {
+    fn solve(stack: &Stack<Self>, target: [f32; 4]) -> Result<[f32; 4], Error> {
+        stack.check(&target)?;
+        rotation::solve(stack, target).ok_or(Error::UnreachablePart { part: "rotation" })
+    }
+}
+
+impl Solvable for Transform {}
+
+impl sealed::Solve for Transform {
+    fn solve(stack: &Stack<Self>, target: Self) -> Result<Self, Error> {
+        stack.check(&bytemuck::cast::<_, [f32; 10]>(target))?;
+        transform::solve(stack, target).map_err(|part| Error::UnreachablePart { part })
+    }
+}
+
+impl<K: Solvable> Blender<K> {
+    /// The value that `input` must hold for its channel to give `target`, through every level and
+    /// with all else as it is. A tool uses it to set a key on a layer, so that the result lands
+    /// where the user dragged it. Nothing is changed.
+    ///
+    /// For `i32` it is the nearest whole value. An angle may reach its target give or take whole
+    /// turns, and a rotation as `q` or `−q`.
+    ///
+    /// ```
+    /// use blendlane::{Blender, Mode};
+    ///
+    /// let mut blender = Blender::<f32>::new();
+    /// let channel = blender.allocate(0.0)?;
+    /// blender.add(Mode::Additive, channel, 1.0, 1.0)?;
+    /// let second = blender.add(Mode::Additive, channel, 2.0, 1.0)?;
+    /// blender.add(Mode::Additive, channel, 3.0, 1.0)?;
+    /// assert_eq!(blender.solve(second, 10.0)?, 6.0);
+    /// # Ok::<(), blendlane::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// An input with no share in the result, a target that is not finite, or a target that no value
+    /// reaches. For example, a rotation with a small weight can turn the result only so far.
+    pub fn solve(&self, input: Input, target: K::Value) -> Result<K::Value, Error> {
+        let (store, unknown) = (&self.store, self.locate(input)?);
+        let channel = store.channel(unknown);
+        let term = |input| Term {
+            level: store.level(input),
+            mode: Mode::ALL[store.mode(input) as usize],
+            value: store.value(input),
+            weight: store.weight(input),
+            is_unknown: input == unknown,
+        };
+        let terms = store.inputs_of(channel).into_iter().map(term).collect();
+        K::solve(&Stack::new(self.threshold(), self.initial[channel], terms), target)
+    }
+}

@@ -1,0 +1,87 @@
+//! Solving for a rotation, by Newton's method on unit quaternions.
+//!
+//! The result is smooth in the unknown, except where some input changes sides. So the search starts
+//! from the present value, which keeps a dragged key near where it was, and then from all around.
+
+use core::array::from_fn;
+
+use super::stack::Stack;
+use crate::kind::Rotation;
+
+type Quat = [f64; 4];
+type Vector = [f64; 3];
+
+const MOST_STEPS: usize = 24;
+/// The turn that measures a derivative. A smaller one would drown in the blend's `f32` rounding.
+const PROBE: f64 = 1.0 / 256.0;
+/// Misses are in quarters of a radian. Rounding alone leaves about this much.
+const EXACT: f64 = 5e-8;
+const ACCEPTED: f64 = 2.5e-6;
+
+fn length<const N: usize>(vector: [f64; N]) -> f64 {
+    libm::sqrt(vector.iter().map(|part| part * part).sum())
+}
+
+fn unit(q: Quat) -> Quat {
+    let length = length(q);
+    q.map(|part| part / length)
+}
+
+fn cross(a: Vector, b: Vector) -> Vector {
+    from_fn(|i| a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3])
+}
+
+fn dot(a: Vector, b: Vector) -> f64 {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+fn product([a @ .., a_w]: Quat, [b @ .., b_w]: Quat) -> Quat {
+    let across = cross(a, b);
+    let [x, y, z] = from_fn(|i| a_w * b[i] + b_w * a[i] + across[i]);
+    [x, y, z, a_w * b_w - dot(a, b)]
+}
+
+fn turned(q: Quat, [x, y, z]: Vector) -> Quat {
+    unit(product(q, [x, y, z, 1.0]))
+}
+
+/// Follows `miss` from `q` towards zero, and gives the best value met if that is near enough.
+fn descend(miss: impl Fn(Quat) -> Vector, mut q: Quat) -> Option<Quat> {
+    let (mut best, mut least) = (None, ACCEPTED);
+    for _ in 0..MOST_STEPS {
+        let here = miss(q);
+        if length(here) < least {
+            (best, least) = (Some(q), length(here));
+        } else if best.is_some() {
+            break;
+        }
+        let slopes: [Vector; 3] = from_fn(|axis| {
+            let there = miss(turned(q, from_fn(|i| if i == axis { PROBE } else { 0.0 })));
+            from_fn(|i| (there[i] - here[i]) / PROBE)
+        });
+        // Cramer's rule.
+        let minors: [Vector; 3] = from_fn(|i| cross(slopes[(i + 1) % 3], slopes[(i + 2) % 3]));
+        let step = minors.map(|minor| -dot(minor, here) / dot(minors[0], slopes[0]));
+        if least < EXACT || !length(step).is_finite() {
+            break;
+        }
+        // The slopes hold only nearby, so a step is at most about 50°.
+        q = turned(q, step.map(|part| part / (2.0 * length(step)).max(1.0)));
+    }
+    best
+}
+
+pub fn solve(stack: &Stack<Rotation>, target: [f32; 4]) -> Option<[f32; 4]> {
+    let (widen, narrow) = (|q: [f32; 4]| q.map(f64::from), |q: Quat| q.map(|part| part as f32));
+    let [x, y, z, w] = widen(target);
+    // The axis from the target to the result, times the tangent of a quarter of the angle. Unlike
+    // the sine of half, that keeps rising up to 180°.
+    let miss = |q: Quat| {
+        let [axis @ .., w] = unit(product([-x, -y, -z, w], widen(stack.result(narrow(q)))));
+        axis.map(|part| part / (w + 1f64.copysign(w)))
+    };
+    // One of `q` and `−q`, for each quaternion whose parts are −1, 0 or 1.
+    let around = (41..81).map(|code| [1, 3, 9, 27].map(|place| f64::from(code / place % 3 - 1)));
+    let starts = [widen(stack.unknown().value), widen(target)].into_iter().chain(around);
+    starts.map(unit).find_map(|start| descend(miss, start)).map(narrow)
+}

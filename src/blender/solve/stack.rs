@@ -1,0 +1,84 @@
+//! One channel's inputs, of which one is unknown. The solvers learn about the blend by running it,
+//! so they cannot drift from the rule.
+
+use alloc::vec::Vec;
+use core::cell::RefCell;
+
+use crate::accumulator::Accumulator;
+use crate::error::{Error, check_finite};
+use crate::input::Weights;
+use crate::kind::Kind;
+use crate::mode::Mode;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Term<V> {
+    pub level: i32,
+    pub mode: Mode,
+    pub value: V,
+    pub weight: f32,
+    pub is_unknown: bool,
+}
+
+#[derive(Debug)]
+pub struct Stack<K: Kind> {
+    pub initial: K::Value,
+    /// By level, and then in the order of adding.
+    pub terms: Vec<Term<K::Value>>,
+    accumulator: RefCell<Accumulator<K>>,
+}
+
+impl<K: Kind> Stack<K> {
+    pub fn new(threshold: f32, initial: K::Value, terms: Vec<Term<K::Value>>) -> Self {
+        let mut accumulator = Accumulator::new(1).expect("one channel is within the limit");
+        accumulator.set_threshold(threshold).expect("the blender accepted this threshold");
+        Self { initial, terms, accumulator: RefCell::new(accumulator) }
+    }
+
+    /// The same inputs as another kind, such as one part of a transform.
+    pub fn map<P: Kind>(&self, map: impl Fn(K::Value) -> P::Value) -> Stack<P> {
+        let term = |&Term { level, mode, value, weight, is_unknown }: &Term<K::Value>| Term {
+            level,
+            mode,
+            value: map(value),
+            weight,
+            is_unknown,
+        };
+        let threshold = self.accumulator.borrow().threshold();
+        Stack::new(threshold, map(self.initial), self.terms.iter().map(term).collect())
+    }
+
+    pub fn unknown(&self) -> Term<K::Value> {
+        *self.terms.iter().find(|term| term.is_unknown).expect("an input feeds its own channel")
+    }
+
+    /// The result of `terms`, which are whole levels, if the unknown holds `value`.
+    pub fn blend(&self, terms: &[Term<K::Value>], initial: K::Value, value: K::Value) -> K::Value {
+        let (mut accumulator, mut result) = (self.accumulator.borrow_mut(), [initial]);
+        for level in terms.chunk_by(|a, b| a.level == b.level) {
+            for term in level {
+                let value = if term.is_unknown { value } else { term.value };
+                accumulator
+                    .add(term.mode, &[0], &[value], Weights::Uniform(term.weight))
+                    .expect("the blender accepted this input");
+            }
+            accumulator.combine_in_place(&mut result).expect("there is one channel");
+        }
+        result[0]
+    }
+
+    /// The channel's result, if the unknown holds `value`.
+    pub fn result(&self, value: K::Value) -> K::Value {
+        self.blend(&self.terms, self.initial, value)
+    }
+
+    /// How much of the unknown reaches the result, were the values plain numbers.
+    pub fn share(&self) -> f64 {
+        self.map::<f64>(|_| 0.0).result(1.0)
+    }
+
+    /// Refuses a target that is not finite, and an unknown that cannot change the result.
+    pub fn check(&self, target: &[impl Copy + Into<f64>]) -> Result<(), Error> {
+        target.iter().try_for_each(|&part| check_finite("target", part.into()))?;
+        if self.share() == 0.0 { Err(Error::NoShare) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,162 @@
+//! Easing curves, and the weight of a section that fades in and out. Results have the same bits on
+//! every platform.
+//!
+//! ```
+//! use blendlane::ease::{Ease, Section};
+//!
+//! assert_eq!(Ease::CubicIn.at(0.5), 0.125);
+//!
+//! let shot = Section::new(24.0, 72.0)?.with_fade_in(8.0, Ease::Smoothstep)?;
+//! assert_eq!([20.0, 28.0, 50.0, 72.0].map(|frame| shot.weight(frame)), [0.0, 0.5, 1.0, 0.0]);
+//! # Ok::<(), blendlane::Error>(())
+//! ```
+
+use core::f64::consts::FRAC_PI_2;
+
+use crate::error::{Error, check_finite};
+
+macro_rules! curves {
+    ($($formula:literal $in:ident $out:ident $both:ident |$t:ident| $curve:expr;)+) => {
+        /// A curve that rises from 0 at `t = 0` to 1 at `t = 1`. An `In` curve starts slowly, an
+        /// `Out` curve ends slowly, and an `InOut` curve does both.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Ease {
+            /// `t`.
+            #[default]
+            Linear,
+            /// `3t² − 2t³`.
+            Smoothstep,
+            $(
+                #[doc = concat!("`", $formula, "`.")]
+                $in,
+                #[doc = concat!("`1 − f(1 − t)`, where `f` is `", stringify!($in), "`.")]
+                $out,
+                #[doc = concat!("`", stringify!($in), "` up to ½, then `", stringify!($out), "`.")]
+                $both,
+            )+
+        }
+
+        impl Ease {
+            /// Every curve.
+            pub const ALL: &[Self] =
+                &[Self::Linear, Self::Smoothstep, $(Self::$in, Self::$out, Self::$both),+];
+
+            /// The curve for `0 < t < 1`.
+            fn inside(self, t: f64) -> f64 {
+                match self {
+                    Self::Linear => t,
+                    Self::Smoothstep => t * t * (3.0 - 2.0 * t),
+                    $(
+                        Self::$in => {
+                            let $t = t;
+                            $curve
+                        }
+                        Self::$out => 1.0 - Self::$in.clamped(1.0 - t),
+                        Self::$both if t < 0.5 => 0.5 * Self::$in.clamped(2.0 * t),
+                        Self::$both => 0.5 + 0.5 * Self::$out.clamped(2.0 * t - 1.0),
+                    )+
+                }
+            }
+        }
+    };
+}
+
+// `libm` gives the same bits everywhere, which the standard library's functions do not.
+curves! {
+    "1 − cos(t·π/2)" SineIn SineOut SineInOut |t| 1.0 - libm::cos(t * FRAC_PI_2);
+    "t²" QuadraticIn QuadraticOut QuadraticInOut |t| t * t;
+    "t³" CubicIn CubicOut CubicInOut |t| t * t * t;
+    "t⁴" QuarticIn QuarticOut QuarticInOut |t| (t * t) * (t * t);
+    "t⁵" QuinticIn QuinticOut QuinticInOut |t| (t * t) * (t * t) * t;
+    "2^(10t − 10)" ExponentialIn ExponentialOut ExponentialInOut |t| libm::exp2(10.0 * t - 10.0);
+    "1 − √(1 − t²)" CircularIn CircularOut CircularInOut |t| 1.0 - libm::sqrt(1.0 - t * t);
+}
+
+impl Ease {
+    /// The curve at `t`. It is exactly 0 up to `t = 0`, and exactly 1 from `t = 1`. NaN gives 0.
+    pub fn at(self, t: f32) -> f32 {
+        self.clamped(t.into()) as f32
+    }
+
+    fn clamped(self, t: f64) -> f64 {
+        if t >= 1.0 {
+            1.0
+        } else if t > 0.0 {
+            self.inside(t)
+        } else {
+            0.0
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Fade {
+    length: f64,
+    ease: Ease,
+}
+
+impl Fade {
+    fn new(length: f64, ease: Ease) -> Result<Self, Error> {
+        check_finite("length", length)?;
+        check_not_negative("length", length)?;
+        Ok(Self { length, ease })
+    }
+
+    /// The weight at `distance` from the section's edge.
+    fn weight(self, distance: f64) -> f64 {
+        if distance < self.length { self.ease.clamped(distance / self.length) } else { 1.0 }
+    }
+}
+
+fn check_not_negative(argument: &'static str, value: f64) -> Result<(), Error> {
+    if value < 0.0 { Err(Error::Negative { argument, value }) } else { Ok(()) }
+}
+
+/// The time during which a track plays, with a fade at each end. Times may be frames or seconds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Section {
+    start: f64,
+    end: f64,
+    fade_in: Fade,
+    fade_out: Fade,
+}
+
+impl Section {
+    /// A section with no fades. It includes `start` but not `end`, so two sections that meet never
+    /// play at once.
+    ///
+    /// # Errors
+    /// A time that is not finite, or an end before the start.
+    pub fn new(start: f64, end: f64) -> Result<Self, Error> {
+        check_finite("start", start)?;
+        check_finite("end", end)?;
+        check_not_negative("end - start", end - start)?;
+        Ok(Self { start, end, fade_in: Fade::default(), fade_out: Fade::default() })
+    }
+
+    /// The section with a weight that rises along `ease` for its first `length`.
+    ///
+    /// # Errors
+    /// A length that is negative or not finite.
+    pub fn with_fade_in(self, length: f64, ease: Ease) -> Result<Self, Error> {
+        Ok(Self { fade_in: Fade::new(length, ease)?, ..self })
+    }
+
+    /// The section with a weight that falls for its last `length`. It follows `ease` backwards, so
+    /// the same curve at both ends gives a symmetric section.
+    ///
+    /// # Errors
+    /// A length that is negative or not finite.
+    pub fn with_fade_out(self, length: f64, ease: Ease) -> Result<Self, Error> {
+        Ok(Self { fade_out: Fade::new(length, ease)?, ..self })
+    }
+
+    /// The weight at `time`, which is 0 outside the section. Where the fades overlap, they multiply.
+    pub fn weight(&self, time: f64) -> f32 {
+        if !(self.start..self.end).contains(&time) {
+            return 0.0;
+        }
+        (self.fade_in.weight(time - self.start) * self.fade_out.weight(self.end - time)) as f32
+    }
+}

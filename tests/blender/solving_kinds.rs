@@ -1,0 +1,133 @@
+//! Solving through levels, and for angles, rotations and transforms.
+
+use std::f32::consts::TAU;
+
+use blendlane::Mode::{self, Absolute, Additive, Override};
+use blendlane::blender::{Input, Solvable};
+use blendlane::pose::Transform;
+use blendlane::{Angle, Blender, Error, Kind, Rotation};
+use fastrand::Rng;
+
+use crate::common::kinds::{Tested, pick};
+use crate::common::quat::{self, X, Z, about, assert_same_rotation};
+use crate::results;
+
+/// One channel, with `(level, mode, value, weight)` inputs.
+fn stacked<K: Kind>(
+    initial: K::Value,
+    inputs: &[(i32, Mode, K::Value, f32)],
+) -> (Blender<K>, Vec<Input>) {
+    let mut blender = Blender::new();
+    let channel = blender.allocate(initial).unwrap();
+    let add = |&(level, mode, value, weight): &(i32, Mode, K::Value, f32)| {
+        let input = blender.add(mode, channel, value, weight).unwrap();
+        blender.set_level(input, level).unwrap();
+        input
+    };
+    let inputs = inputs.iter().map(add).collect();
+    (blender, inputs)
+}
+
+/// Makes targets that some value is known to reach, and expects the answer to reach them too.
+fn reaches_what_can_be_reached<K: Tested + Solvable>(distance: fn(K::Value, K::Value) -> f64) {
+    let mut solved = 0;
+    for seed in 0..400 {
+        let rng = &mut Rng::with_seed(seed);
+        let weights = [-0.5, 0.0, 0.2, 0.3, 0.5, 0.75, 1.0];
+        let input =
+            |_| (rng.i32(-1..2), pick(rng, Mode::ALL), K::ordinary(rng), pick(rng, &weights));
+        let inputs: Vec<_> = (0..1 + seed % 5).map(input).collect();
+        let (mut blender, inputs) = stacked::<K>(K::ordinary(rng), &inputs);
+        let (input, target) = (pick(rng, &inputs), results(&mut blender)[0]);
+        blender.set_value(input, K::ordinary(rng)).unwrap();
+        match blender.solve(input, target) {
+            Ok(answer) => {
+                blender.set_value(input, answer).unwrap();
+                solved += 1;
+            }
+            Err(error) => assert_eq!(error, Error::NoShare, "seed {seed}"),
+        }
+        let result = results(&mut blender)[0];
+        assert!(distance(result, target) < 1e-4, "seed {seed}: {result:?} is not {target:?}");
+    }
+    assert!(solved > 250, "{solved}");
+}
+
+fn between_rotations(a: [f32; 4], b: [f32; 4]) -> f64 {
+    quat::distance(quat::widen(a), quat::widen(b))
+}
+
+#[test]
+fn numbers_reach_their_targets() {
+    reaches_what_can_be_reached::<f32>(|a, b| f64::from(a - b).abs());
+    reaches_what_can_be_reached::<f64>(|a, b| 1e6 * (a - b).abs());
+    reaches_what_can_be_reached::<i32>(|a, b| f64::from(a - b).abs());
+}
+
+#[test]
+fn angles_reach_their_targets() {
+    reaches_what_can_be_reached::<Angle>(|a, b| 2.0 * (f64::from(a - b) / 2.0).sin().abs());
+}
+
+#[test]
+fn rotations_reach_their_targets() {
+    reaches_what_can_be_reached::<Rotation>(between_rotations);
+}
+
+#[test]
+fn transforms_reach_their_targets() {
+    reaches_what_can_be_reached::<Transform>(|a, b| {
+        let apart = |i: usize| (a.translation[i] - b.translation[i]).hypot(a.scale[i] - b.scale[i]);
+        (0..3)
+            .map(|i| f64::from(apart(i)))
+            .fold(between_rotations(a.rotation, b.rotation), f64::max)
+    });
+}
+
+#[test]
+fn a_key_below_a_fading_shot_makes_up_for_the_shot() {
+    let (mut blender, inputs) =
+        stacked::<f32>(0.0, &[(0, Absolute, 2.0, 1.0), (100, Absolute, 10.0, 0.5)]);
+    assert_eq!([blender.solve(inputs[0], 8.0), blender.solve(inputs[1], 8.0)], [Ok(6.0), Ok(14.0)]);
+    blender.set_weight(inputs[1], 1.0).unwrap();
+    assert_eq!(blender.solve(inputs[0], 8.0), Err(Error::NoShare));
+}
+
+#[test]
+fn an_angle_keeps_its_turns_where_it_can_and_is_refused_beyond_its_reach() {
+    let (blender, inputs) = stacked::<Angle>(0.0, &[(0, Additive, 0.0, 0.5)]);
+    assert_eq!(blender.solve(inputs[0], 2.0 * TAU), Ok(4.0 * TAU));
+    // At a quarter of the weight, an override moves the angle by at most 45°.
+    let (blender, inputs) = stacked::<Angle>(0.0, &[(0, Override, 0.0, 0.25)]);
+    assert_eq!(blender.solve(inputs[0], 0.75), Ok(3.0));
+    assert_eq!(blender.solve(inputs[0], 1.0), Err(Error::Unreachable { target: 1.0 }));
+}
+
+#[test]
+fn an_additive_rotation_at_half_weight_reaches_up_to_90_degrees() {
+    let (blender, inputs) =
+        stacked::<Rotation>(about(Z, 10.0), &[(0, Additive, about(X, 5.0), 0.5)]);
+    assert_same_rotation(blender.solve(inputs[0], about(Z, 95.0)).unwrap(), about(Z, 170.0), 1e-5);
+    for target in [about(Z, 101.0), [0.0; 4]] {
+        assert_eq!(
+            blender.solve(inputs[0], target).unwrap_err().to_string(),
+            "with the channel's other inputs as they are, no value of `input` gives the target's rotation"
+        );
+    }
+    let refusal = blender.solve(inputs[0], [0.0, f32::INFINITY, 0.0, 1.0]);
+    assert_eq!(refusal, Err(Error::NotFinite { argument: "target", value: f64::INFINITY }));
+}
+
+#[test]
+fn the_part_of_a_transform_that_is_out_of_reach_is_named() {
+    let flat = Transform { scale: [1.0, 0.0, 1.0], ..Transform::IDENTITY };
+    let (blender, inputs) = stacked::<Transform>(flat, &[(0, Additive, flat, 0.1)]);
+    let part = |target| match blender.solve(inputs[0], target) {
+        Err(Error::UnreachablePart { part, .. }) => part,
+        other => other.map(|_| "none").unwrap(),
+    };
+    assert_eq!(part(flat), "none");
+    assert_eq!(part(Transform::IDENTITY), "scale");
+    assert_eq!(part(Transform { rotation: about(Z, 90.0), ..flat }), "rotation");
+    assert_eq!(part(Transform { translation: [f32::MAX; 3], ..flat }), "translation");
+}
