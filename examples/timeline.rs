@@ -1,64 +1,56 @@
-//! A small cut scene: a camera moves in and shakes, a light's colour fades in, and a door appears.
+//! A small cut scene: a shot eases in over its sequence, then a key is set on a layer and undone.
 
-use blendlane::blender::Fields;
-use blendlane::{Blender, Discrete, Error, Mode, Weights};
-use bytemuck::{Pod, Zeroable};
+use blendlane::ease::{Ease, Section};
+use blendlane::pose::Transform;
+use blendlane::{Blender, Error, Mode};
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Camera {
-    position: [f32; 3],
-    pitch_yaw_roll: [f32; 3],
+/// A camera at `position`, turned about the vertical.
+fn camera_at(position: [f32; 3], yaw_degrees: f32) -> Transform {
+    let (sin, cos) = (yaw_degrees.to_radians() / 2.0).sin_cos();
+    Transform { translation: position, rotation: [0.0, sin, 0.0, cos], ..Transform::IDENTITY }
 }
 
-const WIDE: Camera = Camera { position: [0.0, 2.0, -10.0], pitch_yaw_roll: [0.0; 3] };
-const CLOSE: Camera = Camera { position: [1.0, 1.5, -2.0], pitch_yaw_roll: [5.0, -20.0, 0.0] };
-const AMBER: [f32; 3] = [1.0, 0.6, 0.2];
-const IMPACT: u8 = 5;
+/// Evaluates, prints and returns the scene's only channel.
+fn show(label: &str, scene: &mut Blender<Transform>) -> Result<Transform, Error> {
+    let mut out = [Transform::IDENTITY];
+    scene.evaluate(&mut out)?;
+    let [camera] = out;
+    let yaw = 2.0 * camera.rotation[1].atan2(camera.rotation[3]).to_degrees();
+    println!("{label:10} position {:6.2?}  yaw {yaw:5.1}°", camera.translation);
+    Ok(camera)
+}
 
 fn main() -> Result<(), Error> {
-    let mut numbers = Blender::<f32>::new();
-    let camera = numbers.allocate_property(WIDE)?;
-    let light = numbers.allocate_property([0.0f32; 3])?;
-    let dolly = numbers.add_property_track(Mode::Absolute, camera, CLOSE, 0.0, Fields::ALL)?;
-    let glow = numbers.add_property_track(Mode::Absolute, light, AMBER, 0.0, Fields::ALL)?;
-    let mut shake = None;
+    let mut scene = Blender::<Transform>::new();
+    let camera = scene.allocate(Transform::IDENTITY)?;
 
-    let mut flags = Blender::<Discrete>::new();
-    let door = flags.allocate(false.into())?;
+    // The sequence moves the camera sideways throughout.
+    let dolly = scene.add(Mode::Absolute, camera, Transform::IDENTITY, 1.0)?;
 
-    let mut values = vec![0.0; numbers.channel_count()];
-    let mut visible = vec![0; flags.channel_count()];
-    for frame in 0..=12 {
-        // Below a total weight of 1 the initial value fills in, so a weight alone is a fade.
-        let ramp = |frames: f32| Weights::Uniform((f32::from(frame) / frames).min(1.0));
-        numbers.set_track_weights(dolly, ramp(10.0))?;
-        numbers.set_track_weights(glow, ramp(4.0))?;
+    // The shot is on a higher level, so it hides the sequence as its weight rises to 1.
+    let close_up = scene.add(Mode::Absolute, camera, camera_at([1.0, 1.5, -2.0], -20.0), 0.0)?;
+    let layer = scene.add(Mode::Additive, camera, Transform::IDENTITY, 0.0)?;
+    scene.set_level(close_up, 100)?;
+    scene.set_level(layer, 100)?;
+    let shot = Section::new(2.0, 24.0)?.with_fade_in(6.0, Ease::SineInOut)?;
 
-        let (still, x_and_y) = (Camera::zeroed(), Fields::range(0..2));
-        if frame == IMPACT {
-            shake =
-                Some(numbers.add_property_track(Mode::Additive, camera, still, 0.2, x_and_y)?);
-            flags.add(Mode::Override, door, true.into(), 1.0)?;
-        }
-        if let Some(track) = shake.take_if(|_| frame == IMPACT + 4) {
-            numbers.remove_track(track)?;
-        }
-        if let Some(track) = shake {
-            let (x, y) = (f32::from(frame) * 2.4).sin_cos();
-            numbers.set_property_track(track, Camera { position: [x, y, 0.0], ..still })?;
-        }
-
-        numbers.evaluate(&mut values)?;
-        if flags.has_work() {
-            flags.evaluate(&mut visible)?;
-        }
-        let Camera { position, pitch_yaw_roll } = numbers.read_property(camera, &values)?;
-        println!(
-            "{frame:2}  camera {position:6.2?} {pitch_yaw_roll:5.1?}  light {:.2?}  door {}",
-            numbers.read_property(light, &values)?,
-            if visible[door.index()] == 1 { "shown" } else { "hidden" },
-        );
+    for frame in 0..=8u8 {
+        let weight = shot.weight(frame.into());
+        scene.set_value(dolly, camera_at([0.5 * f32::from(frame), 2.0, -10.0], 0.0))?;
+        scene.set_weight(close_up, weight)?;
+        scene.set_weight(layer, weight)?;
+        show(&format!("frame {frame}"), &mut scene)?;
     }
+
+    // The user turns the camera to 15°. The key goes on the layer, which must add 35°.
+    let undo = scene.clone();
+    let before = show("before", &mut scene)?;
+    let key = scene.solve(layer, camera_at(before.translation, 15.0))?;
+    scene.set_value(layer, key)?;
+    show("keyed", &mut scene)?;
+
+    scene.clone_from(&undo);
+    assert_eq!(show("undone", &mut scene)?, before);
+    assert_eq!(scene.value(layer)?, Transform::IDENTITY, "handles outlive an undo");
     Ok(())
 }
