@@ -159,10 +159,10 @@ fn levels_and_snapshots() {
         }
         blender
     };
+    let (source, mut snapshot) = (with_shot(0), Blender::new());
     let [mut none, mut few, mut all] = [0, 164, 16_384].map(with_shot).map(|mut blender| {
         frames(workload.initial.clone(), move |_, out: &mut [f32]| blender.evaluate(out).unwrap())
     });
-    let (source, mut snapshot) = (with_shot(0), Blender::new());
     let mut clone: Frame = Box::new(|_| drop(black_box(source.clone())));
     let mut clone_from: Frame = Box::new(|_| black_box(&mut snapshot).clone_from(&source));
     let times = race(&mut [&mut none, &mut few, &mut all, &mut clone, &mut clone_from]);

@@ -21,7 +21,7 @@ const SLOTS_AT_ONCE: usize = 512;
 /// The first of a row's 16 values, if `column` has that row.
 #[inline(always)]
 fn start_of<V: Pod>(column: &mut [Vec<Line>], row: Row) -> Option<*mut V> {
-    const { assert!(size_of::<V>() > 0 && size_of::<V>() % 4 == 0 && align_of::<V>() <= 8) };
+    const { assert!(size_of::<V>() > 0 && size_of::<V>().is_multiple_of(4) && align_of::<V>() <= 8) };
     let page = column.get_mut(row.page as usize)?;
     let rows = page.len() / (size_of::<V>() / 4);
     let first = page.as_mut_ptr().cast::<[V; BLOCK]>();
