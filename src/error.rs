@@ -75,14 +75,6 @@ pub enum Error {
         /// The number given.
         value: f64,
     },
-    /// A number that must be zero or more is negative.
-    #[non_exhaustive]
-    Negative {
-        /// The argument's name.
-        argument: &'static str,
-        /// The number given.
-        value: f64,
-    },
     /// A stated limit was passed.
     TooMany {
         /// What was counted.
@@ -469,9 +461,6 @@ impl fmt::Display for Error {
                 let narrow = value as f32;
                 let value: &dyn fmt::Debug = if f64::from(narrow) == value { &narrow } else { &value };
                 write!(f, "`{argument}` is {value:?}, but must be {rule}")
-            }
-            Self::Negative { argument, value } => {
-                write!(f, "`{argument}` is {value:?}, but must not be negative")
             }
             Self::TooLarge { argument, value, limit } => {
                 write!(f, "`{argument}` is {value:?}, but its size must be at most {limit:?}")

@@ -20,7 +20,8 @@ fn handles_work_in_a_copy_which_is_independent() {
 
 #[test]
 fn a_handle_made_after_the_snapshot_is_stale_until_its_own_state_returns() {
-    let restorers: [fn(&mut Blender<f32>, &Blender<f32>); 2] =
+    type Restore = fn(&mut Blender<f32>, &Blender<f32>);
+    let restorers: [Restore; 2] =
         [|blender, snapshot| blender.clone_from(snapshot), |blender, from| *blender = from.clone()];
     for restore in restorers {
         let mut blender = Blender::<f32>::new();
