@@ -57,15 +57,3 @@ pub fn request<'a>(take: Take<'a>, spec: &ClipSpec, loops: bool, events: bool) -
         _ => request,
     }
 }
-
-/// Warns if `take` has more keys than sampling it at a `rate` that the user did not choose keeps.
-pub fn warn_if_undersampled(take: &Take<'_>, rate: f64, remedy: &str) {
-    let own = take.key_rate();
-    if own > 1.1 * rate {
-        report::warn(format_args!(
-            "{take}: it has {own} keys a second, and {rate} frames a second leave some out; \
-             {remedy} chooses another rate",
-            own = (own * 100.0).round() / 100.0
-        ));
-    }
-}

@@ -110,8 +110,12 @@ fn import(takes: Vec<Take<'_>>, specs: &[ClipSpec], args: &PlayArgs, fps: f64) -
                 "{spec}: a negative weight counts as 0 unless `mode=additive`"
             ));
         }
-        if args.fps.is_none() && spec.rate.is_none_or(|rate| rate != fps) && spec.has_weight() {
-            input::warn_if_undersampled(&take, fps, "`--fps`");
+        if args.fps.is_none()
+            && spec.rate.is_none_or(|rate| rate != fps)
+            && spec.has_weight()
+            && let Some(loss) = take.dropped_keys(fps)
+        {
+            report::warn(format_args!("{take}: {loss}; `--fps` chooses another rate"));
         }
         let request = input::request(take, spec, args.loops(), synced);
         requests.push(request.with_sample_rate(fps).with_root_motion(travels));

@@ -6,6 +6,7 @@ mod blend;
 mod clip_spec;
 mod demo;
 mod destination;
+mod help;
 mod info;
 mod input;
 mod job;

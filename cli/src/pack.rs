@@ -26,9 +26,6 @@ pub fn run(args: &PackArgs) -> Result<()> {
             "{spec}: `name=` would name {takes_named} takes; choose one with `take=`"
         );
         for take in takes {
-            if spec.rate.is_none() {
-                input::warn_if_undersampled(&take, take.rate(), "`rate=`");
-            }
             let name = spec.name.clone().unwrap_or_else(|| take.name());
             let (spec, events) =
                 (input::with_own_keys(spec, &take), has_hierarchy || spec.events.is_some());

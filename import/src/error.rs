@@ -27,7 +27,7 @@ pub enum ErrorKind {
     Unsupported,
     /// The file could be read in two ways.
     Ambiguous,
-    /// The input is over a stated limit, or there is no memory for it.
+    /// The input is outside a stated limit, or there is no memory for it.
     TooLarge,
     /// A take, joint or frame that was asked for does not exist.
     NotFound,

@@ -26,6 +26,7 @@ pub struct MotionFile {
     pub(crate) motions: Vec<Result<Motion>>,
     pub(crate) skins: Result<Vec<Skin>>,
     pub(crate) has_time_column: bool,
+    pub(crate) is_rate_given: bool,
     pub(crate) warnings: Vec<Warning>,
 }
 
@@ -83,6 +84,7 @@ impl MotionFile {
             motions: vec![Ok(motion)],
             skins: Ok(Vec::new()),
             has_time_column: false,
+            is_rate_given: false,
             warnings: Vec::new(),
         }
     }
@@ -108,16 +110,6 @@ impl MotionFile {
         self.has_hierarchy
     }
 
-    /// Whether it is CSV with a `Time` column.
-    pub fn has_time_column(&self) -> bool {
-        self.has_time_column
-    }
-
-    /// The up axis, if the file says which it is.
-    pub fn stated_up(&self) -> Option<Axis> {
-        self.up
-    }
-
     /// The animations of a glTF file, or the clips of a pack. Other files list none, and have only
     /// their [`first_take`](Self::first_take).
     pub fn takes(&self) -> &[TakeInfo] {
@@ -135,6 +127,20 @@ impl MotionFile {
     /// What was assumed or left out while reading it.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
+    }
+}
+
+/// What only the command needs. It is no part of the public API.
+#[doc(hidden)]
+impl MotionFile {
+    /// Whether it is CSV with a `Time` column.
+    pub fn has_time_column(&self) -> bool {
+        self.has_time_column
+    }
+
+    /// The up axis, if the file says which it is.
+    pub fn stated_up(&self) -> Option<Axis> {
+        self.up
     }
 }
 

@@ -38,6 +38,7 @@ mod warning;
 
 pub use error::{Error, ErrorKind};
 pub use file::{Format, MotionFile, ReadOptions, Skin, TakeInfo};
+#[doc(hidden)]
 pub use limits::RATES;
 pub use set::{ClipRequest, ClipSet, Hints, ImportedClip};
 pub use take::Take;

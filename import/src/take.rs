@@ -103,17 +103,6 @@ impl<'a> Take<'a> {
         self.motion.rate
     }
 
-    /// The mean rate of its densest keys, or of its frames. A slower clip drops some of them.
-    pub fn key_rate(&self) -> f64 {
-        match self.motion.length {
-            Length::Frames(2..) => self.rate(),
-            Length::Keys { seconds, most: most @ 2.. } if seconds > 0.0 => {
-                (most - 1) as f64 / seconds
-            }
-            _ => 0.0,
-        }
-    }
-
     /// How long it lasts.
     pub fn seconds(&self) -> f64 {
         self.motion.seconds()
@@ -151,6 +140,25 @@ impl<'a> Take<'a> {
         let mut curves = vec![0.0; self.file.curves.len()];
         self.motion.frames.write(frame as f64, &mut transforms, &mut curves);
         transforms
+    }
+}
+
+/// What only the command needs. It is no part of the public API.
+#[doc(hidden)]
+impl Take<'_> {
+    /// What sampling it at `rate` would lose, if its densest keys come faster than that.
+    pub fn dropped_keys(&self, rate: f64) -> Option<String> {
+        let own = match self.motion.length {
+            Length::Frames(2..) => self.rate(),
+            Length::Keys { seconds, most: most @ 2.. } if seconds > 0.0 => {
+                (most - 1) as f64 / seconds
+            }
+            _ => return None,
+        };
+        let shown = (own * 100.0).round() / 100.0;
+        (own > 1.1 * rate).then(|| {
+            format!("it has {shown} keys a second, and {rate} frames a second leave some out")
+        })
     }
 }
 

@@ -59,6 +59,12 @@ impl Warnings {
         self
     }
 
+    /// Lets the next warnings name the present clip themselves.
+    pub fn without_name(&mut self) -> &mut Self {
+        self.prefix.clear();
+        self
+    }
+
     /// Runs `work` with its warnings about `name`, which belongs to the present clip.
     pub fn within<T>(&mut self, name: impl Display, work: impl FnOnce(&mut Self) -> T) -> T {
         let outer = std::mem::replace(&mut self.prefix, format!("{name}: "));

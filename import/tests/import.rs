@@ -3,6 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use blendlane::pose::{Axis, Matrix, Wrap};
 use blendlane::sync::{Event, hash};
 use blendlane_import::{
@@ -51,6 +52,35 @@ fn each_guess_can_be_given_instead() {
     assert_eq!((set.up(), set.root(), set.mirror_pairs()), (Axis::Z, Some(1), &[(1, 2)][..]));
     assert_eq!(set.clips()[0].events(), [Event::from_hashes(1.5, hash("starboard"), hash("port"))]);
     assert_eq!((set.clips()[0].wrap(), set.clips()[0].mask()), (Wrap::Loop, &[1.0, 0.0, 1.0][..]));
+}
+
+#[test]
+fn keys_that_a_default_rate_leaves_out_get_a_warning() {
+    // Twelve keys in a tenth of a second, whose times are also their values.
+    let times: Vec<_> = (0..=12u8).flat_map(|key| (f32::from(key) / 120.0).to_le_bytes()).collect();
+    let document = json!({
+        "asset": {"version": "2.0"},
+        "nodes": [{}],
+        "animations": [{
+            "channels": [{"sampler": 0, "target": {"node": 0, "path": "weights"}}],
+            "samplers": [{"input": 0, "output": 0}],
+        }],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "type": "SCALAR", "count": 13}],
+        "bufferViews": [{"buffer": 0, "byteLength": 52}],
+        "buffers": [{"byteLength": 52, "uri": format!("data:;base64,{}", BASE64_STANDARD.encode(times))}],
+    });
+    let warnings = |options, sample_rate: Option<f64>| {
+        let file =
+            MotionFile::from_bytes("a.gltf", document.to_string().as_bytes(), &options).unwrap();
+        let request = ClipRequest::new(file.first_take().unwrap());
+        let request = sample_rate.into_iter().fold(request, ClipRequest::with_sample_rate);
+        ClipSet::new(&[request], &Hints::new()).unwrap().warnings().to_vec()
+    };
+    let [warning] = &warnings(ReadOptions::new(), None)[..] else { panic!("not one warning") };
+    assert_eq!((warning.kind(), warning.clip()), (WarningKind::Dropped, Some(0)));
+    assert!(warning.to_string().starts_with("a.gltf: it has 120 keys a second, and 30 frames"));
+    assert_eq!(warnings(ReadOptions::new(), Some(10.0)), []);
+    assert_eq!(warnings(ReadOptions::new().with_rate(10.0), None), []);
 }
 
 #[test]

@@ -98,7 +98,7 @@ impl fmt::Display for Error {
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::NotText => f.write_str("the header is not UTF-8 text"),
+            Self::NotText => f.write_str("the header is not UTF-8 text, or holds a NUL"),
             Self::UnclosedQuote => f.write_str("a quote is not closed"),
             Self::RowTooLarge => {
                 let mebibytes = MAX_ROW_BYTES >> 20;

@@ -5,6 +5,7 @@ mod clock;
 mod output;
 mod player;
 mod root_path;
+mod survey;
 
 use std::io::{self, IsTerminal};
 

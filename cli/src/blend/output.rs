@@ -4,11 +4,11 @@ use std::io::{BufWriter, Write};
 
 use anyhow::{Context, Result};
 use blendlane::csv::{self, WriteSettings};
-use blendlane::pose::{Pose, PoseRef};
+use blendlane::pose::Pose;
 use blendlane_import::ClipSet;
-use glam::Vec3;
 
 use super::bvh;
+use super::survey::{joint_channels, warn_of_lost_scale};
 use crate::args::{BlendArgs, Space, Style};
 use crate::destination::Destination;
 use crate::job::Job;
@@ -26,11 +26,11 @@ impl<'a> Output<'a> {
             let skeleton = Some(set.skeleton()).filter(|skeleton| !skeleton.is_empty());
             let writer =
                 csv::Writer::new(destination.writer(), skeleton, &csv_settings(job, args)?);
-            warn_of_lost_scale(job, "CSV");
+            warn_of_lost_scale(set, "CSV");
             return Ok(Self::Csv(Box::new(plain(writer).with_context(|| destination.failure())?)));
         }
         set.hierarchy("BVH output")?;
-        warn_of_lost_scale(job, "BVH");
+        warn_of_lost_scale(set, "BVH");
         if !set.curve_names().is_empty() {
             report::warn(format_args!(
                 "BVH holds no curves, so these are left out: {}",
@@ -122,68 +122,4 @@ fn chosen_joints(set: &ClipSet, lists: &[String]) -> Result<Vec<usize>> {
         }
     }
     Ok(chosen)
-}
-
-fn all_frames(set: &ClipSet) -> impl Iterator<Item = PoseRef<'_>> {
-    set.clips().iter().flat_map(|clip| (0..).map_while(|frame| clip.clip().frame(frame)))
-}
-
-fn differs(now: [f32; 3], rest: [f32; 3], share: f32) -> bool {
-    Vec3::from(rest).distance(now.into()) > share * Vec3::from(rest).length()
-}
-
-fn warn_of_lost_scale(job: &Job, format: &str) {
-    let skeleton = job.set.skeleton();
-    let mut scaled = vec![false; skeleton.len()];
-    for pose in all_frames(&job.set) {
-        for ((scaled, now), rest) in scaled.iter_mut().zip(pose.iter()).zip(skeleton.rest().iter())
-        {
-            *scaled |= differs(now.scale, rest.scale, 1e-3);
-        }
-    }
-    if scaled.contains(&true) {
-        let names = skeleton.names().iter().zip(scaled).filter(|&(_, scaled)| scaled);
-        let names = report::list(names.map(|(name, _)| name));
-        report::warn(format_args!(
-            "{format} holds no scale, so the changes in that of these are left out: {names}"
-        ));
-    }
-}
-
-/// Joints need position channels if some clip moves them from their offset, or if they are under a
-/// scale that changes or is uneven.
-fn joint_channels(set: &ClipSet) -> Vec<bvh::Channels> {
-    let rest: Vec<_> = set.skeleton().rest().iter().collect();
-    let mut slides = vec![false; rest.len()];
-    let mut stretches: Vec<_> =
-        rest.iter().map(|joint| differs(joint.scale, [joint.scale[0]; 3], 1e-5)).collect();
-    for pose in all_frames(set) {
-        for (joint, (now, rest)) in pose.iter().zip(&rest).enumerate() {
-            slides[joint] |= differs(now.translation, rest.translation, 1e-5);
-            stretches[joint] |= differs(now.scale, rest.scale, 1e-5);
-        }
-    }
-    let carriers = set.clips().iter().filter_map(|clip| Some(clip.root_motion()?.joint()));
-    let roots: Vec<usize> = carriers.chain(set.root()).collect();
-    let channels = set.skeleton().parents().iter().enumerate().map(|(joint, parent)| {
-        let stretched = parent.is_some_and(|parent| stretches[parent]);
-        stretches[joint] |= stretched;
-        if parent.is_none() || roots.contains(&joint) {
-            bvh::Channels::Root
-        } else if slides[joint] || stretched {
-            bvh::Channels::Sliding
-        } else {
-            bvh::Channels::Turning
-        }
-    });
-    let channels: Vec<_> = channels.collect();
-    let sliding = channels.iter().filter(|&&channels| channels == bvh::Channels::Sliding).count();
-    if sliding > 0 {
-        report::note(format_args!(
-            "the position channels of {} below the root replace `OFFSET`, as Blender reads them; \
-             three.js adds the two",
-            report::count(sliding, "joint")
-        ));
-    }
-    channels
 }

@@ -71,7 +71,7 @@ fn names_keep_their_spaces_colons_and_accents() {
     let file = arm_bvh(&ROWS).replace("Hips", "rig:Bip01 Pelvis").replace("Arm", "Épaule");
     let folder = Folder::with("a.bvh", &file);
     folder.write("legacy.bvh", file.chars().map(|letter| letter as u8).collect::<Vec<_>>());
-    folder.ok("blend legacy.bvh -o out.bvh").says("it was read as windows-1252");
+    folder.ok("blend legacy.bvh -o out.bvh").says("line 6 is not UTF-8");
     for name in ["a.bvh", "out.bvh"] {
         assert_eq!(
             folder.blend(name).joints().collect::<Vec<_>>(),

@@ -132,7 +132,7 @@ fn a_capture_that_drops_a_frame_keeps_its_rate() {
         rows.map(|frame| format!("{:.3},{frame}\n", f64::from(frame) / 120.0)).collect();
     let run = Folder::with("a.csv", format!("Time,v\n{rows}")).ok("blend a.csv");
     let expected: Vec<_> = (0..=120).map(f64::from).collect();
-    assert_near(&run.says("it counts 120 frames a second").table().column("v"), &expected, 0.1);
+    assert_near(&run.says("frames count at 120 a second").table().column("v"), &expected, 0.1);
 }
 
 #[test]

@@ -74,6 +74,25 @@ fn glb() {
     }
 }
 
+/// The checksum is made right again, so that the damage reaches the importer and the player.
+#[test]
+fn pack() {
+    let folder = Folder::with("a.gltf", GltfFile::varied().text());
+    folder.ok("pack a.gltf,rate=4,frames=..4 -o a.blendlane");
+    let clean = std::fs::read(folder.path("a.blendlane")).unwrap();
+    let words = [0, 1, 0x7f7f_ffff, 0x7fef_ffff, 0xffef_ffff, u32::MAX].map(u32::to_le_bytes);
+    survives("a.blendlane", "", |rng| {
+        let mut bytes = clean[..clean.len() - 4].to_vec();
+        let at = rng.usize(20..bytes.len() - 4);
+        match words.get(rng.usize(..2 * words.len())) {
+            Some(word) => bytes[at..at + 4].copy_from_slice(word),
+            None => bytes[at] = rng.u8(..),
+        }
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        bytes
+    });
+}
+
 /// Damage to bytes mostly breaks the JSON. This keeps it whole, and reaches what lies behind it.
 #[test]
 fn gltf_values() {

@@ -140,7 +140,7 @@ fn z_up_clips_sync_mirror_and_travel_like_y_up_ones() {
             assert!(path_distance(&z_up.path(joint), &expected) < 0.01, "{joint} with {flags}");
         }
     }
-    folder.ok("blend z.bvh y.bvh").says("y.bvh: it seems to have Y up, but z.bvh has Z up");
+    folder.ok("blend z.bvh y.bvh").says("y.bvh seems to have Y up, but z.bvh has Z up");
 }
 
 /// Two tables whose curve is their own time, until the seam is spread.

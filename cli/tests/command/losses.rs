@@ -78,7 +78,7 @@ fn scale_that_is_flattened_lost_or_zero_is_named_with_its_joint() {
     folder.ok("blend a.gltf --seconds 2").says("the scale of B ends 100% from where it starts");
     folder
         .ok("blend a.gltf")
-        .says("CSV holds no scale, so the changes in that of these are left out: B");
+        .says("CSV holds no scale, so these joints lose their changes of scale: B");
     folder.ok("blend a.gltf -o a.bvh").says("BVH holds no scale");
     folder.fails("blend a.gltf,mode=additive", 1, "joint `B` has a scale of zero");
 }
@@ -115,7 +115,9 @@ fn a_default_rate_that_leaves_keys_out_is_pointed_out() {
 
     let mut file = GltfFile::new(json!([{}]));
     file.take("Shake").keys(0, "translation", "LINEAR", &[0.0, 0.01, 0.02], &[0.0; 9]);
-    Folder::with("a.gltf", file.text()).ok("blend a.gltf").says("it has 100 keys a second");
+    folder.write("a.gltf", file.text());
+    folder.ok("blend a.gltf").says("it has 100 keys a second");
+    folder.ok("pack a.gltf -o a.blendlane").says("leave some out; `rate=`");
 }
 
 #[test]

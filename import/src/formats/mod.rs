@@ -63,7 +63,8 @@ fn named(
     options.rate.map_or(Ok(()), motion::check_rate).at(&name)?;
     let mut warnings = Warnings::default();
     let file = read(warnings.about(&name, None)).at(&name)?;
-    Ok(MotionFile { skins: file.skins.at(&name), name, warnings: warnings.list, ..file })
+    let (skins, is_rate_given) = (file.skins.at(&name), options.rate.is_some());
+    Ok(MotionFile { skins, is_rate_given, name, warnings: warnings.list, ..file })
 }
 
 fn parse(

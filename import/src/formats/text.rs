@@ -40,7 +40,10 @@ pub fn decode<'a>(bytes: &'a [u8], warnings: &mut Warnings) -> Result<Cow<'a, st
     );
     ensure!(!damaged, "the file is damaged or cut-off {name}");
     if !name.starts_with("UTF") {
-        tell!(warnings, Doubt, "it was read as {name}; if names look wrong, save it as UTF-8");
+        let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+        let line = 1 + valid.matches('\n').count().max(valid.matches('\r').count());
+        let advice = "if names look wrong, save it as UTF-8";
+        tell!(warnings, Doubt, "line {line} is not UTF-8, so it was read as {name}; {advice}");
     }
     Ok(text)
 }

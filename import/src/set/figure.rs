@@ -5,11 +5,11 @@ use std::collections::{HashMap, HashSet};
 use blendlane::pose::{Axis, Skeleton, Transform};
 use glam::Vec3;
 
-use super::request::Hints;
+use super::{pairs::pairs, request::Hints};
 use crate::anatomy::sides;
 use crate::error::{At, Result, ensure};
 use crate::limits::CURVES;
-use crate::message::{count, list, quoted};
+use crate::message::{count, list};
 use crate::names::Lookup;
 use crate::take::Take;
 use crate::warning::{Warnings, tell};
@@ -227,32 +227,4 @@ impl Figure {
 
 fn in_order_of(joints: &[Option<usize>], rest: &[Transform]) -> Vec<Transform> {
     joints.iter().map(|joint| joint.map_or(Transform::IDENTITY, |joint| rest[joint])).collect()
-}
-
-/// The `given` pairs, and of the other joints those whose names pair.
-fn pairs(joints: &Lookup, given: &[(String, String)]) -> Result<Vec<(usize, usize)>> {
-    let names = joints.names();
-    let mut partners = vec![None; names.len()];
-    let mut pairs = Vec::new();
-    for (left, right) in given {
-        let by_part = names.iter().enumerate().filter(|(_, name)| name.contains(left)).filter_map(
-            |(joint, name)| Some((joint, joints.find(&name.replacen(left, right, 1))?)),
-        );
-        let mut found: Vec<_> = by_part.collect();
-        if found.is_empty() || joints.find(left).and(joints.find(right)).is_some() {
-            found = vec![(joints.joint(left)?, joints.joint(right)?)];
-        }
-        for (left, right) in found {
-            for (joint, partner) in [(left, right), (right, left)] {
-                let is_only = *partners[joint].get_or_insert(partner) == partner;
-                ensure!(is_only, Incompatible, "{} is in two pairs", quoted(&names[joint]));
-            }
-            pairs.extend((left != right).then_some((left, right)));
-        }
-    }
-    let is_free = |&(left, right): &(usize, usize)| partners[left].or(partners[right]).is_none();
-    pairs.extend(sides::pair(names).into_iter().filter(is_free));
-    pairs.sort_unstable();
-    pairs.dedup();
-    Ok(pairs)
 }

@@ -22,6 +22,12 @@ pub fn import(
         let unread = list(&take.motion.unread);
         tell!(warnings, Dropped, "left out, as not a node's transform or morph weights: {unread}");
     }
+    if sample_rate(request).is_none()
+        && !take.file.is_rate_given
+        && let Some(loss) = take.dropped_keys(take.rate())
+    {
+        tell!(warnings, Dropped, "{loss}; `rate=` chooses another rate");
+    }
     let joints = figure.match_joints(take, warnings)?;
     let mut clip = Sampling::new(request)?.sample(take, &joints, figure)?;
     let mut mask = vec![0.0; figure.skeleton.len()];
@@ -52,6 +58,12 @@ pub fn import(
     })
 }
 
+/// The caller's sample rate. An open loop ignores it, since the frame that closes the loop must be
+/// one of the take's own.
+fn sample_rate(request: &ClipRequest) -> Option<f64> {
+    request.sample_rate.filter(|_| !(request.looping && request.open_loop))
+}
+
 /// Which of a take's frames go into a clip: `count` of them, from `first` to `last`.
 struct Sampling {
     first: f64,
@@ -76,9 +88,7 @@ impl Sampling {
             let count = last - first + 1;
             return Ok(Self { first: first as f64, last: last as f64, count, rate: motion.rate });
         };
-        // An open loop is closed by one more frame, which must be one of the take's own.
-        let is_open = request.looping && request.open_loop;
-        let wanted = request.sample_rate.filter(|_| !is_open).unwrap_or(motion.rate);
+        let wanted = sample_rate(request).unwrap_or(motion.rate);
         let wanted = motion.packed.as_ref().map_or(wanted, |packed| packed.clip.clip().rate());
         motion::check_rate(wanted)?;
         // Keys are evaluated at the caller's own times, so that steps stay sharp and curves exact.

@@ -5,6 +5,8 @@ mod events;
 mod figure;
 mod frames;
 mod packing;
+mod pairs;
+mod prepare;
 mod request;
 mod seam;
 mod travel;
@@ -17,7 +19,7 @@ use blendlane::pose::{Axis, Clip, Pose, RootMotion, Skeleton};
 
 pub use self::clip::ImportedClip;
 pub use self::request::{ClipRequest, Hints};
-use self::{figure::Figure, travel::Carrier};
+use self::{figure::Figure, prepare::prepare, travel::Carrier};
 use crate::anatomy::root;
 use crate::error::{At, Result, ensure};
 use crate::names::make_unique;
@@ -54,9 +56,9 @@ impl ClipSet {
             {
                 let (source, up) = (takes[figure.source], figure.up);
                 tell!(
-                    warnings,
+                    warnings.without_name(),
                     UpAxis,
-                    "it seems to have {other:?} up, but {source} has {up:?} up"
+                    "{request} seems to have {other:?} up, but {source} has {up:?} up"
                 );
             }
         }
@@ -92,19 +94,6 @@ impl ClipSet {
         &self.figure.skeleton
     }
 
-    /// The index of the clip whose file gave the skeleton.
-    pub fn skeleton_source(&self) -> usize {
-        self.figure.source
-    }
-
-    /// The skeleton, for a `purpose` that needs its parents.
-    ///
-    /// # Errors
-    /// All takes are CSV. The message names the purpose.
-    pub fn hierarchy(&self, purpose: &str) -> Result<&Skeleton> {
-        self.figure.hierarchy(purpose)
-    }
-
     /// The joint with this name: exactly, or else in another letter case or namespace.
     ///
     /// # Errors
@@ -116,16 +105,6 @@ impl ClipSet {
     /// Where each joint's bone ends, if the file says (a BVH `End Site`).
     pub fn tips(&self) -> &[Option<[f32; 3]>] {
         &self.figure.tips
-    }
-
-    /// Whether any take gives positions. CSV may hold only rotations.
-    pub fn has_positions(&self) -> bool {
-        self.figure.has_positions
-    }
-
-    /// Whether any take gives rotations. CSV may hold only positions.
-    pub fn has_rotations(&self) -> bool {
-        self.figure.has_rotations
     }
 
     /// The left and right joints.
@@ -142,18 +121,6 @@ impl ClipSet {
     /// travel may have come from a joint below it.
     pub fn root(&self) -> Option<usize> {
         self.root
-    }
-
-    /// The rest pose over the origin, to blend with clips that play in place, and the motion that
-    /// puts its [`root`](Self::root) back. With no hierarchy there is none.
-    ///
-    /// # Errors
-    /// A joint above the root has a scale of zero.
-    pub fn rest_in_place(&self) -> Result<Option<(Pose, RootMotion)>> {
-        let Some(joint) = self.root else { return Ok(None) };
-        let mut still = Clip::new(self.skeleton().len(), 0, 1.0)?;
-        still.push_frame(&self.figure.rest(), &[])?;
-        Carrier { skeleton: self.skeleton(), joint, up: self.up() }.stand(&mut still).map(Some)
     }
 
     /// The curves of all clips.
@@ -190,51 +157,43 @@ impl ClipSet {
     }
 }
 
-/// Finds the clip's events, takes its travel out, and closes it into a loop.
-fn prepare(
-    request: &ClipRequest,
-    clip: &mut ImportedClip,
-    figure: &Figure,
-    trunk: &[usize],
-    hints: &Hints,
-    warnings: &mut Warnings,
-) -> Result<()> {
-    let Figure { skeleton, up, .. } = figure;
-    let joint = (!trunk.is_empty()).then(|| root::carrier(skeleton, trunk, *up, &clip.clip));
-    let carrier = joint.map(|joint| Carrier { skeleton, joint, up: *up });
-    let carrier = carrier.filter(|_| request.looping || request.root_motion);
-    if let Some(carrier) = carrier {
-        carrier.gather(&mut clip.clip)?;
+/// What only the command needs. It is no part of the public API.
+#[doc(hidden)]
+impl ClipSet {
+    /// The index of the clip whose file gave the skeleton.
+    pub fn skeleton_source(&self) -> usize {
+        self.figure.source
     }
-    if request.looping && request.open_loop {
-        repeat_first_frame(&mut clip.clip, carrier)?;
-    }
-    clip.events = events::find(request, clip, figure, joint, warnings)?;
-    if let Some(carrier) = carrier {
-        let prepared =
-            if hints.root.is_none() { packing::as_prepared(request, figure)? } else { None };
-        clip.root_motion = Some(match prepared {
-            Some((in_place, motion)) => {
-                clip.clip = in_place;
-                motion
-            }
-            None => carrier.extract(&mut clip.clip, request, warnings)?,
-        });
-    }
-    if request.looping {
-        seam::warn_if_wide(clip, figure, warnings);
-        clip.clip.close_loop();
-    }
-    Ok(())
-}
 
-fn repeat_first_frame(clip: &mut Clip, carrier: Option<Carrier>) -> Result<()> {
-    let transforms: Vec<_> = match carrier {
-        Some(carrier) => carrier.after_last_frame(clip)?.iter().collect(),
-        None => clip.frame(0).iter().flat_map(|pose| pose.iter()).collect(),
-    };
-    let curves = clip.frame_curves(0).unwrap_or_default().to_vec();
-    Ok(clip.push_frame(&transforms, &curves)?)
+    /// The skeleton, for a `purpose` that needs its parents.
+    ///
+    /// # Errors
+    /// All takes are CSV. The message names the purpose.
+    pub fn hierarchy(&self, purpose: &str) -> Result<&Skeleton> {
+        self.figure.hierarchy(purpose)
+    }
+
+    /// Whether any take gives positions. CSV may hold only rotations.
+    pub fn has_positions(&self) -> bool {
+        self.figure.has_positions
+    }
+
+    /// Whether any take gives rotations. CSV may hold only positions.
+    pub fn has_rotations(&self) -> bool {
+        self.figure.has_rotations
+    }
+
+    /// The rest pose over the origin, to blend with clips that play in place, and the motion that
+    /// puts its [`root`](Self::root) back. With no hierarchy there is none.
+    ///
+    /// # Errors
+    /// A joint above the root has a scale of zero.
+    pub fn rest_in_place(&self) -> Result<Option<(Pose, RootMotion)>> {
+        let Some(joint) = self.root else { return Ok(None) };
+        let mut still = Clip::new(self.skeleton().len(), 0, 1.0)?;
+        still.push_frame(&self.figure.rest(), &[])?;
+        Carrier { skeleton: self.skeleton(), joint, up: self.up() }.stand(&mut still).map(Some)
+    }
 }
 
 impl fmt::Debug for ClipSet {

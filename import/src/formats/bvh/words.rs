@@ -119,7 +119,7 @@ fn lines(text: &str) -> impl Iterator<Item = Result<(usize, &str)>> {
     })
 }
 
-/// A finite number. Spaces part BVH values, so a comma in one is an exporter's decimal comma.
+/// A finite number. Spaces separate BVH values, so a comma in one is an exporter's decimal comma.
 pub fn parse_number<T: FromStr + Into<f64> + Copy>(word: &str) -> Option<T> {
     let localised = || word.replace(',', ".").replace('\u{2212}', "-").parse().ok();
     let plain = word.parse().ok();

@@ -40,7 +40,10 @@ impl<'a> Nodes<'a> {
             add_descendants(root, &mut wanted);
         }
         let count = wanted.iter().filter(|&&wanted| wanted).count();
-        ensure!(count > 0, "the file has no skin, and no animation of a node");
+        ensure!(
+            count > 0,
+            "the file has no skin, and no animation of a node's `translation`, `rotation`, `scale` or `weights`"
+        );
         limits::check(count, "joints", limits::JOINTS)?;
 
         let order = depth_first(root, &parents, &wanted)?;

@@ -19,7 +19,7 @@ use crate::warning::{Warnings, tell};
 pub fn read(text: &str, options: &ReadOptions, warnings: &mut Warnings) -> Result<MotionFile> {
     let mut sheet = Sheet::new(text)?;
     if is_one_column_with_decimal_commas(&sheet) {
-        sheet = Sheet::parted_by(sheet.text, b';', 0)?;
+        sheet = Sheet::split_at(sheet.text, b';', 0)?;
     }
     let header = find_header(&sheet)?;
     let ignored = text_columns(&sheet, header);
@@ -110,7 +110,7 @@ fn find_header<'a>(sheet: &'a Sheet<'_>) -> Result<&'a Record> {
     let has_time = |row| count(row, |meaning| meaning == Meaning::Time) > 0;
     // Curves may be named by number, but then only a time column shows that they are names.
     let is_data = |row| 2 * dialect::numbers(row).count() > row.filled().count() && !has_time(row);
-    // Blank lines part the rows into blocks, and titles are in the earlier ones.
+    // Blank lines divide the rows into blocks, and titles are in the earlier ones.
     let (mut block, mut next_line) = (0, 0);
     let header = sheet.sample.iter().find(|row| joint_columns(row) > 0).or_else(|| {
         sheet.sample.iter().take_while(|row| !is_data(row)).max_by_key(|row| {

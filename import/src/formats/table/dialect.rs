@@ -1,4 +1,4 @@
-//! Works out how a table was saved: what parts its cells, and what its decimal mark is.
+//! Works out how a table was saved: its delimiter and its decimal mark.
 
 use blendlane::csv::Fault;
 use blendlane::csv::grammar::{Parser, Record, Records};
@@ -32,12 +32,12 @@ impl<'a> Sheet<'a> {
                 b'=',
                 delimiter @ (b'\t' | b' '..=b'~'),
                 ..,
-            ] => Self::parted_by(text, *delimiter, 1),
-            _ => Self::parted_by(text, guess_delimiter(text), 0),
+            ] => Self::split_at(text, *delimiter, 1),
+            _ => Self::split_at(text, guess_delimiter(text), 0),
         }
     }
 
-    pub fn parted_by(text: &'a str, delimiter: u8, skipped_lines: u64) -> Result<Self> {
+    pub fn split_at(text: &'a str, delimiter: u8, skipped_lines: u64) -> Result<Self> {
         let sample = rows(text, delimiter, skipped_lines).take(SAMPLE_ROWS);
         Ok(Self { text, delimiter, sample: sample.collect::<Result<_>>()? })
     }
@@ -91,7 +91,7 @@ fn rows(text: &str, delimiter: u8, skipped_lines: u64) -> impl Iterator<Item = R
 }
 
 /// The delimiter that leaves the most text in cells that are numbers, and failing that makes the
-/// most cells. So `0,5;1,5` parts at the semicolon.
+/// most cells. So `0,5;1,5` is split at the semicolon.
 fn guess_delimiter(text: &str) -> u8 {
     let fit = |delimiter: &u8| {
         let split =

@@ -12,7 +12,7 @@ use crate::warning::{Warnings, tell};
 
 /// Fewer rows than this were probably placed by hand, and not sampled at a rate.
 const CAPTURE_ROWS: usize = 16;
-const CHOICE: &str = "frames a second; `rate=` chooses another";
+const CHOICE: &str = "a second; `rate=` chooses another";
 
 /// Each target's numbers, row after row.
 type Columns = Vec<(Target, Vec<f32>)>;
@@ -39,7 +39,7 @@ pub fn motion(
     let &[_, .., seconds] = &times[..] else {
         let rate = given.unwrap_or(DEFAULT_RATE);
         if rows > 1 && given.is_none() {
-            tell!(warnings, Note, "it has no `Time` column, so it plays at {rate} {CHOICE}");
+            tell!(warnings, Note, "it has no `Time` column, so it plays at {rate} frames {CHOICE}");
         }
         return Ok(Motion::new(rate, Length::Frames(rows), targets, columns));
     };
@@ -59,7 +59,7 @@ pub fn motion(
     limits::check(seconds.ceil() as usize, "seconds of uneven times", KEYED_SECONDS as usize)?;
     let rate = given.unwrap_or_else(|| usual_rate(&times));
     if given.is_none() {
-        tell!(warnings, Note, "its times are uneven, so it counts {rate} {CHOICE}");
+        tell!(warnings, Note, "its times are uneven, so frames count at {rate} {CHOICE}");
     }
     let tracks = columns.into_iter().map(|(target, values)| Track {
         target,
