@@ -44,7 +44,11 @@ fn main() -> Result<()> {
     let frames: usize = pack.clips().iter().map(|clip| clip.clip().frame_count()).sum();
     assert_eq!(
         frames,
-        import(&sources, false)?.clips().iter().map(|clip| clip.clip().frame_count()).sum()
+        import(&sources, false)?
+            .clips()
+            .iter()
+            .map(|clip| clip.clip().frame_count())
+            .sum::<usize>()
     );
     let each = bytes.len() as f64 / (frames * pack.skeleton().len()) as f64;
     println!("{} bytes, {each:.2} a joint a frame", bytes.len());
