@@ -35,6 +35,7 @@ mod root_step;
 mod skeleton;
 mod storage;
 mod transform;
+mod transition;
 
 pub use animator::Animator;
 pub use blend::{Layer, Settings, SignRule, blend, make_additive};
@@ -49,6 +50,7 @@ pub use root_step::RootStep;
 pub use skeleton::{MAX_JOINTS, Skeleton};
 pub use storage::{Pose, PoseMut, PoseRef};
 pub use transform::{Matrix, Transform};
+pub use transition::{CurveTransition, Transition};
 
 pub use crate::axis::Axis;
 

@@ -4,3 +4,4 @@
 mod common;
 
 mod blend_space;
+mod transition;

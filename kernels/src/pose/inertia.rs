@@ -1,0 +1,239 @@
+//! Inertialization: a joint's offset from its new motion, recorded at a switch and then faded out.
+//!
+//! ```text
+//! offset = a·X + b·V                       X and V are its value and velocity at the switch
+//! translation, scale: shown = new + offset
+//! rotation:           shown = normalise(identity + offset) · new
+//! ```
+//!
+//! A rotation's offset is four plain numbers, so fading it needs no trigonometry. The sum that is
+//! normalised is never zero: `V` is perpendicular to `identity + X`, whose `w` is not negative.
+
+use super::layer::joint_weights;
+use super::view::{PLANES, View, ViewMut};
+use crate::dispatch::Cpu;
+use crate::error::{Fault, check_length};
+use crate::rule::Mode;
+use crate::rule::joint::Joint;
+use crate::rule::rotation::{Quat, dot, normalised, product, scaled};
+use crate::simd::{Isa, Kernel, Lanes};
+
+/// A motion at the moment of a switch.
+#[derive(Clone, Copy, Debug)]
+pub struct Motion<'a> {
+    /// Its pose.
+    pub pose: View<'a>,
+    /// Its pose a moment earlier or later.
+    pub nearby: View<'a>,
+    /// One over the signed seconds from `pose` to `nearby`, or 0 if the motion stands still.
+    pub rate: f32,
+}
+
+/// A change from one motion to another, perhaps while an earlier offset is still fading.
+#[derive(Clone, Copy, Debug)]
+pub struct Switch<'a> {
+    /// The motion that ends, without the earlier offset.
+    pub old: Motion<'a>,
+    /// The motion that begins.
+    pub new: Motion<'a>,
+    /// The share of each joint's difference to record.
+    pub mask: Option<&'a [f32]>,
+    /// The `[a, b]` that the earlier offset has reached.
+    pub shares: [f32; 2],
+    /// How fast those change, per second.
+    pub slopes: [f32; 2],
+}
+
+/// Replaces the offset `[X, V]` with the one that hides `switch`.
+pub fn record_offset(cpu: Cpu, switch: Switch, offset: [ViewMut; 2]) -> Result<(), Fault> {
+    let (Switch { old, new, mask, .. }, joints) = (switch, offset[0].joints());
+    for own in [offset[1].view(), old.pose, old.nearby] {
+        check_length("offset", joints, own.joints())?;
+    }
+    check_length("at_switch", joints, new.pose.joints())?;
+    check_length("nearby", joints, new.nearby.joints())?;
+    check_length("mask", joints, mask.map_or(joints, <[f32]>::len))?;
+    cpu.run(Record { switch, offset });
+    Ok(())
+}
+
+/// Copies `pose` to `original`, and adds the offset `[X, V]` to it by the `shares` `[a, b]`.
+#[inline]
+pub fn add_offset(
+    cpu: Cpu,
+    offset: [View; 2],
+    shares: [f32; 2],
+    pose: ViewMut,
+    original: ViewMut,
+) -> Result<(), Fault> {
+    for own in [offset[0], offset[1], original.view()] {
+        check_length("pose", own.joints(), pose.joints())?;
+    }
+    cpu.run(Add { offset, shares, pose, original });
+    Ok(())
+}
+
+struct Add<'a> {
+    offset: [View<'a>; 2],
+    shares: [f32; 2],
+    pose: ViewMut<'a>,
+    original: ViewMut<'a>,
+}
+
+impl Kernel for Add<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        let Self { offset: [value, velocity], shares, mut pose, mut original } = self;
+        for first in (0..pose.joints()).step_by(I::F32::WIDTH) {
+            // SAFETY: `add_offset` matched all four poses, and `first` steps by the width.
+            unsafe {
+                let mut joint = pose.view().load::<I::F32>(first);
+                original.store(first, joint);
+                let offset = mix(value.load(first), velocity.load(first), shares);
+                for axis in 0..3 {
+                    joint.translation[axis] = joint.translation[axis] + offset.translation[axis];
+                    joint.scale[axis] = joint.scale[axis] + offset.scale[axis];
+                }
+                let (turn, _) = normalised(plus_identity(offset.rotation));
+                joint.rotation = product(turn, joint.rotation);
+                pose.store(first, joint);
+            }
+        }
+    }
+}
+
+struct Record<'a> {
+    switch: Switch<'a>,
+    offset: [ViewMut<'a>; 2],
+}
+
+impl Kernel for Record<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        let Self { switch, offset: [mut value, mut velocity] } = self;
+        let one = I::F32::one();
+        for first in (0..value.joints()).step_by(I::F32::WIDTH) {
+            // SAFETY: `record_offset` matched every pose and the mask to `value`, and `first` steps
+            // by the width.
+            unsafe {
+                let mut share = one;
+                if let Some(mask) = switch.mask {
+                    let weight = joint_weights::<I::F32>(Mode::Absolute, 1.0, mask, first);
+                    share = I::F32::select(weight.replaces(), one, weight.keep(weight.value));
+                }
+                let (x, v) = (value.view().load(first), velocity.view().load(first));
+                let earlier =
+                    Moving { value: mix(x, v, switch.shares), velocity: mix(x, v, switch.slopes) };
+                let (old, new) = (switch.old.load(first), switch.new.load(first));
+                let offset = offset_after_switch(earlier, old, new, share);
+                value.store(first, finite_or_zero(offset.value));
+                velocity.store(first, finite_or_zero(offset.velocity));
+            }
+        }
+    }
+}
+
+/// Joints or offsets, and how fast they change.
+#[derive(Clone, Copy)]
+struct Moving<L> {
+    value: Joint<L>,
+    velocity: Joint<L>,
+}
+
+impl Motion<'_> {
+    /// A rotation `q` gets the velocity `h` for which `dq/dt = h·q`: half its angular velocity.
+    ///
+    /// # Safety
+    /// `first` is a joint of both poses, and a multiple of the width.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    unsafe fn load<L: Lanes<Float = f32>>(self, first: usize) -> Moving<L> {
+        // SAFETY: `record_offset` matched both poses to the one that `first` lies in.
+        let (value, nearby) = unsafe { (self.pose.load::<L>(first), self.nearby.load(first)) };
+        let rate = L::splat(self.rate.into());
+        let mut velocity = mix(nearby, value, [1.0, -1.0]).scaled(rate);
+        // `2·tan(φ/2)` stands for the half angle φ, to within 0.3% for a turn of 20°.
+        let [x, y, z, w] = turn_between(value.rotation, nearby.rotation);
+        velocity.rotation = scaled([x, y, z, L::zero()], (rate + rate) / (L::one() + w));
+        Moving { value, velocity }
+    }
+}
+
+/// The offset from `new` that shows what `old` showed with the `earlier` offset, at the same
+/// velocity. Only `share` of the difference between the two motions counts.
+#[cfg_attr(not(unoptimised), inline(always))]
+fn offset_after_switch<L: Lanes>(
+    earlier: Moving<L>,
+    old: Moving<L>,
+    new: Moving<L>,
+    share: L,
+) -> Moving<L> {
+    let mut value = plus_difference(earlier.value, old.value, new.value, share);
+    let mut velocity = plus_difference(earlier.velocity, old.velocity, new.velocity, share);
+
+    // The earlier turn `o`, and its derivative through the normalisation.
+    let sum = plus_identity(earlier.value.rotation);
+    let inverse_length = L::one() / dot(sum, sum).sqrt();
+    let turn = scaled(sum, inverse_length);
+    let change = scaled(earlier.velocity.rotation, inverse_length);
+    let change = plus_scaled(change, turn, dot(turn, change).negated());
+
+    // With `r = old·new⁻¹`, the turn becomes `o·r`, and `dr/dt = h_old·r − r·h_new`.
+    let [x, y, z, w] = scaled(turn_between(new.value.rotation, old.value.rotation), share);
+    let (gap, _) = normalised([x, y, z, w + (L::one() - share)]);
+    let change = product(plus_scaled(change, product(turn, old.velocity.rotation), share), gap);
+    let turn = product(turn, gap);
+    let change = plus_scaled(change, product(turn, new.velocity.rotation), share.negated());
+
+    let short_way = L::one().flip(turn[3].signs());
+    let [x, y, z, w] = scaled(turn, short_way);
+    value.rotation = [x, y, z, w - L::one()];
+    velocity.rotation = scaled(change, short_way);
+    Moving { value, velocity }
+}
+
+/// `to·from⁻¹` at unit length, the short way.
+#[cfg_attr(not(unoptimised), inline(always))]
+fn turn_between<L: Lanes>([x, y, z, w]: Quat<L>, to: Quat<L>) -> Quat<L> {
+    let (turn, _) = normalised(product(to, [x.negated(), y.negated(), z.negated(), w]));
+    scaled(turn, L::one().flip(turn[3].signs()))
+}
+
+#[cfg_attr(not(unoptimised), inline(always))]
+fn plus_identity<L: Lanes>([x, y, z, w]: Quat<L>) -> Quat<L> {
+    [x, y, z, w + L::one()]
+}
+
+#[cfg_attr(not(unoptimised), inline(always))]
+fn plus_scaled<L: Lanes, const N: usize>(mut sum: [L; N], term: [L; N], factor: L) -> [L; N] {
+    for part in 0..N {
+        sum[part] = sum[part] + factor * term[part];
+    }
+    sum
+}
+
+/// `base + share·(old − new)` in every plane.
+#[cfg_attr(not(unoptimised), inline(always))]
+fn plus_difference<L: Lanes>(base: Joint<L>, old: Joint<L>, new: Joint<L>, share: L) -> Joint<L> {
+    Joint::from_planes(plus_scaled(base.planes(), mix(old, new, [1.0, -1.0]).planes(), share))
+}
+
+/// `a·first + b·second` in every plane.
+#[cfg_attr(not(unoptimised), inline(always))]
+fn mix<L: Lanes>(first: Joint<L>, second: Joint<L>, [a, b]: [f32; 2]) -> Joint<L> {
+    let first = first.scaled(L::splat(a.into())).planes();
+    Joint::from_planes(plus_scaled(first, second.planes(), L::splat(b.into())))
+}
+
+/// A NaN in an offset would pass into every later one, long after the pose that caused it.
+#[cfg_attr(not(unoptimised), inline(always))]
+fn finite_or_zero<L: Lanes>(joint: Joint<L>) -> Joint<L> {
+    let mut planes = joint.planes();
+    for plane in 0..PLANES {
+        planes[plane] = planes[plane].keep(planes[plane].abs().less(L::splat(f64::INFINITY)));
+    }
+    Joint::from_planes(planes)
+}

@@ -1,0 +1,156 @@
+//! A transition of plain curves. The loops are simple enough for the compiler to vectorise.
+
+use alloc::vec;
+use alloc::vec::Vec;
+use core::mem;
+
+use super::clock::Clock;
+use crate::Error;
+use crate::error::check_length;
+
+/// A [`Transition`](super::Transition) for plain numbers, such as morph weights. It has the same
+/// calls, promises and errors.
+///
+/// The shown value keeps its velocity at a switch, so it can overshoot. Clamp a curve that has
+/// limits after [`apply`](Self::apply).
+///
+/// ```
+/// use blendlane::pose::CurveTransition;
+///
+/// let mut smile = CurveTransition::new(1);
+/// smile.apply(0.1, &mut [1.0])?;
+/// smile.start(&[0.0], &[0.0], 0.1, 0.2)?;
+/// let mut shown = [0.0];
+/// smile.apply(0.1, &mut shown)?;
+/// assert_eq!(shown, [0.5]);
+/// # Ok::<(), blendlane::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct CurveTransition {
+    clock: Clock,
+    /// The motion's last values, without the offset.
+    latest: Vec<f32>,
+    /// The values that give the motion's velocity: usually those before `latest`.
+    nearby: Vec<f32>,
+    /// Each curve's offset at the last switch, and the offset's velocity.
+    offset: [Vec<f32>; 2],
+}
+
+impl CurveTransition {
+    /// A transition that has shown nothing yet.
+    pub fn new(curve_count: usize) -> Self {
+        let zeros = || vec![0.0; curve_count];
+        let clock = Clock::default();
+        Self { clock, latest: zeros(), nearby: zeros(), offset: [zeros(), zeros()] }
+    }
+
+    /// The number of curves.
+    pub fn curve_count(&self) -> usize {
+        self.latest.len()
+    }
+
+    /// Whether an offset is still fading out.
+    pub fn is_running(&self) -> bool {
+        self.clock.is_running()
+    }
+
+    /// Moves on by `seconds`, and turns the current motion's `values` into those to show. Call it
+    /// on every frame, as with [`Transition::apply`](super::Transition::apply).
+    pub fn apply(&mut self, seconds: f64, values: &mut [f32]) -> Result<(), Error> {
+        check_length("values", self.curve_count(), values.len())?;
+        if self.clock.advance(seconds)? {
+            mem::swap(&mut self.latest, &mut self.nearby);
+        }
+        self.latest.copy_from_slice(values);
+        if self.clock.is_running() {
+            let ([a, b], [offsets, velocities]) = (self.clock.shares(), &self.offset);
+            for ((value, offset), velocity) in values.iter_mut().zip(offsets).zip(velocities) {
+                *value += a * offset + b * velocity;
+            }
+        }
+        Ok(())
+    }
+
+    /// Switches to a new motion, as [`Transition::start`](super::Transition::start) does.
+    pub fn start(
+        &mut self,
+        at_switch: &[f32],
+        nearby: &[f32],
+        nearby_seconds: f64,
+        duration: f64,
+    ) -> Result<(), Error> {
+        self.switch(at_switch, nearby, nearby_seconds, duration, None)
+    }
+
+    /// [`start`](Self::start) with a share for each curve, as in
+    /// [`Transition::start_masked`](super::Transition::start_masked).
+    pub fn start_masked(
+        &mut self,
+        at_switch: &[f32],
+        nearby: &[f32],
+        nearby_seconds: f64,
+        duration: f64,
+        mask: &[f32],
+    ) -> Result<(), Error> {
+        self.switch(at_switch, nearby, nearby_seconds, duration, Some(mask))
+    }
+
+    fn switch(
+        &mut self,
+        at_switch: &[f32],
+        nearby: &[f32],
+        nearby_seconds: f64,
+        duration: f64,
+        mask: Option<&[f32]>,
+    ) -> Result<(), Error> {
+        let (before, after) = (self.clock, self.clock.switched(nearby_seconds, duration)?);
+        let count = self.curve_count();
+        check_length("at_switch", count, at_switch.len())?;
+        check_length("nearby", count, nearby.len())?;
+        check_length("mask", count, mask.map_or(count, <[f32]>::len))?;
+
+        let (shares, slopes) = (before.shares(), before.slopes());
+        let (old_rate, new_rate) = (before.rate(), after.rate());
+        let [offsets, velocities] = &mut self.offset;
+        for (curve, (offset, velocity)) in offsets.iter_mut().zip(velocities).enumerate() {
+            let share = mask.map_or(1.0, |mask| mask[curve]);
+            let share = if share > 0.0 { share.min(1.0) } else { 0.0 };
+            let (old, new) = (self.latest[curve], at_switch[curve]);
+            let old_velocity = old_rate * (self.nearby[curve] - old);
+            let new_velocity = new_rate * (nearby[curve] - new);
+            let [earlier, earlier_velocity] =
+                [shares, slopes].map(|[a, b]| a * *offset + b * *velocity);
+            *offset = finite_or_zero(earlier + share * (old - new));
+            *velocity = finite_or_zero(earlier_velocity + share * (old_velocity - new_velocity));
+        }
+        self.clock = after;
+        self.latest.copy_from_slice(at_switch);
+        self.nearby.copy_from_slice(nearby);
+        Ok(())
+    }
+
+    /// Drops the offset and forgets what was shown.
+    pub fn reset(&mut self) {
+        self.clock = Clock::default();
+    }
+}
+
+/// A NaN in an offset would pass into every later one, long after the value that caused it.
+fn finite_or_zero(value: f32) -> f32 {
+    if value.is_finite() { value } else { 0.0 }
+}
+
+impl Clone for CurveTransition {
+    fn clone(&self) -> Self {
+        let (latest, nearby) = (self.latest.clone(), self.nearby.clone());
+        Self { clock: self.clock, latest, nearby, offset: self.offset.clone() }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let Self { clock, latest, nearby, offset } = source;
+        self.clock = *clock;
+        self.latest.clone_from(latest);
+        self.nearby.clone_from(nearby);
+        self.offset.clone_from(offset);
+    }
+}

@@ -1,0 +1,8 @@
+//! Transitions by inertialization, for poses and for plain curves.
+
+mod clock;
+mod curves;
+mod poses;
+
+pub use curves::CurveTransition;
+pub use poses::Transition;

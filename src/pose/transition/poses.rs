@@ -1,0 +1,201 @@
+//! A transition of poses.
+
+use core::{fmt, mem};
+
+use blendlane_kernels::Cpu;
+use blendlane_kernels::pose::{Motion, Switch, add_offset, record_offset};
+
+use super::clock::Clock;
+use crate::error::{check_length, refused};
+use crate::pose::storage::{Pose, PoseMut, PoseRef};
+use crate::{Backend, Error};
+
+/// Hides the jump when a character switches from one motion to another, by inertialization.
+///
+/// Pass every frame's pose through [`apply`](Self::apply), and call [`start`](Self::start) at a
+/// switch. It records how the shown pose and its velocity differ from the new motion's, and fades
+/// that offset out. The old motion is never evaluated again.
+///
+/// Position and velocity are continuous at a switch, even one that interrupts another. Once the
+/// duration is over, the pose has exactly the new motion's bits. Only `new` and `clone` allocate,
+/// and `clone_from` does not once the copy has room.
+///
+/// ```
+/// use blendlane::pose::{Pose, Transform, Transition};
+///
+/// let at = |x| Pose::from_transforms(&[Transform { translation: [x, 0.0, 0.0], ..Transform::IDENTITY }]);
+/// let mut transition = Transition::new(1);
+/// transition.apply(0.25, &mut at(8.0))?; // the old motion's last frame
+///
+/// // The new motion stands at 0, now and a frame from now.
+/// transition.start(&at(0.0), &at(0.0), 0.25, 1.0)?;
+/// for expected in [6.75, 4.0, 1.25, 0.0] {
+///     let mut pose = at(0.0);
+///     transition.apply(0.25, &mut pose)?;
+///     assert_eq!(pose, at(expected));
+/// }
+/// assert!(!transition.is_running());
+/// # Ok::<(), blendlane::Error>(())
+/// ```
+pub struct Transition {
+    clock: Clock,
+    cpu: Cpu,
+    /// The motion's last pose, without the offset.
+    latest: Pose,
+    /// The pose that gives the motion's velocity: usually the one before `latest`.
+    nearby: Pose,
+    /// Each joint's offset at the last switch, and the offset's velocity.
+    offset: [Pose; 2],
+}
+
+impl Transition {
+    /// A transition that has shown nothing yet, on the best back end.
+    pub fn new(joint_count: usize) -> Self {
+        let pose = || Pose::new(joint_count);
+        let (clock, cpu) = (Clock::default(), Cpu::best());
+        Self { clock, cpu, latest: pose(), nearby: pose(), offset: [pose(), pose()] }
+    }
+
+    /// The number of joints.
+    pub fn joint_count(&self) -> usize {
+        self.latest.len()
+    }
+
+    /// Whether an offset is still fading out.
+    pub fn is_running(&self) -> bool {
+        self.clock.is_running()
+    }
+
+    /// Moves on by `seconds`, and turns the current motion's `pose` into the one to show.
+    ///
+    /// Call it on every frame, running or not, since a switch takes the old motion's velocity from
+    /// its last two poses. When it is not running, it leaves `pose` as it is.
+    ///
+    /// # Errors
+    /// A pose of another size, or `seconds` that are negative or not finite.
+    #[inline]
+    pub fn apply<'a>(&mut self, seconds: f64, pose: impl Into<PoseMut<'a>>) -> Result<(), Error> {
+        let pose = pose.into();
+        check_length("pose", self.joint_count(), pose.len())?;
+        if self.clock.advance(seconds)? {
+            mem::swap(&mut self.latest, &mut self.nearby);
+        }
+        if !self.clock.is_running() {
+            self.latest.as_floats_mut().copy_from_slice(PoseRef::from(&pose).as_floats());
+            return Ok(());
+        }
+        let offset = self.offset.each_ref().map(|part| PoseRef::from(part).0);
+        let latest = PoseMut::from(&mut self.latest);
+        add_offset(self.cpu, offset, self.clock.shares(), pose.0, latest.0).map_err(refused)
+    }
+
+    /// Switches to a new motion at the moment of the last [`apply`](Self::apply), and fades the
+    /// offset out over `duration` seconds. A duration of zero is a cut. So is a switch before the
+    /// first `apply`.
+    ///
+    /// `at_switch` is the new motion's pose at that moment, and `nearby` is its pose
+    /// `nearby_seconds` later. The two give its velocity. For a clip that starts now, take `nearby`
+    /// one frame on. For a motion that was already playing, take it one frame back, with negative
+    /// seconds. With zero seconds, the new motion counts as still.
+    ///
+    /// # Errors
+    /// A pose of another size, a time that is not finite, or a duration that is negative or over a
+    /// million seconds.
+    pub fn start<'a>(
+        &mut self,
+        at_switch: impl Into<PoseRef<'a>>,
+        nearby: impl Into<PoseRef<'a>>,
+        nearby_seconds: f64,
+        duration: f64,
+    ) -> Result<(), Error> {
+        self.switch(at_switch.into(), nearby.into(), nearby_seconds, duration, None)
+    }
+
+    /// [`start`](Self::start) with a share for each joint, from 0 to 1. Below 0, or NaN, counts as 0.
+    ///
+    /// A joint records only that share of the difference between the two motions, so one at 0
+    /// follows the new motion at once. An offset that it had from an earlier switch still fades
+    /// out, over the new duration.
+    ///
+    /// # Errors
+    /// Also a mask of another length.
+    pub fn start_masked<'a>(
+        &mut self,
+        at_switch: impl Into<PoseRef<'a>>,
+        nearby: impl Into<PoseRef<'a>>,
+        nearby_seconds: f64,
+        duration: f64,
+        mask: &[f32],
+    ) -> Result<(), Error> {
+        self.switch(at_switch.into(), nearby.into(), nearby_seconds, duration, Some(mask))
+    }
+
+    fn switch(
+        &mut self,
+        at_switch: PoseRef<'_>,
+        nearby: PoseRef<'_>,
+        nearby_seconds: f64,
+        duration: f64,
+        mask: Option<&[f32]>,
+    ) -> Result<(), Error> {
+        let (before, after) = (self.clock, self.clock.switched(nearby_seconds, duration)?);
+        let [latest, old_nearby] = [&self.latest, &self.nearby].map(|pose| PoseRef::from(pose).0);
+        let switch = Switch {
+            old: Motion { pose: latest, nearby: old_nearby, rate: before.rate() },
+            new: Motion { pose: at_switch.0, nearby: nearby.0, rate: after.rate() },
+            mask,
+            shares: before.shares(),
+            slopes: before.slopes(),
+        };
+        let offset = self.offset.each_mut().map(|part| PoseMut::from(part).0);
+        record_offset(self.cpu, switch, offset).map_err(refused)?;
+        self.clock = after;
+        self.latest.as_floats_mut().copy_from_slice(at_switch.as_floats());
+        self.nearby.as_floats_mut().copy_from_slice(nearby.as_floats());
+        Ok(())
+    }
+
+    /// Drops the offset and forgets what was shown, as after a teleport or for a new character.
+    pub fn reset(&mut self) {
+        self.clock = Clock::default();
+    }
+
+    /// The back end in use.
+    pub fn backend(&self) -> Backend {
+        Backend::of(self.cpu)
+    }
+
+    /// Chooses the back end.
+    ///
+    /// # Errors
+    /// A back end that this CPU lacks.
+    pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
+        self.cpu = backend.cpu()?;
+        Ok(())
+    }
+}
+
+impl Clone for Transition {
+    fn clone(&self) -> Self {
+        let (latest, nearby) = (self.latest.clone(), self.nearby.clone());
+        Self { latest, nearby, offset: self.offset.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let Self { clock, cpu, latest, nearby, offset } = source;
+        (self.clock, self.cpu) = (*clock, *cpu);
+        self.latest.clone_from(latest);
+        self.nearby.clone_from(nearby);
+        self.offset.clone_from(offset);
+    }
+}
+
+impl fmt::Debug for Transition {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Transition")
+            .field("joint_count", &self.joint_count())
+            .field("clock", &self.clock)
+            .field("backend", &self.backend())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,379 @@
+//! What a transition promises, on seeded random motions.
+
+use std::array::from_fn;
+
+use blendlane::pose::{CurveTransition, Pose, PoseMut, Transform, Transition};
+use blendlane::{Backend, Error};
+use fastrand::Rng;
+
+use crate::common::allocations::allocations_in;
+use crate::common::{Shifted, assert_wrong_length, quat};
+
+const CASES: u64 = 60;
+const FRAME: f64 = 1.0 / 60.0;
+
+/// Joints that move, grow and spin at constant rates.
+struct Steady(Vec<(Transform, [f32; 3], [f64; 3])>);
+
+impl Steady {
+    fn random(rng: &mut Rng, joints: usize) -> Self {
+        let joint = |_| {
+            let rotation = quat::random(rng);
+            let [translation, scale, velocity, spin] =
+                from_fn(|_| from_fn(|_| 2.0 * rng.f32() - 1.0));
+            (Transform { translation, rotation, scale }, velocity, quat::widen(spin))
+        };
+        Self((0..joints).map(joint).collect())
+    }
+
+    /// Another motion, whose every rotation is 180° from this one's at time 0.
+    fn opposite(&self, rng: &mut Rng) -> Self {
+        let mut other = Self::random(rng, self.0.len());
+        for ((own, ..), (turned, ..)) in self.0.iter().zip(&mut other.0) {
+            let [x, y, z, w] = own.rotation;
+            turned.rotation = [w, -z, y, -x];
+        }
+        other
+    }
+
+    fn at(&self, time: f64) -> Pose {
+        let joint = |&(start, velocity, spin): &(Transform, [f32; 3], [f64; 3])| {
+            let speed = spin.iter().map(|part| part * part).sum::<f64>().sqrt();
+            let turn = quat::about(spin.map(|part| part / speed), 120.0 * speed * time);
+            let rotation = quat::product(quat::widen(turn), quat::widen(start.rotation));
+            // The sign of a quaternion means nothing, so it may change from frame to frame.
+            let sign = if time.to_bits().count_ones() % 2 == 0 { 1.0 } else { -1.0 };
+            Transform {
+                translation: from_fn(|i| start.translation[i] + velocity[i] * time as f32),
+                rotation: quat::narrow(rotation.map(|part| sign * part)),
+                scale: from_fn(|i| start.scale[i] - velocity[i] * time as f32),
+            }
+        };
+        Pose::from_transforms(&self.0.iter().map(joint).collect::<Vec<_>>())
+    }
+}
+
+/// A transition of poses, and one of curves that must match its translations bit for bit.
+#[derive(Clone)]
+struct Player<'a> {
+    poses: Transition,
+    curves: CurveTransition,
+    motion: &'a Steady,
+    time: f64,
+}
+
+fn xs(pose: &Pose) -> Vec<f32> {
+    pose.iter().map(|joint| joint.translation[0]).collect()
+}
+
+impl<'a> Player<'a> {
+    /// It has shown two frames, and is at time 0.
+    fn new(motion: &'a Steady, frame: f64) -> Self {
+        let (poses, curves) =
+            (Transition::new(motion.0.len()), CurveTransition::new(motion.0.len()));
+        let mut player = Self { poses, curves, motion, time: -2.0 * frame };
+        player.step(frame);
+        player.step(frame);
+        player
+    }
+
+    fn step(&mut self, seconds: f64) -> Pose {
+        self.time += seconds;
+        let mut pose = self.motion.at(self.time);
+        let mut curves = xs(&pose);
+        self.poses.apply(seconds, &mut pose).unwrap();
+        self.curves.apply(seconds, &mut curves).unwrap();
+        assert_eq!((curves, self.curves.is_running()), (xs(&pose), self.poses.is_running()));
+        pose
+    }
+
+    fn peek(&self, seconds: f64) -> Pose {
+        self.clone().step(seconds)
+    }
+
+    fn switch(&mut self, to: &'a Steady, gap: f64, duration: f64, mask: Option<&[f32]>) {
+        let (now, nearby) = (to.at(self.time), to.at(self.time + gap));
+        if let Some(mask) = mask {
+            self.poses.start_masked(&now, &nearby, gap, duration, mask).unwrap();
+            self.curves.start_masked(&xs(&now), &xs(&nearby), gap, duration, mask).unwrap();
+        } else {
+            self.poses.start(&now, &nearby, gap, duration).unwrap();
+            self.curves.start(&xs(&now), &xs(&nearby), gap, duration).unwrap();
+        }
+        self.motion = to;
+    }
+}
+
+fn joint_distance(a: Transform, b: Transform) -> f64 {
+    let numbers = |joint: Transform| joint.translation.into_iter().chain(joint.scale);
+    let turn = quat::distance(quat::widen(a.rotation), quat::widen(b.rotation));
+    let distance = numbers(a).zip(numbers(b)).fold(turn, |sum, (a, b)| sum.hypot((a - b).into()));
+    assert!(distance.is_finite(), "{a:?} and {b:?}");
+    distance
+}
+
+fn distance(a: &Pose, b: &Pose) -> f64 {
+    a.iter().zip(b.iter()).map(|(a, b)| joint_distance(a, b)).fold(0.0, f64::max)
+}
+
+fn bits(pose: &Pose) -> Vec<u32> {
+    bytemuck::cast_slice(&pose.iter().collect::<Vec<_>>()).to_vec()
+}
+
+/// Four motions, of which the second starts 180° from the first.
+fn motions(seed: u64) -> (Rng, [Steady; 4]) {
+    let mut rng = Rng::with_seed(seed);
+    let [first, third, fourth] = from_fn(|_| Steady::random(&mut rng, 1 + seed as usize % 35));
+    let second = first.opposite(&mut rng);
+    (rng, [first, second, third, fourth])
+}
+
+#[test]
+fn position_and_velocity_are_continuous_at_every_switch() {
+    for seed in 0..CASES {
+        let (mut rng, motions) = motions(seed);
+        let mut player = Player::new(&motions[0], FRAME);
+        for next in motions.iter().cycle().skip(1).take(8) {
+            let before = player.clone();
+            player.switch(next, rng.choice([FRAME, -FRAME]).unwrap(), 1.0, None);
+            assert!(distance(&player.peek(0.0), &before.peek(0.0)) < 3e-6, "seed {seed}");
+            // Speeds are about 1, so a break in velocity would show as about 1e-4.
+            assert!(distance(&player.peek(1e-4), &before.peek(1e-4)) < 4e-6, "seed {seed}");
+            for _ in 0..rng.choice([0, 1, 20, 70]).unwrap() {
+                player.step(FRAME);
+            }
+        }
+    }
+}
+
+#[test]
+fn it_glides_to_exactly_the_new_motion_when_the_duration_is_over() {
+    for seed in 0..CASES {
+        let (_, [old, new, ..]) = motions(seed);
+        let mut player = Player::new(&old, FRAME);
+        let mut last = player.peek(0.0);
+        player.switch(&new, FRAME, 0.3, None);
+        // These frames add up to a little less than the duration.
+        let frame = f64::from((1.0f32 / 120.0).next_down());
+        for _ in 0..35 {
+            let pose = player.step(frame);
+            assert!(player.poses.is_running() && distance(&pose, &last) < 0.25, "seed {seed}");
+            let length = |joint: Transform| quat::length(quat::widen(joint.rotation));
+            assert!(pose.iter().all(|joint| (length(joint) - 1.0).abs() < 1e-6), "seed {seed}");
+            last = pose;
+        }
+        // It arrives with no velocity of its own.
+        let almost = player.peek(frame - 1e-4);
+        assert!(distance(&almost, &new.at(player.time + frame - 1e-4)) < 3e-6, "seed {seed}");
+        assert_eq!(bits(&player.step(frame)), bits(&new.at(player.time)), "seed {seed}");
+        assert!(!player.poses.is_running());
+    }
+}
+
+#[test]
+fn a_duration_of_zero_a_first_frame_and_a_reset_are_cuts() {
+    let (_, [old, new, third, _]) = motions(7);
+    let mut running = Player::new(&old, FRAME);
+    running.switch(&third, FRAME, 1.0, None);
+    let (mut reset, mut fresh) = (running.clone(), running.clone());
+    reset.poses.reset();
+    reset.curves.reset();
+    (fresh.poses, fresh.curves) = (Transition::new(8), CurveTransition::new(8));
+    for (mut player, duration) in [(running, 0.0), (reset, 1.0), (fresh, 1.0)] {
+        player.switch(&new, FRAME, duration, None);
+        assert_eq!(bits(&player.step(0.0)), bits(&new.at(0.0)));
+    }
+}
+
+#[test]
+fn the_frame_rate_does_not_matter_even_when_interrupted() {
+    for seed in 0..CASES {
+        let (_, [first, _, second, third]) = motions(seed);
+        let [slow, fast] = [3, 24].map(|frames_in_a_tenth| {
+            let frame = 0.1 / f64::from(frames_in_a_tenth);
+            let mut player = Player::new(&first, frame);
+            [&second, &third, &first].map(|next| {
+                player.switch(next, frame, 0.3, None);
+                (0..frames_in_a_tenth).map(|_| player.step(frame)).reduce(|_, last| last).unwrap()
+            })
+        });
+        assert!(slow.iter().zip(&fast).all(|(a, b)| distance(a, b) < 2e-4), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_pause_before_a_switch_keeps_the_velocity() {
+    let (_, [old, new, ..]) = motions(9);
+    let [straight, paused] = [0, 5].map(|pauses| {
+        let mut player = Player::new(&old, FRAME);
+        (0..pauses).for_each(|_| drop(player.step(0.0)));
+        player.switch(&new, FRAME, 0.3, None);
+        bits(&player.step(0.1))
+    });
+    assert_eq!(straight, paused);
+}
+
+#[test]
+fn a_switch_on_every_frame_stays_smooth_and_settles() {
+    for seed in 0..CASES / 3 {
+        let (mut rng, motions) = motions(seed);
+        let mut player = Player::new(&motions[0], FRAME);
+        let mut last = player.peek(0.0);
+        for frame in 0..150 {
+            let next = &motions[if frame < 60 { rng.usize(..4) } else { 0 }];
+            player.switch(next, -FRAME, 0.3, None);
+            let pose = player.step(FRAME);
+            assert!(distance(&pose, &last) < 0.5, "seed {seed}");
+            last = pose;
+        }
+        assert!(distance(&last, &motions[0].at(player.time)) < 1e-3, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_mask_scales_the_new_offset_and_keeps_an_earlier_one() {
+    for seed in 0..CASES {
+        let (mut rng, [old, _, new, third]) = motions(seed);
+        let shares = [0.0, -1.0, f32::NAN, 0.5, 1.0, 7.0];
+        let mask: Vec<f32> = old.0.iter().map(|_| rng.choice(shares).unwrap()).collect();
+        let [mut masked, mut whole] = from_fn(|_| Player::new(&old, FRAME));
+        masked.switch(&new, FRAME, 0.3, Some(&mask));
+        whole.switch(&new, FRAME, 0.3, None);
+        let (shown, unmasked, target) = (masked.step(0.1), whole.step(0.1), new.at(0.1));
+        for (joint, &share) in mask.iter().enumerate() {
+            let [shown, unmasked, target] =
+                [&shown, &unmasked, &target].map(|p| p.get(joint).unwrap());
+            if share == 0.5 {
+                let middle = unmasked.translation[1].midpoint(target.translation[1]);
+                assert!((shown.translation[1] - middle).abs() < 1e-6, "seed {seed}");
+            } else {
+                assert_eq!(shown, if share >= 1.0 { unmasked } else { target }, "seed {seed}");
+            }
+        }
+
+        // A mask of zeros records nothing, so on the same motion the earlier offset shows no break.
+        let mut again = whole.clone();
+        again.switch(&third, FRAME, 0.2, Some(&vec![0.0; mask.len()]));
+        again.motion = &new;
+        assert!(distance(&again.peek(1e-4), &whole.peek(1e-4)) < 4e-6, "seed {seed}");
+    }
+}
+
+#[test]
+fn half_a_mask_halves_the_angle() {
+    let turned = |degrees| {
+        let rotation = quat::about(quat::Y, degrees);
+        Pose::from_transforms(&[Transform { rotation, ..Transform::IDENTITY }])
+    };
+    let (mut transition, mut pose) = (Transition::new(1), turned(20.0));
+    transition.apply(0.0, &mut turned(120.0)).unwrap();
+    transition.start_masked(&pose, &pose, 0.0, 1.0, &[0.5]).unwrap();
+    transition.apply(0.0, &mut pose).unwrap();
+    assert!(distance(&pose, &turned(70.0)) < 1e-6);
+}
+
+#[test]
+fn every_back_end_gives_the_same_bits_and_leaves_padding_alone() {
+    for seed in 0..CASES {
+        let (mut rng, motions) = motions(seed);
+        let joints = motions[0].0.len();
+        let mask: Vec<f32> = (0..joints).map(|_| 2.0 * rng.f32() - 0.5).collect();
+        let play = |backend| {
+            let (mut transition, mut shown) = (Transition::new(joints), Vec::new());
+            transition.set_backend(backend).unwrap();
+            for (index, motion) in motions.iter().enumerate() {
+                let (now, next) = (motion.at(0.0), motion.at(FRAME));
+                transition.start_masked(&now, &next, FRAME, 0.1, &Shifted::new(&mask, 1)).unwrap();
+                for time in [FRAME, 0.0] {
+                    let mut floats = Shifted::new(&vec![7.0; Pose::float_count(joints)], index);
+                    let mut pose = PoseMut::from_floats(&mut floats, joints).unwrap();
+                    for (joint, transform) in motion.at(time).iter().enumerate() {
+                        pose.set(joint, transform).unwrap();
+                    }
+                    transition.apply(FRAME, pose).unwrap();
+                    let padding = floats.iter().filter(|&&float| float == 7.0).count();
+                    assert_eq!(padding, floats.len() - 10 * joints);
+                    shown.extend(floats.iter().map(|float| float.to_bits()));
+                }
+            }
+            shown
+        };
+        let scalar = play(Backend::Scalar);
+        assert!(Backend::available().all(|backend| play(backend) == scalar), "seed {seed}");
+    }
+}
+
+#[test]
+fn a_broken_pose_does_not_outlive_its_switch() {
+    let (_, [old, new, ..]) = motions(0);
+    let nothing =
+        Transform { rotation: [0.0; 4], translation: [f32::NAN; 3], scale: [f32::INFINITY; 3] };
+    let mut player = Player::new(&old, FRAME);
+    player.poses.apply(FRAME, &mut Pose::from_transforms(&[nothing])).unwrap();
+    player.curves.apply(FRAME, &mut [f32::NAN]).unwrap();
+    player.switch(&new, FRAME, 0.3, None);
+    assert_eq!(player.step(FRAME), new.at(FRAME));
+}
+
+#[test]
+fn playing_and_copying_allocate_nothing() {
+    let (_, [old, new, ..]) = motions(20);
+    let mut player = Player::new(&old, FRAME);
+    player.switch(&new, FRAME, 0.3, None);
+    let (mut pose, mut values) = (new.at(0.0), xs(&new.at(0.0)));
+    let mut copy =
+        Player { poses: Transition::new(40), curves: CurveTransition::new(40), ..player };
+    let (mut kept, larger) = (Pose::new(40), Pose::new(40));
+    let allocations = allocations_in(|| {
+        player.poses.start(&pose, &pose, FRAME, 0.3).unwrap();
+        player.curves.start(&values, &values, FRAME, 0.3).unwrap();
+        player.poses.apply(FRAME, &mut pose).unwrap();
+        player.curves.apply(FRAME, &mut values).unwrap();
+        copy.poses.clone_from(&player.poses);
+        copy.curves.clone_from(&player.curves);
+        [&pose, &larger, &pose].into_iter().for_each(|source| kept.clone_from(source));
+    });
+    assert_eq!((allocations, kept.as_floats()), (0, pose.as_floats()));
+    let [copied, original] = [copy, player].map(|mut player| {
+        player.switch(&old, FRAME, 0.3, None);
+        bits(&player.step(0.1))
+    });
+    assert_eq!(copied, original);
+}
+
+#[test]
+fn a_refused_call_changes_nothing() {
+    let (_, [old, new, ..]) = motions(2);
+    let mut player = Player::new(&old, FRAME);
+    player.switch(&new, FRAME, 0.3, None);
+    let before = player.clone();
+    let Player { poses, curves, .. } = &mut player;
+    let (mut pose, mut small, mut values) = (Pose::new(3), Pose::new(2), [0.0; 3]);
+
+    assert_wrong_length(poses.apply(FRAME, &mut small), "pose", 3, 2);
+    assert_wrong_length(poses.start(&small, &pose, FRAME, 1.0), "at_switch", 3, 2);
+    assert_wrong_length(poses.start(&pose, &small, FRAME, 1.0), "nearby", 3, 2);
+    assert_wrong_length(poses.start_masked(&pose, &pose, FRAME, 1.0, &[]), "mask", 3, 0);
+    assert_wrong_length(curves.apply(FRAME, &mut []), "values", 3, 0);
+    assert_wrong_length(curves.start(&[], &values, FRAME, 1.0), "at_switch", 3, 0);
+    assert_wrong_length(curves.start(&values, &[], FRAME, 1.0), "nearby", 3, 0);
+    assert_wrong_length(curves.start_masked(&values, &values, FRAME, 1.0, &[]), "mask", 3, 0);
+    for (gap, duration, message) in [
+        (f64::NAN, 1.0, "`nearby_seconds` is NaN, but must be finite"),
+        (FRAME, f64::INFINITY, "`duration` is inf, but must be finite"),
+        (FRAME, -0.5, "`duration` is -0.5, but must not be negative"),
+        (FRAME, 1e30, "`duration` is 1e30, but its size must be at most 1000000.0"),
+    ] {
+        assert_eq!(poses.start(&pose, &pose, gap, duration).unwrap_err().to_string(), message);
+        assert_eq!(curves.start(&values, &values, gap, duration).unwrap_err().to_string(), message);
+    }
+    assert!(matches!(poses.apply(f64::NAN, &mut pose), Err(Error::NotFinite { .. })));
+    assert!(matches!(curves.apply(-FRAME, &mut values), Err(Error::Negative { .. })));
+
+    assert_eq!((pose, values), (Pose::new(3), [0.0; 3]));
+    let [refused, untouched] = [player, before].map(|mut player| {
+        player.switch(&old, FRAME, 0.3, None);
+        bits(&player.step(0.1))
+    });
+    assert_eq!(refused, untouched);
+}
