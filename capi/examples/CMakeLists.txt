@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.19)
-project(blendlane_example LANGUAGES C)
+project(blendlane_example LANGUAGES C CXX)
 
 add_subdirectory(.. blendlane)
 
@@ -8,3 +8,7 @@ target_link_libraries(blend_static PRIVATE blendlane::static)
 
 add_executable(blend_shared blend.c)
 target_link_libraries(blend_shared PRIVATE blendlane::shared)
+
+add_executable(rollback rollback.cpp)
+target_compile_features(rollback PRIVATE cxx_std_17)
+target_link_libraries(rollback PRIVATE blendlane::static)

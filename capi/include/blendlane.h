@@ -20,14 +20,14 @@
 //   function says otherwise. An array of no elements may be null.
 // - `void *` leads to values of the object's `BlendlaneKind`.
 // - A pose is an array of `BLENDLANE_POSE_BLOCKS(joint_count)` blocks that you own.
-// - A pointer needs only the alignment of its C type. Strings are UTF-8 and end in NUL.
+// - A pointer needs only the alignment of its C type. Strings that you pass are UTF-8 and end in NUL.
 // - Times are seconds, angles are radians, and quaternions are `xyzw`.
 //
 // ## Aliasing
 //
 // - Inputs may overlap each other. An output may overlap no other argument, except that `out` may
 //   be the very same pointer as `initial` or `rest` where a function says so.
-// - Nothing that you pass is kept after the call, except the CSV writer's callback and its `user`.
+// - Nothing that you pass is kept after the call, except callbacks and their `user`.
 //
 // ## Threads
 //
@@ -40,6 +40,8 @@
 // ## Memory
 //
 // - An object belongs to you until you pass it to its `_destroy` function, which ignores null.
+//   What a pack lends as `const` belongs to the pack.
+// - All memory comes from `malloc`, unless you first call `blendlane_set_allocator`.
 // - Nothing allocates in a steady frame: only `_create` functions do, and those that say so.
 
 #ifndef BLENDLANE_H
@@ -73,13 +75,27 @@
 /// Blends inputs whose wiring may change on every frame: add batches, then combine.
 typedef struct BlendlaneAccumulator BlendlaneAccumulator;
 
+/// Samples clips, blends them and places the joints in one call. No result depends on an earlier
+/// call, so one animator serves every character of its skeleton: make one for each thread. A call
+/// for one character with up to 64 layers never allocates. Any other does so only when the animator
+/// has not been given as many layers, or as many characters, before.
+typedef struct BlendlaneAnimator BlendlaneAnimator;
+
+/// Turns a position into a weight for each of its samples. Weights are never negative, sum to 1,
+/// are exact at a sample, and change continuously, outside the samples too.
+typedef struct BlendlaneBlendSpace BlendlaneBlendSpace;
+
 /// Owns channels, their initial values and their inputs, for hosts that add and remove tracks while
 /// they run. Its handles are plain values that are checked on every use, and one of all zeros is
-/// never valid. They mean nothing to another blender, so do not save them.
+/// never valid. They mean something only to it and its copies, so do not save them.
 typedef struct BlendlaneBlender BlendlaneBlender;
 
 /// Evenly spaced frames of a pose and of any scalar curves. Frame `k` is at time `k / rate`.
 typedef struct BlendlaneClip BlendlaneClip;
+
+/// A clip to ship: rotations take 16 bits a component, and what never changes is stored once. An
+/// animator plays it fastest.
+typedef struct BlendlaneCompactClip BlendlaneCompactClip;
 
 /// Writes poses and curves as CSV: a header, then a row for each call. It buffers by itself.
 typedef struct BlendlaneCsvWriter BlendlaneCsvWriter;
@@ -88,11 +104,17 @@ typedef struct BlendlaneCsvWriter BlendlaneCsvWriter;
 /// reflected in model space, so bone roll does not matter.
 typedef struct BlendlaneMirror BlendlaneMirror;
 
+/// A skeleton and named compact clips, as `blendlane pack` writes them.
+typedef struct BlendlanePack BlendlanePack;
+
 /// Blends inputs whose wiring is fixed, in one pass, with the same bits as an accumulator.
 typedef struct BlendlanePlan BlendlanePlan;
 
 /// The path of a clip's root over the ground, which gives its step between any two times.
 typedef struct BlendlaneRootMotion BlendlaneRootMotion;
+
+/// One thread's working memory for `blendlane_plan_run_shared`. It keeps nothing between frames.
+typedef struct BlendlaneScratch BlendlaneScratch;
 
 /// Named joints, their parents, and the rest pose.
 typedef struct BlendlaneSkeleton BlendlaneSkeleton;
@@ -101,7 +123,7 @@ typedef struct BlendlaneSkeleton BlendlaneSkeleton;
 /// Weights set only the speed, so no clip jumps or freezes when they change.
 typedef struct BlendlaneSyncGroup BlendlaneSyncGroup;
 
-/// The events of a looping clip. An event's index is its place in the array that made the track.
+/// The events of a clip. An event's index is its place in the array that made the track.
 typedef struct BlendlaneSyncTrack BlendlaneSyncTrack;
 
 /// An instruction set. All give the same bits, and every object starts on the best.
@@ -145,6 +167,17 @@ typedef uint32_t BlendlaneStatus;
 #define BLENDLANE_STATUS_IO 11
 /// A bug in the library. Destroy the call's objects, and do not trust its outputs.
 #define BLENDLANE_STATUS_INTERNAL 12
+/// Bytes to load are damaged, meant for something else, or from a later release.
+#define BLENDLANE_STATUS_BAD_DATA 13
+/// No joint or clip has that name.
+#define BLENDLANE_STATUS_NOT_FOUND 14
+
+/// Returns `size` bytes aligned to `alignment`, which is a power of two, or null if there are none.
+/// `size` is never zero, and need not be a multiple of `alignment`.
+typedef void *(*BlendlaneAllocateFn)(void *user, size_t size, size_t alignment);
+
+/// Takes back `memory`, which was allocated with this `size` and `alignment`.
+typedef void (*BlendlaneDeallocateFn)(void *user, void *memory, size_t size, size_t alignment);
 
 /// What an object's channels hold, and so what its `void *` arguments lead to.
 typedef uint32_t BlendlaneKind;
@@ -160,6 +193,8 @@ typedef uint32_t BlendlaneKind;
 #define BLENDLANE_KIND_ANGLE 4
 /// `uint32_t`: a flag, enum or id. The heaviest input wins. It cannot be relative or additive.
 #define BLENDLANE_KIND_DISCRETE 5
+/// `BlendlaneTransform`, which blends as a pose's joint does.
+#define BLENDLANE_KIND_TRANSFORM 6
 
 /// How an input acts on its channel or joint. Modes apply in this order, and inputs of one mode in
 /// the order given. An input whose weight is zero or NaN is ignored, and so is one with a negative
@@ -220,6 +255,58 @@ typedef struct BlendlaneTrack {
     uint64_t bits[2];
 } BlendlaneTrack;
 
+/// A curve that rises from 0 at `t = 0` to 1 at `t = 1`. An `IN` curve `f` starts slowly, its `OUT`
+/// curve `1 - f(1 - t)` ends slowly, and `IN_OUT` is one and then the other.
+typedef uint32_t BlendlaneEase;
+/// `t`.
+#define BLENDLANE_EASE_LINEAR 0
+/// `3t^2 - 2t^3`.
+#define BLENDLANE_EASE_SMOOTHSTEP 1
+/// `1 - cos(t * pi / 2)`.
+#define BLENDLANE_EASE_SINE_IN 2
+#define BLENDLANE_EASE_SINE_OUT 3
+#define BLENDLANE_EASE_SINE_IN_OUT 4
+/// `t^2`.
+#define BLENDLANE_EASE_QUADRATIC_IN 5
+#define BLENDLANE_EASE_QUADRATIC_OUT 6
+#define BLENDLANE_EASE_QUADRATIC_IN_OUT 7
+/// `t^3`.
+#define BLENDLANE_EASE_CUBIC_IN 8
+#define BLENDLANE_EASE_CUBIC_OUT 9
+#define BLENDLANE_EASE_CUBIC_IN_OUT 10
+/// `t^4`.
+#define BLENDLANE_EASE_QUARTIC_IN 11
+#define BLENDLANE_EASE_QUARTIC_OUT 12
+#define BLENDLANE_EASE_QUARTIC_IN_OUT 13
+/// `t^5`.
+#define BLENDLANE_EASE_QUINTIC_IN 14
+#define BLENDLANE_EASE_QUINTIC_OUT 15
+#define BLENDLANE_EASE_QUINTIC_IN_OUT 16
+/// `2^(10t - 10)`.
+#define BLENDLANE_EASE_EXPONENTIAL_IN 17
+#define BLENDLANE_EASE_EXPONENTIAL_OUT 18
+#define BLENDLANE_EASE_EXPONENTIAL_IN_OUT 19
+/// `1 - sqrt(1 - t^2)`.
+#define BLENDLANE_EASE_CIRCULAR_IN 20
+#define BLENDLANE_EASE_CIRCULAR_OUT 21
+#define BLENDLANE_EASE_CIRCULAR_IN_OUT 22
+
+/// The time during which a track plays, with a fade at each end. Times may be frames or seconds.
+typedef struct BlendlaneSection {
+    /// Its first moment.
+    double start;
+    /// The first moment after it, so two sections that meet never play at once.
+    double end;
+    /// How long its weight rises, or 0.
+    double fade_in;
+    /// How long its weight falls, or 0.
+    double fade_out;
+    /// The curve of the rise.
+    BlendlaneEase ease_in;
+    /// The curve of the fall, which is followed backward.
+    BlendlaneEase ease_out;
+} BlendlaneSection;
+
 /// Which of `q` and `-q` a rotation counts as when it is averaged or faded to.
 typedef uint32_t BlendlaneSignRule;
 /// The one nearer to the blend so far. The result jumps as two rotations pass half a turn
@@ -275,11 +362,37 @@ typedef struct BlendlaneLayer {
     size_t joint_count;
 } BlendlaneLayer;
 
+/// A name that an object holds, for as long as it lives. It is UTF-8, and does not end in NUL.
+typedef struct BlendlaneName {
+    /// The text.
+    const char *bytes;
+    /// Its length.
+    size_t count;
+} BlendlaneName;
+
 /// A 4x4 matrix, for column vectors.
 typedef struct BlendlaneMatrix {
     /// The last column holds the translation.
     float columns[4][4];
 } BlendlaneMatrix;
+
+/// The sizes of a clip or a compact clip.
+typedef struct BlendlaneClipInfo {
+    /// The number of joints.
+    size_t joint_count;
+    /// The number of curves.
+    size_t curve_count;
+    /// The number of frames.
+    size_t frame_count;
+    /// All of the memory that it takes.
+    size_t size_in_bytes;
+    /// Frames a second.
+    double rate;
+    /// The time from the first frame to the last, which is also the length of one loop.
+    double duration;
+    /// The farthest that compacting moved any joint, in model space. It is 0 for a plain clip.
+    double max_error;
+} BlendlaneClipInfo;
 
 /// What a time outside a clip means.
 typedef uint32_t BlendlaneWrap;
@@ -287,6 +400,36 @@ typedef uint32_t BlendlaneWrap;
 #define BLENDLANE_WRAP_CLAMP 0
 /// The clip repeats both ways. Its last frame stands for its first.
 #define BLENDLANE_WRAP_LOOP 1
+
+/// One input of an animator. It plays one of `compact_clip`, `clip` and `pose`; the others are null.
+typedef struct BlendlaneClipLayer {
+    /// A relative or additive layer plays differences, from `blendlane_pose_make_additive`.
+    BlendlaneMode mode;
+    /// The layer's weight.
+    float weight;
+    /// The time in the clip. A pose is the same at every time.
+    double time;
+    /// What a time outside the clip means.
+    BlendlaneWrap wrap;
+    /// A compact clip to play.
+    const struct BlendlaneCompactClip *compact_clip;
+    /// A plain clip to play.
+    const struct BlendlaneClip *clip;
+    /// A ready pose to play.
+    const struct BlendlanePoseBlock *pose;
+    /// Null, or a factor of the weight for each joint. Below 0, or NaN, counts as 0.
+    const float *mask;
+    /// The joints of `pose` and of `mask`. It is not read if both are null.
+    size_t joint_count;
+} BlendlaneClipLayer;
+
+/// One character of a crowd.
+typedef struct BlendlaneCharacter {
+    /// Its layers.
+    const struct BlendlaneClipLayer *layers;
+    /// How many there are.
+    size_t layer_count;
+} BlendlaneCharacter;
 
 /// Two joints that swap in a mirror.
 typedef struct BlendlaneJointPair {
@@ -305,6 +448,32 @@ typedef uint32_t BlendlaneAxis;
 /// The third.
 #define BLENDLANE_AXIS_Z 2
 
+/// Flags to join with `|`. Zero takes all the travel and all the turn.
+typedef uint32_t BlendlaneRootFlags;
+/// Leaves the travel in the pose.
+#define BLENDLANE_ROOT_FLAGS_NO_TRAVEL 1
+/// Leaves the turn in the pose.
+#define BLENDLANE_ROOT_FLAGS_NO_TURN 2
+/// Takes a heading that ignores rolls and falls, and is averaged over `calm_seconds`, so that
+/// the sway of the hips stays in the pose.
+#define BLENDLANE_ROOT_FLAGS_CALM_HEADING 4
+
+/// What to take out of a clip as root motion. All but `joint` and `up` may be left at zero.
+typedef struct BlendlaneRootSettings {
+    /// The joint whose motion is taken.
+    size_t joint;
+    /// The up axis.
+    BlendlaneAxis up;
+    /// What to take.
+    BlendlaneRootFlags flags;
+    /// Whether the clip will loop, so that a calm heading is averaged across its seam.
+    BlendlaneWrap wrap;
+    /// How long a calm heading is averaged over. One stride, about a second, suits a person.
+    double calm_seconds;
+    /// If the whole clip turns by less than this, none of that turn is taken, so loops go straight.
+    double straighten_below;
+} BlendlaneRootSettings;
+
 /// A move over the ground, measured in the heading that it starts with, and a turn. A step from the
 /// origin is a character's placement. Steps that meet in a call must have the same up axis.
 typedef struct BlendlaneRootStep {
@@ -318,7 +487,7 @@ typedef struct BlendlaneRootStep {
 
 /// Something that happens in a clip. Events with the same hash stand for the same moment.
 typedef struct BlendlaneSyncEvent {
-    /// From 0 to the clip's duration, which stands for 0.
+    /// From 0 to the clip's duration, which stands for 0 in a loop.
     double time;
     /// Its hash when the clip plays as made: any number, such as one from `blendlane_sync_hash`.
     uint64_t hash;
@@ -326,11 +495,11 @@ typedef struct BlendlaneSyncEvent {
     uint64_t mirrored_hash;
 } BlendlaneSyncEvent;
 
-/// One move of a looping clip. Its root motion runs from `start` to `start + seconds`.
+/// One move of a clip. Its root motion runs from `start` to `start + seconds`.
 typedef struct BlendlaneSyncStep {
-    /// The clip's time before the step, within one loop.
+    /// The clip's time before the step, within the clip.
     double start;
-    /// The clip's time after the step, within one loop.
+    /// The clip's time after the step, within the clip.
     double end;
     /// How much of the clip was played, whole loops included: negative when it played backward.
     double seconds;
@@ -342,7 +511,7 @@ typedef struct BlendlaneSyncStep {
 } BlendlaneSyncStep;
 
 /// The handle of a clip in the group that it joined. A group never gives out zeros, or one handle
-/// twice, and refuses another group's handles.
+/// twice unless it is rolled back, and refuses another group's handles.
 typedef struct BlendlaneSyncClipId {
     /// Opaque.
     uint64_t bits[2];
@@ -366,6 +535,30 @@ typedef uint32_t BlendlaneCsvFlags;
 /// arguments of the call, throw or `longjmp`.
 typedef bool (*BlendlaneWriteFn)(void *user, const char *bytes, size_t count);
 
+/// One clip of a pack, with all that it takes to play it. Its pointers last as long as the pack.
+typedef struct BlendlanePackedClip {
+    /// Its name, which no other clip of the pack has.
+    struct BlendlaneName name;
+    /// Its frames.
+    const struct BlendlaneCompactClip *clip;
+    /// What was taken out of it if it plays in place, or else null.
+    const struct BlendlaneRootMotion *root_motion;
+    /// A weight for each joint, such as 0 for those that it does not animate.
+    const float *mask;
+    /// The number of joints.
+    size_t joint_count;
+    /// The value of each curve when no clip sets it.
+    const float *curve_rest;
+    /// The number of curves.
+    size_t curve_count;
+    /// The number of events.
+    size_t event_count;
+    /// The time from its first frame to its last.
+    double duration;
+    /// Whether it is meant to loop.
+    BlendlaneWrap wrap;
+} BlendlanePackedClip;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -383,6 +576,14 @@ bool blendlane_backend_is_available(BlendlaneBackend backend);
 /// `scalar`, `portable`, `avx2`, `avx512` or `unknown`, as a static string.
 /// `BLENDLANE_BACKEND_BEST` gives the name of the one that it stands for.
 const char *blendlane_backend_name(BlendlaneBackend backend);
+
+/// Makes all of the library's memory come from these callbacks. It is refused a second time, and
+/// once any call has allocated. They run on whichever threads call the library, and must not call
+/// it, throw or `longjmp`. They and `user` must outlast every object, and every thread that gave
+/// `blendlane_pose_blend` over 64 layers.
+BlendlaneStatus blendlane_set_allocator(BlendlaneAllocateFn allocate,
+                                        BlendlaneDeallocateFn deallocate,
+                                        void *user);
 
 /// Makes an accumulator with no inputs.
 BlendlaneStatus blendlane_accumulator_create(BlendlaneKind kind,
@@ -437,7 +638,7 @@ BlendlaneStatus blendlane_plan_create(BlendlaneKind kind,
                                       size_t batch_count,
                                       struct BlendlanePlan **out);
 
-/// Makes the fastest plan for the same wiring: its input `i` is the old plan's input `order[i]`.
+/// Makes a faster plan for the same wiring: its input `i` is the old plan's input `order[i]`.
 /// It gives the same bits, and keeps the threshold, the back end and the meaning of weights per
 /// batch. The order may differ between releases.
 BlendlaneStatus blendlane_plan_create_reordered(const struct BlendlanePlan *plan,
@@ -445,13 +646,22 @@ BlendlaneStatus blendlane_plan_create_reordered(const struct BlendlanePlan *plan
                                                 size_t input_count,
                                                 struct BlendlanePlan **out);
 
+/// As `blendlane_plan_create_reordered`, with the channels renumbered too, which is the fastest.
+/// The new plan's channel `c` is the old plan's channel `channels[c]`.
+BlendlaneStatus blendlane_plan_create_packed(const struct BlendlanePlan *plan,
+                                             uint32_t *inputs,
+                                             size_t input_count,
+                                             uint16_t *channels,
+                                             size_t channel_count,
+                                             struct BlendlanePlan **out);
+
 /// Frees a plan.
 void blendlane_plan_destroy(struct BlendlanePlan *plan);
 
 /// Sets the total weight below which the initial value fills in: positive, finite and normal.
 BlendlaneStatus blendlane_plan_set_threshold(struct BlendlanePlan *plan, float threshold);
 
-/// Chooses the back end. A change plans again, which allocates.
+/// Chooses the back end.
 BlendlaneStatus blendlane_plan_set_backend(struct BlendlanePlan *plan, BlendlaneBackend backend);
 
 /// Blends one frame. `values`, and weights per input, hold the batches end to end. `out` may be
@@ -466,8 +676,8 @@ BlendlaneStatus blendlane_plan_run(struct BlendlanePlan *plan,
                                    void *out,
                                    size_t channel_count);
 
-/// As `blendlane_plan_run`, with each batch's values in an array of their own. A reordered plan
-/// refuses it.
+/// As `blendlane_plan_run`, with each batch's values in an array of their own. A reordered or
+/// packed plan refuses it.
 BlendlaneStatus blendlane_plan_run_batches(struct BlendlanePlan *plan,
                                            const struct BlendlaneBatchValues *batches,
                                            size_t batch_count,
@@ -478,11 +688,37 @@ BlendlaneStatus blendlane_plan_run_batches(struct BlendlanePlan *plan,
                                            void *out,
                                            size_t channel_count);
 
+/// Makes working memory that is large enough for `plan`. It also serves other plans of that kind,
+/// and allocates when one needs more than all before it.
+BlendlaneStatus blendlane_scratch_create(const struct BlendlanePlan *plan,
+                                         struct BlendlaneScratch **out);
+
+/// Frees working memory.
+void blendlane_scratch_destroy(struct BlendlaneScratch *scratch);
+
+/// As `blendlane_plan_run`, with the caller's working memory. Threads can then share one plan.
+BlendlaneStatus blendlane_plan_run_shared(const struct BlendlanePlan *plan,
+                                          struct BlendlaneScratch *scratch,
+                                          const void *values,
+                                          size_t input_count,
+                                          BlendlaneWeighting weighting,
+                                          const float *weights,
+                                          size_t weight_count,
+                                          const void *initial,
+                                          void *out,
+                                          size_t channel_count);
+
 /// Makes a blender with no channels.
 BlendlaneStatus blendlane_blender_create(BlendlaneKind kind, struct BlendlaneBlender **out);
 
 /// Frees a blender, with its channels and inputs.
 void blendlane_blender_destroy(struct BlendlaneBlender *blender);
+
+/// Makes `blender` a copy of `source`, which is of the same kind, to take a snapshot or to restore
+/// one. The source's handles work in the copy, and those made after a snapshot are stale once it is
+/// restored. It allocates only until the copy has room, or if other channels have been released.
+BlendlaneStatus blendlane_blender_copy_from(struct BlendlaneBlender *blender,
+                                            const struct BlendlaneBlender *source);
 
 /// Sets the total weight below which the initial value fills in: positive, finite and normal.
 BlendlaneStatus blendlane_blender_set_threshold(struct BlendlaneBlender *blender, float threshold);
@@ -526,7 +762,8 @@ BlendlaneStatus blendlane_blender_channel_count(const struct BlendlaneBlender *b
 /// that a host that keeps its results can skip this blender.
 BlendlaneStatus blendlane_blender_has_work(const struct BlendlaneBlender *blender, bool *out);
 
-/// Writes every channel's result at its index. It may allocate after inputs were added or removed.
+/// Writes every channel's result at its index. It may allocate after inputs were added or removed,
+/// or their levels changed.
 BlendlaneStatus blendlane_blender_evaluate(struct BlendlaneBlender *blender,
                                            void *out,
                                            size_t channel_count);
@@ -567,6 +804,17 @@ BlendlaneStatus blendlane_blender_set_weight(struct BlendlaneBlender *blender,
                                              struct BlendlaneInput input,
                                              float weight);
 
+/// Reads an input's level.
+BlendlaneStatus blendlane_blender_level(const struct BlendlaneBlender *blender,
+                                        struct BlendlaneInput input,
+                                        int32_t *out);
+
+/// Moves an input to a level, which is 0 at first. A channel's levels apply from the lowest to the
+/// highest, and each one's result is the next one's initial value. It may allocate.
+BlendlaneStatus blendlane_blender_set_level(struct BlendlaneBlender *blender,
+                                            struct BlendlaneInput input,
+                                            int32_t level);
+
 /// Adds an input for each channel, as a track that lives until it is removed or loses its last
 /// input. Tracks of consecutive channels are the fastest. It allocates.
 BlendlaneStatus blendlane_blender_add_track(struct BlendlaneBlender *blender,
@@ -596,6 +844,19 @@ BlendlaneStatus blendlane_blender_set_track_values(struct BlendlaneBlender *blen
                                                    const void *values,
                                                    size_t input_count);
 
+/// Changes the values of many tracks, which lie end to end, faster than a call for each. It
+/// allocates only when the blender has not been given as many tracks before.
+BlendlaneStatus blendlane_blender_write_tracks(struct BlendlaneBlender *blender,
+                                               const struct BlendlaneTrack *tracks,
+                                               size_t track_count,
+                                               const void *values,
+                                               size_t input_count);
+
+/// Moves all of a track's inputs to a level. It may allocate.
+BlendlaneStatus blendlane_blender_set_track_level(struct BlendlaneBlender *blender,
+                                                  struct BlendlaneTrack track,
+                                                  int32_t level);
+
 /// Changes all of a track's weights.
 BlendlaneStatus blendlane_blender_set_track_weights(struct BlendlaneBlender *blender,
                                                     struct BlendlaneTrack track,
@@ -610,6 +871,21 @@ BlendlaneStatus blendlane_blender_solve(const struct BlendlaneBlender *blender,
                                         struct BlendlaneInput input,
                                         const void *target,
                                         void *out);
+
+/// As `blendlane_blender_solve`, for every kind but `DISCRETE`. An angle may reach its target give
+/// or take whole turns, and a rotation as `q` or `-q`.
+BlendlaneStatus blendlane_blender_solve_any(const struct BlendlaneBlender *blender,
+                                            struct BlendlaneInput input,
+                                            const void *target,
+                                            void *out);
+
+/// The curve at `t`. It is exactly 0 up to `t = 0`, and exactly 1 from `t = 1`. NaN gives 0.
+BlendlaneStatus blendlane_ease_at(BlendlaneEase ease, float t, float *out);
+
+/// The weight at `time`, which is 0 outside the section. Where the fades overlap, they multiply.
+BlendlaneStatus blendlane_section_weight(const struct BlendlaneSection *section,
+                                         double time,
+                                         float *out);
 
 /// Converts a transform for each joint to a pose.
 BlendlaneStatus blendlane_pose_from_transforms(const struct BlendlanePoseSettings *settings,
@@ -655,6 +931,30 @@ void blendlane_skeleton_destroy(struct BlendlaneSkeleton *skeleton);
 BlendlaneStatus blendlane_skeleton_set_backend(struct BlendlaneSkeleton *skeleton,
                                                BlendlaneBackend backend);
 
+/// The number of joints.
+BlendlaneStatus blendlane_skeleton_joint_count(const struct BlendlaneSkeleton *skeleton,
+                                               size_t *out);
+
+/// Writes each joint's name.
+BlendlaneStatus blendlane_skeleton_names(const struct BlendlaneSkeleton *skeleton,
+                                         struct BlendlaneName *out,
+                                         size_t joint_count);
+
+/// Writes each joint's parent, or `BLENDLANE_NO_PARENT`.
+BlendlaneStatus blendlane_skeleton_parents(const struct BlendlaneSkeleton *skeleton,
+                                           int32_t *out,
+                                           size_t joint_count);
+
+/// Writes each joint's rest transform, in local space.
+BlendlaneStatus blendlane_skeleton_rest(const struct BlendlaneSkeleton *skeleton,
+                                        struct BlendlaneTransform *out,
+                                        size_t joint_count);
+
+/// The first joint with exactly this name, by a linear search.
+BlendlaneStatus blendlane_skeleton_find(const struct BlendlaneSkeleton *skeleton,
+                                        const char *name,
+                                        size_t *out);
+
 /// Writes a mask that is 1 for `joint` and all below it, and 0 elsewhere. It allocates.
 BlendlaneStatus blendlane_skeleton_mask(const struct BlendlaneSkeleton *skeleton,
                                         size_t joint,
@@ -699,12 +999,28 @@ void blendlane_clip_destroy(struct BlendlaneClip *clip);
 /// Chooses the back end.
 BlendlaneStatus blendlane_clip_set_backend(struct BlendlaneClip *clip, BlendlaneBackend backend);
 
+/// Makes room for exactly `frame_count` more frames, where a clip would otherwise grow by doubling.
+/// It allocates.
+BlendlaneStatus blendlane_clip_reserve(struct BlendlaneClip *clip, size_t frame_count);
+
 /// Appends a frame in local space. It allocates.
 BlendlaneStatus blendlane_clip_push_frame(struct BlendlaneClip *clip,
                                           const struct BlendlaneTransform *transforms,
                                           size_t joint_count,
                                           const float *curves,
                                           size_t curve_count);
+
+/// Reads a frame.
+BlendlaneStatus blendlane_clip_frame(const struct BlendlaneClip *clip,
+                                     size_t frame,
+                                     struct BlendlaneTransform *transforms,
+                                     size_t joint_count,
+                                     float *curves,
+                                     size_t curve_count);
+
+/// Reads a clip's sizes.
+BlendlaneStatus blendlane_clip_info(const struct BlendlaneClip *clip,
+                                    struct BlendlaneClipInfo *out);
 
 /// Makes the last frame equal the first by spreading their difference over the clip, so that it
 /// loops without a pop. Extract root motion first, or the travel is spread away too. It allocates.
@@ -726,6 +1042,110 @@ BlendlaneStatus blendlane_clip_sample_curves(const struct BlendlaneClip *clip,
                                              BlendlaneWrap wrap,
                                              float *out,
                                              size_t curve_count);
+
+/// Compacts `clip`, and measures the error on `skeleton`. The result cannot be edited, so extract
+/// root motion and close the loop first.
+BlendlaneStatus blendlane_compact_clip_create(const struct BlendlaneClip *clip,
+                                              const struct BlendlaneSkeleton *skeleton,
+                                              struct BlendlaneCompactClip **out);
+
+/// Frees a compact clip.
+void blendlane_compact_clip_destroy(struct BlendlaneCompactClip *clip);
+
+/// Chooses the back end that samples it. An animator uses its own.
+BlendlaneStatus blendlane_compact_clip_set_backend(struct BlendlaneCompactClip *clip,
+                                                   BlendlaneBackend backend);
+
+/// Reads a compact clip's sizes and error.
+BlendlaneStatus blendlane_compact_clip_info(const struct BlendlaneCompactClip *clip,
+                                            struct BlendlaneClipInfo *out);
+
+/// Writes the pose at `time`.
+BlendlaneStatus blendlane_compact_clip_sample(const struct BlendlaneCompactClip *clip,
+                                              double time,
+                                              BlendlaneWrap wrap,
+                                              struct BlendlanePoseBlock *out,
+                                              size_t joint_count);
+
+/// Writes the curves at `time`. They are stored exactly.
+BlendlaneStatus blendlane_compact_clip_sample_curves(const struct BlendlaneCompactClip *clip,
+                                                     double time,
+                                                     BlendlaneWrap wrap,
+                                                     float *out,
+                                                     size_t curve_count);
+
+/// Makes an animator with a copy of the skeleton's hierarchy and rest pose, and default settings.
+BlendlaneStatus blendlane_animator_create(const struct BlendlaneSkeleton *skeleton,
+                                          struct BlendlaneAnimator **out);
+
+/// Frees an animator.
+void blendlane_animator_destroy(struct BlendlaneAnimator *animator);
+
+/// Sets the threshold, the sign rule and the back end. Null stands for the defaults.
+BlendlaneStatus blendlane_animator_set_settings(struct BlendlaneAnimator *animator,
+                                                const struct BlendlanePoseSettings *settings);
+
+/// Writes the blended pose in local space, to change further.
+BlendlaneStatus blendlane_animator_local_pose(struct BlendlaneAnimator *animator,
+                                              const struct BlendlaneClipLayer *layers,
+                                              size_t layer_count,
+                                              struct BlendlanePoseBlock *out,
+                                              size_t joint_count);
+
+/// Writes each joint's matrix in model space.
+BlendlaneStatus blendlane_animator_model_matrices(struct BlendlaneAnimator *animator,
+                                                  const struct BlendlaneClipLayer *layers,
+                                                  size_t layer_count,
+                                                  struct BlendlaneMatrix *matrices,
+                                                  size_t joint_count);
+
+/// Writes each joint's model matrix times its inverse bind matrix, ready for skinning.
+BlendlaneStatus blendlane_animator_skinning_matrices(struct BlendlaneAnimator *animator,
+                                                     const struct BlendlaneClipLayer *layers,
+                                                     size_t layer_count,
+                                                     const struct BlendlaneMatrix *inverse_binds,
+                                                     struct BlendlaneMatrix *matrices,
+                                                     size_t joint_count);
+
+/// Writes the model matrices of many characters end to end. It gives the bits of a call for each,
+/// and is faster since it prefetches the next one's frames and output.
+BlendlaneStatus blendlane_animator_crowd_matrices(struct BlendlaneAnimator *animator,
+                                                  const struct BlendlaneCharacter *characters,
+                                                  size_t character_count,
+                                                  struct BlendlaneMatrix *matrices,
+                                                  size_t matrix_count);
+
+/// As `blendlane_animator_crowd_matrices`, for skinning. All share the inverse bind matrices.
+BlendlaneStatus blendlane_animator_crowd_skinning_matrices(struct BlendlaneAnimator *animator,
+                                                           const struct BlendlaneCharacter *characters,
+                                                           size_t character_count,
+                                                           const struct BlendlaneMatrix *inverse_binds,
+                                                           size_t joint_count,
+                                                           struct BlendlaneMatrix *matrices,
+                                                           size_t matrix_count);
+
+/// Makes a space of up to 1,024 samples, from their coordinates end to end. With one dimension, it
+/// interpolates between neighbours.
+BlendlaneStatus blendlane_blend_space_create(size_t dimensions,
+                                             const float *samples,
+                                             size_t coordinate_count,
+                                             struct BlendlaneBlendSpace **out);
+
+/// Makes a space of velocities on the ground, with two coordinates each. It measures speed and
+/// direction separately, so a position between two directions keeps its speed.
+BlendlaneStatus blendlane_blend_space_create_polar(const float *samples,
+                                                   size_t coordinate_count,
+                                                   struct BlendlaneBlendSpace **out);
+
+/// Frees a blend space.
+void blendlane_blend_space_destroy(struct BlendlaneBlendSpace *space);
+
+/// Writes each sample's weight at `position`.
+BlendlaneStatus blendlane_blend_space_weights(const struct BlendlaneBlendSpace *space,
+                                              const float *position,
+                                              size_t dimensions,
+                                              float *weights,
+                                              size_t sample_count);
 
 /// Makes a mirror. A joint that is in no pair is its own partner. `across` is the axis that runs
 /// from side to side in the rest pose.
@@ -757,12 +1177,22 @@ BlendlaneStatus blendlane_root_motion_extract(struct BlendlaneClip *clip,
                                               BlendlaneAxis up,
                                               struct BlendlaneRootMotion **out);
 
-/// Frees what `blendlane_root_motion_extract` made.
+/// As `blendlane_root_motion_extract`, but takes only what `settings` say. It allocates.
+BlendlaneStatus blendlane_root_motion_extract_with(struct BlendlaneClip *clip,
+                                                   const struct BlendlaneSkeleton *skeleton,
+                                                   const struct BlendlaneRootSettings *settings,
+                                                   struct BlendlaneRootMotion **out);
+
+/// Frees root motion that was extracted.
 void blendlane_root_motion_destroy(struct BlendlaneRootMotion *motion);
 
 /// The placement of the clip's first frame.
 BlendlaneStatus blendlane_root_motion_start(const struct BlendlaneRootMotion *motion,
                                             struct BlendlaneRootStep *out);
+
+/// The turn that straightening took out of each loop.
+BlendlaneStatus blendlane_root_motion_removed_turn(const struct BlendlaneRootMotion *motion,
+                                                   double *out);
 
 /// The step between two times, in the heading at `from`. `to` may be earlier than `from`, and any
 /// number of loops away.
@@ -821,11 +1251,39 @@ BlendlaneStatus blendlane_sync_track_step(const struct BlendlaneSyncTrack *track
                                           size_t capacity,
                                           struct BlendlaneSyncStep *out);
 
+/// As `blendlane_sync_track_step`, for a clip that plays once and stops at either end. The step that
+/// reaches an end crosses the events there, and steps that stay at that end cross nothing.
+BlendlaneStatus blendlane_sync_track_step_once(const struct BlendlaneSyncTrack *track,
+                                               double time,
+                                               double seconds,
+                                               size_t *crossings,
+                                               size_t capacity,
+                                               struct BlendlaneSyncStep *out);
+
 /// Makes a group with no clips.
 BlendlaneStatus blendlane_sync_group_create(struct BlendlaneSyncGroup **out);
 
 /// Frees a group.
 void blendlane_sync_group_destroy(struct BlendlaneSyncGroup *group);
+
+/// Makes `group` a copy of `source`, to take a snapshot or to restore one. The source's handles
+/// work in the copy, and after a rollback, joins give out the handles that they gave the first time.
+/// It allocates only until the copy has held those clips.
+BlendlaneStatus blendlane_sync_group_copy_from(struct BlendlaneSyncGroup *group,
+                                               const struct BlendlaneSyncGroup *source);
+
+/// Writes the group's state, for a saved game or another machine, and how many bytes that is. With a
+/// `capacity` of 0 it only counts them. Later releases will read them. It allocates.
+BlendlaneStatus blendlane_sync_group_to_bytes(const struct BlendlaneSyncGroup *group,
+                                              void *bytes,
+                                              size_t capacity,
+                                              size_t *out);
+
+/// Takes on a saved state, and plays on with the same bits. First join the tracks that the saved
+/// group had, in the same order and with the same mirroring. This group's own handles stay valid.
+BlendlaneStatus blendlane_sync_group_restore(struct BlendlaneSyncGroup *group,
+                                             const void *bytes,
+                                             size_t byte_count);
 
 /// Adds a clip. The first starts at time 0, and later ones in phase with the rest. Clips that are
 /// playing do not jump: one that is left out of phase catches up within two loops. It allocates.
@@ -905,6 +1363,48 @@ BlendlaneStatus blendlane_csv_writer_write_row(struct BlendlaneCsvWriter *writer
 
 /// Passes every row so far to the callback.
 BlendlaneStatus blendlane_csv_writer_flush(struct BlendlaneCsvWriter *writer);
+
+/// Loads a pack from a file's bytes, which may have any alignment and are not kept. It allocates.
+BlendlaneStatus blendlane_pack_load(const void *bytes,
+                                    size_t byte_count,
+                                    struct BlendlanePack **out);
+
+/// Frees a pack, and all that it has lent.
+void blendlane_pack_destroy(struct BlendlanePack *pack);
+
+/// Lends the skeleton of all its clips.
+BlendlaneStatus blendlane_pack_skeleton(const struct BlendlanePack *pack,
+                                        const struct BlendlaneSkeleton **out);
+
+/// The number of clips.
+BlendlaneStatus blendlane_pack_clip_count(const struct BlendlanePack *pack, size_t *out);
+
+/// The index of the clip with exactly this name.
+BlendlaneStatus blendlane_pack_find(const struct BlendlanePack *pack,
+                                    const char *name,
+                                    size_t *out);
+
+/// Lends the clip at an index.
+BlendlaneStatus blendlane_pack_clip(const struct BlendlanePack *pack,
+                                    size_t clip,
+                                    struct BlendlanePackedClip *out);
+
+/// Writes the name of each of a clip's curves.
+BlendlaneStatus blendlane_pack_curve_names(const struct BlendlanePack *pack,
+                                           size_t clip,
+                                           struct BlendlaneName *out,
+                                           size_t curve_count);
+
+/// Writes a clip's events. Footfalls have the sync hash of `left` or `right`.
+BlendlaneStatus blendlane_pack_events(const struct BlendlanePack *pack,
+                                      size_t clip,
+                                      struct BlendlaneSyncEvent *out,
+                                      size_t event_count);
+
+/// Makes a track of a clip's events, which is yours to destroy.
+BlendlaneStatus blendlane_pack_create_track(const struct BlendlanePack *pack,
+                                            size_t clip,
+                                            struct BlendlaneSyncTrack **out);
 
 #ifdef __cplusplus
 }  // extern "C"

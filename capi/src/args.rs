@@ -148,17 +148,28 @@ impl<'call> Args<'call> {
     }
 
     #[inline]
-    pub fn get<T>(&mut self, name: &'static str, pointer: *const T) -> Outcome<&'call T> {
+    pub fn get<T>(&mut self, name: impl Into<Name>, pointer: *const T) -> Outcome<&'call T> {
         Ok(&self.read(name, pointer, 1)?[0])
     }
 
     #[inline]
     pub fn optional<T>(
         &mut self,
-        name: &'static str,
+        name: impl Into<Name>,
         pointer: *const T,
     ) -> Outcome<Option<&'call T>> {
         (!pointer.is_null()).then(|| self.get(name, pointer)).transpose()
+    }
+
+    /// An array that may be null.
+    #[inline]
+    pub fn mask(
+        &mut self,
+        name: impl Into<Name>,
+        pointer: *const f32,
+        count: usize,
+    ) -> Outcome<Option<&'call [f32]>> {
+        (!pointer.is_null()).then(|| self.read(name, pointer, count)).transpose()
     }
 
     #[inline]
@@ -192,6 +203,34 @@ impl<'call> Args<'call> {
         make: impl FnOnce(&mut Self) -> Outcome<T>,
     ) -> Outcome {
         self.out(out)?.write(make(self)?);
+        Ok(())
+    }
+
+    /// Fills `out` with what `ask` finds in an object.
+    #[inline]
+    pub fn query<O: 'call, T: 'call>(
+        &mut self,
+        name: &'static str,
+        object: *const O,
+        out: *mut T,
+        ask: impl FnOnce(&'call O) -> Outcome<T>,
+    ) -> Outcome {
+        self.answer(out, |args| ask(args.get(name, object)?))
+    }
+
+    /// Fills the array `out` with the items that `make` gives, which must be as many.
+    pub fn list<T: 'call, Items: IntoIterator<Item = T, IntoIter: ExactSizeIterator>>(
+        &mut self,
+        out: *mut T,
+        count: usize,
+        make: impl FnOnce(&mut Self) -> Outcome<Items>,
+    ) -> Outcome {
+        let out = self.write("out", out.cast::<MaybeUninit<T>>(), count)?;
+        let items = make(self)?.into_iter();
+        check_length("out", items.len(), count)?;
+        for (place, item) in out.iter_mut().zip(items) {
+            place.write(item);
+        }
         Ok(())
     }
 
@@ -254,6 +293,19 @@ impl<'call> Args<'call> {
 pub(crate) fn unknown(name: impl Into<Name>, value: u32, of_type: &str) -> Failure {
     BlendlaneStatus::UNKNOWN_ENUM
         .because(format_args!("{} is {value}, which is not a {of_type}", name.into()))
+}
+
+/// Refuses bits that are none of a type's flags, of which `last` is the highest.
+pub(crate) fn check_flags(name: &str, value: u32, last: u32, of_type: &str) -> Outcome {
+    if value < 2 * last {
+        return Ok(());
+    }
+    Err(BlendlaneStatus::UNKNOWN_ENUM
+        .because(format_args!("`{name}` is {value:#x}, which has bits that are not {of_type}")))
+}
+
+pub(crate) fn out_of_range(argument: &'static str, index: usize, count: usize) -> Failure {
+    blendlane::Error::OutOfRange { argument, index, count }.into()
 }
 
 pub(crate) fn check_length(argument: &'static str, expected: usize, actual: usize) -> Outcome {

@@ -6,16 +6,17 @@ use blendlane::blender::Channel;
 use blendlane::{Blender, Kind};
 
 use crate::args::entry;
-use crate::by_kind::{ByKind, Tier, by_kind, new_by_kind};
+use crate::by_kind::{ByKind, Tier, by_kind, by_same_kind, new_by_kind};
 use crate::inputs::BlendlaneKind;
 use crate::library::BlendlaneBackend;
+use crate::room::Room;
 use crate::status::BlendlaneStatus;
 
 /// Owns channels, their initial values and their inputs, for hosts that add and remove tracks while
 /// they run. Its handles are plain values that are checked on every use, and one of all zeros is
-/// never valid. They mean nothing to another blender, so do not save them.
+/// never valid. They mean something only to it and its copies, so do not save them.
 #[derive(Debug)]
-pub struct BlendlaneBlender(pub(crate) ByKind<Self>);
+pub struct BlendlaneBlender(pub(crate) ByKind<Self>, pub(crate) Room);
 
 impl Tier for BlendlaneBlender {
     type Of<K: Kind> = Blender<K>;
@@ -41,13 +42,30 @@ pub unsafe extern "C" fn blendlane_blender_create(
     kind: BlendlaneKind,
     out: *mut *mut BlendlaneBlender,
 ) -> BlendlaneStatus {
-    entry!(|args| args.create(out, |_| Ok(BlendlaneBlender(new_by_kind!(kind, Blender::new())))))
+    entry!(|args| args.create(out, |_| {
+        Ok(BlendlaneBlender(new_by_kind!(kind, Blender::new()), Room::default()))
+    }))
 }
 
 /// Frees a blender, with its channels and inputs.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_blender_destroy(blender: *mut BlendlaneBlender) {
     entry!(|args| args.destroy(blender));
+}
+
+/// Makes `blender` a copy of `source`, which is of the same kind, to take a snapshot or to restore
+/// one. The source's handles work in the copy, and those made after a snapshot are stale once it is
+/// restored. It allocates only until the copy has room, or if other channels have been released.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_blender_copy_from(
+    blender: *mut BlendlaneBlender,
+    source: *const BlendlaneBlender,
+) -> BlendlaneStatus {
+    entry!(|args| {
+        let both = (&mut args.get_mut("blender", blender)?.0, &args.get("source", source)?.0);
+        by_same_kind!(both, |blender, source| blender.clone_from(source));
+        Ok(())
+    })
 }
 
 /// Sets the total weight below which the initial value fills in: positive, finite and normal.
@@ -147,8 +165,8 @@ pub unsafe extern "C" fn blendlane_blender_channel_count(
     blender: *const BlendlaneBlender,
     out: *mut usize,
 ) -> BlendlaneStatus {
-    entry!(|args| args.answer(out, |args| {
-        Ok(by_kind!(&args.get("blender", blender)?.0, |blender| blender.channel_count()))
+    entry!(|args| args.query("blender", blender, out, |blender| {
+        Ok(by_kind!(&blender.0, |blender| blender.channel_count()))
     }))
 }
 
@@ -164,7 +182,8 @@ pub unsafe extern "C" fn blendlane_blender_has_work(
     }))
 }
 
-/// Writes every channel's result at its index. It may allocate after inputs were added or removed.
+/// Writes every channel's result at its index. It may allocate after inputs were added or removed,
+/// or their levels changed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_blender_evaluate(
     blender: *mut BlendlaneBlender,

@@ -2,13 +2,14 @@
 
 use std::ffi::c_void;
 
-use blendlane::blender::{Input, Track};
-use blendlane::{Blender, Number};
+use blendlane::Blender;
+use blendlane::blender::{Input, Solvable, Track};
 
 use crate::args::{Args, entry};
 use crate::blender::{BlendlaneBlender, BlendlaneChannel};
 use crate::by_kind::{ByKind, by_kind};
 use crate::inputs::{BlendlaneMode, BlendlaneWeighting};
+use crate::room::fill;
 use crate::status::{BlendlaneStatus, Outcome};
 
 /// The handle of one input of a blender, alone or in a track.
@@ -117,6 +118,31 @@ pub unsafe extern "C" fn blendlane_blender_set_weight(
     }))
 }
 
+/// Reads an input's level.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_blender_level(
+    blender: *const BlendlaneBlender,
+    input: BlendlaneInput,
+    out: *mut i32,
+) -> BlendlaneStatus {
+    entry!(|args| args.query("blender", blender, out, |blender| {
+        by_kind!(&blender.0, |blender| Ok(blender.level(input.get())?))
+    }))
+}
+
+/// Moves an input to a level, which is 0 at first. A channel's levels apply from the lowest to the
+/// highest, and each one's result is the next one's initial value. It may allocate.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_blender_set_level(
+    blender: *mut BlendlaneBlender,
+    input: BlendlaneInput,
+    level: i32,
+) -> BlendlaneStatus {
+    entry!(|args| by_kind!(&mut args.get_mut("blender", blender)?.0, |blender| {
+        Ok(blender.set_level(input.get(), level)?)
+    }))
+}
+
 /// Adds an input for each channel, as a track that lives until it is removed or loses its last
 /// input. Tracks of consecutive channels are the fastest. It allocates.
 #[unsafe(no_mangle)]
@@ -184,6 +210,38 @@ pub unsafe extern "C" fn blendlane_blender_set_track_values(
     }))
 }
 
+/// Changes the values of many tracks, which lie end to end, faster than a call for each. It
+/// allocates only when the blender has not been given as many tracks before.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_blender_write_tracks(
+    blender: *mut BlendlaneBlender,
+    tracks: *const BlendlaneTrack,
+    track_count: usize,
+    values: *const c_void,
+    input_count: usize,
+) -> BlendlaneStatus {
+    entry!(|args| {
+        let BlendlaneBlender(blender, room) = args.get_mut("blender", blender)?;
+        let tracks = args.read("tracks", tracks, track_count)?;
+        let tracks = fill(room.take(track_count)?, tracks, |_, track| Ok(track.get()))?;
+        by_kind!(blender, |blender| {
+            Ok(blender.write_tracks(tracks, args.read("values", values.cast(), input_count)?)?)
+        })
+    })
+}
+
+/// Moves all of a track's inputs to a level. It may allocate.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_blender_set_track_level(
+    blender: *mut BlendlaneBlender,
+    track: BlendlaneTrack,
+    level: i32,
+) -> BlendlaneStatus {
+    entry!(|args| by_kind!(&mut args.get_mut("blender", blender)?.0, |blender| {
+        Ok(blender.set_level(track.get(), level)?)
+    }))
+}
+
 /// Changes all of a track's weights.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_blender_set_track_weights(
@@ -217,7 +275,29 @@ pub unsafe extern "C" fn blendlane_blender_solve(
     })
 }
 
-fn solve<K: Number>(
+/// As `blendlane_blender_solve`, for every kind but `DISCRETE`. An angle may reach its target give
+/// or take whole turns, and a rotation as `q` or `-q`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_blender_solve_any(
+    blender: *const BlendlaneBlender,
+    input: BlendlaneInput,
+    target: *const c_void,
+    out: *mut c_void,
+) -> BlendlaneStatus {
+    entry!(|args| match &args.get_before_outputs("blender", blender)?.0 {
+        ByKind::F32(blender) => solve(args, blender, input.get(), target, out),
+        ByKind::F64(blender) => solve(args, blender, input.get(), target, out),
+        ByKind::I32(blender) => solve(args, blender, input.get(), target, out),
+        ByKind::Rotation(blender) => solve(args, blender, input.get(), target, out),
+        ByKind::Angle(blender) => solve(args, blender, input.get(), target, out),
+        ByKind::Transform(blender) => solve(args, blender, input.get(), target, out),
+        ByKind::Discrete(_) => {
+            Err(BlendlaneStatus::UNSUPPORTED.because("`blender` is DISCRETE, so it cannot solve"))
+        }
+    })
+}
+
+fn solve<K: Solvable>(
     args: &mut Args<'_>,
     blender: &Blender<K>,
     input: Input,

@@ -1,5 +1,6 @@
 //! Objects whose kind of value is chosen at run time.
 
+use blendlane::pose::Transform;
 use blendlane::{Angle, Discrete, Kind, Rotation};
 
 /// One tier, for every kind.
@@ -15,6 +16,7 @@ pub(crate) enum ByKind<T: Tier> {
     Rotation(T::Of<Rotation>),
     Angle(T::Of<Angle>),
     Discrete(T::Of<Discrete>),
+    Transform(T::Of<Transform>),
 }
 
 /// Evaluates `$make` as the object of the kind that C names.
@@ -27,6 +29,7 @@ macro_rules! new_by_kind {
             $crate::inputs::BlendlaneKind::ROTATION => ByKind::Rotation($make),
             $crate::inputs::BlendlaneKind::ANGLE => ByKind::Angle($make),
             $crate::inputs::BlendlaneKind::DISCRETE => ByKind::Discrete($make),
+            $crate::inputs::BlendlaneKind::TRANSFORM => ByKind::Transform($make),
             other => return Err($crate::args::unknown("kind", other.0, "BlendlaneKind")),
         }
     };
@@ -43,8 +46,24 @@ macro_rules! by_kind {
             ByKind::Rotation($object) => { $(let $wrap = ByKind::Rotation;)? $body }
             ByKind::Angle($object) => { $(let $wrap = ByKind::Angle;)? $body }
             ByKind::Discrete($object) => { $(let $wrap = ByKind::Discrete;)? $body }
+            ByKind::Transform($object) => { $(let $wrap = ByKind::Transform;)? $body }
         }
     };
 }
 
-pub(crate) use {by_kind, new_by_kind};
+/// As `by_kind`, for two objects that must be of one kind.
+macro_rules! by_same_kind {
+    ($both:expr, |$first:ident, $second:ident| $body:expr) => {
+        by_same_kind!($both, $first, $second, $body, F32 F64 I32 Rotation Angle Discrete Transform)
+    };
+    ($both:expr, $first:ident, $second:ident, $body:expr, $($kind:ident)+) => {
+        match $both {
+            $((ByKind::$kind($first), ByKind::$kind($second)) => $body,)+
+            _ => return Err(BlendlaneStatus::BAD_VALUE.because(concat!(
+                "`", stringify!($second), "` is of another kind than `", stringify!($first), "`"
+            ))),
+        }
+    };
+}
+
+pub(crate) use {by_kind, by_same_kind, new_by_kind};

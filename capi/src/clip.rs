@@ -1,8 +1,8 @@
 //! Evenly spaced frames, sampled at any time.
 
-use blendlane::pose::{Clip, Wrap};
+use blendlane::pose::{Clip, Settings, Wrap};
 
-use crate::args::{entry, unknown};
+use crate::args::{Name, check_length, entry, out_of_range, unknown};
 use crate::library::BlendlaneBackend;
 use crate::pose::{BlendlanePoseBlock, BlendlaneTransform};
 use crate::status::{BlendlaneStatus, Outcome};
@@ -22,14 +22,55 @@ impl BlendlaneWrap {
     /// The clip repeats both ways. Its last frame stands for its first.
     pub const LOOP: Self = Self(1);
 
-    pub(crate) fn get(self) -> Outcome<Wrap> {
+    pub(crate) fn of(wrap: Wrap) -> Self {
+        if wrap == Wrap::Loop { Self::LOOP } else { Self::CLAMP }
+    }
+
+    #[inline]
+    pub(crate) fn get(self, name: impl Into<Name>) -> Outcome<Wrap> {
         match self {
             Self::CLAMP => Ok(Wrap::Clamp),
             Self::LOOP => Ok(Wrap::Loop),
-            _ => Err(unknown("wrap", self.0, "BlendlaneWrap")),
+            _ => Err(unknown(name, self.0, "BlendlaneWrap")),
         }
     }
 }
+
+/// The sizes of a clip or a compact clip.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct BlendlaneClipInfo {
+    /// The number of joints.
+    pub joint_count: usize,
+    /// The number of curves.
+    pub curve_count: usize,
+    /// The number of frames.
+    pub frame_count: usize,
+    /// All of the memory that it takes.
+    pub size_in_bytes: usize,
+    /// Frames a second.
+    pub rate: f64,
+    /// The time from the first frame to the last, which is also the length of one loop.
+    pub duration: f64,
+    /// The farthest that compacting moved any joint, in model space. It is 0 for a plain clip.
+    pub max_error: f64,
+}
+
+/// The `BlendlaneClipInfo` of either type of clip.
+macro_rules! info {
+    ($clip:expr, $max_error:expr) => {
+        BlendlaneClipInfo {
+            joint_count: $clip.joint_count(),
+            curve_count: $clip.curve_count(),
+            frame_count: $clip.frame_count(),
+            size_in_bytes: $clip.size_in_bytes(),
+            rate: $clip.rate(),
+            duration: $clip.duration(),
+            max_error: $max_error,
+        }
+    };
+}
+pub(crate) use info;
 
 /// Makes a clip with no frames yet, at `rate` frames a second.
 #[unsafe(no_mangle)]
@@ -61,6 +102,16 @@ pub unsafe extern "C" fn blendlane_clip_set_backend(
     entry!(|args| Ok(args.get_mut("clip", clip)?.0.set_backend(backend.get()?)?))
 }
 
+/// Makes room for exactly `frame_count` more frames, where a clip would otherwise grow by doubling.
+/// It allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_clip_reserve(
+    clip: *mut BlendlaneClip,
+    frame_count: usize,
+) -> BlendlaneStatus {
+    entry!(|args| Ok(args.get_mut("clip", clip)?.0.reserve(frame_count)?))
+}
+
 /// Appends a frame in local space. It allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_clip_push_frame(
@@ -77,6 +128,39 @@ pub unsafe extern "C" fn blendlane_clip_push_frame(
     })
 }
 
+/// Reads a frame.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_clip_frame(
+    clip: *const BlendlaneClip,
+    frame: usize,
+    transforms: *mut BlendlaneTransform,
+    joint_count: usize,
+    curves: *mut f32,
+    curve_count: usize,
+) -> BlendlaneStatus {
+    entry!(|args| {
+        let transforms = args.write("transforms", transforms.cast(), joint_count)?;
+        let curves = args.write("curves", curves, curve_count)?;
+        let clip = &args.get("clip", clip)?.0;
+        let found = clip.frame(frame).zip(clip.frame_curves(frame));
+        let (pose, values) =
+            found.ok_or_else(|| out_of_range("frame", frame, clip.frame_count()))?;
+        check_length("curves", values.len(), curve_count)?;
+        Settings::new().copy_to_transforms(pose, transforms)?;
+        curves.copy_from_slice(values);
+        Ok(())
+    })
+}
+
+/// Reads a clip's sizes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_clip_info(
+    clip: *const BlendlaneClip,
+    out: *mut BlendlaneClipInfo,
+) -> BlendlaneStatus {
+    entry!(|args| args.query("clip", clip, out, |clip| Ok(info!(clip.0, 0.0))))
+}
+
 /// Makes the last frame equal the first by spreading their difference over the clip, so that it
 /// loops without a pop. Extract root motion first, or the travel is spread away too. It allocates.
 #[unsafe(no_mangle)]
@@ -90,7 +174,7 @@ pub unsafe extern "C" fn blendlane_clip_duration(
     clip: *const BlendlaneClip,
     out: *mut f64,
 ) -> BlendlaneStatus {
-    entry!(|args| args.answer(out, |args| Ok(args.get("clip", clip)?.0.duration())))
+    entry!(|args| args.query("clip", clip, out, |clip| Ok(clip.0.duration())))
 }
 
 /// Writes the pose at `time`: a frame exactly, or a blend of two.
@@ -104,7 +188,7 @@ pub unsafe extern "C" fn blendlane_clip_sample(
 ) -> BlendlaneStatus {
     entry!(|args| {
         let out = args.pose_mut("out", out, joint_count)?;
-        Ok(args.get("clip", clip)?.0.sample(time, wrap.get()?, out)?)
+        Ok(args.get("clip", clip)?.0.sample(time, wrap.get("wrap")?, out)?)
     })
 }
 
@@ -119,6 +203,6 @@ pub unsafe extern "C" fn blendlane_clip_sample_curves(
 ) -> BlendlaneStatus {
     entry!(|args| {
         let out = args.write("out", out, curve_count)?;
-        Ok(args.get("clip", clip)?.0.sample_curves(time, wrap.get()?, out)?)
+        Ok(args.get("clip", clip)?.0.sample_curves(time, wrap.get("wrap")?, out)?)
     })
 }

@@ -5,7 +5,7 @@ use std::io;
 
 use blendlane::csv::{Space, Style, WriteSettings, Writer};
 
-use crate::args::entry;
+use crate::args::{check_flags, entry};
 use crate::pose::BlendlanePoseBlock;
 use crate::skeleton::BlendlaneSkeleton;
 use crate::status::{BlendlaneStatus, Outcome};
@@ -32,12 +32,7 @@ impl BlendlaneCsvFlags {
     pub const O3DE_STYLE: Self = Self(16);
 
     fn settings(self) -> Outcome<WriteSettings> {
-        if self.0 >= 2 * Self::O3DE_STYLE.0 {
-            return Err(BlendlaneStatus::UNKNOWN_ENUM.because(format_args!(
-                "`flags` is {:#x}, which has bits that are not BlendlaneCsvFlags",
-                self.0
-            )));
-        }
+        check_flags("flags", self.0, Self::O3DE_STYLE.0, "BlendlaneCsvFlags")?;
         let has = |flag: Self| self.0 & flag.0 != 0;
         Ok(WriteSettings::new()
             .with_time(has(Self::TIME))

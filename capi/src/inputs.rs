@@ -27,6 +27,8 @@ impl BlendlaneKind {
     pub const ANGLE: Self = Self(4);
     /// `uint32_t`: a flag, enum or id. The heaviest input wins. It cannot be relative or additive.
     pub const DISCRETE: Self = Self(5);
+    /// `BlendlaneTransform`, which blends as a pose's joint does.
+    pub const TRANSFORM: Self = Self(6);
 }
 
 /// How an input acts on its channel or joint. Modes apply in this order, and inputs of one mode in

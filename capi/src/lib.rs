@@ -6,6 +6,8 @@ pub mod status;
 
 pub mod library;
 
+pub mod allocator;
+
 pub mod inputs;
 
 pub mod accumulator;
@@ -13,16 +15,23 @@ pub mod plan;
 
 pub mod blender;
 pub mod blender_inputs;
+pub mod ease;
 
 pub mod pose;
 pub mod skeleton;
 
 pub mod clip;
+pub mod compact_clip;
+
+pub mod animator;
+pub mod blend_space;
 pub mod mirror;
 pub mod root_motion;
 pub mod sync;
 
 pub mod csv;
+pub mod pack;
 
 mod args;
 mod by_kind;
+mod room;

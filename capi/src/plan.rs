@@ -4,10 +4,10 @@ use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::slice;
 
-use blendlane::{Kind, Plan};
+use blendlane::{Kind, Plan, Scratch};
 
 use crate::args::{Args, Name, check_length, entry};
-use crate::by_kind::{ByKind, Tier, by_kind, new_by_kind};
+use crate::by_kind::{ByKind, Tier, by_kind, by_same_kind, new_by_kind};
 use crate::inputs::{BlendlaneKind, BlendlaneMode, BlendlaneWeighting};
 use crate::library::BlendlaneBackend;
 use crate::status::{BlendlaneStatus, Outcome};
@@ -18,6 +18,14 @@ pub struct BlendlanePlan(ByKind<Self>);
 
 impl Tier for BlendlanePlan {
     type Of<K: Kind> = Plan<K>;
+}
+
+/// One thread's working memory for `blendlane_plan_run_shared`. It keeps nothing between frames.
+#[derive(Debug)]
+pub struct BlendlaneScratch(ByKind<Self>);
+
+impl Tier for BlendlaneScratch {
+    type Of<K: Kind> = Scratch<K>;
 }
 
 /// The wiring of one batch of a plan.
@@ -91,7 +99,7 @@ pub unsafe extern "C" fn blendlane_plan_create(
     }))
 }
 
-/// Makes the fastest plan for the same wiring: its input `i` is the old plan's input `order[i]`.
+/// Makes a faster plan for the same wiring: its input `i` is the old plan's input `order[i]`.
 /// It gives the same bits, and keeps the threshold, the back end and the meaning of weights per
 /// batch. The order may differ between releases.
 #[unsafe(no_mangle)]
@@ -108,6 +116,31 @@ pub unsafe extern "C" fn blendlane_plan_create_reordered(
             let (reordered, its_order) = plan.reordered();
             order.copy_from_slice(&its_order);
             Ok(BlendlanePlan(wrap(reordered)))
+        })
+    }))
+}
+
+/// As `blendlane_plan_create_reordered`, with the channels renumbered too, which is the fastest.
+/// The new plan's channel `c` is the old plan's channel `channels[c]`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_plan_create_packed(
+    plan: *const BlendlanePlan,
+    inputs: *mut u32,
+    input_count: usize,
+    channels: *mut u16,
+    channel_count: usize,
+    out: *mut *mut BlendlanePlan,
+) -> BlendlaneStatus {
+    entry!(|args| args.create(out, |args| {
+        let inputs = args.write("inputs", inputs, input_count)?;
+        let channels = args.write("channels", channels, channel_count)?;
+        by_kind!(&args.get("plan", plan)?.0, |plan, wrap| {
+            check_length("inputs", plan.input_count(), input_count)?;
+            check_length("channels", plan.channel_count(), channel_count)?;
+            let (packed, order) = plan.packed();
+            inputs.copy_from_slice(order.inputs());
+            channels.copy_from_slice(order.channels());
+            Ok(BlendlanePlan(wrap(packed)))
         })
     }))
 }
@@ -129,7 +162,7 @@ pub unsafe extern "C" fn blendlane_plan_set_threshold(
     }))
 }
 
-/// Chooses the back end. A change plans again, which allocates.
+/// Chooses the back end.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_plan_set_backend(
     plan: *mut BlendlanePlan,
@@ -165,8 +198,8 @@ pub unsafe extern "C" fn blendlane_plan_run(
     }))
 }
 
-/// As `blendlane_plan_run`, with each batch's values in an array of their own. A reordered plan
-/// refuses it.
+/// As `blendlane_plan_run`, with each batch's values in an array of their own. A reordered or
+/// packed plan refuses it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_plan_run_batches(
     plan: *mut BlendlanePlan,
@@ -188,4 +221,52 @@ pub unsafe extern "C" fn blendlane_plan_run_batches(
             None => Ok(plan.run_batches_in_place(batches, weights, out)?),
         }
     }))
+}
+
+/// Makes working memory that is large enough for `plan`. It also serves other plans of that kind,
+/// and allocates when one needs more than all before it.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_scratch_create(
+    plan: *const BlendlanePlan,
+    out: *mut *mut BlendlaneScratch,
+) -> BlendlaneStatus {
+    entry!(|args| args.create(out, |args| {
+        Ok(BlendlaneScratch(by_kind!(&args.get("plan", plan)?.0, |plan, wrap| wrap(
+            plan.scratch()
+        ))))
+    }))
+}
+
+/// Frees working memory.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_scratch_destroy(scratch: *mut BlendlaneScratch) {
+    entry!(|args| args.destroy(scratch));
+}
+
+/// As `blendlane_plan_run`, with the caller's working memory. Threads can then share one plan.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_plan_run_shared(
+    plan: *const BlendlanePlan,
+    scratch: *mut BlendlaneScratch,
+    values: *const c_void,
+    input_count: usize,
+    weighting: BlendlaneWeighting,
+    weights: *const f32,
+    weight_count: usize,
+    initial: *const c_void,
+    out: *mut c_void,
+    channel_count: usize,
+) -> BlendlaneStatus {
+    entry!(|args| {
+        let plan = &args.get_before_outputs("plan", plan)?.0;
+        by_same_kind!((plan, &mut args.get_mut("scratch", scratch)?.0), |plan, scratch| {
+            let (initial, out) = args.initial_and_out(initial.cast(), out.cast(), channel_count)?;
+            let values = args.read("values", values.cast(), input_count)?;
+            let weights = weighting.read(args, weights, weight_count)?;
+            match initial {
+                Some(initial) => Ok(plan.run_shared(scratch, values, weights, initial, out)?),
+                None => Ok(plan.run_shared_in_place(scratch, values, weights, out)?),
+            }
+        })
+    })
 }

@@ -1,14 +1,13 @@
 //! Poses: their layout, conversion and blending.
 
-use std::cell::Cell;
-use std::mem::{self, MaybeUninit};
-use std::slice;
+use std::mem;
 
 use blendlane::pose::{Layer, Pose, PoseMut, PoseRef, Settings, SignRule, Transform};
 
 use crate::args::{Args, Name, entry, unknown};
 use crate::inputs::BlendlaneMode;
 use crate::library::BlendlaneBackend;
+use crate::room::{fill, with_room};
 use crate::status::{BlendlaneStatus, Outcome};
 
 /// One joint's place in its parent: scale, then rotation, then translation.
@@ -102,7 +101,10 @@ pub struct BlendlanePoseSettings {
 }
 
 #[inline]
-fn read_settings(args: &mut Args<'_>, settings: *const BlendlanePoseSettings) -> Outcome<Settings> {
+pub(crate) fn read_settings(
+    args: &mut Args<'_>,
+    settings: *const BlendlanePoseSettings,
+) -> Outcome<Settings> {
     let Some(given) = args.optional("settings", settings)? else { return Ok(Settings::new()) };
     let sign_rule = match given.sign_rule {
         BlendlaneSignRule::SHORTEST => SignRule::Shortest,
@@ -135,34 +137,9 @@ impl BlendlaneLayer {
         let field = |field| Name::Element("layers", index, field);
         let pose = args.pose(field(".pose"), self.pose, self.joint_count)?;
         let layer = Layer::new(self.mode.get(field(".mode"))?, pose, self.weight);
-        if self.mask.is_null() {
-            return Ok(layer);
-        }
-        Ok(layer.with_mask(args.read(field(".mask"), self.mask, self.joint_count)?))
+        let mask = args.mask(field(".mask"), self.mask, self.joint_count)?;
+        Ok(mask.map_or(layer, |mask| layer.with_mask(mask)))
     }
-}
-
-/// Lends room for at least `count` layers, from memory that a steady frame does not allocate.
-#[inline]
-fn with_room<'call>(
-    count: usize,
-    work: impl FnOnce(&mut [MaybeUninit<Layer<'call>>]) -> Outcome,
-) -> Outcome {
-    const ON_STACK: usize = 64;
-    thread_local! {
-        static SPARE: Cell<Vec<Layer<'static>>> = const { Cell::new(Vec::new()) };
-    }
-    if count <= ON_STACK {
-        return work(&mut [MaybeUninit::uninit(); ON_STACK]);
-    }
-    // While a thread is ending, its spare may be gone already.
-    let mut spare: Vec<Layer<'call>> = SPARE.try_with(Cell::take).unwrap_or_default();
-    spare.reserve(count);
-    let outcome = work(spare.spare_capacity_mut());
-    // SAFETY: only a lifetime changes, and the vector's length is zero, so it borrows nothing.
-    let spare = unsafe { mem::transmute::<Vec<Layer<'call>>, Vec<Layer<'static>>>(spare) };
-    let _ = SPARE.try_with(|place| place.set(spare));
-    outcome
 }
 
 /// Converts a transform for each joint to a pose.
@@ -214,11 +191,7 @@ pub unsafe extern "C" fn blendlane_pose_blend(
         let settings = read_settings(args, settings)?;
         let layers = args.read("layers", layers, layer_count)?;
         with_room(layer_count, |room| {
-            for (index, layer) in layers.iter().enumerate() {
-                room[index].write(layer.read(args, index)?);
-            }
-            // SAFETY: the loop wrote the first `layer_count` elements.
-            let layers = unsafe { slice::from_raw_parts(room.as_ptr().cast(), layer_count) };
+            let layers = fill(room, layers, |index, layer| layer.read(args, index))?;
             match rest {
                 Some(rest) => Ok(settings.blend(rest, layers, out)?),
                 None => Ok(settings.blend_in_place(layers, out)?),

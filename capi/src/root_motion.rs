@@ -1,8 +1,8 @@
 //! Taking a root's travel out of a clip, and putting a blend of travels back.
 
-use blendlane::pose::{Axis, RootMotion, RootStep, Transform};
+use blendlane::pose::{Axis, RootMotion, RootSettings, RootStep, Transform};
 
-use crate::args::{Name, entry};
+use crate::args::{Name, check_flags, entry};
 use crate::clip::{BlendlaneClip, BlendlaneWrap};
 use crate::pose::{BlendlanePoseBlock, BlendlaneTransform};
 use crate::skeleton::{BlendlaneAxis, BlendlaneSkeleton};
@@ -10,7 +10,7 @@ use crate::status::{BlendlaneStatus, Outcome};
 
 /// The path of a clip's root over the ground, which gives its step between any two times.
 #[derive(Debug)]
-pub struct BlendlaneRootMotion(RootMotion);
+pub struct BlendlaneRootMotion(pub(crate) RootMotion);
 
 /// A move over the ground, measured in the heading that it starts with, and a turn. A step from the
 /// origin is a character's placement. Steps that meet in a call must have the same up axis.
@@ -50,6 +50,53 @@ impl BlendlaneRootStep {
     }
 }
 
+/// Flags to join with `|`. Zero takes all the travel and all the turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct BlendlaneRootFlags(u32);
+
+impl BlendlaneRootFlags {
+    /// Leaves the travel in the pose.
+    pub const NO_TRAVEL: Self = Self(1);
+    /// Leaves the turn in the pose.
+    pub const NO_TURN: Self = Self(2);
+    /// Takes a heading that ignores rolls and falls, and is averaged over `calm_seconds`, so that
+    /// the sway of the hips stays in the pose.
+    pub const CALM_HEADING: Self = Self(4);
+}
+
+/// What to take out of a clip as root motion. All but `joint` and `up` may be left at zero.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct BlendlaneRootSettings {
+    /// The joint whose motion is taken.
+    pub joint: usize,
+    /// The up axis.
+    pub up: BlendlaneAxis,
+    /// What to take.
+    pub flags: BlendlaneRootFlags,
+    /// Whether the clip will loop, so that a calm heading is averaged across its seam.
+    pub wrap: BlendlaneWrap,
+    /// How long a calm heading is averaged over. One stride, about a second, suits a person.
+    pub calm_seconds: f64,
+    /// If the whole clip turns by less than this, none of that turn is taken, so loops go straight.
+    pub straighten_below: f64,
+}
+
+impl BlendlaneRootSettings {
+    fn get(&self) -> Outcome<RootSettings> {
+        let calm = BlendlaneRootFlags::CALM_HEADING;
+        check_flags("settings.flags", self.flags.0, calm.0, "BlendlaneRootFlags")?;
+        let has = |flag: BlendlaneRootFlags| self.flags.0 & flag.0 != 0;
+        let settings = RootSettings::new(self.joint, self.up.get("settings.up")?)
+            .with_travel(!has(BlendlaneRootFlags::NO_TRAVEL))
+            .with_turn(!has(BlendlaneRootFlags::NO_TURN))
+            .with_wrap(self.wrap.get("settings.wrap")?)
+            .with_straightening(self.straighten_below);
+        Ok(if has(calm) { settings.with_calm_heading(self.calm_seconds) } else { settings })
+    }
+}
+
 /// Takes the travel and turn of `joint` out of `clip`, which then plays in place: over the origin,
 /// in the rest pose's heading, with its height and tilt kept. Any joints above `joint` are taken to
 /// stay at rest. It allocates.
@@ -68,7 +115,23 @@ pub unsafe extern "C" fn blendlane_root_motion_extract(
     }))
 }
 
-/// Frees what `blendlane_root_motion_extract` made.
+/// As `blendlane_root_motion_extract`, but takes only what `settings` say. It allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_root_motion_extract_with(
+    clip: *mut BlendlaneClip,
+    skeleton: *const BlendlaneSkeleton,
+    settings: *const BlendlaneRootSettings,
+    out: *mut *mut BlendlaneRootMotion,
+) -> BlendlaneStatus {
+    entry!(|args| args.create(out, |args| {
+        let clip = &mut args.get_mut("clip", clip)?.0;
+        let skeleton = &args.get("skeleton", skeleton)?.0;
+        let settings = args.get("settings", settings)?.get()?;
+        Ok(BlendlaneRootMotion(RootMotion::extract_with(clip, skeleton, &settings)?))
+    }))
+}
+
+/// Frees root motion that was extracted.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_root_motion_destroy(motion: *mut BlendlaneRootMotion) {
     entry!(|args| args.destroy(motion));
@@ -81,7 +144,16 @@ pub unsafe extern "C" fn blendlane_root_motion_start(
     out: *mut BlendlaneRootStep,
 ) -> BlendlaneStatus {
     entry!(|args| args
-        .answer(out, |args| { Ok(BlendlaneRootStep::of(args.get("motion", motion)?.0.start())) }))
+        .query("motion", motion, out, |motion| { Ok(BlendlaneRootStep::of(motion.0.start())) }))
+}
+
+/// The turn that straightening took out of each loop.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_root_motion_removed_turn(
+    motion: *const BlendlaneRootMotion,
+    out: *mut f64,
+) -> BlendlaneStatus {
+    entry!(|args| args.query("motion", motion, out, |motion| Ok(motion.0.removed_turn())))
 }
 
 /// The step between two times, in the heading at `from`. `to` may be earlier than `from`, and any
@@ -95,7 +167,11 @@ pub unsafe extern "C" fn blendlane_root_motion_step(
     out: *mut BlendlaneRootStep,
 ) -> BlendlaneStatus {
     entry!(|args| args.answer(out, |args| {
-        Ok(BlendlaneRootStep::of(args.get("motion", motion)?.0.step(from, to, wrap.get()?)?))
+        Ok(BlendlaneRootStep::of(args.get("motion", motion)?.0.step(
+            from,
+            to,
+            wrap.get("wrap")?,
+        )?))
     }))
 }
 

@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use blendlane::Error;
 use blendlane::pose::{Axis, MAX_JOINTS, Matrix, Skeleton};
 
-use crate::args::{Name, check_length, entry, unknown};
+use crate::args::{Name, entry, unknown};
 use crate::library::BlendlaneBackend;
 use crate::pose::{BlendlanePoseBlock, BlendlaneTransform};
 use crate::status::{BlendlaneStatus, Outcome};
@@ -31,6 +31,24 @@ pub struct BlendlaneMatrix {
 
 // Pointers to one are cast to the other.
 const _: fn(BlendlaneMatrix) -> Matrix = |matrix| matrix.columns;
+
+/// A name that an object holds, for as long as it lives. It is UTF-8, and does not end in NUL.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct BlendlaneName {
+    /// The text.
+    pub bytes: *const c_char,
+    /// Its length.
+    pub count: usize,
+}
+
+impl BlendlaneName {
+    pub(crate) fn of(name: &str) -> Self {
+        // An empty string's own pointer dangles, which `printf` and `memcmp` may not be given.
+        let bytes = if name.is_empty() { c"".as_ptr() } else { name.as_ptr().cast() };
+        Self { bytes, count: name.len() }
+    }
+}
 
 /// An axis of model space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,6 +125,67 @@ pub unsafe extern "C" fn blendlane_skeleton_set_backend(
     entry!(|args| Ok(args.get_mut("skeleton", skeleton)?.0.set_backend(backend.get()?)?))
 }
 
+/// The number of joints.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_skeleton_joint_count(
+    skeleton: *const BlendlaneSkeleton,
+    out: *mut usize,
+) -> BlendlaneStatus {
+    entry!(|args| args.query("skeleton", skeleton, out, |skeleton| Ok(skeleton.0.len())))
+}
+
+/// Writes each joint's name.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_skeleton_names(
+    skeleton: *const BlendlaneSkeleton,
+    out: *mut BlendlaneName,
+    joint_count: usize,
+) -> BlendlaneStatus {
+    entry!(|args| args.list(out, joint_count, |args| {
+        Ok(args.get("skeleton", skeleton)?.0.names().iter().map(|name| BlendlaneName::of(name)))
+    }))
+}
+
+/// Writes each joint's parent, or `BLENDLANE_NO_PARENT`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_skeleton_parents(
+    skeleton: *const BlendlaneSkeleton,
+    out: *mut i32,
+    joint_count: usize,
+) -> BlendlaneStatus {
+    entry!(|args| args.list(out, joint_count, |args| {
+        let parents = args.get("skeleton", skeleton)?.0.parents().iter();
+        Ok(parents.map(|parent| parent.map_or(BLENDLANE_NO_PARENT, |joint| joint as i32)))
+    }))
+}
+
+/// Writes each joint's rest transform, in local space.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_skeleton_rest(
+    skeleton: *const BlendlaneSkeleton,
+    out: *mut BlendlaneTransform,
+    joint_count: usize,
+) -> BlendlaneStatus {
+    entry!(|args| args.list(out.cast(), joint_count, |args| {
+        Ok(args.get("skeleton", skeleton)?.0.rest().iter())
+    }))
+}
+
+/// The first joint with exactly this name, by a linear search.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_skeleton_find(
+    skeleton: *const BlendlaneSkeleton,
+    name: *const c_char,
+    out: *mut usize,
+) -> BlendlaneStatus {
+    entry!(|args| args.answer(out, |args| {
+        let (skeleton, name) = (&args.get("skeleton", skeleton)?.0, args.text("name", name)?);
+        skeleton.find(name).ok_or_else(|| {
+            BlendlaneStatus::NOT_FOUND.because(format_args!("no joint is named {name:?}"))
+        })
+    }))
+}
+
 /// Writes a mask that is 1 for `joint` and all below it, and 0 elsewhere. It allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_skeleton_mask(
@@ -115,13 +194,8 @@ pub unsafe extern "C" fn blendlane_skeleton_mask(
     out: *mut f32,
     joint_count: usize,
 ) -> BlendlaneStatus {
-    entry!(|args| {
-        let out = args.write("out", out, joint_count)?;
-        let skeleton = &args.get("skeleton", skeleton)?.0;
-        check_length("out", skeleton.len(), joint_count)?;
-        out.copy_from_slice(&skeleton.mask(joint)?);
-        Ok(())
-    })
+    entry!(|args| args
+        .list(out, joint_count, |args| { Ok(args.get("skeleton", skeleton)?.0.mask(joint)?) }))
 }
 
 /// Writes each joint's matrix in model space. These are exact under any scale.
@@ -181,11 +255,7 @@ pub unsafe extern "C" fn blendlane_skeleton_inverse_rest_matrices(
     out: *mut BlendlaneMatrix,
     joint_count: usize,
 ) -> BlendlaneStatus {
-    entry!(|args| {
-        let out = args.write("out", out.cast::<Matrix>(), joint_count)?;
-        let skeleton = &args.get("skeleton", skeleton)?.0;
-        check_length("out", skeleton.len(), joint_count)?;
-        out.copy_from_slice(&skeleton.inverse_rest_matrices()?);
-        Ok(())
-    })
+    entry!(|args| args.list(out.cast(), joint_count, |args| {
+        Ok(args.get("skeleton", skeleton)?.0.inverse_rest_matrices()?)
+    }))
 }

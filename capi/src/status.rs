@@ -1,10 +1,10 @@
 //! Statuses, and the message of the last failure.
 
 use std::cell::Cell;
-use std::ffi::c_char;
+use std::ffi::{CStr, c_char};
 use std::fmt::{self, Display, Write};
 
-use blendlane::{Error, csv};
+use blendlane::{Error, LayerFault, csv, pack};
 
 /// What a call returns: zero for success. Later releases may add values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,6 +38,10 @@ impl BlendlaneStatus {
     pub const IO: Self = Self(11);
     /// A bug in the library. Destroy the call's objects, and do not trust its outputs.
     pub const INTERNAL: Self = Self(12);
+    /// Bytes to load are damaged, meant for something else, or from a later release.
+    pub const BAD_DATA: Self = Self(13);
+    /// No joint or clip has that name.
+    pub const NOT_FOUND: Self = Self(14);
 
     /// Makes `message` this thread's last error.
     #[cold]
@@ -53,6 +57,16 @@ impl BlendlaneStatus {
 /// A status whose message has been recorded.
 #[derive(Debug)]
 pub(crate) struct Failure(pub BlendlaneStatus);
+
+impl Failure {
+    /// Says in the message which `place` the argument at fault belongs to.
+    #[cold]
+    pub fn within(self, place: impl Display) -> Self {
+        let bytes = LAST_ERROR.get();
+        let message = CStr::from_bytes_until_nul(&bytes).unwrap_or_default().to_string_lossy();
+        self.0.because(format_args!("in {place}, {message}"))
+    }
+}
 
 pub(crate) type Outcome<T = ()> = Result<T, Failure>;
 
@@ -90,18 +104,30 @@ pub extern "C" fn blendlane_last_error() -> *const c_char {
 
 fn status_of(error: &Error) -> BlendlaneStatus {
     match error {
-        Error::LengthMismatch { .. } | Error::BatchLength { .. } | Error::LayerLength { .. } => {
-            BlendlaneStatus::WRONG_LENGTH
-        }
+        Error::LengthMismatch { .. }
+        | Error::BatchLength { .. }
+        | Error::LayerLength { .. }
+        | Error::BadLayer {
+            fault: LayerFault::ClipLength { .. } | LayerFault::MaskLength { .. },
+            ..
+        } => BlendlaneStatus::WRONG_LENGTH,
         Error::ChannelOutOfRange { .. }
         | Error::OutOfRange { .. }
         | Error::ParentOutOfRange { .. } => BlendlaneStatus::OUT_OF_RANGE,
-        Error::TooMany { .. } | Error::NoRoom { .. } => BlendlaneStatus::TOO_MANY,
-        Error::StaleHandle { .. } | Error::ForeignHandle { .. } => BlendlaneStatus::BAD_HANDLE,
+        Error::TooMany { .. } | Error::NoRoom { .. } | Error::OutOfMemory { .. } => {
+            BlendlaneStatus::TOO_MANY
+        }
+        Error::StaleHandle { .. }
+        | Error::ForeignHandle { .. }
+        | Error::StaleHandleAt { .. }
+        | Error::ForeignHandleAt { .. } => BlendlaneStatus::BAD_HANDLE,
         Error::BackendUnavailable { .. } | Error::UnsupportedMode { .. } | Error::Reordered => {
             BlendlaneStatus::UNSUPPORTED
         }
-        Error::NoShare | Error::Unreachable { .. } => BlendlaneStatus::NO_SOLUTION,
+        Error::NoShare | Error::Unreachable { .. } | Error::UnreachablePart { .. } => {
+            BlendlaneStatus::NO_SOLUTION
+        }
+        Error::CannotRestore { .. } => BlendlaneStatus::BAD_DATA,
         _ => BlendlaneStatus::BAD_VALUE,
     }
 }
@@ -129,10 +155,16 @@ impl From<csv::Error> for Failure {
     }
 }
 
+impl From<pack::Error> for Failure {
+    fn from(error: pack::Error) -> Self {
+        BlendlaneStatus::BAD_DATA.because(error)
+    }
+}
+
 #[cfg(test)]
 pub(crate) fn last_error() -> String {
     let bytes = LAST_ERROR.get();
-    std::ffi::CStr::from_bytes_until_nul(&bytes).unwrap().to_str().unwrap().into()
+    CStr::from_bytes_until_nul(&bytes).unwrap().to_str().unwrap().into()
 }
 
 #[cfg(test)]

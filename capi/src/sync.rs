@@ -1,15 +1,15 @@
 //! Keeping looping clips in step by their events.
 
-use std::ffi::c_char;
+use std::ffi::{c_char, c_void};
 
 use blendlane::sync::{self, ClipId, Event, Group, Step, Track};
 
-use crate::args::{Args, entry};
+use crate::args::{Args, check_length, entry};
 use crate::status::{BlendlaneStatus, Outcome};
 
-/// The events of a looping clip. An event's index is its place in the array that made the track.
+/// The events of a clip. An event's index is its place in the array that made the track.
 #[derive(Debug)]
-pub struct BlendlaneSyncTrack(Track);
+pub struct BlendlaneSyncTrack(pub(crate) Track);
 
 /// Keeps looping clips in step with no leader, so that they cross their shared events together.
 /// Weights set only the speed, so no clip jumps or freezes when they change.
@@ -20,7 +20,7 @@ pub struct BlendlaneSyncGroup(Group);
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct BlendlaneSyncEvent {
-    /// From 0 to the clip's duration, which stands for 0.
+    /// From 0 to the clip's duration, which stands for 0 in a loop.
     pub time: f64,
     /// Its hash when the clip plays as made: any number, such as one from `blendlane_sync_hash`.
     pub hash: u64,
@@ -28,13 +28,13 @@ pub struct BlendlaneSyncEvent {
     pub mirrored_hash: u64,
 }
 
-/// One move of a looping clip. Its root motion runs from `start` to `start + seconds`.
+/// One move of a clip. Its root motion runs from `start` to `start + seconds`.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct BlendlaneSyncStep {
-    /// The clip's time before the step, within one loop.
+    /// The clip's time before the step, within the clip.
     pub start: f64,
-    /// The clip's time after the step, within one loop.
+    /// The clip's time after the step, within the clip.
     pub end: f64,
     /// How much of the clip was played, whole loops included: negative when it played backward.
     pub seconds: f64,
@@ -46,7 +46,7 @@ pub struct BlendlaneSyncStep {
 }
 
 /// The handle of a clip in the group that it joined. A group never gives out zeros, or one handle
-/// twice, and refuses another group's handles.
+/// twice unless it is rolled back, and refuses another group's handles.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct BlendlaneSyncClipId {
@@ -130,6 +130,22 @@ pub unsafe extern "C" fn blendlane_sync_track_step(
     }))
 }
 
+/// As `blendlane_sync_track_step`, for a clip that plays once and stops at either end. The step that
+/// reaches an end crosses the events there, and steps that stay at that end cross nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_sync_track_step_once(
+    track: *const BlendlaneSyncTrack,
+    time: f64,
+    seconds: f64,
+    crossings: *mut usize,
+    capacity: usize,
+    out: *mut BlendlaneSyncStep,
+) -> BlendlaneStatus {
+    entry!(|args| report(args, crossings, capacity, out, |args| {
+        Ok(args.get("track", track)?.0.step_once(time, seconds)?)
+    }))
+}
+
 /// Makes a group with no clips.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_sync_group_create(
@@ -142,6 +158,54 @@ pub unsafe extern "C" fn blendlane_sync_group_create(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_sync_group_destroy(group: *mut BlendlaneSyncGroup) {
     entry!(|args| args.destroy(group));
+}
+
+/// Makes `group` a copy of `source`, to take a snapshot or to restore one. The source's handles
+/// work in the copy, and after a rollback, joins give out the handles that they gave the first time.
+/// It allocates only until the copy has held those clips.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_sync_group_copy_from(
+    group: *mut BlendlaneSyncGroup,
+    source: *const BlendlaneSyncGroup,
+) -> BlendlaneStatus {
+    entry!(|args| {
+        args.get_mut("group", group)?.0.clone_from(&args.get("source", source)?.0);
+        Ok(())
+    })
+}
+
+/// Writes the group's state, for a saved game or another machine, and how many bytes that is. With a
+/// `capacity` of 0 it only counts them. Later releases will read them. It allocates.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_sync_group_to_bytes(
+    group: *const BlendlaneSyncGroup,
+    bytes: *mut c_void,
+    capacity: usize,
+    out: *mut usize,
+) -> BlendlaneStatus {
+    entry!(|args| args.answer(out, |args| {
+        let bytes = args.write("bytes", bytes.cast::<u8>(), capacity)?;
+        let saved = args.get("group", group)?.0.to_bytes();
+        if capacity > 0 {
+            check_length("bytes", saved.len(), capacity.min(saved.len()))?;
+            bytes[..saved.len()].copy_from_slice(&saved);
+        }
+        Ok(saved.len())
+    }))
+}
+
+/// Takes on a saved state, and plays on with the same bits. First join the tracks that the saved
+/// group had, in the same order and with the same mirroring. This group's own handles stay valid.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_sync_group_restore(
+    group: *mut BlendlaneSyncGroup,
+    bytes: *const c_void,
+    byte_count: usize,
+) -> BlendlaneStatus {
+    entry!(|args| {
+        let group = &mut args.get_mut("group", group)?.0;
+        Ok(group.restore(args.read("bytes", bytes.cast(), byte_count)?)?)
+    })
 }
 
 /// Adds a clip. The first starts at time 0, and later ones in phase with the rest. Clips that are

@@ -8,20 +8,20 @@ static void test_inputs(BlendlaneBlender *blender, BlendlaneChannel channel) {
     BlendlaneInput input = {{0}};
     REFUSED(blendlane_blender_set_weight(blender, input, 1), BAD_HANDLE, "`input`");
 
-    FRAME(blendlane_blender_set_initial(OBJECT(blender), channel, IN(&two)));
-    FRAME(blendlane_blender_initial(OBJECT(blender), channel, OUT(value)));
+    FRAME(blendlane_blender_set_initial(OBJECT(blender), HANDLE(channel), IN(&two)));
+    FRAME(blendlane_blender_initial(OBJECT(blender), HANDLE(channel), OUT(value)));
     CHECK(value == 2);
-    SETUP(blendlane_blender_add(OBJECT(blender), ENUM(BLENDLANE_MODE_ABSOLUTE), channel, IN(&ten),
-                                0.25f, OUT(input)));
+    SETUP(blendlane_blender_add(OBJECT(blender), ENUM(BLENDLANE_MODE_ABSOLUTE), HANDLE(channel),
+                                IN(&ten), 0.25f, OUT(input)));
     SETUP(blendlane_blender_evaluate(blender, out, 3));
     CHECK(out[0] == 1 && out[1] == 4 && out[2] == 3);
 
-    FRAME(blendlane_blender_set_value(OBJECT(blender), input, IN(&six)));
-    FRAME(blendlane_blender_set_weight(OBJECT(blender), input, 0.5f));
-    FRAME(blendlane_blender_value(OBJECT(blender), input, OUT(value)));
-    FRAME(blendlane_blender_weight(OBJECT(blender), input, OUT(weight)));
+    FRAME(blendlane_blender_set_value(OBJECT(blender), HANDLE(input), IN(&six)));
+    FRAME(blendlane_blender_set_weight(OBJECT(blender), HANDLE(input), 0.5f));
+    FRAME(blendlane_blender_value(OBJECT(blender), HANDLE(input), OUT(value)));
+    FRAME(blendlane_blender_weight(OBJECT(blender), HANDLE(input), OUT(weight)));
     CHECK(value == 6 && weight == 0.5f);
-    SETUP(blendlane_blender_solve(OBJECT(blender), input, IN(&target), OUT(value)));
+    SETUP(blendlane_blender_solve(OBJECT(blender), HANDLE(input), IN(&target), OUT(value)));
     CHECK(value == 8);
     FRAME(blendlane_blender_set_threshold(OBJECT(blender), 0.5f));
     FRAME(blendlane_blender_evaluate(OBJECT(blender), OUT(out), COUNT(3)));
@@ -29,7 +29,7 @@ static void test_inputs(BlendlaneBlender *blender, BlendlaneChannel channel) {
 
     FRAME(blendlane_blender_set_weight(blender, input, 0));
     REFUSED(blendlane_blender_solve(blender, input, &target, &value), NO_SOLUTION, "no share");
-    SETUP(blendlane_blender_remove(OBJECT(blender), input));
+    SETUP(blendlane_blender_remove(OBJECT(blender), HANDLE(input)));
     REFUSED(blendlane_blender_value(blender, input, &value), BAD_HANDLE, "has been removed");
 }
 
@@ -45,16 +45,16 @@ static void test_tracks(BlendlaneBlender *blender, const BlendlaneChannel *chann
     SETUP(blendlane_blender_evaluate(blender, out, 3));
     CHECK(out[0] == 11 && out[1] == 12 && out[2] == 3);
 
-    FRAME(blendlane_blender_set_track_values(OBJECT(blender), track, IN(later), COUNT(3)));
+    FRAME(blendlane_blender_set_track_values(OBJECT(blender), HANDLE(track), IN(later), COUNT(3)));
     FRAME(blendlane_blender_set_track_weights(
-        OBJECT(blender), track, ENUM(BLENDLANE_WEIGHTING_UNIFORM), IN(&half), COUNT(1)));
-    FRAME(blendlane_blender_track_input(OBJECT(blender), track, 2, OUT(input)));
+        OBJECT(blender), HANDLE(track), ENUM(BLENDLANE_WEIGHTING_UNIFORM), IN(&half), COUNT(1)));
+    FRAME(blendlane_blender_track_input(OBJECT(blender), HANDLE(track), INDEX(2), OUT(input)));
     FRAME(blendlane_blender_set_weight(blender, input, -1));
     FRAME(blendlane_blender_evaluate(blender, out, 3));
     CHECK(out[0] == 2 && out[1] == 4 && out[2] == -3);
 
     REFUSED(blendlane_blender_track_input(blender, track, 3, &input), OUT_OF_RANGE, "`index` is 3");
-    SETUP(blendlane_blender_remove_track(OBJECT(blender), track));
+    SETUP(blendlane_blender_remove_track(OBJECT(blender), HANDLE(track)));
     REFUSED(blendlane_blender_set_track_values(blender, track, later, 3), BAD_HANDLE, "`track`");
 }
 
@@ -89,7 +89,7 @@ void test_blender(void) {
     SETUP(blendlane_blender_allocate(OBJECT(blender), IN(initial), OUT(channels), 3));
     size_t number = 9;
     for (size_t i = 0; i < 3; i++) {
-        FRAME(blendlane_blender_channel_index(OBJECT(blender), channels[i], OUT(number)));
+        FRAME(blendlane_blender_channel_index(OBJECT(blender), HANDLE(channels[i]), OUT(number)));
         CHECK(number == i);
     }
     REFUSED(blendlane_blender_channel_index(other, channels[0], &number), BAD_HANDLE,
@@ -97,7 +97,7 @@ void test_blender(void) {
     test_inputs(blender, channels[1]);
     test_tracks(blender, channels);
 
-    SETUP(blendlane_blender_release(OBJECT(blender), channels[2]));
+    SETUP(blendlane_blender_release(OBJECT(blender), HANDLE(channels[2])));
     REFUSED(blendlane_blender_channel_index(blender, channels[2], &number), BAD_HANDLE, "released");
     SETUP(blendlane_blender_compact(OBJECT(blender)));
     FRAME(blendlane_blender_channel_count(OBJECT(blender), OUT(number)));

@@ -34,8 +34,8 @@ static void test_accumulator(void) {
     REFUSED(blendlane_accumulator_set_threshold(acc, -1), BAD_VALUE, "`threshold` is -1.0");
     FRAME(blendlane_accumulator_set_threshold(OBJECT(acc), 0.1f));
     FRAME(blendlane_accumulator_add(acc, modes[0], both, values, 1, UNIFORM, weights, COUNT(1)));
-    FRAME(blendlane_accumulator_add(acc, modes[2], second, values, 1, PER_BATCH, weights,
-                                    COUNT(1)));
+    FRAME(
+        blendlane_accumulator_add(acc, modes[2], second, values, 1, PER_BATCH, weights, COUNT(1)));
     const uint16_t picked[] = {1, 0, 1};
     float gathered[3] = {0};
     FRAME(blendlane_accumulator_combine_gather(OBJECT(acc), IN(initial), COUNT(2), IN(picked),
@@ -61,6 +61,37 @@ static void test_accumulator(void) {
 
     blendlane_accumulator_destroy(acc);
     blendlane_accumulator_destroy(NULL);
+}
+
+// `plan` has the batches of `test_plan`, and gives `expected` for these arrays.
+static void test_packed_and_shared(const BlendlanePlan *plan, const float *values,
+                                   const float *weights, const float *initial,
+                                   const float *expected) {
+    BlendlanePlan *packed = NULL, *doubles = NULL;
+    BlendlaneScratch *scratch = NULL;
+    float out[2] = {0};
+    SETUP(blendlane_scratch_create(OBJECT(plan), OUT(scratch)));
+    FRAME(blendlane_plan_run_shared(OBJECT(plan), OBJECT(scratch), IN(values), COUNT(3),
+                                    ENUM(PER_BATCH), IN(weights), COUNT(2), OBJECT(initial),
+                                    OUT(out), COUNT(2)));
+    CHECK(out[0] == expected[0] && out[1] == expected[1]);
+
+    uint32_t inputs[3] = {0};
+    uint16_t channels[2] = {0};
+    SETUP(blendlane_plan_create_packed(OBJECT(plan), OUT(inputs), COUNT(3), OUT(channels), COUNT(2),
+                                       OUT(packed)));
+    const float moved[] = {values[inputs[0]], values[inputs[1]], values[inputs[2]]};
+    float in_out[] = {initial[channels[0]], initial[channels[1]]};
+    SETUP(blendlane_plan_run_shared(packed, scratch, moved, 3, PER_BATCH, weights, 2, in_out,
+                                    in_out, 2));
+    CHECK(in_out[0] == expected[channels[0]] && in_out[1] == expected[channels[1]]);
+
+    SETUP(blendlane_plan_create(BLENDLANE_KIND_F64, 0, NULL, 0, &doubles));
+    REFUSED(blendlane_plan_run_shared(doubles, scratch, NULL, 0, UNIFORM, &one, 1, NULL, NULL, 0),
+            BAD_VALUE, "`scratch` is of another kind than `plan`");
+    blendlane_scratch_destroy(scratch);
+    blendlane_plan_destroy(packed);
+    blendlane_plan_destroy(doubles);
 }
 
 static void test_plan(void) {
@@ -101,6 +132,7 @@ static void test_plan(void) {
     SAME_BITS(in_out[1], expected);
     REFUSED(blendlane_plan_run_batches(fast, batches, 2, PER_BATCH, weights, 2, initial, out, 2),
             UNSUPPORTED, "a reordered plan");
+    test_packed_and_shared(plan, values, weights, initial, expected);
     blendlane_plan_destroy(plan);
     blendlane_plan_destroy(fast);
 }
@@ -131,12 +163,12 @@ static void blend_pair(BlendlaneKind kind, size_t size, const void *values, void
             REFUSED(blendlane_plan_set_backend(plan, backend), UNSUPPORTED, "this CPU cannot run");
             continue;
         }
-        double results[3][2] = {{0}};
+        double results[3][5] = {{0}};
         FRAME(blendlane_accumulator_set_backend(acc, backend));
         SETUP(blendlane_plan_set_backend(plan, backend));
         FRAME(blendlane_blender_set_backend(blender, backend));
-        FRAME(blendlane_accumulator_add(acc, batch.mode, channels, values, 2, PER_INPUT, weights,
-                                        2));
+        FRAME(
+            blendlane_accumulator_add(acc, batch.mode, channels, values, 2, PER_INPUT, weights, 2));
         FRAME(blendlane_accumulator_combine(acc, values, results[0], 1));
         FRAME(blendlane_plan_run(plan, values, 2, PER_INPUT, weights, 2, values, results[1], 1));
         FRAME(blendlane_blender_evaluate(blender, results[2], 1));
@@ -168,6 +200,10 @@ static void test_kinds(void) {
     NEAR(cos(angle), 1);
     blend_pair(BLENDLANE_KIND_DISCRETE, sizeof id, (uint32_t[]){1, 9}, &id);
     CHECK(id == 9);
+    BlendlaneTransform place;
+    blend_pair(BLENDLANE_KIND_TRANSFORM, sizeof place,
+               (BlendlaneTransform[]){at(6, 0, 0), at(2, 0, 0)}, &place);
+    CHECK(place.translation[0] == 3 && place.rotation[3] == 1);
 
     BlendlanePlan *plan = NULL;
     const BlendlaneBatch additive = {BLENDLANE_MODE_ADDITIVE, both, 2};

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-typedef enum { OBJECT_ROLE, INPUT_ROLE, OUTPUT_ROLE, ENUM_ROLE, COUNT_ROLE } Role;
+typedef enum { OBJECT_ROLE, INPUT_ROLE, OUTPUT_ROLE, ENUM_ROLE, COUNT_ROLE, INDEX_ROLE } Role;
 
 // Tried null and misaligned.
 #define OBJECT(pointer) marked_pointer(OBJECT_ROLE, (pointer), 4, 0)
@@ -20,6 +20,10 @@ typedef enum { OBJECT_ROLE, INPUT_ROLE, OUTPUT_ROLE, ENUM_ROLE, COUNT_ROLE } Rol
 #define ENUM(value) ((uint32_t)marked_number(ENUM_ROLE, (value)))
 // Tried one short.
 #define COUNT(count) marked_number(COUNT_ROLE, (count))
+// Tried far out of range.
+#define INDEX(index) marked_number(INDEX_ROLE, (index))
+// Tried as all zeros, and as all ones.
+#define HANDLE(handle) (*(const __typeof__(handle) *)marked_handle(&(handle)))
 
 #define SWEEP(call, may_allocate)                                                                  \
     for (begin_sweep(__FILE__, __LINE__, (may_allocate)); judge_and_go_on(call);) {                \
@@ -36,6 +40,7 @@ typedef enum { OBJECT_ROLE, INPUT_ROLE, OUTPUT_ROLE, ENUM_ROLE, COUNT_ROLE } Rol
 
 void *marked_pointer(Role role, const void *pointer, size_t alignment, size_t size);
 size_t marked_number(Role role, size_t number);
+const void *marked_handle(const void *handle);
 void begin_sweep(const char *file, int line, bool may_allocate);
 bool judge_and_go_on(BlendlaneStatus status);
 void check(const char *file, int line, bool holds, const char *what);
@@ -48,13 +53,23 @@ static inline BlendlaneTransform at(float x, float y, float z) {
     return (BlendlaneTransform){{x, y, z}, {0, 0, 0, 1}, {1, 1, 1}};
 }
 
+static inline bool is_named(BlendlaneName name, const char *text) {
+    return name.count == strlen(text) && memcmp(name.bytes, text, name.count) == 0;
+}
+
 // Hips at height 1, with a left and a right leg at x = 1 and x = -1.
 BlendlaneSkeleton *make_skeleton(void);
+// One second, in which the hips go from z = 1 to z = 3 and a curve from 0 to 1.
+BlendlaneClip *make_clip(void);
 
+void start_hook(void);
+void finish_hook(void);
 void test_channels(void);
 void test_blender(void);
+void test_timeline(void);
 void test_poses(void);
 void test_character(void);
+void test_animator(const char *pack_path);
 void test_sync(void);
 void test_csv(void);
 

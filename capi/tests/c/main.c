@@ -101,8 +101,22 @@ size_t marked_number(Role role, size_t number) {
         expect(BLENDLANE_STATUS_UNKNOWN_ENUM, "Blendlane");
         return 99;
     }
+    if (role == INDEX_ROLE) {
+        expect(BLENDLANE_STATUS_OUT_OF_RANGE, "1000000");
+        return 1000000;
+    }
     expect(BLENDLANE_STATUS_WRONG_LENGTH, ", but ");
     return number - 1;
+}
+
+const void *marked_handle(const void *handle) {
+    static const uint64_t spoiled[2][2] = {{0, 0}, {UINT64_MAX, UINT64_MAX}};
+    const int way = next_way();
+    if (way == -1) {
+        return handle;
+    }
+    expect(BLENDLANE_STATUS_BAD_HANDLE, "`");
+    return spoiled[way % 2];
 }
 
 bool judge_and_go_on(BlendlaneStatus status) {
@@ -137,14 +151,22 @@ static void test_library(void) {
     CHECK(!blendlane_backend_is_available(99));
 }
 
-int main(void) {
+// Arguments: the pack of the built-in walk and run, and `hooked` to set an allocator.
+int main(int count, char **arguments) {
+    const bool hooked = count > 2;
     test_library();
+    if (hooked) {
+        start_hook();
+    }
     test_channels();
     test_blender();
+    test_timeline();
     test_poses();
     test_character();
+    test_animator(arguments[1]);
     test_sync();
     test_csv();
+    finish_hook();
     // If it saw none, the checks that a frame does not allocate could not have failed.
     CHECK(allocations > 0);
     printf("%zu failures, %zu bad calls tried, on %s\n", failures, refusals,

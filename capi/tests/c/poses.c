@@ -98,8 +98,8 @@ static void test_sign_rules(void) {
     const BlendlaneLayer layers[] = {{0, 0.5f, a, NULL, JOINTS}, {0, 0.5f, b, NULL, JOINTS}};
     FRAME(blendlane_pose_blend(DEFAULTS, layers, 2, rest, out, JOINTS));
     NEAR(out[0].rotation[3][0], 0);
-    FRAME(blendlane_pose_blend(SETTINGS(1, BLENDLANE_SIGN_RULE_REST), layers, 2, rest, out,
-                               JOINTS));
+    FRAME(
+        blendlane_pose_blend(SETTINGS(1, BLENDLANE_SIGN_RULE_REST), layers, 2, rest, out, JOINTS));
     NEAR(fabs(out[0].rotation[3][0]), 1);
 }
 

@@ -20,6 +20,9 @@ static void test_track(void) {
     CHECK(step.crossing_count == 2000000000 && crossings[0] == 0 && crossings[2] == 9);
     FRAME(blendlane_sync_track_step(track, 0.5, 1, NULL, 0, &step));
     CHECK(step.crossing_count == 2);
+
+    FRAME(blendlane_sync_track_step_once(OBJECT(track), 0.5, 1, OUT(crossings), 3, OUT(step)));
+    CHECK(step.end == 1 && step.crossing_count == 1 && crossings[0] == 0);
     blendlane_sync_track_destroy(track);
 }
 
@@ -42,26 +45,46 @@ static void test_group(uint64_t left, uint64_t right) {
     double times[3] = {0};
     FRAME(blendlane_sync_group_follows_marks(OBJECT(group), &follows));
     FRAME(blendlane_sync_group_step(OBJECT(group), 0.5));
-    FRAME(blendlane_sync_group_time(OBJECT(group), run, OUT(times[0])));
+    FRAME(blendlane_sync_group_time(OBJECT(group), HANDLE(run), OUT(times[0])));
     FRAME(blendlane_sync_group_time(group, walk, &times[1]));
     FRAME(blendlane_sync_group_time(group, mirrored, &times[2]));
     CHECK(follows && times[0] == 0.5 && times[1] == 0.25 && times[2] == 1);
-    FRAME(blendlane_sync_group_unwrapped_time(OBJECT(group), run, OUT(times[1])));
+    FRAME(blendlane_sync_group_unwrapped_time(OBJECT(group), HANDLE(run), OUT(times[1])));
     CHECK(times[1] == 0.5);
 
     // With all the weight, the walk plays at its own speed.
     size_t crossing = 9;
     BlendlaneSyncStep step = {0};
-    FRAME(blendlane_sync_group_set_weight(OBJECT(group), run, 0));
+    FRAME(blendlane_sync_group_set_weight(OBJECT(group), HANDLE(run), 0));
     FRAME(blendlane_sync_group_set_weight(group, walk, 1));
-    FRAME(blendlane_sync_group_seek(OBJECT(group), walk, 0.75));
+    FRAME(blendlane_sync_group_seek(OBJECT(group), HANDLE(walk), 0.75));
     FRAME(blendlane_sync_group_step(group, 0.5));
-    FRAME(blendlane_sync_group_last_step(OBJECT(group), walk, OUT(crossing), 1, OUT(step)));
+    FRAME(blendlane_sync_group_last_step(OBJECT(group), HANDLE(walk), OUT(crossing), 1, OUT(step)));
     NEAR(step.end, 1.25);
     CHECK(step.crossing_count == 1 && crossing == 1);
 
+    BlendlaneSyncGroup *saved = NULL;
+    SETUP(blendlane_sync_group_create(&saved));
+    SETUP(blendlane_sync_group_copy_from(OBJECT(saved), OBJECT(group)));
+    FRAME(blendlane_sync_group_step(group, 0.5));
+    FRAME(blendlane_sync_group_copy_from(group, saved));
+    FRAME(blendlane_sync_group_time(group, walk, &times[0]));
+    CHECK(times[0] == step.end);
+
+    char bytes[400] = {0};
+    size_t size = 0, written = 0;
+    SETUP(blendlane_sync_group_to_bytes(saved, NULL, 0, &size));
+    SETUP(blendlane_sync_group_to_bytes(OBJECT(saved), bytes, COUNT(size), OUT(written)));
+    REFUSED(blendlane_sync_group_to_bytes(saved, NULL, size, &written), BAD_POINTER, "`bytes`");
+    FRAME(blendlane_sync_group_step(group, 0.5));
+    REFUSED(blendlane_sync_group_restore(group, bytes, size - 1), BAD_DATA, "length");
+    FRAME(blendlane_sync_group_restore(OBJECT(group), IN(bytes), written));
+    FRAME(blendlane_sync_group_time(group, walk, &times[1]));
+    CHECK(times[1] == step.end);
+    blendlane_sync_group_destroy(saved);
+
     REFUSED(blendlane_sync_group_step(group, INFINITY), BAD_VALUE, "`seconds` is inf");
-    SETUP(blendlane_sync_group_leave(OBJECT(group), run));
+    SETUP(blendlane_sync_group_leave(OBJECT(group), HANDLE(run)));
     REFUSED(blendlane_sync_group_time(group, run, times), BAD_HANDLE, "`clip`");
     blendlane_sync_group_destroy(group);
 }

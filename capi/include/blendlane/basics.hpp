@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+// Statuses, views and ownership. Include blendlane.hpp instead.
+#ifndef BLENDLANE_BASICS_HPP
+#define BLENDLANE_BASICS_HPP
+
+#include <cstring>
+#include <initializer_list>
+#include <iterator>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+#include "../blendlane.h"
+
+namespace blendlane {
+
+enum class Code : BlendlaneStatus {
+    Ok = BLENDLANE_STATUS_OK,
+    BadPointer = BLENDLANE_STATUS_BAD_POINTER,
+    Overlap = BLENDLANE_STATUS_OVERLAP,
+    UnknownEnum = BLENDLANE_STATUS_UNKNOWN_ENUM,
+    WrongLength = BLENDLANE_STATUS_WRONG_LENGTH,
+    OutOfRange = BLENDLANE_STATUS_OUT_OF_RANGE,
+    BadValue = BLENDLANE_STATUS_BAD_VALUE,
+    TooMany = BLENDLANE_STATUS_TOO_MANY,
+    BadHandle = BLENDLANE_STATUS_BAD_HANDLE,
+    Unsupported = BLENDLANE_STATUS_UNSUPPORTED,
+    NoSolution = BLENDLANE_STATUS_NO_SOLUTION,
+    Io = BLENDLANE_STATUS_IO,
+    Internal = BLENDLANE_STATUS_INTERNAL,
+    BadData = BLENDLANE_STATUS_BAD_DATA,
+    NotFound = BLENDLANE_STATUS_NOT_FOUND,
+};
+
+/// How a call went.
+class [[nodiscard]] Status {
+  public:
+    Status(BlendlaneStatus code, const char *message = nullptr) : code_(code), message_(message) {}
+    bool ok() const { return code_ == BLENDLANE_STATUS_OK; }
+    Code code() const { return Code(code_); }
+    /// Why it failed. Read it before this thread's next failure.
+    const char *message() const { return ok() ? "" : message_ ? message_ : blendlane_last_error(); }
+
+  private:
+    BlendlaneStatus code_;
+    const char *message_;
+};
+
+/// A pointer and a count. It views an array, or anything with `data()` and `size()`.
+template <class T> class Span {
+    template <class Item>
+    using IfViews = std::enable_if_t<std::is_convertible_v<Item (*)[], T (*)[]>>;
+
+  public:
+    constexpr Span() = default;
+    template <class Item, class = IfViews<Item>>
+    constexpr Span(Item *data, size_t size) : data_(data), size_(size) {}
+    template <class Items,
+              class = IfViews<std::remove_pointer_t<decltype(std::data(std::declval<Items &>()))>>>
+    constexpr Span(Items &&items) : data_(std::data(items)), size_(std::size(items)) {}
+    /// A list in braces lasts only until the end of the statement that has it.
+    template <class Item = T, class = std::enable_if_t<std::is_const_v<Item>>>
+    constexpr Span(std::initializer_list<std::remove_const_t<T>> items)
+        : data_(std::data(items)), size_(items.size()) {}
+
+    constexpr T *data() const { return data_; }
+    constexpr size_t size() const { return size_; }
+
+  private:
+    T *data_ = nullptr;
+    size_t size_ = 0;
+};
+
+enum class Backend : BlendlaneBackend {
+    Best = BLENDLANE_BACKEND_BEST,
+    Scalar = BLENDLANE_BACKEND_SCALAR,
+    Portable = BLENDLANE_BACKEND_PORTABLE,
+    Avx2 = BLENDLANE_BACKEND_AVX2,
+    Avx512 = BLENDLANE_BACKEND_AVX512,
+};
+
+enum class Mode : BlendlaneMode {
+    Absolute = BLENDLANE_MODE_ABSOLUTE,
+    Relative = BLENDLANE_MODE_RELATIVE,
+    Override = BLENDLANE_MODE_OVERRIDE,
+    Additive = BLENDLANE_MODE_ADDITIVE,
+};
+
+using Transform = BlendlaneTransform;
+using Name = BlendlaneName;
+inline constexpr Transform identity = BLENDLANE_TRANSFORM_IDENTITY;
+
+namespace detail {
+
+template <class Enum> constexpr uint32_t number(Enum value) { return static_cast<uint32_t>(value); }
+
+/// A typed struct, or an array of them, as the C struct `T::Raw` whose layout it repeats. Only the
+/// library reads through the result, so the compiler's rules on aliasing do not come into it.
+template <class T> auto *raw(T *typed) {
+    using Raw = std::conditional_t<std::is_const_v<T>, const typename T::Raw, typename T::Raw>;
+    static_assert(std::is_standard_layout_v<T> && sizeof(T) == sizeof(Raw));
+    static_assert(alignof(T) == alignof(Raw));
+    return reinterpret_cast<Raw *>(typed);
+}
+
+/// The same, for a struct that C takes by value.
+template <class T> typename T::Raw raw_copy(const T &typed) {
+    typename T::Raw copy;
+    std::memcpy(&copy, raw(&typed), sizeof copy);
+    return copy;
+}
+
+/// The refusal of two views whose lengths differ, where C takes one count for both.
+#define BLENDLANE_SAME_SIZE(first, second)                                                         \
+    if ((first).size() != (second).size())                                                         \
+    return Status(BLENDLANE_STATUS_WRONG_LENGTH, "`" #first "` and `" #second "` differ in "       \
+                                                                              "length")
+
+/// Owns a C object, or borrows one from a pack. A borrowed one refuses every call that changes it.
+template <class Raw, void (*destroy)(Raw *)> class Object {
+  public:
+    Object() = default;
+    Object(Object &&other) noexcept { swap(other); }
+    Object &operator=(Object &&other) noexcept {
+        Object(std::move(other)).swap(*this);
+        return *this;
+    }
+    ~Object() { destroy(owned_); }
+
+    explicit operator bool() const { return view_ != nullptr; }
+    /// The C object, for the calls that take it as `const`.
+    const Raw *get() const { return view_; }
+    /// The C object, or null if it is borrowed.
+    Raw *get_mut() { return owned_; }
+
+    /// Takes over an object that C made.
+    void adopt(Raw *object) {
+        destroy(std::exchange(owned_, object));
+        view_ = object;
+    }
+    /// Views an object that something else owns.
+    void borrow(const Raw *object) {
+        adopt(nullptr);
+        view_ = object;
+    }
+    /// Adopts what the C function `make` writes to its last argument, if it succeeds.
+    template <class Make, class... Arguments> Status adopt_from(Make make, Arguments... arguments) {
+        Raw *made = nullptr;
+        const Status status = make(arguments..., &made);
+        if (status.ok()) {
+            adopt(made);
+        }
+        return status;
+    }
+
+  private:
+    void swap(Object &other) {
+        std::swap(view_, other.view_);
+        std::swap(owned_, other.owned_);
+    }
+
+    const Raw *view_ = nullptr;
+    Raw *owned_ = nullptr;
+};
+
+} // namespace detail
+
+inline std::string_view text(Name name) { return {name.bytes, name.count}; }
+inline const char *version() { return blendlane_version(); }
+inline const char *name(Backend backend) { return blendlane_backend_name(detail::number(backend)); }
+inline bool is_available(Backend backend) {
+    return blendlane_backend_is_available(detail::number(backend));
+}
+inline Status set_allocator(BlendlaneAllocateFn allocate, BlendlaneDeallocateFn deallocate,
+                            void *user = nullptr) {
+    return blendlane_set_allocator(allocate, deallocate, user);
+}
+
+} // namespace blendlane
+
+#endif

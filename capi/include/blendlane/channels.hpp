@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: MIT OR Apache-2.0
+// Accumulators, plans, blenders and easing. Include blendlane.hpp instead.
+#ifndef BLENDLANE_CHANNELS_HPP
+#define BLENDLANE_CHANNELS_HPP
+
+#include "basics.hpp"
+
+namespace blendlane {
+
+// Channels hold `float`, `double`, `int32_t`, `Transform` or one of these three.
+struct Rotation {
+    float x = 0, y = 0, z = 0, w = 1;
+};
+struct Angle {
+    float radians = 0;
+};
+struct Discrete {
+    uint32_t id = 0;
+};
+
+namespace detail {
+
+template <class T> constexpr BlendlaneKind kind() {
+    if constexpr (std::is_same_v<T, float>) return BLENDLANE_KIND_F32;
+    else if constexpr (std::is_same_v<T, double>) return BLENDLANE_KIND_F64;
+    else if constexpr (std::is_same_v<T, int32_t>) return BLENDLANE_KIND_I32;
+    else if constexpr (std::is_same_v<T, Rotation>) return BLENDLANE_KIND_ROTATION;
+    else if constexpr (std::is_same_v<T, Angle>) return BLENDLANE_KIND_ANGLE;
+    else if constexpr (std::is_same_v<T, Discrete>) return BLENDLANE_KIND_DISCRETE;
+    else {
+        static_assert(std::is_same_v<T, Transform>, "channels cannot hold this type");
+        return BLENDLANE_KIND_TRANSFORM;
+    }
+}
+
+} // namespace detail
+
+class Weights {
+  public:
+    static Weights uniform(float weight) { return {BLENDLANE_WEIGHTING_UNIFORM, {}, weight}; }
+    static Weights per_batch(Span<const float> all) {
+        return {BLENDLANE_WEIGHTING_PER_BATCH, all, 0};
+    }
+    static Weights per_input(Span<const float> all) {
+        return {BLENDLANE_WEIGHTING_PER_INPUT, all, 0};
+    }
+
+    BlendlaneWeighting form() const { return form_; }
+    const float *data() const { return form_ == BLENDLANE_WEIGHTING_UNIFORM ? &one_ : all_.data(); }
+    size_t size() const { return form_ == BLENDLANE_WEIGHTING_UNIFORM ? 1 : all_.size(); }
+
+  private:
+    Weights(BlendlaneWeighting form, Span<const float> all, float one)
+        : form_(form), one_(one), all_(all) {}
+
+    BlendlaneWeighting form_;
+    float one_;
+    Span<const float> all_;
+};
+
+template <class T>
+class Accumulator : public detail::Object<BlendlaneAccumulator, blendlane_accumulator_destroy> {
+  public:
+    Status create(size_t channel_count) {
+        return adopt_from(blendlane_accumulator_create, detail::kind<T>(), channel_count);
+    }
+    Status set_threshold(float value) {
+        return blendlane_accumulator_set_threshold(get_mut(), value);
+    }
+    Status set_backend(Backend backend) {
+        return blendlane_accumulator_set_backend(get_mut(), detail::number(backend));
+    }
+    Status add(Mode mode, Span<const uint16_t> channels, Span<const T> values, Weights weights) {
+        BLENDLANE_SAME_SIZE(channels, values);
+        return blendlane_accumulator_add(get_mut(), detail::number(mode), channels.data(),
+                                         values.data(), values.size(), weights.form(),
+                                         weights.data(), weights.size());
+    }
+    Status combine(Span<const T> initial, Span<T> out) {
+        BLENDLANE_SAME_SIZE(initial, out);
+        return blendlane_accumulator_combine(get_mut(), initial.data(), out.data(), out.size());
+    }
+    Status combine_gather(Span<const T> initial, Span<const uint16_t> channels, Span<T> out) {
+        BLENDLANE_SAME_SIZE(channels, out);
+        return blendlane_accumulator_combine_gather(get_mut(), initial.data(), initial.size(),
+                                                    channels.data(), out.data(), out.size());
+    }
+    Status clear() { return blendlane_accumulator_clear(get_mut()); }
+};
+
+struct Batch {
+    using Raw = BlendlaneBatch;
+    Mode mode = Mode::Absolute;
+    Span<const uint16_t> channels;
+};
+
+/// `Plan::create_scratch` fills it.
+template <class T>
+class Scratch : public detail::Object<BlendlaneScratch, blendlane_scratch_destroy> {};
+
+template <class T> class Plan : public detail::Object<BlendlanePlan, blendlane_plan_destroy> {
+  public:
+    Status create(size_t channel_count, Span<const Batch> batches) {
+        return adopt_from(blendlane_plan_create, detail::kind<T>(), channel_count,
+                          detail::raw(batches.data()), batches.size());
+    }
+    Status create_reordered(Span<uint32_t> order, Plan &out) const {
+        return out.adopt_from(blendlane_plan_create_reordered, get(), order.data(), order.size());
+    }
+    Status create_packed(Span<uint32_t> inputs, Span<uint16_t> channels, Plan &out) const {
+        return out.adopt_from(blendlane_plan_create_packed, get(), inputs.data(), inputs.size(),
+                              channels.data(), channels.size());
+    }
+    Status create_scratch(Scratch<T> &out) const {
+        return out.adopt_from(blendlane_scratch_create, get());
+    }
+    Status set_threshold(float value) { return blendlane_plan_set_threshold(get_mut(), value); }
+    Status set_backend(Backend backend) {
+        return blendlane_plan_set_backend(get_mut(), detail::number(backend));
+    }
+    Status run(Span<const T> values, Weights weights, Span<const T> initial, Span<T> out) {
+        BLENDLANE_SAME_SIZE(initial, out);
+        return blendlane_plan_run(get_mut(), values.data(), values.size(), weights.form(),
+                                  weights.data(), weights.size(), initial.data(), out.data(),
+                                  out.size());
+    }
+    Status run_batches(Span<const Span<const T>> batches, Weights weights, Span<const T> initial,
+                       Span<T> out) {
+        static_assert(sizeof(Span<const T>) == sizeof(BlendlaneBatchValues));
+        BLENDLANE_SAME_SIZE(initial, out);
+        return blendlane_plan_run_batches(
+            get_mut(), reinterpret_cast<const BlendlaneBatchValues *>(batches.data()),
+            batches.size(), weights.form(), weights.data(), weights.size(), initial.data(),
+            out.data(), out.size());
+    }
+    Status run_shared(Scratch<T> &scratch, Span<const T> values, Weights weights,
+                      Span<const T> initial, Span<T> out) const {
+        BLENDLANE_SAME_SIZE(initial, out);
+        return blendlane_plan_run_shared(get(), scratch.get_mut(), values.data(), values.size(),
+                                         weights.form(), weights.data(), weights.size(),
+                                         initial.data(), out.data(), out.size());
+    }
+};
+
+using Channel = BlendlaneChannel;
+using Input = BlendlaneInput;
+using Track = BlendlaneTrack;
+
+template <class T>
+class Blender : public detail::Object<BlendlaneBlender, blendlane_blender_destroy> {
+  public:
+    Status create() { return adopt_from(blendlane_blender_create, detail::kind<T>()); }
+    Status copy_from(const Blender &source) {
+        return blendlane_blender_copy_from(get_mut(), source.get());
+    }
+    Status set_threshold(float value) { return blendlane_blender_set_threshold(get_mut(), value); }
+    Status set_backend(Backend backend) {
+        return blendlane_blender_set_backend(get_mut(), detail::number(backend));
+    }
+    Status evaluate(Span<T> out) {
+        return blendlane_blender_evaluate(get_mut(), out.data(), out.size());
+    }
+    Status has_work(bool &out) const { return blendlane_blender_has_work(get(), &out); }
+    Status compact() { return blendlane_blender_compact(get_mut()); }
+
+    Status allocate(Span<const T> initial, Span<Channel> out) {
+        BLENDLANE_SAME_SIZE(initial, out);
+        return blendlane_blender_allocate(get_mut(), initial.data(), out.data(), out.size());
+    }
+    Status release(Channel channel) { return blendlane_blender_release(get_mut(), channel); }
+    Status channel_count(size_t &out) const { return blendlane_blender_channel_count(get(), &out); }
+    Status channel_index(Channel channel, size_t &out) const {
+        return blendlane_blender_channel_index(get(), channel, &out);
+    }
+    Status initial(Channel channel, T &out) const {
+        return blendlane_blender_initial(get(), channel, &out);
+    }
+    Status set_initial(Channel channel, const T &initial) {
+        return blendlane_blender_set_initial(get_mut(), channel, &initial);
+    }
+
+    Status add(Mode mode, Channel channel, const T &value, float weight, Input &out) {
+        return blendlane_blender_add(get_mut(), detail::number(mode), channel, &value, weight,
+                                     &out);
+    }
+    Status remove(Input input) { return blendlane_blender_remove(get_mut(), input); }
+    Status value(Input input, T &out) const { return blendlane_blender_value(get(), input, &out); }
+    Status set_value(Input input, const T &value) {
+        return blendlane_blender_set_value(get_mut(), input, &value);
+    }
+    Status weight(Input input, float &out) const {
+        return blendlane_blender_weight(get(), input, &out);
+    }
+    Status set_weight(Input input, float weight) {
+        return blendlane_blender_set_weight(get_mut(), input, weight);
+    }
+    Status level(Input input, int32_t &out) const {
+        return blendlane_blender_level(get(), input, &out);
+    }
+    Status set_level(Input input, int32_t level) {
+        return blendlane_blender_set_level(get_mut(), input, level);
+    }
+    /// It stands for `blendlane_blender_solve` too.
+    Status solve(Input input, T target, T &out) const {
+        return blendlane_blender_solve_any(get(), input, &target, &out);
+    }
+
+    Status add_track(Mode mode, Span<const Channel> channels, Span<const T> values, Weights weights,
+                     Track &out) {
+        BLENDLANE_SAME_SIZE(channels, values);
+        return blendlane_blender_add_track(get_mut(), detail::number(mode), channels.data(),
+                                           values.data(), values.size(), weights.form(),
+                                           weights.data(), weights.size(), &out);
+    }
+    Status remove_track(Track track) { return blendlane_blender_remove_track(get_mut(), track); }
+    Status track_input(Track track, size_t index, Input &out) const {
+        return blendlane_blender_track_input(get(), track, index, &out);
+    }
+    Status set_track_values(Track track, Span<const T> values) {
+        return blendlane_blender_set_track_values(get_mut(), track, values.data(), values.size());
+    }
+    Status set_track_weights(Track track, Weights weights) {
+        return blendlane_blender_set_track_weights(get_mut(), track, weights.form(), weights.data(),
+                                                   weights.size());
+    }
+    Status set_track_level(Track track, int32_t level) {
+        return blendlane_blender_set_track_level(get_mut(), track, level);
+    }
+    Status write_tracks(Span<const Track> tracks, Span<const T> values) {
+        return blendlane_blender_write_tracks(get_mut(), tracks.data(), tracks.size(),
+                                              values.data(), values.size());
+    }
+};
+
+enum class Ease : BlendlaneEase {
+    Linear = BLENDLANE_EASE_LINEAR,
+    Smoothstep = BLENDLANE_EASE_SMOOTHSTEP,
+    SineIn = BLENDLANE_EASE_SINE_IN,
+    SineOut = BLENDLANE_EASE_SINE_OUT,
+    SineInOut = BLENDLANE_EASE_SINE_IN_OUT,
+    QuadraticIn = BLENDLANE_EASE_QUADRATIC_IN,
+    QuadraticOut = BLENDLANE_EASE_QUADRATIC_OUT,
+    QuadraticInOut = BLENDLANE_EASE_QUADRATIC_IN_OUT,
+    CubicIn = BLENDLANE_EASE_CUBIC_IN,
+    CubicOut = BLENDLANE_EASE_CUBIC_OUT,
+    CubicInOut = BLENDLANE_EASE_CUBIC_IN_OUT,
+    QuarticIn = BLENDLANE_EASE_QUARTIC_IN,
+    QuarticOut = BLENDLANE_EASE_QUARTIC_OUT,
+    QuarticInOut = BLENDLANE_EASE_QUARTIC_IN_OUT,
+    QuinticIn = BLENDLANE_EASE_QUINTIC_IN,
+    QuinticOut = BLENDLANE_EASE_QUINTIC_OUT,
+    QuinticInOut = BLENDLANE_EASE_QUINTIC_IN_OUT,
+    ExponentialIn = BLENDLANE_EASE_EXPONENTIAL_IN,
+    ExponentialOut = BLENDLANE_EASE_EXPONENTIAL_OUT,
+    ExponentialInOut = BLENDLANE_EASE_EXPONENTIAL_IN_OUT,
+    CircularIn = BLENDLANE_EASE_CIRCULAR_IN,
+    CircularOut = BLENDLANE_EASE_CIRCULAR_OUT,
+    CircularInOut = BLENDLANE_EASE_CIRCULAR_IN_OUT,
+};
+
+inline Status ease_at(Ease ease, float t, float &out) {
+    return blendlane_ease_at(detail::number(ease), t, &out);
+}
+
+struct Section {
+    using Raw = BlendlaneSection;
+    double start = 0, end = 0, fade_in = 0, fade_out = 0;
+    Ease ease_in = Ease::Linear, ease_out = Ease::Linear;
+
+    Status weight(double time, float &out) const {
+        return blendlane_section_weight(detail::raw(this), time, &out);
+    }
+};
+
+} // namespace blendlane
+
+#endif

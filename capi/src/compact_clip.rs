@@ -1,0 +1,83 @@
+//! Clips in about a fifth of the memory.
+
+use blendlane::pose::CompactClip;
+
+use crate::args::entry;
+use crate::clip::{BlendlaneClip, BlendlaneClipInfo, BlendlaneWrap, info};
+use crate::library::BlendlaneBackend;
+use crate::pose::BlendlanePoseBlock;
+use crate::skeleton::BlendlaneSkeleton;
+use crate::status::BlendlaneStatus;
+
+/// A clip to ship: rotations take 16 bits a component, and what never changes is stored once. An
+/// animator plays it fastest.
+#[derive(Debug)]
+pub struct BlendlaneCompactClip(pub(crate) CompactClip);
+
+/// Compacts `clip`, and measures the error on `skeleton`. The result cannot be edited, so extract
+/// root motion and close the loop first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_compact_clip_create(
+    clip: *const BlendlaneClip,
+    skeleton: *const BlendlaneSkeleton,
+    out: *mut *mut BlendlaneCompactClip,
+) -> BlendlaneStatus {
+    entry!(|args| args.create(out, |args| {
+        let (clip, skeleton) = (&args.get("clip", clip)?.0, &args.get("skeleton", skeleton)?.0);
+        Ok(BlendlaneCompactClip(CompactClip::new(clip, skeleton)?))
+    }))
+}
+
+/// Frees a compact clip.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_compact_clip_destroy(clip: *mut BlendlaneCompactClip) {
+    entry!(|args| args.destroy(clip));
+}
+
+/// Chooses the back end that samples it. An animator uses its own.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_compact_clip_set_backend(
+    clip: *mut BlendlaneCompactClip,
+    backend: BlendlaneBackend,
+) -> BlendlaneStatus {
+    entry!(|args| Ok(args.get_mut("clip", clip)?.0.set_backend(backend.get()?)?))
+}
+
+/// Reads a compact clip's sizes and error.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_compact_clip_info(
+    clip: *const BlendlaneCompactClip,
+    out: *mut BlendlaneClipInfo,
+) -> BlendlaneStatus {
+    entry!(|args| args.query("clip", clip, out, |clip| Ok(info!(clip.0, clip.0.max_error().into()))))
+}
+
+/// Writes the pose at `time`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_compact_clip_sample(
+    clip: *const BlendlaneCompactClip,
+    time: f64,
+    wrap: BlendlaneWrap,
+    out: *mut BlendlanePoseBlock,
+    joint_count: usize,
+) -> BlendlaneStatus {
+    entry!(|args| {
+        let out = args.pose_mut("out", out, joint_count)?;
+        Ok(args.get("clip", clip)?.0.sample(time, wrap.get("wrap")?, out)?)
+    })
+}
+
+/// Writes the curves at `time`. They are stored exactly.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn blendlane_compact_clip_sample_curves(
+    clip: *const BlendlaneCompactClip,
+    time: f64,
+    wrap: BlendlaneWrap,
+    out: *mut f32,
+    curve_count: usize,
+) -> BlendlaneStatus {
+    entry!(|args| {
+        let out = args.write("out", out, curve_count)?;
+        Ok(args.get("clip", clip)?.0.sample_curves(time, wrap.get("wrap")?, out)?)
+    })
+}
