@@ -74,10 +74,10 @@ fn race(pack: &Pack, backend: Backend, c_backend: BlendlaneBackend) {
     animator.set_backend(backend).unwrap();
     let clips = [0, 1, 2, 3].map(|layer| pack.clips()[layer].clip());
     let mut rust = |frame| {
-        let layers: [_; 4] = std::array::from_fn(|layer| {
-            ClipLayer::new(black_box(Mode::Absolute), clips[layer], WEIGHTS[layer])
-                .at(time_of(frame, layer), Wrap::Loop)
-        });
+        let layer = |n: usize| {
+            ClipLayer::new(Mode::Absolute, clips[n], WEIGHTS[n]).at(time_of(frame, n), Wrap::Loop)
+        };
+        let layers = [layer(0), layer(1), layer(2), layer(3)];
         animator.model_matrices(&layers, black_box(&mut from_rust)).unwrap();
     };
 
@@ -102,7 +102,7 @@ fn race(pack: &Pack, backend: Backend, c_backend: BlendlaneBackend) {
     );
     let mut c = |frame| {
         let layers: [_; 4] = std::array::from_fn(|layer| BlendlaneClipLayer {
-            mode: black_box(BlendlaneMode::ABSOLUTE),
+            mode: BlendlaneMode::ABSOLUTE,
             weight: WEIGHTS[layer],
             time: time_of(frame, layer),
             wrap: BlendlaneWrap::LOOP,

@@ -126,6 +126,11 @@ typedef struct BlendlaneSyncGroup BlendlaneSyncGroup;
 /// The events of a clip. An event's index is its place in the array that made the track.
 typedef struct BlendlaneSyncTrack BlendlaneSyncTrack;
 
+/// Hides a switch of motion, in a pose and its curves, by inertialization. At the switch it records
+/// how what was shown and its velocity differ from the new motion's, and fades that offset out.
+/// Position and velocity are continuous, even at a switch that interrupts another.
+typedef struct BlendlaneTransition BlendlaneTransition;
+
 /// An instruction set. All give the same bits, and every object starts on the best.
 typedef uint32_t BlendlaneBackend;
 /// The fastest one of this CPU.
@@ -516,6 +521,31 @@ typedef struct BlendlaneSyncClipId {
     /// Opaque.
     uint64_t bits[2];
 } BlendlaneSyncClipId;
+
+/// A switch to a new motion, at the moment of the last `blendlane_transition_apply`.
+typedef struct BlendlaneSwitch {
+    /// How long the offset takes to fade out. Zero is a cut.
+    double duration;
+    /// When the nearby values are from: one frame on for a clip that starts now, or one frame back,
+    /// and so negative, for a motion that was already playing. With zero, the motion counts as still.
+    double nearby_seconds;
+    /// The new motion's pose at the switch.
+    const struct BlendlanePoseBlock *pose;
+    /// Its pose `nearby_seconds` later, which gives its velocity.
+    const struct BlendlanePoseBlock *nearby_pose;
+    /// Null, or each joint's share of the offset. One at 0 follows the new motion at once.
+    const float *mask;
+    /// The number of joints.
+    size_t joint_count;
+    /// The new motion's curves at the switch.
+    const float *curves;
+    /// Its curves `nearby_seconds` later.
+    const float *nearby_curves;
+    /// Null, or each curve's share of the offset.
+    const float *curve_mask;
+    /// The number of curves.
+    size_t curve_count;
+} BlendlaneSwitch;
 
 /// Flags to join with `|`. Zero gives positions and rotations in local space, with no time.
 typedef uint32_t BlendlaneCsvFlags;
@@ -1333,6 +1363,44 @@ BlendlaneStatus blendlane_sync_group_last_step(const struct BlendlaneSyncGroup *
 /// no pattern of events and go cycle for cycle.
 BlendlaneStatus blendlane_sync_group_follows_marks(const struct BlendlaneSyncGroup *group,
                                                    bool *out);
+
+/// Makes a transition that has shown nothing yet. Either count may be zero.
+BlendlaneStatus blendlane_transition_create(size_t joint_count,
+                                            size_t curve_count,
+                                            struct BlendlaneTransition **out);
+
+/// Frees a transition.
+void blendlane_transition_destroy(struct BlendlaneTransition *transition);
+
+/// Makes `transition` a copy of `source`, to take a snapshot or to restore one. It allocates only if
+/// the source has more joints or curves.
+BlendlaneStatus blendlane_transition_copy_from(struct BlendlaneTransition *transition,
+                                               const struct BlendlaneTransition *source);
+
+/// Chooses the back end.
+BlendlaneStatus blendlane_transition_set_backend(struct BlendlaneTransition *transition,
+                                                 BlendlaneBackend backend);
+
+/// Moves on by `seconds`, and turns the current motion's pose and curves into those to show. Call it
+/// on every frame, running or not, since a switch takes the old motion's velocity from the last two.
+/// A curve keeps its velocity at a switch, so it can overshoot.
+BlendlaneStatus blendlane_transition_apply(struct BlendlaneTransition *transition,
+                                           double seconds,
+                                           struct BlendlanePoseBlock *pose,
+                                           size_t joint_count,
+                                           float *curves,
+                                           size_t curve_count);
+
+/// Switches to a new motion. Before the first `blendlane_transition_apply`, that is a cut.
+BlendlaneStatus blendlane_transition_start(struct BlendlaneTransition *transition,
+                                           const struct BlendlaneSwitch *to);
+
+/// Whether an offset is still fading out. If not, the pose has exactly the motion's own bits.
+BlendlaneStatus blendlane_transition_is_running(const struct BlendlaneTransition *transition,
+                                                bool *out);
+
+/// Drops the offset and forgets what was shown, as after a teleport.
+BlendlaneStatus blendlane_transition_reset(struct BlendlaneTransition *transition);
 
 /// Makes a writer and starts its table. `skeleton` is null for curves alone. `joints` picks the
 /// joints to write and their order; if it is empty, all are written. `curves` names the scalar

@@ -11,6 +11,9 @@
 
 #include "blendlane/basics.hpp"
 #include "blendlane/channels.hpp"
+#include "blendlane/clips.hpp"
+#include "blendlane/csv.hpp"
+#include "blendlane/motion.hpp"
 #include "blendlane/pack.hpp"
 #include "blendlane/poses.hpp"
 #include "blendlane/sync.hpp"

@@ -308,6 +308,13 @@ pub(crate) fn out_of_range(argument: &'static str, index: usize, count: usize) -
     blendlane::Error::OutOfRange { argument, index, count }.into()
 }
 
+pub(crate) fn check_limit(what: &'static str, count: usize, limit: usize) -> Outcome {
+    if count <= limit {
+        return Ok(());
+    }
+    Err(blendlane::Error::TooMany { what, count, limit }.into())
+}
+
 pub(crate) fn check_length(argument: &'static str, expected: usize, actual: usize) -> Outcome {
     if expected == actual {
         return Ok(());

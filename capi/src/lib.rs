@@ -28,6 +28,7 @@ pub mod blend_space;
 pub mod mirror;
 pub mod root_motion;
 pub mod sync;
+pub mod transition;
 
 pub mod csv;
 pub mod pack;

@@ -2,10 +2,9 @@
 
 use std::ffi::c_char;
 
-use blendlane::Error;
 use blendlane::pose::{Axis, MAX_JOINTS, Matrix, Skeleton};
 
-use crate::args::{Name, entry, unknown};
+use crate::args::{Name, check_limit, entry, unknown};
 use crate::library::BlendlaneBackend;
 use crate::pose::{BlendlanePoseBlock, BlendlaneTransform};
 use crate::status::{BlendlaneStatus, Outcome};
@@ -88,10 +87,7 @@ pub unsafe extern "C" fn blendlane_skeleton_create(
     out: *mut *mut BlendlaneSkeleton,
 ) -> BlendlaneStatus {
     entry!(|args| args.create(out, |args| {
-        if joint_count > MAX_JOINTS {
-            let limit = MAX_JOINTS;
-            return Err(Error::TooMany { what: "joints", count: joint_count, limit }.into());
-        }
+        check_limit("joints", joint_count, MAX_JOINTS)?;
         let names = args.texts("names", names, joint_count)?;
         let parents = args.read("parents", parents, joint_count)?.iter().enumerate();
         let parents = parents.map(|(joint, &parent)| parent_of(joint, parent));

@@ -111,10 +111,11 @@ template <class T> typename T::Raw raw_copy(const T &typed) {
 }
 
 /// The refusal of two views whose lengths differ, where C takes one count for both.
-#define BLENDLANE_SAME_SIZE(first, second)                                                         \
-    if ((first).size() != (second).size())                                                         \
-    return Status(BLENDLANE_STATUS_WRONG_LENGTH, "`" #first "` and `" #second "` differ in "       \
-                                                                              "length")
+#define BLENDLANE_SAME_SIZE(a, b)                                                                  \
+    if ((a).size() != (b).size()) {                                                                \
+        return Status(BLENDLANE_STATUS_WRONG_LENGTH, "`" #a "` and `" #b "` differ in length");    \
+    }                                                                                              \
+    static_assert(true)
 
 /// Owns a C object, or borrows one from a pack. A borrowed one refuses every call that changes it.
 template <class Raw, void (*destroy)(Raw *)> class Object {

@@ -3,7 +3,7 @@
 #ifndef BLENDLANE_PACK_HPP
 #define BLENDLANE_PACK_HPP
 
-#include "poses.hpp"
+#include "motion.hpp"
 #include "sync.hpp"
 
 namespace blendlane {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
-// Poses, skeletons, clips, the animator, root motion and CSV. Include blendlane.hpp instead.
+// Poses, skeletons and mirrors. Include blendlane.hpp instead.
 #ifndef BLENDLANE_POSES_HPP
 #define BLENDLANE_POSES_HPP
 
@@ -10,14 +10,12 @@ namespace blendlane {
 using PoseBlock = BlendlanePoseBlock;
 using Matrix = BlendlaneMatrix;
 using JointPair = BlendlaneJointPair;
-using ClipInfo = BlendlaneClipInfo;
 
 enum class Axis : BlendlaneAxis {
     X = BLENDLANE_AXIS_X,
     Y = BLENDLANE_AXIS_Y,
     Z = BLENDLANE_AXIS_Z
 };
-enum class Wrap : BlendlaneWrap { Clamp = BLENDLANE_WRAP_CLAMP, Loop = BLENDLANE_WRAP_LOOP };
 enum class SignRule : BlendlaneSignRule {
     Shortest = BLENDLANE_SIGN_RULE_SHORTEST,
     Rest = BLENDLANE_SIGN_RULE_REST,
@@ -148,150 +146,6 @@ class Skeleton : public detail::Object<BlendlaneSkeleton, blendlane_skeleton_des
     }
 };
 
-class Clip : public detail::Object<BlendlaneClip, blendlane_clip_destroy> {
-  public:
-    Status create(size_t joint_count, size_t curve_count, double rate) {
-        return adopt_from(blendlane_clip_create, joint_count, curve_count, rate);
-    }
-    Status set_backend(Backend backend) {
-        return blendlane_clip_set_backend(get_mut(), detail::number(backend));
-    }
-    Status reserve(size_t frame_count) { return blendlane_clip_reserve(get_mut(), frame_count); }
-    Status push_frame(Span<const Transform> transforms, Span<const float> curves = {}) {
-        return blendlane_clip_push_frame(get_mut(), transforms.data(), transforms.size(),
-                                         curves.data(), curves.size());
-    }
-    Status frame(size_t index, Span<Transform> transforms, Span<float> curves = {}) const {
-        return blendlane_clip_frame(get(), index, transforms.data(), transforms.size(),
-                                    curves.data(), curves.size());
-    }
-    Status close_loop() { return blendlane_clip_close_loop(get_mut()); }
-    Status info(ClipInfo &out) const { return blendlane_clip_info(get(), &out); }
-    Status duration(double &out) const { return blendlane_clip_duration(get(), &out); }
-    Status sample(double time, Wrap wrap, PoseMut out) const {
-        return blendlane_clip_sample(get(), time, detail::number(wrap), out.data(), out.size());
-    }
-    Status sample_curves(double time, Wrap wrap, Span<float> out) const {
-        return blendlane_clip_sample_curves(get(), time, detail::number(wrap), out.data(),
-                                            out.size());
-    }
-};
-
-class CompactClip : public detail::Object<BlendlaneCompactClip, blendlane_compact_clip_destroy> {
-  public:
-    Status create(const Clip &clip, const Skeleton &skeleton) {
-        return adopt_from(blendlane_compact_clip_create, clip.get(), skeleton.get());
-    }
-    Status set_backend(Backend backend) {
-        return blendlane_compact_clip_set_backend(get_mut(), detail::number(backend));
-    }
-    Status info(ClipInfo &out) const { return blendlane_compact_clip_info(get(), &out); }
-    Status sample(double time, Wrap wrap, PoseMut out) const {
-        return blendlane_compact_clip_sample(get(), time, detail::number(wrap), out.data(),
-                                             out.size());
-    }
-    Status sample_curves(double time, Wrap wrap, Span<float> out) const {
-        return blendlane_compact_clip_sample_curves(get(), time, detail::number(wrap), out.data(),
-                                                    out.size());
-    }
-};
-
-/// It only borrows, so make it anew on each frame.
-class ClipLayer {
-  public:
-    using Raw = BlendlaneClipLayer;
-    ClipLayer() = default;
-    ClipLayer(Mode mode, const CompactClip &clip, float weight) : ClipLayer(mode, weight) {
-        raw_.compact_clip = clip.get();
-    }
-    ClipLayer(Mode mode, const Clip &clip, float weight) : ClipLayer(mode, weight) {
-        raw_.clip = clip.get();
-    }
-    ClipLayer(Mode mode, PoseRef pose, float weight) : ClipLayer(mode, weight) {
-        raw_.pose = pose.data();
-        raw_.joint_count = pose.size();
-    }
-    [[nodiscard]] ClipLayer at(double time, Wrap wrap) const {
-        ClipLayer moved = *this;
-        moved.raw_.time = time;
-        moved.raw_.wrap = detail::number(wrap);
-        return moved;
-    }
-    /// A mask of another length than the skeleton gives a layer that every call refuses.
-    [[nodiscard]] ClipLayer with_mask(Span<const float> mask) const {
-        ClipLayer masked = *this;
-        const bool fits = !raw_.pose || mask.size() == raw_.joint_count;
-        // To C, null would mean no mask at all.
-        static constexpr float empty = 0;
-        masked.raw_.mask = mask.size() ? mask.data() : &empty;
-        masked.raw_.joint_count = fits ? mask.size() : SIZE_MAX;
-        return masked;
-    }
-
-  private:
-    ClipLayer(Mode mode, float weight) {
-        raw_.mode = detail::number(mode);
-        raw_.weight = weight;
-    }
-
-    Raw raw_{};
-};
-
-struct Character {
-    using Raw = BlendlaneCharacter;
-    Span<const ClipLayer> layers;
-};
-
-class Animator : public detail::Object<BlendlaneAnimator, blendlane_animator_destroy> {
-  public:
-    Status create(const Skeleton &skeleton) {
-        return adopt_from(blendlane_animator_create, skeleton.get());
-    }
-    Status set_settings(const PoseSettings &settings) {
-        return blendlane_animator_set_settings(get_mut(), detail::raw(&settings));
-    }
-    Status local_pose(Span<const ClipLayer> layers, PoseMut out) {
-        return blendlane_animator_local_pose(get_mut(), detail::raw(layers.data()), layers.size(),
-                                             out.data(), out.size());
-    }
-    Status model_matrices(Span<const ClipLayer> layers, Span<Matrix> matrices) {
-        return blendlane_animator_model_matrices(get_mut(), detail::raw(layers.data()),
-                                                 layers.size(), matrices.data(), matrices.size());
-    }
-    Status skinning_matrices(Span<const ClipLayer> layers, Span<const Matrix> inverse_binds,
-                             Span<Matrix> matrices) {
-        BLENDLANE_SAME_SIZE(inverse_binds, matrices);
-        return blendlane_animator_skinning_matrices(get_mut(), detail::raw(layers.data()),
-                                                    layers.size(), inverse_binds.data(),
-                                                    matrices.data(), matrices.size());
-    }
-    Status crowd_matrices(Span<const Character> characters, Span<Matrix> matrices) {
-        return blendlane_animator_crowd_matrices(get_mut(), detail::raw(characters.data()),
-                                                 characters.size(), matrices.data(),
-                                                 matrices.size());
-    }
-    Status crowd_skinning_matrices(Span<const Character> characters,
-                                   Span<const Matrix> inverse_binds, Span<Matrix> matrices) {
-        return blendlane_animator_crowd_skinning_matrices(
-            get_mut(), detail::raw(characters.data()), characters.size(), inverse_binds.data(),
-            inverse_binds.size(), matrices.data(), matrices.size());
-    }
-};
-
-class BlendSpace : public detail::Object<BlendlaneBlendSpace, blendlane_blend_space_destroy> {
-  public:
-    Status create(size_t dimensions, Span<const float> samples) {
-        return adopt_from(blendlane_blend_space_create, dimensions, samples.data(), samples.size());
-    }
-    Status create_polar(Span<const float> samples) {
-        return adopt_from(blendlane_blend_space_create_polar, samples.data(), samples.size());
-    }
-    Status weights(Span<const float> position, Span<float> out) const {
-        return blendlane_blend_space_weights(get(), position.data(), position.size(), out.data(),
-                                             out.size());
-    }
-};
-
 class Mirror : public detail::Object<BlendlaneMirror, blendlane_mirror_destroy> {
   public:
     Status create(const Skeleton &skeleton, Span<const JointPair> pairs, Axis across) {
@@ -305,99 +159,6 @@ class Mirror : public detail::Object<BlendlaneMirror, blendlane_mirror_destroy> 
         BLENDLANE_SAME_SIZE(pose, out);
         return blendlane_mirror_apply(get(), pose.data(), out.data(), out.size());
     }
-};
-
-struct RootStep {
-    using Raw = BlendlaneRootStep;
-    double translation[3] = {}, turn = 0;
-    Axis up = Axis::Y;
-
-    static Status blend(Axis up, Span<const RootStep> steps, Span<const float> weights,
-                        RootStep &out) {
-        BLENDLANE_SAME_SIZE(steps, weights);
-        return blendlane_root_step_blend(detail::number(up), detail::raw(steps.data()),
-                                         weights.data(), steps.size(), detail::raw(&out));
-    }
-    Status then(const RootStep &next, RootStep &out) const {
-        return blendlane_root_step_then(detail::raw_copy(*this), detail::raw_copy(next),
-                                        detail::raw(&out));
-    }
-    Status mirrored(Axis across, RootStep &out) const {
-        return blendlane_root_step_mirrored(detail::raw_copy(*this), detail::number(across),
-                                            detail::raw(&out));
-    }
-    Status to_transform(Transform &out) const {
-        return blendlane_root_step_to_transform(detail::raw_copy(*this), &out);
-    }
-};
-
-enum class RootFlags : BlendlaneRootFlags {
-    NoTravel = BLENDLANE_ROOT_FLAGS_NO_TRAVEL,
-    NoTurn = BLENDLANE_ROOT_FLAGS_NO_TURN,
-    CalmHeading = BLENDLANE_ROOT_FLAGS_CALM_HEADING,
-};
-constexpr RootFlags operator|(RootFlags first, RootFlags second) {
-    return RootFlags(detail::number(first) | detail::number(second));
-}
-
-struct RootSettings {
-    using Raw = BlendlaneRootSettings;
-    size_t joint = 0;
-    Axis up = Axis::Y;
-    RootFlags flags = {};
-    Wrap wrap = Wrap::Clamp;
-    double calm_seconds = 0, straighten_below = 0;
-};
-
-class RootMotion : public detail::Object<BlendlaneRootMotion, blendlane_root_motion_destroy> {
-  public:
-    Status extract(Clip &clip, const Skeleton &skeleton, size_t joint, Axis up) {
-        return adopt_from(blendlane_root_motion_extract, clip.get_mut(), skeleton.get(), joint,
-                          detail::number(up));
-    }
-    Status extract_with(Clip &clip, const Skeleton &skeleton, const RootSettings &settings) {
-        return adopt_from(blendlane_root_motion_extract_with, clip.get_mut(), skeleton.get(),
-                          detail::raw(&settings));
-    }
-    Status start(RootStep &out) const {
-        return blendlane_root_motion_start(get(), detail::raw(&out));
-    }
-    Status removed_turn(double &out) const {
-        return blendlane_root_motion_removed_turn(get(), &out);
-    }
-    Status step(double from, double to, Wrap wrap, RootStep &out) const {
-        return blendlane_root_motion_step(get(), from, to, detail::number(wrap), detail::raw(&out));
-    }
-    Status place(const RootStep &placement, PoseMut pose) const {
-        return blendlane_root_motion_place(get(), detail::raw_copy(placement), pose.data(),
-                                           pose.size());
-    }
-};
-
-enum class CsvFlags : BlendlaneCsvFlags {
-    Time = BLENDLANE_CSV_FLAGS_TIME,
-    ModelSpace = BLENDLANE_CSV_FLAGS_MODEL_SPACE,
-    NoPositions = BLENDLANE_CSV_FLAGS_NO_POSITIONS,
-    NoRotations = BLENDLANE_CSV_FLAGS_NO_ROTATIONS,
-    O3deStyle = BLENDLANE_CSV_FLAGS_O3DE_STYLE,
-};
-constexpr CsvFlags operator|(CsvFlags first, CsvFlags second) {
-    return CsvFlags(detail::number(first) | detail::number(second));
-}
-
-class CsvWriter : public detail::Object<BlendlaneCsvWriter, blendlane_csv_writer_destroy> {
-  public:
-    /// `skeleton` is empty for curves alone.
-    Status create(const Skeleton &skeleton, CsvFlags flags, Span<const size_t> joints,
-                  Span<const char *const> curves, BlendlaneWriteFn write, void *user) {
-        return adopt_from(blendlane_csv_writer_create, skeleton.get(), detail::number(flags),
-                          joints.data(), joints.size(), curves.data(), curves.size(), write, user);
-    }
-    Status write_row(double time, PoseRef pose, Span<const float> curves = {}) {
-        return blendlane_csv_writer_write_row(get_mut(), time, pose.data(), pose.size(),
-                                              curves.data(), curves.size());
-    }
-    Status flush() { return blendlane_csv_writer_flush(get_mut()); }
 };
 
 } // namespace blendlane

@@ -70,6 +70,7 @@ void test_timeline(void);
 void test_poses(void);
 void test_character(void);
 void test_animator(const char *pack_path);
+void test_transition(void);
 void test_sync(void);
 void test_csv(void);
 

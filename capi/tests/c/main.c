@@ -164,6 +164,7 @@ int main(int count, char **arguments) {
     test_poses();
     test_character();
     test_animator(arguments[1]);
+    test_transition();
     test_sync();
     test_csv();
     finish_hook();

@@ -293,6 +293,28 @@ static void test_blend_space() {
     NEAR(weights[1], 1.0 / 3);
 }
 
+static void test_transition() {
+    Transition transition, saved;
+    Pose old, still;
+    Pair curves{8, 8};
+    bool running = false;
+    OK(from_transforms({at(8, 0, 0), at(8, 0, 0), identity}, old.view));
+    OK(from_transforms({identity, identity, identity}, still.view));
+    OK(transition.create(3, 2));
+    OK(transition.set_backend(Backend::Best));
+    OK(transition.apply(0.25, old.view, curves));
+    curves = {};
+    const Frame now{still.view, curves};
+    REFUSED(transition.start(now, now, 0.25, 1, {1}), WrongLength, "`mask`");
+    OK(transition.start(now, now, 0.25, 1, {1, 0, 0}, {0, 1}));
+    OK(saved.create(0));
+    OK(saved.copy_from(transition));
+    OK(transition.reset());
+    OK(saved.apply(0.5, still.view, curves));
+    OK(saved.is_running(running));
+    CHECK(running && still.get(0, 0) == 4 && still.get(1, 0) == 0 && curves == Pair{0, 4});
+}
+
 static void test_sync() {
     sync::Track track;
     sync::Group group, saved;
@@ -361,6 +383,7 @@ int main(int, char **arguments) {
     test_blender();
     test_skeleton();
     test_blend_space();
+    test_transition();
     test_sync();
     test_pack(arguments[1]);
     std::printf("%d failures in C++\n", failures);
