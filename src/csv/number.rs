@@ -22,21 +22,27 @@ pub(super) fn push_eight_decimals(text: &mut Vec<u8>, value: f64) {
     if f64::from(value as f32) != value || scaled >= 1e18 {
         return write!(text, "{value:.8}").expect("a vector takes every write");
     }
-    text.extend(value.is_sign_negative().then_some(b'-'));
-    let (start, mut rest) = (text.len(), libm::rint(scaled) as u64);
-    while rest > 0 || text.len() < start + 9 {
-        text.push(b'0' + (rest % 10) as u8);
+    let mut digits = [b'0'; 20];
+    let (mut start, mut rest) = (digits.len(), libm::rint(scaled) as u64);
+    while rest > 0 {
+        start -= 1;
+        digits[start] = b'0' + (rest % 10) as u8;
         rest /= 10;
     }
-    text.insert(start + 8, b'.');
-    text[start..].reverse();
+    let point = digits.len() - 8;
+    if value.is_sign_negative() {
+        text.push(b'-');
+    }
+    text.extend_from_slice(&digits[start.min(point - 1)..point]);
+    text.push(b'.');
+    text.extend_from_slice(&digits[point..]);
 }
 
 /// Reads cells as numbers.
 #[derive(Debug)]
 pub struct Parser {
     decimal_mark: char,
-    /// Whether the other mark parts thousands even in a number with no decimals, such as `1,234`.
+    /// Whether the other mark separates thousands even in a number with no decimals, such as `1,234`.
     whole_thousands: bool,
     /// A cell respelt as Rust reads it.
     plain: String,
