@@ -42,7 +42,7 @@ impl Steady {
             let turn = quat::about(spin.map(|part| part / speed), 120.0 * speed * time);
             let rotation = quat::product(quat::widen(turn), quat::widen(start.rotation));
             // The sign of a quaternion means nothing, so it may change from frame to frame.
-            let sign = if time.to_bits().count_ones() % 2 == 0 { 1.0 } else { -1.0 };
+            let sign = if time.to_bits().count_ones().is_multiple_of(2) { 1.0 } else { -1.0 };
             Transform {
                 translation: from_fn(|i| start.translation[i] + velocity[i] * time as f32),
                 rotation: quat::narrow(rotation.map(|part| sign * part)),
