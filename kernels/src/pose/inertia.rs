@@ -10,13 +10,13 @@
 //! normalised is never zero: `V` is perpendicular to `identity + X`, whose `w` is not negative.
 
 use super::layer::joint_weights;
-use super::view::{PLANES, View, ViewMut};
+use super::view::{PLANES, View, ViewMut, offset};
 use crate::dispatch::Cpu;
 use crate::error::{Fault, check_length};
 use crate::rule::Mode;
 use crate::rule::joint::Joint;
 use crate::rule::rotation::{Quat, dot, normalised, product, scaled};
-use crate::simd::{Isa, Kernel, Lanes};
+use crate::simd::{BLOCK, Isa, Kernel, Lanes, low_bits};
 
 /// A motion at the moment of a switch.
 #[derive(Clone, Copy, Debug)]
@@ -57,7 +57,8 @@ pub fn record_offset(cpu: Cpu, switch: Switch, offset: [ViewMut; 2]) -> Result<(
     Ok(())
 }
 
-/// Copies `pose` to `original`, and adds the offset `[X, V]` to it by the `shares` `[a, b]`.
+/// Copies `pose` to `original`. Then adds the offset `[X, V]` to `pose`, by
+/// the `shares` `[a, b]`.
 #[inline]
 pub fn add_offset(
     cpu: Cpu,
@@ -84,23 +85,92 @@ impl Kernel for Add<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<I: Isa>(self) {
-        let Self { offset: [value, velocity], shares, mut pose, mut original } = self;
-        for first in (0..pose.joints()).step_by(I::F32::WIDTH) {
-            // SAFETY: `add_offset` matched all four poses, and `first` steps by the width.
-            unsafe {
-                let mut joint = pose.view().load::<I::F32>(first);
-                original.store(first, joint);
-                let offset = mix(value.load(first), velocity.load(first), shares);
-                for axis in 0..3 {
-                    joint.translation[axis] = joint.translation[axis] + offset.translation[axis];
-                    joint.scale[axis] = joint.scale[axis] + offset.scale[axis];
-                }
-                let (turn, _) = normalised(plus_identity(offset.rotation));
-                joint.rotation = product(turn, joint.rotation);
-                pose.store(first, joint);
+    fn run<I: Isa>(mut self) {
+        let ([value, velocity], [a, b]) = (self.offset, self.shares);
+        let (joints, width) = (self.pose.joints(), I::F32::WIDTH);
+        let floats = Floats {
+            offset: [value.floats().as_ptr(), velocity.floats().as_ptr()],
+            shares: [I::F32::splat(a.into()), I::F32::splat(b.into())],
+            pose: self.pose.floats_mut().as_mut_ptr(),
+            original: self.original.floats_mut().as_mut_ptr(),
+        };
+        let whole = joints - joints % width;
+        // SAFETY: `add_offset` matched all four poses, and each vector starts at one of their joints
+        // that is a multiple of the width.
+        unsafe {
+            for first in (0..whole).step_by(width) {
+                floats.add_to_vector(first, None);
+            }
+            if whole < joints {
+                floats.add_to_vector(whole, Some(I::F32::mask(low_bits(joints - whole))));
             }
         }
+    }
+}
+
+/// The floats of an [`Add`]. It works a plane at a time, since three whole joints would spill.
+///
+/// Every method needs a place `at` that is a multiple of the width and lies within the poses.
+struct Floats<L> {
+    offset: [*const f32; 2],
+    shares: [L; 2],
+    pose: *mut f32,
+    original: *mut f32,
+}
+
+impl<L: Lanes<Float = f32>> Floats<L> {
+    /// `live` gives the lanes that are joints, if some are padding.
+    ///
+    /// # Safety
+    /// `first` is a joint, and a multiple of the width.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    unsafe fn add_to_vector(&self, first: usize, live: Option<L::Mask>) {
+        let start = offset(first);
+        let rotation = start + 3 * BLOCK;
+        let [x, y, z, w] = [rotation, rotation + BLOCK, rotation + 2 * BLOCK, rotation + 3 * BLOCK];
+        // SAFETY: a view holds whole blocks, so the block of the joint `first` has all ten planes.
+        unsafe {
+            // The root and the division come first, so that the other planes hide their latency.
+            let sum = plus_identity([self.faded(x), self.faded(y), self.faded(z), self.faded(w)]);
+            let (turn, _) = normalised(sum);
+            for plane in [0, 1, 2, 7, 8, 9] {
+                let at = start + plane * BLOCK;
+                let own = self.save(at);
+                self.show(at, own + self.faded(at), own, live);
+            }
+            let own = [self.save(x), self.save(y), self.save(z), self.save(w)];
+            let shown = product(turn, own);
+            for part in 0..4 {
+                self.show(rotation + part * BLOCK, shown[part], own[part], live);
+            }
+        }
+    }
+
+    /// `a·X + b·V`.
+    #[inline(always)]
+    unsafe fn faded(&self, at: usize) -> L {
+        let ([value, velocity], [a, b]) = (self.offset, self.shares);
+        // SAFETY: `add_offset` matched both parts of the offset to the pose that `at` lies in.
+        unsafe { a * L::load(value.add(at)) + b * L::load(velocity.add(at)) }
+    }
+
+    /// Reads the pose, and copies what it read to `original`.
+    #[inline(always)]
+    unsafe fn save(&self, at: usize) -> L {
+        // SAFETY: `add_offset` matched `original` to the pose that `at` lies in.
+        unsafe {
+            let own = L::load(self.pose.add(at));
+            own.store(self.original.add(at));
+            own
+        }
+    }
+
+    /// Writes the pose. Its padding keeps its `own` floats.
+    #[inline(always)]
+    unsafe fn show(&self, at: usize, shown: L, own: L, live: Option<L::Mask>) {
+        let shown = if let Some(live) = live { L::select(live, shown, own) } else { shown };
+        // SAFETY: `at` lies in the pose's whole blocks, which `Add` borrows exclusively.
+        unsafe { shown.store(self.pose.add(at)) }
     }
 }
 
