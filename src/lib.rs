@@ -81,6 +81,8 @@ mod manual {
     struct Timeline;
     #[doc = include_str!("../docs/poses.md")]
     struct Poses;
+    #[doc = include_str!("../docs/character.md")]
+    struct Character;
     #[doc = include_str!("../docs/sync.md")]
     struct Sync;
     #[doc = include_str!("../docs/packs.md")]

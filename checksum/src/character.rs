@@ -9,7 +9,7 @@ use blendlane::{Error, Mode};
 
 use crate::Work;
 
-const JOINTS: usize = 67;
+pub const JOINTS: usize = 67;
 
 struct Playing {
     clip: Clip,
@@ -17,7 +17,7 @@ struct Playing {
     id: ClipId,
 }
 
-fn transforms(work: &mut Work) -> Vec<Transform> {
+pub fn transforms(work: &mut Work) -> Vec<Transform> {
     work.many(JOINTS, |work| Transform {
         translation: [(); 3].map(|()| work.float()),
         rotation: work.rotation(),

@@ -3,6 +3,7 @@
 
 mod channels;
 mod character;
+mod driving;
 mod pack;
 
 use blendlane::Backend;
@@ -56,6 +57,7 @@ fn main() -> Result<(), blendlane::pack::Error> {
         channels::run(&mut work)?;
         character::run(&mut work)?;
         pack::run(&mut work)?;
+        driving::run(&mut work)?;
         let default = if backend == Backend::best() { " (default)" } else { "" };
         report += &format!("checksum {:016x} on {backend}{default}\n", work.hash);
     }
