@@ -131,6 +131,15 @@ fn weights_are_continuous_through_the_origin_behind_samples_and_outside() {
 }
 
 #[test]
+fn weights_are_continuous_where_every_polar_band_has_fallen_to_zero() {
+    // Seen from (40, 0), each sample lies beyond the next one, and the last beyond the first.
+    let spiral = BlendSpace::polar(&[[0.0, 1.0], [-1.73, 1.0], [-4.0, 0.0], [-16.0, 0.0]]).unwrap();
+    for x in 20..60 {
+        assert!(largest_jump(&spiral, vec![x as f32, 0.0], vec![x as f32 + 1.0, 0.0]) < 1e-3);
+    }
+}
+
+#[test]
 fn samples_of_any_size_and_spacing_work() {
     let samples = [[f32::MAX, f32::MIN], [0.0, 1e-45], [1e-45, 0.0], [1.0, 0.0], [1.0, 1e-30]];
     for space in [BlendSpace::new(&samples).unwrap(), BlendSpace::polar(&samples).unwrap()] {
