@@ -1,6 +1,6 @@
 //! A character's frame in one call: sample, blend and place.
 
-use std::mem;
+use std::mem::{self, MaybeUninit};
 
 use blendlane::pose::{Animator, ClipLayer, ClipRef, Matrix};
 
@@ -88,8 +88,23 @@ impl BlendlaneClipLayer {
 }
 
 impl<'call> Args<'call> {
+    #[inline(always)]
+    fn layers(
+        &mut self,
+        given: &[BlendlaneClipLayer],
+        places: &'call mut [MaybeUninit<ClipLayer<'call>>],
+    ) -> Outcome<&'call [ClipLayer<'call>]> {
+        // Out of line, each layer would be returned through memory and copied, which stalls.
+        fill(
+            places,
+            given,
+            #[inline(always)]
+            |index, layer| layer.read(self, index),
+        )
+    }
+
     /// Borrows an animator as the last output, and then one character's layers.
-    #[inline]
+    #[inline(always)]
     fn character(
         &mut self,
         animator: *mut BlendlaneAnimator,
@@ -98,8 +113,7 @@ impl<'call> Args<'call> {
     ) -> Outcome<(&'call mut Animator, &'call [ClipLayer<'call>])> {
         let own = self.get_mut("animator", animator)?;
         let given = self.read("layers", layers, count)?;
-        let layers = fill(own.layers.take(count)?, given, |index, layer| layer.read(self, index))?;
-        Ok((&mut own.animator, layers))
+        Ok((&mut own.animator, self.layers(given, own.layers.take(count)?)?))
     }
 
     /// As `character`, for many.
@@ -127,7 +141,7 @@ impl<'call> Args<'call> {
             let given = layers_of(self, character, one)?;
             let places;
             (places, unused) = mem::take(&mut unused).split_at_mut(given.len());
-            fill(places, given, |index, layer| layer.read(self, index))
+            self.layers(given, places)
                 .map_err(|failure| failure.within(Name::Element("characters", character, "")))
         })?;
         Ok((&mut own.animator, characters))

@@ -4,7 +4,6 @@ use std::ffi::{CStr, c_char};
 use std::fmt;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
-use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::slice;
 
@@ -44,15 +43,49 @@ impl fmt::Display for Name {
     }
 }
 
+/// What is wrong with a pointer and its count.
+enum Fault {
+    Null,
+    Misaligned { address: usize, alignment: usize },
+    Impossible { count: usize },
+    Overlaps { output: &'static str },
+}
+
+impl Fault {
+    #[cold]
+    #[inline(never)]
+    fn of(self, name: Name) -> Failure {
+        match self {
+            Self::Null => BlendlaneStatus::BAD_POINTER.because(format_args!("{name} is null")),
+            Self::Misaligned { address, alignment } => BlendlaneStatus::BAD_POINTER.because(
+                format_args!("{name} is at {address:#x}, but must be aligned to {alignment} bytes"),
+            ),
+            Self::Impossible { count } => BlendlaneStatus::WRONG_LENGTH
+                .because(format_args!("{name} has length {count}, which no array can have")),
+            Self::Overlaps { output } => {
+                BlendlaneStatus::OVERLAP.because(format_args!("{name} overlaps `{output}`"))
+            }
+        }
+    }
+}
+
+/// The addresses of an argument that the call changes. The default overlaps nothing.
+#[derive(Clone, Copy, Default)]
+struct Output {
+    name: &'static str,
+    start: usize,
+    end: usize,
+}
+
 /// The most arguments that one function changes.
 const MAX_OUTPUTS: usize = 3;
 
 /// Checks one call's pointers and borrows them for that call.
 ///
 /// Outputs must be borrowed first. Each later borrow is then compared with a few outputs only,
-/// however many inputs there are.
+/// however many inputs there are. Inlined, a check is a few comparisons, and names cost nothing.
 pub(crate) struct Args<'call> {
-    outputs: [(&'static str, Range<usize>); MAX_OUTPUTS],
+    outputs: [Output; MAX_OUTPUTS],
     output_count: usize,
     has_inputs: bool,
     call: PhantomData<&'call mut &'call ()>,
@@ -63,12 +96,12 @@ impl<'call> Args<'call> {
     /// Each aligned, non-null pointer given to a method must lead to as many values as its count
     /// says, which stay valid until `run` returns. Meanwhile no other thread may write to them, or
     /// read the outputs.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn new() -> Self {
         Self { outputs: Default::default(), output_count: 0, has_inputs: false, call: PhantomData }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn run(mut self, body: impl FnOnce(&mut Self) -> Outcome) -> BlendlaneStatus {
         let outcome = catch_unwind(AssertUnwindSafe(|| body(&mut self))).unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);
@@ -79,58 +112,54 @@ impl<'call> Args<'call> {
     }
 
     /// The addresses of a non-empty array that is aligned and clear of the outputs so far.
-    #[inline]
-    fn check<T>(&self, name: Name, pointer: *const T, count: usize) -> Outcome<Range<usize>> {
-        if pointer.is_null() {
-            return Err(BlendlaneStatus::BAD_POINTER.because(format_args!("{name} is null")));
-        }
-        if !pointer.is_aligned() {
-            return Err(BlendlaneStatus::BAD_POINTER.because(format_args!(
-                "{name} is at {pointer:p}, but must be aligned to {} bytes",
-                align_of::<T>()
-            )));
-        }
+    #[inline(always)]
+    fn check<T>(&self, name: Name, pointer: *const T, count: usize) -> Outcome<[usize; 2]> {
         let start = pointer.addr();
-        let bytes = count.checked_mul(size_of::<T>()).filter(|&bytes| bytes <= isize::MAX as usize);
-        let Some(end) = bytes.and_then(|bytes| start.checked_add(bytes)) else {
-            return Err(BlendlaneStatus::WRONG_LENGTH
-                .because(format_args!("{name} has length {count}, which no array can have")));
+        let end = start.wrapping_add(count.wrapping_mul(size_of::<T>()));
+        let overlaps =
+            |output: &Output| (start < output.end && output.start < end).then_some(output.name);
+        let fault = if pointer.is_null() {
+            Fault::Null
+        } else if !pointer.is_aligned() {
+            Fault::Misaligned { address: start, alignment: align_of::<T>() }
+        } else if count > isize::MAX as usize / size_of::<T>() || end < start {
+            Fault::Impossible { count }
+        } else if let Some(output) = self.outputs.iter().find_map(overlaps) {
+            Fault::Overlaps { output }
+        } else {
+            return Ok([start, end]);
         };
-        let mut outputs = self.outputs[..self.output_count].iter();
-        match outputs.find(|(_, output)| start < output.end && output.start < end) {
-            Some((output, _)) => {
-                Err(BlendlaneStatus::OVERLAP.because(format_args!("{name} overlaps `{output}`")))
-            }
-            None => Ok(start..end),
-        }
+        Err(fault.of(name))
     }
 
     /// Checks an array as an output.
-    #[inline]
+    #[inline(always)]
     fn reserve<T>(&mut self, name: &'static str, pointer: *const T, count: usize) -> Outcome {
-        assert!(!self.has_inputs, "`{name}` must be borrowed before the inputs");
-        self.outputs[self.output_count] = (name, self.check(name.into(), pointer, count)?);
+        assert!(!self.has_inputs, "an output must be borrowed before the inputs");
+        let [start, end] =
+            if count == 0 { [0, 0] } else { self.check(name.into(), pointer, count)? };
+        self.outputs[self.output_count] = Output { name, start, end };
         self.output_count += 1;
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn write<T>(
         &mut self,
         name: &'static str,
         pointer: *mut T,
         count: usize,
     ) -> Outcome<&'call mut [T]> {
+        self.reserve(name, pointer, count)?;
         if count == 0 {
             return Ok(&mut []);
         }
-        self.reserve(name, pointer, count)?;
         // SAFETY: `reserve` found it aligned, of a possible size and clear of every other borrow,
         // and keeps later ones clear of it. The caller of `new` vouches for the memory.
         Ok(unsafe { slice::from_raw_parts_mut(pointer, count) })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn read<T>(
         &mut self,
         name: impl Into<Name>,
@@ -147,12 +176,12 @@ impl<'call> Args<'call> {
         Ok(unsafe { slice::from_raw_parts(pointer, count) })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get<T>(&mut self, name: impl Into<Name>, pointer: *const T) -> Outcome<&'call T> {
         Ok(&self.read(name, pointer, 1)?[0])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn optional<T>(
         &mut self,
         name: impl Into<Name>,
@@ -162,7 +191,7 @@ impl<'call> Args<'call> {
     }
 
     /// An array that may be null.
-    #[inline]
+    #[inline(always)]
     pub fn mask(
         &mut self,
         name: impl Into<Name>,
@@ -172,13 +201,13 @@ impl<'call> Args<'call> {
         (!pointer.is_null()).then(|| self.read(name, pointer, count)).transpose()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get_mut<T>(&mut self, name: &'static str, pointer: *mut T) -> Outcome<&'call mut T> {
         Ok(&mut self.write(name, pointer, 1)?[0])
     }
 
     /// An object that decides the type of an output, and so must come before it.
-    #[inline]
+    #[inline(always)]
     pub fn get_before_outputs<T>(
         &mut self,
         name: &'static str,
@@ -190,13 +219,13 @@ impl<'call> Args<'call> {
     }
 
     /// The place for a single result, which may hold anything until then.
-    #[inline]
+    #[inline(always)]
     pub fn out<T>(&mut self, pointer: *mut T) -> Outcome<&'call mut MaybeUninit<T>> {
         self.get_mut("out", pointer.cast())
     }
 
     /// Fills `out` with what `make` gives, unless that fails.
-    #[inline]
+    #[inline(always)]
     pub fn answer<T: 'call>(
         &mut self,
         out: *mut T,
@@ -207,7 +236,7 @@ impl<'call> Args<'call> {
     }
 
     /// Fills `out` with what `ask` finds in an object.
-    #[inline]
+    #[inline(always)]
     pub fn query<O: 'call, T: 'call>(
         &mut self,
         name: &'static str,
@@ -254,7 +283,7 @@ impl<'call> Args<'call> {
     }
 
     /// Initial values, or `None` when they are in `out` itself, and `out`.
-    #[inline]
+    #[inline(always)]
     pub fn initial_and_out<T>(
         &mut self,
         initial: *const T,
@@ -290,6 +319,7 @@ impl<'call> Args<'call> {
 }
 
 /// The failure for a number that is none of an enum's constants.
+#[cold]
 pub(crate) fn unknown(name: impl Into<Name>, value: u32, of_type: &str) -> Failure {
     BlendlaneStatus::UNKNOWN_ENUM
         .because(format_args!("{} is {value}, which is not a {of_type}", name.into()))

@@ -47,7 +47,7 @@ pub(crate) fn with_room<T: Copy>(
 }
 
 /// Converts each of the `given` items, with its index, into the start of `places`.
-#[inline]
+#[inline(always)]
 pub(crate) fn fill<'room, Given, T: Copy>(
     places: &'room mut [MaybeUninit<T>],
     given: &[Given],
