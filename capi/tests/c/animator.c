@@ -72,7 +72,7 @@ static void test_layers(void) {
         IN(((BlendlaneClipLayer[]){
             {ENUM(ABSOLUTE), 0.5f, 1.25, ENUM(LOOP), .compact_clip = OBJECT(compact)},
             {ABSOLUTE, 0.5f, 0.75, LOOP, .clip = OBJECT(clip)},
-            {BLENDLANE_MODE_OVERRIDE, 0.5f, .pose = IN(&pose), .mask = leg,
+            {BLENDLANE_MODE_OVERRIDE, 0.5f, .pose = IN(&pose), .mask = OPTION(leg),
              .joint_count = COUNT(3)}})),
         3, OUT(model), COUNT(3)));
     CHECK(model[1].columns[3][1] == 3 && model[1].columns[3][2] == 2 &&
@@ -82,8 +82,8 @@ static void test_layers(void) {
     FRAME(blendlane_animator_local_pose(OBJECT(animator), IN(&walk), 1, OUT(local), COUNT(3)));
     CHECK(local.translation[2][0] == 1);
     FRAME(blendlane_animator_set_settings(
-        OBJECT(animator), &(BlendlanePoseSettings){0.1f, ENUM(BLENDLANE_SIGN_RULE_REST),
-                                                   ENUM(BLENDLANE_BACKEND_PORTABLE)}));
+        OBJECT(animator), OPTION((&(BlendlanePoseSettings){0.1f, ENUM(BLENDLANE_SIGN_RULE_REST),
+                                                           ENUM(BLENDLANE_BACKEND_PORTABLE)}))));
     FRAME(blendlane_animator_skinning_matrices(OBJECT(animator), IN(&walk), 1, IN(binds), OUT(skin),
                                                COUNT(3)));
     CHECK(skin[1].columns[3][0] == 0 && skin[1].columns[3][2] == 2);

@@ -164,6 +164,7 @@ static void test_root_motion(const BlendlaneSkeleton *skeleton) {
     REFUSED(blendlane_root_step_then(no_up, step, &mean), UNKNOWN_ENUM, "`first.up` is 3");
     REFUSED(blendlane_root_step_blend(UP, &z_up, weights, 1, &mean), BAD_VALUE, "`steps[0].up`");
     REFUSED(blendlane_root_motion_place(motion, z_up, &pose, 3), BAD_VALUE, "`placement.up`");
+    REFUSED(blendlane_root_step_mirrored(no_up, UP, &mean), UNKNOWN_ENUM, "`step.up`");
     REFUSED(blendlane_root_step_to_transform(no_up, &world), UNKNOWN_ENUM, "`step.up`");
     blendlane_root_motion_destroy(motion);
     blendlane_clip_destroy(clip);

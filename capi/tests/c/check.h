@@ -8,7 +8,15 @@
 #include <math.h>
 #include <string.h>
 
-typedef enum { OBJECT_ROLE, INPUT_ROLE, OUTPUT_ROLE, ENUM_ROLE, COUNT_ROLE, INDEX_ROLE } Role;
+typedef enum {
+    OBJECT_ROLE,
+    INPUT_ROLE,
+    OUTPUT_ROLE,
+    OPTION_ROLE,
+    ENUM_ROLE,
+    COUNT_ROLE,
+    INDEX_ROLE
+} Role;
 
 // Tried null and misaligned.
 #define OBJECT(pointer) marked_pointer(OBJECT_ROLE, (pointer), 4, 0)
@@ -16,6 +24,8 @@ typedef enum { OBJECT_ROLE, INPUT_ROLE, OUTPUT_ROLE, ENUM_ROLE, COUNT_ROLE, INDE
 #define IN(pointer) marked_pointer(INPUT_ROLE, (pointer), __alignof__(*(pointer)), 0)
 // Takes the variable itself, and also checks that a refused call leaves it alone.
 #define OUT(place) marked_pointer(OUTPUT_ROLE, &(place), 4, sizeof(place))
+// May be null, so it is only tried misaligned.
+#define OPTION(pointer) marked_pointer(OPTION_ROLE, (pointer), 4, 0)
 // Tried with an unknown value.
 #define ENUM(value) ((uint32_t)marked_number(ENUM_ROLE, (value)))
 // Tried one short.

@@ -27,8 +27,8 @@ static void check_leg(BlendlaneCsvFlags flags, const char *expected) {
     BlendlaneCsvWriter *writer = NULL;
     File file = {0};
     FRAME(blendlane_pose_from_transforms(NULL, joints, &pose, 3));
-    SETUP(blendlane_csv_writer_create(skeleton, ENUM(flags), IN(&leg), 1, NULL, 0, store, &file,
-                                      OUT(writer)));
+    SETUP(blendlane_csv_writer_create(OPTION(skeleton), ENUM(flags), IN(&leg), 1, NULL, 0, store,
+                                      &file, OUT(writer)));
     blendlane_skeleton_destroy(skeleton);
     SETUP(blendlane_csv_writer_write_row(OBJECT(writer), 2, IN(&pose), COUNT(3), NULL, 0));
     blendlane_csv_writer_destroy(writer);

@@ -80,7 +80,7 @@ void *marked_pointer(Role role, const void *pointer, size_t alignment, size_t si
     if (way == -1) {
         return (void *)pointer;
     }
-    if (way == 1 && alignment > 1) {
+    if (role == OPTION_ROLE || (way == 1 && alignment > 1)) {
         expect(BLENDLANE_STATUS_BAD_POINTER, "must be aligned to");
         return (void *)((uintptr_t)pointer + 1);
     }

@@ -6,7 +6,7 @@ enum { JOINTS = 19 };
 typedef BlendlanePoseBlock Pose[BLENDLANE_POSE_BLOCKS(JOINTS)];
 
 #define SETTINGS(threshold, rule)                                                                  \
-    (&(BlendlanePoseSettings){threshold, ENUM(rule), ENUM(BLENDLANE_BACKEND_BEST)})
+    OPTION((&(BlendlanePoseSettings){threshold, ENUM(rule), ENUM(BLENDLANE_BACKEND_BEST)}))
 #define DEFAULTS SETTINGS(1, BLENDLANE_SIGN_RULE_SHORTEST)
 
 static void fill(Pose pose, BlendlaneTransform joint) {
@@ -52,7 +52,8 @@ static void test_layers(void) {
     FRAME(blendlane_pose_blend(
         DEFAULTS,
         IN(((BlendlaneLayer[]){
-            base, {ENUM(BLENDLANE_MODE_ADDITIVE), 4, IN(difference), mask, COUNT(JOINTS)}})),
+            base,
+            {ENUM(BLENDLANE_MODE_ADDITIVE), 4, IN(difference), OPTION(mask), COUNT(JOINTS)}})),
         2, OBJECT(rest), OUT(out), COUNT(JOINTS)));
     CHECK(x_of(out, 0) == 6 && x_of(out, 18) == 8);
     const BlendlanePoseSettings defaults = BLENDLANE_POSE_SETTINGS_DEFAULT;

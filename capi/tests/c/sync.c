@@ -44,6 +44,7 @@ static void test_group(uint64_t left, uint64_t right) {
     bool follows = false;
     double times[3] = {0};
     FRAME(blendlane_sync_group_follows_marks(OBJECT(group), &follows));
+    REFUSED(blendlane_sync_group_follows_marks(group, NULL), BAD_POINTER, "`out` is null");
     FRAME(blendlane_sync_group_step(OBJECT(group), 0.5));
     FRAME(blendlane_sync_group_time(OBJECT(group), HANDLE(run), OUT(times[0])));
     FRAME(blendlane_sync_group_time(group, walk, &times[1]));

@@ -29,8 +29,8 @@ void test_transition(void) {
                                          &origin, 2));
     FRAME(blendlane_transition_start(
         OBJECT(transition),
-        IN((&(BlendlaneSwitch){1, 0.25, IN(&origin), IN(&origin), mask, COUNT(2), IN(zeros),
-                               IN(zeros), curve_mask, COUNT(2)}))));
+        IN((&(BlendlaneSwitch){1, 0.25, IN(&origin), IN(&origin), OPTION(mask), COUNT(2), IN(zeros),
+                               IN(zeros), OPTION(curve_mask), COUNT(2)}))));
     show(transition, 0, 6.75f, 0);
 
     bool running = false;

@@ -24,8 +24,8 @@ Status calls(const Clip &clip, PoseMut pose, Accumulator<float> &floats, Plan<An
     return clip.sample(0, Wrap::Loop, PoseRef(pose));
 #elif MISTAKE == 7 // a second owner
     Accumulator<float> copy = floats;
-#elif MISTAKE == 8 // a C constant for a mode
-    return floats.add(BLENDLANE_WRAP_LOOP, {0}, single, one);
+#elif MISTAKE == 8 // a C enum for a mode
+    return floats.add(BlendlaneWrap{1}, {0}, single, one);
 #endif
     const bool ok = clip.sample(0, Wrap::Loop, pose).ok() &&
                     floats.add(Mode::Absolute, {0}, single, one).ok() &&
