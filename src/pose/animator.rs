@@ -77,8 +77,8 @@ impl Animator {
     ) -> Result<(), Error> {
         let (out, joints) = (out.into(), self.joint_count());
         check_length("out", joints, out.len())?;
-        let pose =
-            self.mixer.blend(self.settings.0, peel(layers)).map_err(bad_layer(None, joints))?;
+        self.mixer.blend(&self.settings.0, peel(layers)).map_err(bad_layer(None, joints))?;
+        let pose = self.mixer.pose();
         kernels::interpolate(self.settings.0.cpu, pose, pose, 0.0, out.0).map_err(refused)
     }
 
@@ -157,12 +157,12 @@ impl Animator {
         matrices: &mut [Matrix],
         upcoming: &[Matrix],
     ) -> Result<(), Error> {
-        let (settings, joints) = (self.settings.0, self.joint_count());
-        let pose =
-            self.mixer.blend(settings, peel(layers)).map_err(bad_layer(character, joints))?;
-        self.hierarchy.model_matrices(settings.cpu, pose, matrices, upcoming).map_err(refused)?;
+        let (cpu, joints) = (self.settings.0.cpu, self.joint_count());
+        self.mixer.blend(&self.settings.0, peel(layers)).map_err(bad_layer(character, joints))?;
+        let pose = self.mixer.pose();
+        self.hierarchy.model_matrices(cpu, pose, matrices, upcoming).map_err(refused)?;
         if let Some(inverse_binds) = inverse_binds {
-            kernels::multiply_each(settings.cpu, matrices, inverse_binds);
+            kernels::multiply_each(cpu, matrices, inverse_binds);
         }
         Ok(())
     }

@@ -11,6 +11,9 @@ use super::{MAX_JOINTS, PoseMut, PoseRef, Transform, math};
 use crate::error::{check_finite, check_length, check_limit, check_positive, refused};
 use crate::{Backend, Error, MAX_CHANNELS};
 
+/// A frame's number fits in 32 bits.
+const MAX_FRAMES: usize = u32::MAX as usize;
+
 /// What a time outside a clip means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -104,10 +107,11 @@ impl Clip {
     /// Appends a frame.
     ///
     /// # Errors
-    /// A slice of the wrong length.
+    /// A slice of the wrong length, or more than 2³² − 1 frames.
     pub fn push_frame(&mut self, transforms: &[Transform], curves: &[f32]) -> Result<(), Error> {
         check_length("transforms", self.poses.joints(), transforms.len())?;
         check_length("curves", self.curves, curves.len())?;
+        check_limit("frames", self.frame_count().saturating_add(1), MAX_FRAMES)?;
         self.curve_values.extend_from_slice(curves);
         self.poses.push(self.cpu, bytemuck::cast_slice(transforms)).map_err(refused)
     }

@@ -94,7 +94,7 @@ impl<'a> ClipLayer<'a> {
         let (rate, frames) = self.0.source.timing();
         // The animator refuses a clip with no frames itself.
         let (frame, share) = match Moment::locate("time", time, wrap, rate, frames.max(1)) {
-            Ok(moment) => (moment.frame, moment.share as f32),
+            Ok(moment) => (moment.frame as u32, moment.share as f32),
             Err(_) => (0, time as f32),
         };
         Self(kernels::ClipLayer { frame, share, ..self.0 })
@@ -115,7 +115,7 @@ impl fmt::Debug for ClipLayer<'_> {
             .field("mode", &mode)
             .field("clip", &ClipRef(source))
             .field("weight", &weight)
-            .field("frame", &(frame as f64 + f64::from(share)))
+            .field("frame", &(f64::from(frame) + f64::from(share)))
             .field("mask", &mask)
             .finish()
     }

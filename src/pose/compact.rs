@@ -167,7 +167,7 @@ impl CompactClip {
 
     #[inline]
     fn sample_frame(&self, frame: usize, share: f32, out: PoseMut) -> Result<(), Error> {
-        kernels::decode(self.cpu, &self.poses, frame, share, out.0).map_err(refused)
+        kernels::decode(self.cpu, &self.poses, frame as u32, share, out.0).map_err(refused)
     }
 
     /// The curves at `time` seconds. They are stored exactly.

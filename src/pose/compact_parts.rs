@@ -30,7 +30,6 @@ impl CompactParts {
     pub(super) fn new(clip: &Clip, skeleton: &Skeleton) -> Result<Self, Error> {
         let (joints, frames) = (skeleton.len(), clip.frame_count());
         check_length("clip", joints, clip.joint_count())?;
-        check_limit("frames", frames, u32::MAX as usize)?;
         if frames == 0 {
             return Err(Error::EmptyClip);
         }

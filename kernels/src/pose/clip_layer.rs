@@ -49,7 +49,7 @@ pub struct ClipLayer<'a> {
     /// A weight per joint.
     pub mask: Option<&'a [f32]>,
     /// The frame. A blend panics if it does not exist, or if the next has a share and does not.
-    pub frame: usize,
+    pub frame: u32,
     /// The next frame's share, from 0 to 1. A time that is not finite is kept here, to be refused.
     pub share: f32,
     /// The weight.
@@ -87,10 +87,19 @@ impl<'a> ClipLayer<'a> {
     /// Checks its sizes, and its time and frames if it has weight.
     #[inline(always)]
     pub(super) fn check(&self, joints: usize) -> Result<(), ClipLayerFault> {
-        if self.source.joints() != joints {
-            return Err(ClipLayerFault::Joints(self.source.joints()));
-        }
+        let fits =
+            self.source.joints() == joints && self.mask.is_none_or(|mask| mask.len() == joints);
+        // NaN and both infinities fail this one comparison.
+        let is_playable = self.share.to_bits() <= 1f32.to_bits() && self.source.timing().1 > 0;
+        if fits && is_playable { Ok(()) } else { self.diagnose(joints) }
+    }
+
+    #[cold]
+    fn diagnose(&self, joints: usize) -> Result<(), ClipLayerFault> {
         match self.mask {
+            _ if self.source.joints() != joints => {
+                Err(ClipLayerFault::Joints(self.source.joints()))
+            }
             Some(mask) if mask.len() != joints => Err(ClipLayerFault::Mask(mask.len())),
             _ if !self.share.is_finite() && self.is_live() => Err(ClipLayerFault::Time(self.share)),
             _ if self.source.timing().1 == 0 && self.is_live() => Err(ClipLayerFault::Empty),
@@ -113,10 +122,7 @@ impl<'a> ClipLayer<'a> {
         let Self { frame, share, .. } = *self;
         match self.source {
             Source::Compact(clip) => AnyReader::Compact(CompactReader::new(clip, frame, share)),
-            Source::Frames(clip) => {
-                let (from, to) = (clip.frame(frame), clip.frame(frame + usize::from(share > 0.0)));
-                AnyReader::Poses(PoseReader::between(from, to, share, clip.bend(frame)))
-            }
+            Source::Frames(clip) => AnyReader::Poses(PoseReader::new(clip, frame as usize, share)),
             Source::Pose(pose) => AnyReader::Poses(PoseReader::of(pose)),
         }
     }
@@ -132,11 +138,12 @@ pub fn check_layers(layers: &[ClipLayer], joints: usize) -> Result<(), (usize, C
 /// Prefetches the frames that a blend of checked `layers` will read.
 pub fn prefetch_frames(layers: &[ClipLayer]) {
     for layer in layers.iter().filter(|layer| layer.is_live()) {
-        match layer.reader() {
-            AnyReader::Compact(reader) => reader.prefetch(),
-            AnyReader::Poses(reader) => {
-                reader.prefetch(|part| layer.signatures().is_none_or(|all| all[part] == MOVING))
-            }
+        let frame = layer.frame as usize;
+        match layer.source {
+            Source::Compact(clip) => clip.prefetch(frame),
+            Source::Frames(clip) => PoseReader::new(clip, frame, layer.share)
+                .prefetch(|part| clip.signatures()[part.0] == MOVING),
+            Source::Pose(pose) => PoseReader::of(pose).prefetch(|_| true),
         }
     }
 }

@@ -19,7 +19,7 @@ use core::array::from_fn;
 
 use super::summary::{MOVING, Part};
 use super::tracks::Tracks;
-use crate::simd::{BLOCK, low_bits};
+use crate::simd::{BLOCK, low_bits, prefetch};
 
 /// The key that stands for 1.
 pub const KEY_ONE: f32 = i16::MAX as f32;
@@ -66,10 +66,16 @@ impl Group {
 /// Where one group of joints finds its rotations.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct GroupPlace {
-    /// Among all groups, in the first frame.
-    pub index: u32,
+    /// In bytes from the first group, in the first frame.
+    pub start: u32,
     /// All ones if it turns and zero if not, to mask a frame's offset with no branch.
     pub turns: i32,
+}
+
+impl GroupPlace {
+    fn index(self) -> usize {
+        self.start as usize / size_of::<Group>()
+    }
 }
 
 /// Where one part finds its moving joints.
@@ -156,10 +162,13 @@ impl Compact {
         let mut next = [0, still as u32];
         let place = |&turns: &bool| {
             next[usize::from(turns)] += 1;
-            GroupPlace { index: next[usize::from(turns)] - 1, turns: -i32::from(turns) }
+            GroupPlace {
+                start: (next[usize::from(turns)] - 1) * size_of::<Group>() as u32,
+                turns: -i32::from(turns),
+            }
         };
         self.group_places = turns.iter().map(place).collect();
-        let index = |joint: usize| self.group_places[joint / GROUP].index as usize;
+        let index = |joint: usize| self.group_places[joint / GROUP].index();
 
         let mut first = vec![Group::IDENTITY; turns.len()];
         for (joint, &key) in tracks.numbers(false).zip(&tracks.constants) {
@@ -229,9 +238,9 @@ impl Compact {
     /// The rotations that `new` was given.
     pub fn rotations(&self) -> Tracks<[i16; 4]> {
         let key = |frame: usize, joint: usize| {
-            let GroupPlace { index, turns } = self.group_places[joint / GROUP];
-            let offset = (frame * self.groups_per_frame) & turns as usize;
-            self.groups[index as usize + offset].get(joint)
+            let place = self.group_places[joint / GROUP];
+            let offset = (frame * self.groups_per_frame) & place.turns as usize;
+            self.groups[place.index() + offset].get(joint)
         };
         let frames = if self.groups_per_frame == 0 { 1 } else { self.frames };
         Tracks::collect(self.joints, frames, key, |a, b| a == b)
@@ -269,6 +278,19 @@ impl Compact {
     #[inline]
     pub fn rate(&self) -> f64 {
         self.rate
+    }
+
+    /// Prefetches `frame` and the next.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, frame: usize) {
+        let (groups, floats) = (self.groups_per_frame, self.floats_per_frame);
+        let first =
+            self.groups.as_ptr().wrapping_add(self.group_places.len() - groups + frame * groups);
+        (0..2 * groups).for_each(|line| prefetch(first.wrapping_add(line)));
+        // The floats start anywhere in a line, so they may reach into one more.
+        let first = self.floats.as_ptr().wrapping_add(frame * floats);
+        (0..(2 * floats).div_ceil(BLOCK) + 1)
+            .for_each(|line| prefetch(first.wrapping_add(line * BLOCK)));
     }
 
     /// Bytes on the heap.

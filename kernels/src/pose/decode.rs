@@ -1,9 +1,9 @@
 //! Sampling a compact clip into a pose.
 
 use super::compact::Compact;
-use super::reader::{CompactReader, Reader};
-use super::summary::Part;
-use super::view::ViewMut;
+use super::reader::{CompactReader, Reader, Vector};
+use super::summary::{Part, ROTATIONS};
+use super::view::{ViewMut, offset};
 use crate::dispatch::Cpu;
 use crate::error::{Fault, check_length};
 use crate::rule::joint::Joint;
@@ -11,13 +11,7 @@ use crate::simd::{BLOCK, Isa, Kernel, Lanes};
 
 /// The pose at `share` of the way from `frame` to the next. Panics unless `frame` exists, and the
 /// next too if it has a share.
-pub fn decode(
-    cpu: Cpu,
-    clip: &Compact,
-    frame: usize,
-    share: f32,
-    out: ViewMut,
-) -> Result<(), Fault> {
+pub fn decode(cpu: Cpu, clip: &Compact, frame: u32, share: f32, out: ViewMut) -> Result<(), Fault> {
     check_length("out", clip.joints(), out.joints())?;
     cpu.run(Decode(CompactReader::new(clip, frame, share), out));
     Ok(())
@@ -33,12 +27,14 @@ impl Kernel for Decode<'_> {
         let Self(reader, mut out) = self;
         for first in (0..out.joints()).step_by(I::F32::WIDTH) {
             let ([translations, scales], lane) = (Part::both(first), first % BLOCK);
+            let vector = |at| Vector { first, lane, at };
             // SAFETY: `decode` matched the clip to `out`, and `first` is one of its vectors.
             unsafe {
                 let joint = Joint {
-                    translation: reader.part::<I>(translations, lane),
-                    rotation: reader.rotations::<I>(first),
-                    scale: reader.part::<I>(scales, lane),
+                    translation: reader
+                        .part::<I>(translations, vector(translations.offset() + lane)),
+                    rotation: reader.rotations::<I>(vector(offset(first) + ROTATIONS)),
+                    scale: reader.part::<I>(scales, vector(scales.offset() + lane)),
                 };
                 out.store(first, joint);
             }

@@ -66,8 +66,14 @@ impl Frames {
     /// One frame. Panics if it does not exist.
     #[inline]
     pub fn frame(&self, frame: usize) -> View<'_> {
+        View::new(self.floats_of(frame), self.joints).expect("it is whole blocks")
+    }
+
+    #[inline(always)]
+    pub(super) fn floats_of(&self, frame: usize) -> &[f32] {
+        assert!(frame < self.count);
         let size = float_count(self.joints);
-        View::new(&self.floats[frame * size..][..size], self.joints).expect("it is whole blocks")
+        &self.floats[frame * size..][..size]
     }
 
     /// One frame, to change. Blends are slower until `summarise` is called.

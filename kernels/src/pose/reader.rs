@@ -1,8 +1,9 @@
 //! Reading a clip between two of its frames, a vector of joints at a time.
 
-use super::compact::{Compact, GROUP, Group, GroupPlace, KEY_ONE};
+use super::compact::{Compact, Constants, GROUP, Group, GroupPlace, KEY_ONE, PartPlace};
+use super::frames::Frames;
 use super::summary::{Part, ROTATIONS, is_nearly_unit};
-use super::view::{View, offset};
+use super::view::{PLANES, View};
 use crate::rule::rotation::{self, Quat};
 use crate::rule::weight::Weight;
 use crate::simd::{BLOCK, Isa, Lanes, low_bits, prefetch_all};
@@ -34,8 +35,7 @@ fn mix<L: Lanes, const N: usize>(mut from: [L; N], to: [L; N], share: f32) -> [L
 
 /// A pose that is worked out as it is read.
 ///
-/// Each `unsafe fn` needs a vector of the clip's joints: `first`, or `lane` of `part`, is one of
-/// them and a multiple of the width.
+/// Each `unsafe fn` reads one vector of the clip's joints. It needs `vector` to name one that exists.
 pub(super) trait Reader: Copy {
     /// The length of a unit quaternion in `mixed_rotations`.
     const UNIT: f32;
@@ -43,60 +43,72 @@ pub(super) trait Reader: Copy {
     /// Whether `mixed_rotations` can stand for `rotations` in an average.
     fn is_nearly_unit(self) -> bool;
     /// The two frames' rotations mixed, but not normalised.
-    unsafe fn mixed_rotations<I: Isa>(self, first: usize) -> Quat<I::F32>;
-    unsafe fn rotations<I: Isa>(self, first: usize) -> Quat<I::F32>;
-    /// Translations or scales.
-    unsafe fn part<I: Isa>(self, part: Part, lane: usize) -> [I::F32; 3];
+    unsafe fn mixed_rotations<I: Isa>(self, vector: Vector) -> Quat<I::F32>;
+    unsafe fn rotations<I: Isa>(self, vector: Vector) -> Quat<I::F32>;
+    /// The translations or scales of `part`.
+    unsafe fn part<I: Isa>(self, part: Part, vector: Vector) -> [I::F32; 3];
 }
 
-/// Reads between two whole poses.
+/// The rotations, translations or scales of one vector of joints.
+#[derive(Clone, Copy)]
+pub(super) struct Vector {
+    /// The first joint, which is a multiple of the width.
+    pub first: usize,
+    /// The place of that joint within its block.
+    pub lane: usize,
+    /// Where the first plane of these values lies among a pose's floats.
+    pub at: usize,
+}
+
+/// Reads between two whole poses with the same joints.
 #[derive(Clone, Copy)]
 pub(super) struct PoseReader<'a> {
-    from: View<'a>,
-    to: View<'a>,
+    from: &'a [f32],
+    to: &'a [f32],
     share: f32,
     bend: f32,
 }
 
 impl<'a> PoseReader<'a> {
+    /// Panics unless `frame` exists, and the next too if it has a share.
     #[inline(always)]
-    pub fn between(from: View<'a>, to: View<'a>, share: f32, bend: f32) -> Self {
-        assert!(from.joints() == to.joints());
-        Self { from, to, share, bend }
+    pub fn new(clip: &'a Frames, frame: usize, share: f32) -> Self {
+        let (from, to) = (clip.floats_of(frame), clip.floats_of(frame + usize::from(share > 0.0)));
+        Self { from, to, share, bend: if share > 0.0 { clip.bend(frame) } else { 0.0 } }
     }
 
     #[inline(always)]
     pub fn of(pose: View<'a>) -> Self {
-        Self::between(pose, pose, 0.0, 0.0)
+        Self { from: pose.floats(), to: pose.floats(), share: 0.0, bend: 0.0 }
     }
 
     /// Prefetches the rotations, and the parts that are `wanted`.
     #[inline(always)]
-    pub fn prefetch(self, wanted: impl Fn(usize) -> bool) {
-        for floats in [self.from.floats(), self.to.floats()] {
-            for part in (0..Part::count(self.from.joints())).map(Part) {
-                if wanted(part.0) {
-                    prefetch_all(&floats[part.offset()..][..Part::FLOATS]);
+    pub fn prefetch(self, wanted: impl Fn(Part) -> bool) {
+        for floats in [self.from, self.to] {
+            for (block, floats) in floats.as_chunks::<{ BLOCK * PLANES }>().0.iter().enumerate() {
+                let [translations, scales] = Part::both(block * BLOCK);
+                if wanted(translations) {
+                    prefetch_all(&floats[..ROTATIONS]);
                 }
-                if !part.is_scale() {
-                    prefetch_all(&floats[part.offset() + ROTATIONS..][..4 * BLOCK]);
+                prefetch_all(&floats[ROTATIONS..][..4 * BLOCK]);
+                if wanted(scales) {
+                    prefetch_all(&floats[ROTATIONS + 4 * BLOCK..]);
                 }
             }
         }
     }
 
     /// # Safety
-    /// `at` is in the first of `N` planes of one block, at a multiple of the width.
+    /// `vector` names one of the clip's, with `N` planes.
     #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn mixed<L: Lanes<Float = f32>, const N: usize>(self, at: usize) -> [L; N] {
-        // SAFETY: a `View` holds whole blocks, and `between` found that both have as many.
+    unsafe fn both<L: Lanes<Float = f32>, const N: usize>(self, vector: Vector) -> [[L; N]; 2] {
+        // SAFETY: `new` and `of` took both slices from poses of the clip's joints, in whole blocks.
         unsafe {
-            let from = load_planes(self.from.floats().as_ptr().add(at));
-            if self.share > 0.0 {
-                mix(from, load_planes(self.to.floats().as_ptr().add(at)), self.share)
-            } else {
-                from
-            }
+            [
+                load_planes(self.from.as_ptr().add(vector.at)),
+                load_planes(self.to.as_ptr().add(vector.at)),
+            ]
         }
     }
 }
@@ -106,40 +118,48 @@ impl Reader for PoseReader<'_> {
 
     #[inline(always)]
     fn is_nearly_unit(self) -> bool {
-        self.share == 0.0 || is_nearly_unit(self.share, self.bend)
+        is_nearly_unit(self.share, self.bend)
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn mixed_rotations<I: Isa>(self, first: usize) -> Quat<I::F32> {
-        // SAFETY: `first` is a joint, so these are the rotation planes of its block.
-        unsafe { self.mixed(offset(first) + ROTATIONS) }
+    unsafe fn mixed_rotations<I: Isa>(self, vector: Vector) -> Quat<I::F32> {
+        // SAFETY: `vector` names rotations of the clip, which have four planes.
+        let [from, to] = unsafe { self.both(vector) };
+        mix(from, to, self.share)
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn rotations<I: Isa>(self, first: usize) -> Quat<I::F32> {
-        // SAFETY: `first` is a joint of both poses, which `between` matched.
-        let (from, to) = unsafe { (self.from.load(first).rotation, self.to.load(first).rotation) };
+    unsafe fn rotations<I: Isa>(self, vector: Vector) -> Quat<I::F32> {
+        // SAFETY: `vector` names rotations of the clip, which have four planes.
+        let [from, to] = unsafe { self.both(vector) };
         let weight =
             Weight::<I::F32, true> { value: Lanes::splat(self.share.into()), live: I::F32::all() };
         if self.share > 0.0 { rotation::fade(from, to, weight, None) } else { from }
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn part<I: Isa>(self, part: Part, lane: usize) -> [I::F32; 3] {
-        // SAFETY: `lane` of `part` is a joint, so the part's three planes exist.
-        unsafe { self.mixed(part.offset() + lane) }
+    unsafe fn part<I: Isa>(self, _part: Part, vector: Vector) -> [I::F32; 3] {
+        // SAFETY: `vector` lies in a part of the clip, which has three planes.
+        let [from, to] = unsafe { self.both(vector) };
+        if self.share > 0.0 { mix(from, to, self.share) } else { from }
     }
 }
 
 /// The sum of the two frames' integer weights.
 const WHOLE_SHARE: i16 = 1 << 14;
 
-/// Reads between two frames of a compact clip.
+/// Reads between two frames of a compact clip. It holds the clip's pointers itself, since after
+/// each store to a pose the compiler would have to read them from the clip again.
 #[derive(Clone, Copy)]
 pub(super) struct CompactReader<'a> {
-    clip: &'a Compact,
-    /// Two of the clip's frames.
-    frames: [usize; 2],
+    group_places: &'a [GroupPlace],
+    groups: &'a [Group],
+    /// Each frame's distance in bytes from the first frame's groups.
+    group_offsets: [usize; 2],
+    part_places: &'a [PartPlace],
+    constants: &'a [Constants],
+    /// Each frame's floats, which at least a block of floats follows.
+    floats: [*const f32; 2],
     share: f32,
     /// The two frames' integer weights.
     weights: [i16; 2],
@@ -148,48 +168,42 @@ pub(super) struct CompactReader<'a> {
 impl<'a> CompactReader<'a> {
     /// Panics unless `frame` exists, and the next too if it has a share.
     #[inline(always)]
-    pub fn new(clip: &'a Compact, frame: usize, share: f32) -> Self {
-        let next = frame.saturating_add(usize::from(share > 0.0));
-        assert!(next < clip.count());
+    pub fn new(clip: &'a Compact, frame: u32, share: f32) -> Self {
+        let next = u64::from(frame) + u64::from(share > 0.0);
+        assert!(next < clip.count() as u64);
+        let (frame, next) = (frame as usize, next as usize);
         // Adding 2²³ rounds to a whole number, which is then the float's low bits.
         let weight = (share * f32::from(WHOLE_SHARE) + 8_388_608.0).to_bits() as i16;
+        let (group_bytes, floats) =
+            (clip.groups_per_frame * size_of::<Group>(), clip.floats.as_ptr());
         Self {
-            clip,
-            frames: [frame, next],
+            group_places: &clip.group_places,
+            groups: &clip.groups,
+            group_offsets: [frame * group_bytes, next * group_bytes],
+            part_places: &clip.part_places,
+            constants: &clip.constants,
+            floats: [
+                floats.wrapping_add(frame * clip.floats_per_frame),
+                floats.wrapping_add(next * clip.floats_per_frame),
+            ],
             share,
             weights: [WHOLE_SHARE.wrapping_sub(weight), weight],
         }
     }
 
-    /// Prefetches what the two frames do not share with others.
-    #[inline(always)]
-    pub fn prefetch(self) {
-        let (clip, [frame, next]) = (self.clip, self.frames);
-        let (groups, floats) = (clip.groups_per_frame, clip.floats_per_frame);
-        let turning = &clip.groups[clip.group_places.len() - groups..];
-        prefetch_all(&turning[frame * groups..(next + 1) * groups]);
-        // The floats start anywhere in a line, so they may reach into one more.
-        prefetch_all(&clip.floats[frame * floats..(next + 1) * floats + BLOCK - 1]);
-    }
-
-    /// The `x` of `joint` in each frame.
+    /// The `x` of a lane of a group, in each frame.
     /// # Safety
-    /// `joint` lies in one of the clip's blocks.
+    /// `group` lies in one of the clip's blocks.
     #[inline(always)]
-    unsafe fn keys(self, joint: usize) -> [*const i16; 2] {
-        let clip = self.clip;
+    unsafe fn keys(self, group: usize, lane: usize) -> [*const i16; 2] {
         // SAFETY: `Compact::new` gave each group of each block a place, which lies within `groups`
         // for every frame, and `new` above checked the frames.
         unsafe {
-            let GroupPlace { index, turns } = *clip.group_places.get_unchecked(joint / GROUP);
-            let first = clip.groups.as_ptr().add(index as usize).cast::<i16>();
-            let first = first.add(Group::place(joint % GROUP, 0));
-            let size = clip.groups_per_frame * size_of::<Group>();
-            let [from, to] = self.frames;
-            [
-                first.byte_add((from * size) & turns as usize),
-                first.byte_add((to * size) & turns as usize),
-            ]
+            let GroupPlace { start, turns } = *self.group_places.get_unchecked(group);
+            let first = self.groups.as_ptr().byte_add(start as usize).cast::<i16>();
+            let (first, [from, to]) =
+                (first.add(Group::place(lane % GROUP, 0)), self.group_offsets);
+            [first.byte_add(from & turns as usize), first.byte_add(to & turns as usize)]
         }
     }
 }
@@ -199,16 +213,18 @@ impl Reader for CompactReader<'_> {
 
     #[inline(always)]
     fn is_nearly_unit(self) -> bool {
-        is_nearly_unit(self.share, self.clip.floats[self.frames[0] * self.clip.floats_per_frame])
+        // SAFETY: `new` checked the frame, and floats follow its start even if it has none.
+        is_nearly_unit(self.share, unsafe { *self.floats[0] })
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn mixed_rotations<I: Isa>(self, first: usize) -> Quat<I::F32> {
+    unsafe fn mixed_rotations<I: Isa>(self, vector: Vector) -> Quat<I::F32> {
         // SAFETY: a vector that starts at a joint stays within its block, and each pointer is to a
         // group's `x` for a multiple of the width, as `mix_keys` requires.
         unsafe {
-            let low = self.keys(first);
-            let high = if I::F32::WIDTH > GROUP { self.keys(first + GROUP) } else { low };
+            let low = self.keys(vector.first / GROUP, vector.lane);
+            let high =
+                if I::F32::WIDTH > GROUP { self.keys(vector.first / GROUP + 1, 0) } else { low };
             let [x, y] = I::mix_keys([low, high], 0, self.weights);
             let [z, w] = I::mix_keys([low, high], Group::place(0, 2), self.weights);
             [x, y, z, w]
@@ -216,39 +232,35 @@ impl Reader for CompactReader<'_> {
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn rotations<I: Isa>(self, first: usize) -> Quat<I::F32> {
+    unsafe fn rotations<I: Isa>(self, vector: Vector) -> Quat<I::F32> {
         // SAFETY: both methods need the same vector of joints.
-        rotation::normalised(unsafe { self.mixed_rotations::<I>(first) }).0
+        rotation::normalised(unsafe { self.mixed_rotations::<I>(vector) }).0
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn part<I: Isa>(self, part: Part, lane: usize) -> [I::F32; 3] {
-        let clip = self.clip;
+    unsafe fn part<I: Isa>(self, part: Part, Vector { lane, .. }: Vector) -> [I::F32; 3] {
         // SAFETY: `Compact::new` gave each part a place and constants, and put a block of floats
         // after the last frame's. `new` above checked the frames.
         unsafe {
-            let place = *clip.part_places.get_unchecked(part.0);
-            let mut values: [I::F32; 3] =
-                load_planes(clip.constants.get_unchecked(part.0).0.as_ptr().add(lane));
+            let place = *self.part_places.get_unchecked(part.0);
+            let values = load_planes(self.constants.get_unchecked(part.0).0.as_ptr().add(lane));
             let moving = u32::from(place.moving) >> lane & low_bits(I::F32::WIDTH);
             if moving == 0 {
                 return values;
             }
             let start = if lane == 0 { place.of(0, 0) } else { place.of(lane, 0) };
-            let [from, to] = self.frames;
-            let from = clip.floats.as_ptr().add(from * clip.floats_per_frame + start);
-            let to = clip.floats.as_ptr().add(to * clip.floats_per_frame + start);
+            let [mut from, mut to] = [[I::F32::zero(); 3]; 2];
             for axis in 0..3 {
-                let at = axis * usize::from(place.count);
-                let [mut mixed] =
-                    mix([I::F32::load(from.add(at))], [I::F32::load(to.add(at))], self.share);
-                // A lone root, or a run from the first lane, is already in place.
-                if moving & (moving + 1) != 0 {
-                    mixed = mixed.spread(moving);
-                }
-                values[axis] = Lanes::select(I::F32::mask(moving), mixed, values[axis]);
+                let at = start + axis * usize::from(place.count);
+                (from[axis], to[axis]) =
+                    (Lanes::load(self.floats[0].add(at)), Lanes::load(self.floats[1].add(at)));
             }
-            values
+            let mut mixed = mix(from, to, self.share);
+            // A lone root, or a run from the first lane, is already in place.
+            if moving & (moving + 1) != 0 {
+                mixed = [mixed[0].spread(moving), mixed[1].spread(moving), mixed[2].spread(moving)];
+            }
+            rotation::select(I::F32::mask(moving), mixed, values)
         }
     }
 }

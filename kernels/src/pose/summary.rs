@@ -11,7 +11,7 @@ pub(super) const ROTATIONS: usize = 3 * BLOCK;
 
 /// The translations or the scales of one block of joints: three planes. Part `2b` holds the
 /// translations of block `b`, and part `2b + 1` its scales.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Part(pub usize);
 
 impl Part {
@@ -82,64 +82,4 @@ pub(super) fn signatures(floats: &[f32], joints: usize) -> impl Iterator<Item = 
 #[inline(always)]
 pub(super) fn is_nearly_unit(share: f32, bend: f32) -> bool {
     share * (1.0 - share) * bend <= 0.002
-}
-
-/// Some of a pose's parts. Parts 64 apart share a bit, so past 512 joints a set holds more parts
-/// than were put in it.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct PartSet(u64);
-
-impl PartSet {
-    pub const NONE: Self = Self(0);
-    pub const ALL: Self = Self(u64::MAX);
-
-    #[inline(always)]
-    pub fn of(part: Part) -> Self {
-        Self(1 << (part.0 % 64))
-    }
-
-    #[inline(always)]
-    pub fn without(self, other: Self) -> Self {
-        Self(self.0 & !other.0)
-    }
-
-    /// Those that a pose of `joints` has.
-    #[inline(always)]
-    pub fn iter(self, joints: usize) -> Parts {
-        Parts { all: self.0, left: self.0, base: 0, count: Part::count(joints) }
-    }
-}
-
-impl core::ops::BitOr for PartSet {
-    type Output = Self;
-
-    #[inline(always)]
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-pub(super) struct Parts {
-    all: u64,
-    /// The bits not yet visited among the 64 parts from `base`.
-    left: u64,
-    base: usize,
-    count: usize,
-}
-
-impl Iterator for Parts {
-    type Item = Part;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<Part> {
-        if self.left == 0 {
-            if self.base + 64 >= self.count || self.all == 0 {
-                return None;
-            }
-            (self.base, self.left) = (self.base + 64, self.all);
-        }
-        let part = self.base + self.left.trailing_zeros() as usize;
-        self.left &= self.left - 1;
-        (part < self.count).then_some(Part(part))
-    }
 }

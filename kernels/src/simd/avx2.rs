@@ -30,8 +30,9 @@ impl<K: Kernel> OnAvx2 for K {}
 
 struct Avx2;
 
+/// The AVX-512 back end, whose features include AVX2, uses it for matrices too.
 #[derive(Clone, Copy)]
-struct F32(__m256);
+pub(super) struct F32(__m256);
 
 #[derive(Clone, Copy)]
 struct F64(__m256d);
@@ -292,7 +293,19 @@ unsafe impl Columns for F32 {
         fn row<const ROW: usize>(self) -> Self { Self(_mm256_permutevar_ps(self.0, _mm256_set1_epi32(ROW as i32))) }
         fn from_row(row: &[f32; 4], part: usize) -> Self {
             let elements = _mm256_set_m128i(_mm_set1_epi32(2 * part as i32 + 1), _mm_set1_epi32(2 * part as i32));
-            Self(_mm256_permutevar_ps(Self::repeat(row).0, elements))
+            Self(_mm256_permutevar_ps(Self::repeat(row).0, hidden(elements)))
         }
     }
+}
+
+/// `indices`, hidden from the compiler. If it sees them, it turns a broadcast and a shuffle within
+/// 128 bits into a load and two shuffles, one of them across the halves.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn hidden(mut indices: __m256i) -> __m256i {
+    // SAFETY: the template is only a comment.
+    unsafe {
+        core::arch::asm!("/* {} */", inout(ymm_reg) indices, options(pure, nomem, nostack, preserves_flags))
+    };
+    indices
 }

@@ -3,7 +3,7 @@
 use core::arch::x86_64::*;
 
 use super::bits::low_bits;
-use super::lanes::{Columns, Integers, Isa, Kernel, Lanes};
+use super::lanes::{Integers, Isa, Kernel, Lanes};
 
 cpufeatures::new!(
     features, "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi1", "bmi2", "popcnt"
@@ -40,7 +40,8 @@ struct F64(__m512d);
 unsafe impl Isa for Avx512 {
     type F32 = F32;
     type F64 = F64;
-    type Columns = F32;
+    // A matrix waits for its parent's store, and a 512-bit store takes longer to read back.
+    type Columns = super::avx2::F32;
 
     accesses! {
         unsafe fn mix_keys(groups: [[*const i16; 2]; 2], offset: usize, weights: [i16; 2]) -> [F32; 2] {
@@ -219,25 +220,6 @@ impl Integers for F64 {
         }
         fn to_integers(self) -> F32 {
             F32(_mm512_castsi512_ps(_mm512_zextsi256_si512(_mm512_cvttpd_epi32(self.0))))
-        }
-    }
-}
-
-// SAFETY: the vector holds exactly `COUNT` columns, which divides 4.
-unsafe impl Columns for F32 {
-    const COUNT: usize = 4;
-
-    accesses! {
-        unsafe fn read(from: *const [f32; 4]) -> Self { Self::load(from.cast()) }
-        unsafe fn write(self, to: *mut [f32; 4]) { self.store(to.cast()) }
-    }
-
-    detected! {
-        fn repeat(column: &[f32; 4]) -> Self { Self(_mm512_broadcast_f32x4(bytemuck::cast(*column))) }
-        fn row<const ROW: usize>(self) -> Self { Self(_mm512_permutevar_ps(self.0, _mm512_set1_epi32(ROW as i32))) }
-        fn from_row(row: &[f32; 4], _part: usize) -> Self {
-            let elements = _mm512_setr_epi32(0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3);
-            Self(_mm512_permutevar_ps(Self::repeat(row).0, elements))
         }
     }
 }

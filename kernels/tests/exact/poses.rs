@@ -94,7 +94,8 @@ fn decoding_and_mixing_clips() {
         let settings = Blend { cpu, threshold: Threshold::ONE, signs_from_rest: rng.u8(..4) == 0 };
         let mut mixer = Mixer::new(rest);
         pose::prefetch_frames(&layers);
-        let pose = mixer.blend(settings, &layers).unwrap();
+        mixer.blend(&settings, &layers).unwrap();
+        let pose = mixer.pose();
         pose::interpolate(cpu, pose, pose, 0.0, ViewMut::new(&mut mixed, joints).unwrap()).unwrap();
         pose::decode(cpu, &compact, 1, 0.7, ViewMut::new(&mut decoded, joints).unwrap()).unwrap();
         [mixed, decoded].concat()

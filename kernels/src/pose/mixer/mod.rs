@@ -4,15 +4,20 @@
 //! Rotations are always blended. A part (a block's translations, or its scales) is blended only if
 //! some layer can move it from rest, and otherwise stays in the working pose from call to call.
 
+mod layered;
 mod sweep;
+mod uniform;
 
-use alloc::vec::Vec;
+use alloc::boxed::Box;
+use alloc::vec;
 
-use self::sweep::{Average, Pass};
+use self::layered::{Average, Layered, OnTop};
+use self::sweep::{MovedPart, Sweep};
+use self::uniform::Uniform;
 use super::blend::Blend;
-use super::clip_layer::{ClipLayer, ClipLayerFault};
-use super::summary::{self, IDENTITY, Part, PartSet};
-use super::view::{View, ViewMut};
+use super::clip_layer::{ClipLayer, ClipLayerFault, Source};
+use super::summary::{self, IDENTITY, Part};
+use super::view::View;
 use crate::aligned::{Aligned, filled};
 use crate::rule::Mode;
 use crate::simd::BLOCK;
@@ -26,87 +31,121 @@ const NEARLY: f32 = 1.0 - 4.0 * f32::EPSILON;
 pub struct Mixer {
     joints: usize,
     rest: Aligned<f32>,
-    rest_signatures: Vec<u64>,
     pose: Aligned<f32>,
-    /// The parts of `pose` that may not be at rest.
-    moved: PartSet,
     /// A total weight for each lane of each block.
     totals: Aligned<f32>,
+    /// The signatures that leave each part at rest: in a whole pose, and in a difference.
+    neutral: [Box<[u64]>; 2],
+    /// The parts of `pose` that may not be at rest. Part `p` has bit `p % 64`, so past 512 joints
+    /// some parts are blended without need.
+    moved_bits: u64,
+    /// The same parts as a list, with room for all.
+    moved: Box<[MovedPart]>,
+    moved_count: usize,
 }
 
 impl Mixer {
     /// Copies `rest`.
     pub fn new(rest: View) -> Self {
         let (joints, floats) = (rest.joints(), Aligned::from_slice(64, rest.floats()));
+        let parts = Part::count(joints);
         Self {
             joints,
-            rest_signatures: summary::signatures(&floats, joints).collect(),
+            neutral: [summary::signatures(&floats, joints).collect(), vec![IDENTITY; parts].into()],
             pose: floats.clone(),
             rest: floats,
-            moved: PartSet::NONE,
             totals: filled(0.0, joints.next_multiple_of(BLOCK)),
+            moved_bits: 0,
+            moved: vec![MovedPart { part: Part(0), offset: 0, lanes: 0 }; parts].into(),
+            moved_count: 0,
         }
     }
 
-    /// Blends `layers` over the rest pose. The result's padding is rubbish. An error has the
-    /// number of the layer at fault.
+    /// Blends `layers` over the rest pose, for `pose` to give. An error has the number of the layer
+    /// at fault.
     pub fn blend(
         &mut self,
-        settings: Blend,
+        settings: &Blend,
         layers: &[ClipLayer],
-    ) -> Result<View<'_>, (usize, ClipLayerFault)> {
-        let (mut moved, mut modes, mut total) = (PartSet::NONE, 0, 0.0);
-        let mut is_uniform = !settings.signs_from_rest;
+    ) -> Result<(), (usize, ClipLayerFault)> {
+        let (mut moved_bits, mut total) = (0, 0.0);
+        let (mut is_uniform, mut has_layers_on_top) = (!settings.signs_from_rest, false);
         for (number, layer) in layers.iter().enumerate() {
             layer.check(self.joints).map_err(|fault| (number, fault))?;
             if !layer.is_live() {
                 continue;
             }
-            moved = moved | self.parts_moved_by(layer);
-            modes |= 1 << layer.mode as u8;
-            if layer.mode == Mode::Absolute {
-                total += layer.weight;
-                is_uniform &= layer.mask.is_none();
+            moved_bits |= self.parts_moved_by(layer);
+            match layer.mode {
+                Mode::Absolute if layer.mask.is_none() => total += layer.weight,
+                Mode::Absolute | Mode::Relative => is_uniform = false,
+                Mode::Override | Mode::Additive => has_layers_on_top = true,
             }
         }
-        let threshold = settings.threshold.get();
-        let average = if !is_uniform || total == 0.0 || modes & 1 << Mode::Relative as u8 != 0 {
-            Average::PerJoint { threshold }
-        } else if total < NEARLY * threshold {
-            Average::Uniform { divisor: threshold, rest_weight: threshold - total }
-        } else {
-            Average::Uniform { divisor: total, rest_weight: 0.0 }
-        };
-
-        for part in self.moved.without(moved).iter(self.joints) {
-            let planes = part.offset()..part.offset() + Part::FLOATS;
-            self.pose[planes.clone()].copy_from_slice(&self.rest[planes]);
+        if moved_bits != self.moved_bits {
+            self.list_moved(moved_bits);
         }
-        self.moved = moved;
-        let whole = "`new` copied whole blocks";
-        settings.cpu.run(&mut Pass {
-            layers,
-            modes,
-            average,
-            signs_from_rest: settings.signs_from_rest,
-            moved,
-            rest: View::new(&self.rest, self.joints).expect(whole),
-            pose: ViewMut::new(&mut self.pose, self.joints).expect(whole),
-            totals: &mut self.totals,
-        });
-        Ok(View::new(&self.pose, self.joints).expect(whole))
+
+        let sweep = Sweep {
+            joints: self.joints,
+            moved: &self.moved[..self.moved_count],
+            rest: self.rest.as_ptr(),
+            pose: self.pose.as_mut_ptr(),
+            totals: self.totals.as_mut_ptr(),
+        };
+        let layered = || Layered { sweep, layers, signs_from_rest: settings.signs_from_rest };
+        let threshold = settings.threshold.get();
+        if !is_uniform || total == 0.0 {
+            settings.cpu.run(Average(&layered(), threshold));
+        } else if total < NEARLY * threshold {
+            let source =
+                Source::Pose(View::new(&self.rest, self.joints).expect("`new` copied a pose"));
+            let (weight, mode) = (threshold - total, Mode::Absolute);
+            let rest = &[ClipLayer { source, mask: None, frame: 0, share: 0.0, weight, mode }];
+            settings.cpu.run(&Uniform { sweep, layers, rest, divisor: threshold });
+        } else {
+            settings.cpu.run(&Uniform { sweep, layers, rest: &[], divisor: total });
+        }
+        if has_layers_on_top {
+            settings.cpu.run(OnTop(&layered()));
+        }
+        Ok(())
+    }
+
+    /// The last blend's result, whose padding is rubbish.
+    #[inline]
+    pub fn pose(&self) -> View<'_> {
+        View::new(&self.pose, self.joints).expect("`new` copied a pose")
     }
 
     #[inline(always)]
-    fn parts_moved_by(&self, layer: &ClipLayer) -> PartSet {
-        let Some(signatures) = layer.signatures() else { return PartSet::ALL };
-        let is_difference = matches!(layer.mode, Mode::Relative | Mode::Additive);
-        let mut moved = PartSet::NONE;
-        for (part, (&own, &rest)) in signatures.iter().zip(&self.rest_signatures).enumerate() {
-            if own != if is_difference { IDENTITY } else { rest } {
-                moved = moved | PartSet::of(Part(part));
+    fn parts_moved_by(&self, layer: &ClipLayer) -> u64 {
+        let Some(signatures) = layer.signatures() else { return u64::MAX };
+        let neutral =
+            &self.neutral[usize::from(matches!(layer.mode, Mode::Relative | Mode::Additive))];
+        let blocks = signatures.as_chunks::<2>().0.iter().zip(neutral.as_chunks::<2>().0);
+        blocks.rev().fold(0, |bits: u64, (own, neutral)| {
+            bits.rotate_left(2)
+                | u64::from(own[1] != neutral[1]) << 1
+                | u64::from(own[0] != neutral[0])
+        })
+    }
+
+    /// Lists the parts with these `bits`, and puts those that no longer move back at rest.
+    #[cold]
+    fn list_moved(&mut self, bits: u64) {
+        self.moved_count = 0;
+        for part in (0..self.moved.len()).map(Part) {
+            let (bit, offset) = (1 << (part.0 % 64), part.offset());
+            if bits & bit != 0 {
+                let lanes = BLOCK.min(self.joints - part.first_joint());
+                self.moved[self.moved_count] = MovedPart { part, offset, lanes };
+                self.moved_count += 1;
+            } else if self.moved_bits & bit != 0 {
+                let planes = offset..offset + Part::FLOATS;
+                self.pose[planes.clone()].copy_from_slice(&self.rest[planes]);
             }
         }
-        moved
+        self.moved_bits = bits;
     }
 }

@@ -1,0 +1,252 @@
+//! Everything but the usual average: totals for each joint, overrides and additive layers.
+
+use super::sweep::{Sweep, each_part, each_rotation, with_reader};
+use crate::pose::clip_layer::ClipLayer;
+use crate::pose::layer::joint_weights;
+use crate::pose::reader::{Reader, Vector};
+use crate::rule::Mode;
+use crate::rule::joint::add_scale;
+use crate::rule::rotation::{self, Quat};
+use crate::rule::weight::Weight;
+use crate::simd::{BLOCK, Isa, Kernel, Lanes};
+
+/// Layers whose sources and masks `Mixer::blend` has found to have the sweep's joints.
+#[derive(Clone, Copy)]
+pub(super) struct Layered<'a> {
+    pub sweep: Sweep<'a>,
+    pub layers: &'a [ClipLayer<'a>],
+    pub signs_from_rest: bool,
+}
+
+/// Writes the mean of the absolute and relative layers, with this threshold.
+pub(super) struct Average<'a>(pub &'a Layered<'a>, pub f32);
+
+/// Applies the overrides, and then the additive layers.
+pub(super) struct OnTop<'a>(pub &'a Layered<'a>);
+
+impl Kernel for Average<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        let Self(&layered, threshold) = self;
+        layered.clear::<I>();
+        for mode in [Mode::Absolute, Mode::Relative] {
+            for layer in layered.layers {
+                if layer.mode == mode && layer.is_live() {
+                    // SAFETY: `Mixer::blend` checked this layer.
+                    unsafe { with_reader!(layer, |reader| layered.average::<I>(reader, *layer)) };
+                }
+            }
+        }
+        layered.settle::<I>(threshold);
+    }
+}
+
+impl Kernel for OnTop<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        let Self(&layered) = self;
+        for layer in layered.layers {
+            if layer.mode == Mode::Override && layer.is_live() {
+                // SAFETY: `Mixer::blend` checked this layer.
+                unsafe { with_reader!(layer, |reader| layered.fade::<I>(reader, *layer)) };
+            }
+        }
+        for layer in layered.layers {
+            if layer.mode == Mode::Additive && layer.is_live() {
+                // SAFETY: `Mixer::blend` checked this layer.
+                unsafe { with_reader!(layer, |reader| layered.add::<I>(reader, *layer)) };
+            }
+        }
+    }
+}
+
+/// A layer's weights for one vector of joints.
+/// # Safety
+/// The layer's mask has the vector's first joint.
+#[cfg_attr(not(unoptimised), inline(always))]
+unsafe fn weights<L: Lanes<Float = f32>>(
+    layer: ClipLayer,
+    mode: Mode,
+    vector: Vector,
+) -> Weight<L> {
+    match layer.mask {
+        // SAFETY: the mask has the vector's first joint, which is all that `joint_weights` needs.
+        Some(mask) => unsafe { joint_weights(mode, layer.weight, mask, vector.first) },
+        None => Weight { value: L::splat(layer.weight.into()), live: L::all() },
+    }
+}
+
+/// Each `unsafe fn` with a layer needs its reader and its mask to have the sweep's joints.
+impl Layered<'_> {
+    /// The rest rotations, if signs come from them.
+    /// # Safety
+    /// `vector` is one of `each_rotation`'s.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    unsafe fn side<L: Lanes<Float = f32>>(self, vector: Vector) -> Option<Quat<L>> {
+        // SAFETY: `vector` is one of `each_rotation`'s, and four planes are loaded.
+        if self.signs_from_rest { Some(unsafe { self.sweep.load_rest(vector) }) } else { None }
+    }
+
+    /// Empties the sums and the totals.
+    #[inline(always)]
+    fn clear<I: Isa>(self) {
+        let empty = I::F32::splat(-0.0);
+        let sweep = self.sweep;
+        // SAFETY: the vectors are those of the loops, and the totals fill whole blocks.
+        unsafe {
+            each_rotation!(sweep, |vector| {
+                sweep.store(vector, [empty; 4]);
+                I::F32::zero().store(sweep.totals.add(vector.first));
+            });
+            each_part!(sweep, |_, vector| {
+                sweep.store(vector, [empty; 3]);
+            });
+        }
+    }
+
+    /// Adds an absolute or relative layer to the sums and the totals.
+    #[inline(always)]
+    unsafe fn average<I: Isa>(self, reader: impl Reader, layer: ClipLayer) {
+        let is_relative = layer.mode == Mode::Relative;
+        let sweep = self.sweep;
+        // SAFETY: the loops give only vectors of the sweep's joints, which the reader, the mask and
+        // the totals have too.
+        unsafe {
+            each_rotation!(sweep, |vector| {
+                let weight = weights::<I::F32>(layer, Mode::Absolute, vector);
+                if I::F32::any(weight.live) {
+                    let (mut q, total) = (
+                        reader.rotations::<I>(vector),
+                        I::F32::load(sweep.totals.add(vector.first)),
+                    );
+                    if is_relative {
+                        q = rotation::on_top_of(sweep.load_rest(vector), q);
+                    }
+                    sweep.store(
+                        vector,
+                        rotation::average(sweep.load(vector), total, q, weight, self.side(vector)),
+                    );
+                    weight.add_to(total).store(sweep.totals.add(vector.first));
+                }
+            });
+            each_part!(sweep, |part, vector| {
+                let weight = weights::<I::F32>(layer, Mode::Absolute, vector);
+                let (mut sum, rest) =
+                    (sweep.load::<_, 3>(vector), sweep.load_rest::<I::F32, 3>(vector));
+                let value = reader.part::<I>(part, vector);
+                for axis in 0..3 {
+                    let value = match (is_relative, part.is_scale()) {
+                        (false, _) => value[axis],
+                        (true, false) => rest[axis] + value[axis],
+                        (true, true) => rest[axis] * value[axis],
+                    };
+                    sum[axis] = weight.add(sum[axis], value);
+                }
+                sweep.store(vector, sum);
+            });
+        }
+    }
+
+    /// Turns the sums into means, with the rest pose filling in below the threshold.
+    #[inline(always)]
+    fn settle<I: Isa>(self, threshold: f32) {
+        let threshold = I::F32::splat(threshold.into());
+        let sweep = self.sweep;
+        // SAFETY: the vectors are those of the loops, and the totals fill whole blocks.
+        unsafe {
+            each_rotation!(sweep, |vector| {
+                let (mut sum, total) =
+                    (sweep.load(vector), I::F32::load(sweep.totals.add(vector.first)));
+                let shortfall = Weight::shortfall(total, threshold);
+                if I::F32::any(shortfall.live) {
+                    sum = rotation::average(
+                        sum,
+                        total,
+                        sweep.load_rest(vector),
+                        shortfall,
+                        self.side(vector),
+                    );
+                }
+                let mean = rotation::scaled(sum, I::F32::one() / total.at_least(threshold));
+                sweep.store_mean(vector, mean, total.equals(I::F32::zero()));
+            });
+            each_part!(sweep, |_, vector| {
+                let total = I::F32::load(sweep.totals.add(vector.first));
+                let (mut mean, rest) =
+                    (sweep.load::<_, 3>(vector), sweep.load_rest::<_, 3>(vector));
+                let factor = I::F32::one() / total.at_least(threshold);
+                for axis in 0..3 {
+                    mean[axis] =
+                        factor * Weight::shortfall(total, threshold).add(mean[axis], rest[axis]);
+                }
+                sweep.store(vector, rotation::select(total.equals(I::F32::zero()), rest, mean));
+            });
+        }
+    }
+
+    /// Applies an override.
+    #[inline(always)]
+    unsafe fn fade<I: Isa>(self, reader: impl Reader, layer: ClipLayer) {
+        let sweep = self.sweep;
+        // SAFETY: the loops give only vectors of the sweep's joints, which the reader and the mask
+        // have too.
+        unsafe {
+            each_rotation!(sweep, |vector| {
+                let weight = weights::<I::F32>(layer, Mode::Override, vector);
+                if I::F32::any(weight.live) {
+                    let q = reader.rotations::<I>(vector);
+                    sweep.store(
+                        vector,
+                        rotation::fade(sweep.load(vector), q, weight, self.side(vector)),
+                    );
+                }
+            });
+            each_part!(sweep, |part, vector| {
+                let weight = weights::<I::F32>(layer, Mode::Override, vector);
+                if I::F32::any(weight.live) {
+                    let (mut faded, value) =
+                        (sweep.load::<_, 3>(vector), reader.part::<I>(part, vector));
+                    for axis in 0..3 {
+                        faded[axis] = weight.fade(faded[axis], value[axis]);
+                    }
+                    sweep.store(vector, faded);
+                }
+            });
+        }
+    }
+
+    /// Applies an additive layer.
+    #[inline(always)]
+    unsafe fn add<I: Isa>(self, reader: impl Reader, layer: ClipLayer) {
+        let sweep = self.sweep;
+        // SAFETY: the loops give only vectors of the sweep's joints, which the reader and the mask
+        // have too.
+        unsafe {
+            each_rotation!(sweep, |vector| {
+                let weight = weights::<I::F32>(layer, Mode::Additive, vector);
+                if I::F32::any(weight.live) {
+                    sweep.store(
+                        vector,
+                        rotation::turn(sweep.load(vector), reader.rotations::<I>(vector), weight),
+                    );
+                }
+            });
+            each_part!(sweep, |part, vector| {
+                let weight = weights::<I::F32>(layer, Mode::Additive, vector);
+                let (mut sum, delta) = (sweep.load::<_, 3>(vector), reader.part::<I>(part, vector));
+                if part.is_scale() {
+                    sum = add_scale(sum, delta, weight, layer.weight < 0.0);
+                } else {
+                    for axis in 0..3 {
+                        sum[axis] = weight.add(sum[axis], delta[axis]);
+                    }
+                }
+                sweep.store(vector, sum);
+            });
+        }
+    }
+}
