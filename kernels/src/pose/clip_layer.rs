@@ -48,7 +48,7 @@ pub struct ClipLayer<'a> {
     pub source: Source<'a>,
     /// A weight per joint.
     pub mask: Option<&'a [f32]>,
-    /// The frame. A blend panics if it does not exist, or if the next has a share and does not.
+    /// The frame. A blend panics unless it exists, and the next too if `share` is above zero.
     pub frame: u32,
     /// The next frame's share, from 0 to 1. A time that is not finite is kept here, to be refused.
     pub share: f32,
@@ -89,7 +89,7 @@ impl<'a> ClipLayer<'a> {
     pub(super) fn check(&self, joints: usize) -> Result<(), ClipLayerFault> {
         let fits =
             self.source.joints() == joints && self.mask.is_none_or(|mask| mask.len() == joints);
-        // NaN and both infinities fail this one comparison.
+        // Comparing the bits refuses NaN, infinities and negative shares at once.
         let is_playable = self.share.to_bits() <= 1f32.to_bits() && self.source.timing().1 > 0;
         if fits && is_playable { Ok(()) } else { self.diagnose(joints) }
     }
@@ -107,7 +107,7 @@ impl<'a> ClipLayer<'a> {
         }
     }
 
-    /// One for each part, or `None` if nothing is known about them.
+    /// The signature of each part, or `None` if nothing is known about them.
     #[inline(always)]
     pub(super) fn signatures(&self) -> Option<&'a [u64]> {
         match self.source {

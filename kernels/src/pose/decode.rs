@@ -2,8 +2,8 @@
 
 use super::compact::Compact;
 use super::reader::{CompactReader, Reader, Vector};
-use super::summary::{Part, ROTATIONS};
-use super::view::{ViewMut, offset};
+use super::summary::Part;
+use super::view::{ROTATIONS, ViewMut, offset};
 use crate::dispatch::Cpu;
 use crate::error::{Fault, check_length};
 use crate::rule::joint::Joint;

@@ -2,9 +2,9 @@
 
 use alloc::vec::Vec;
 
-use super::summary::{self, MOVING, Part, ROTATIONS};
+use super::summary::{self, MOVING, Part};
 use super::transpose::pack;
-use super::view::{PLANES, View, ViewMut, float_count};
+use super::view::{PLANES, ROTATIONS, View, ViewMut, float_count};
 use crate::aligned::Aligned;
 use crate::dispatch::Cpu;
 use crate::error::{Fault, check_length};
@@ -19,7 +19,7 @@ pub struct Frames {
     floats: Aligned<f32>,
     /// One for each part.
     signatures: Vec<u64>,
-    /// From each frame to the next. Where there is none, rotations take the exact path.
+    /// The bend from each frame to the next. Without one, rotations are always normalised.
     bends: Vec<f32>,
 }
 
@@ -78,7 +78,7 @@ impl Frames {
 
     /// One frame, to change. Blends are slower until `summarise` is called.
     pub fn frame_mut(&mut self, frame: usize) -> ViewMut<'_> {
-        // Both are erased together, so the first change is the only one that pays for it.
+        // Empty bends mean that an earlier change has already erased the signatures.
         if !self.bends.is_empty() || self.count == 1 {
             self.signatures.fill(MOVING);
             self.bends.clear();
@@ -136,7 +136,7 @@ impl Frames {
         &self.signatures
     }
 
-    /// From `frame` to the next.
+    /// The bend from `frame` to the next.
     #[inline(always)]
     pub(super) fn bend(&self, frame: usize) -> f32 {
         self.bends.get(frame).copied().unwrap_or(f32::INFINITY)

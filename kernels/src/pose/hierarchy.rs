@@ -29,11 +29,12 @@ const fn local_offset(joint: usize) -> usize {
     joint % TILE / BLOCK * (3 * ROW) + joint % 4 * BLOCK + joint % BLOCK / 4 * 4
 }
 
-/// Where a joint's matrices lie: its local one in the tile, and in the output, in floats, its own
-/// and its parent's.
+/// One joint's offsets, in floats.
 #[derive(Clone, Copy, Debug)]
 struct Step {
+    /// Of its local matrix, in the tile.
     local: u32,
+    /// Of its own and its parent's model matrices, in the output.
     own: u32,
     parent: u32,
 }
@@ -41,7 +42,7 @@ struct Step {
 /// The steps of one tile's joints.
 #[derive(Clone, Debug, Default)]
 struct Tile {
-    /// Joints whose local matrix is written as it is: the roots, and those that are late.
+    /// Joints whose local matrix is written as it is: the roots, and those in `Hierarchy::late`.
     unparented: Vec<Step>,
     parented: Vec<Step>,
 }
@@ -91,7 +92,7 @@ impl Hierarchy {
         self.joints
     }
 
-    /// Each joint's matrix in model space. Meanwhile as many of `upcoming` are prefetched.
+    /// Writes each joint's matrix in model space, and prefetches as many matrices of `upcoming`.
     #[inline]
     pub fn model_matrices(
         &self,
@@ -151,9 +152,9 @@ impl Kernel for &mut Place<'_> {
         let mut locals = MaybeUninit::<Locals>::uninit();
         let locals = locals.as_mut_ptr().cast::<f32>();
         let mut first = 0;
-        // SAFETY: `model_matrices` matched the pose and `out` to the hierarchy, and `Hierarchy::new`
-        // indexed a list of that length with every joint and parent. It gave each tile the steps of
-        // its own joints alone, whose rows are stored first.
+        // SAFETY: `model_matrices` matched the pose and `out` to the hierarchy. `Hierarchy::new`
+        // bounds-checked every joint and parent, and gave each tile only the steps of its own joints.
+        // A tile's rows are stored before its steps read them.
         unsafe {
             for tile in &hierarchy.tiles {
                 let end = hierarchy.joints.min(first + TILE);
@@ -198,7 +199,8 @@ unsafe fn multiply_by_local<C: Columns>(
     local: *const f32,
     out: *mut Matrix,
 ) {
-    // SAFETY: these are the accesses that the function requires. `parent` is read first.
+    // SAFETY: `Hierarchy::new` kept both matrices within the output and the rows within the tile.
+    // `parent` is read before `out` is written.
     unsafe {
         let [a, b, c, d] = &*parent;
         let [a, b, c, d] = [C::repeat(a), C::repeat(b), C::repeat(c), C::repeat(d)];

@@ -3,7 +3,7 @@
 use super::view::View;
 use crate::rule::Mode;
 use crate::rule::weight::Weight;
-use crate::simd::Lanes;
+use crate::simd::{Lanes, rarely};
 
 /// A pose, and how it acts.
 #[derive(Clone, Copy, Debug)]
@@ -23,11 +23,6 @@ impl Layer<'_> {
     pub(crate) fn acts_as(&self, mode: Mode) -> bool {
         self.mode == mode && Weight::of(mode, self.weight).live
     }
-
-    #[inline(always)]
-    pub(crate) fn unmasked<L: Lanes>(&self, divisor: f32) -> Weight<L, true> {
-        Weight { value: L::splat((self.weight / divisor).into()), live: L::all() }
-    }
 }
 
 /// The weights of a masked layer for the vector of joints from `first`.
@@ -41,8 +36,14 @@ pub(super) unsafe fn joint_weights<L: Lanes<Float = f32>>(
     first: usize,
 ) -> Weight<L> {
     // SAFETY: `first` is within the mask, and no more is read than is left of it.
-    let shares =
-        unsafe { L::load_some(mask.as_ptr().add(first), L::WIDTH.min(mask.len() - first)) };
+    let shares = unsafe {
+        let from = mask.as_ptr().add(first);
+        if rarely(first + L::WIDTH > mask.len()) {
+            L::load_first(from, mask.len() - first)
+        } else {
+            L::load(from)
+        }
+    };
     let shares = if matches!(mode, Mode::Additive) { shares.at_least(L::zero()) } else { shares };
     Weight::of(mode, L::splat(weight.into()) * shares)
 }

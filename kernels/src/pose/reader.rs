@@ -2,26 +2,11 @@
 
 use super::compact::{Compact, Constants, GROUP, Group, GroupPlace, KEY_ONE, PartPlace};
 use super::frames::Frames;
-use super::summary::{Part, ROTATIONS, is_nearly_unit};
-use super::view::{PLANES, View};
+use super::summary::{Part, is_nearly_unit};
+use super::view::{PLANES, ROTATIONS, SCALES, View, load_planes};
 use crate::rule::rotation::{self, Quat};
 use crate::rule::weight::Weight;
 use crate::simd::{BLOCK, Isa, Lanes, low_bits, prefetch_all};
-
-/// Reads `N` planes, a block apart.
-/// # Safety
-/// A vector is readable in each.
-#[cfg_attr(not(unoptimised), inline(always))]
-pub(super) unsafe fn load_planes<L: Lanes<Float = f32>, const N: usize>(
-    from: *const f32,
-) -> [L; N] {
-    let mut planes = [L::zero(); N];
-    for plane in 0..N {
-        // SAFETY: this is one of the `N` vectors that the function requires.
-        planes[plane] = unsafe { L::load(from.add(plane * BLOCK)) };
-    }
-    planes
-}
 
 /// `(1 − share)·from + share·to`.
 #[cfg_attr(not(unoptimised), inline(always))]
@@ -35,7 +20,8 @@ fn mix<L: Lanes, const N: usize>(mut from: [L; N], to: [L; N], share: f32) -> [L
 
 /// A pose that is worked out as it is read.
 ///
-/// Each `unsafe fn` reads one vector of the clip's joints. It needs `vector` to name one that exists.
+/// Each `unsafe fn` needs `vector` to start at one of the clip's joints. `Mixer::blend` and `decode`
+/// ensure that by checking the clip's number of joints.
 pub(super) trait Reader: Copy {
     /// The length of a unit quaternion in `mixed_rotations`.
     const UNIT: f32;
@@ -91,16 +77,16 @@ impl<'a> PoseReader<'a> {
                 if wanted(translations) {
                     prefetch_all(&floats[..ROTATIONS]);
                 }
-                prefetch_all(&floats[ROTATIONS..][..4 * BLOCK]);
+                prefetch_all(&floats[ROTATIONS..SCALES]);
                 if wanted(scales) {
-                    prefetch_all(&floats[ROTATIONS + 4 * BLOCK..]);
+                    prefetch_all(&floats[SCALES..]);
                 }
             }
         }
     }
 
     /// # Safety
-    /// `vector` names one of the clip's, with `N` planes.
+    /// `vector` starts at one of the clip's joints, and has `N` planes.
     #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn both<L: Lanes<Float = f32>, const N: usize>(self, vector: Vector) -> [[L; N]; 2] {
         // SAFETY: `new` and `of` took both slices from poses of the clip's joints, in whole blocks.
@@ -123,14 +109,14 @@ impl Reader for PoseReader<'_> {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn mixed_rotations<I: Isa>(self, vector: Vector) -> Quat<I::F32> {
-        // SAFETY: `vector` names rotations of the clip, which have four planes.
+        // SAFETY: `Mixer::blend` checked the clip's joints, and rotations have four planes.
         let [from, to] = unsafe { self.both(vector) };
         mix(from, to, self.share)
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn rotations<I: Isa>(self, vector: Vector) -> Quat<I::F32> {
-        // SAFETY: `vector` names rotations of the clip, which have four planes.
+        // SAFETY: `Mixer::blend` checked the clip's joints, and rotations have four planes.
         let [from, to] = unsafe { self.both(vector) };
         let weight =
             Weight::<I::F32, true> { value: Lanes::splat(self.share.into()), live: I::F32::all() };
@@ -139,7 +125,7 @@ impl Reader for PoseReader<'_> {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn part<I: Isa>(self, _part: Part, vector: Vector) -> [I::F32; 3] {
-        // SAFETY: `vector` lies in a part of the clip, which has three planes.
+        // SAFETY: `Mixer::blend` checked the clip's joints, and a part has three planes.
         let [from, to] = unsafe { self.both(vector) };
         if self.share > 0.0 { mix(from, to, self.share) } else { from }
     }
@@ -158,7 +144,7 @@ pub(super) struct CompactReader<'a> {
     group_offsets: [usize; 2],
     part_places: &'a [PartPlace],
     constants: &'a [Constants],
-    /// Each frame's floats, which at least a block of floats follows.
+    /// The start of each frame's floats. A whole vector can be read from any of those floats.
     floats: [*const f32; 2],
     share: f32,
     /// The two frames' integer weights.
@@ -191,7 +177,7 @@ impl<'a> CompactReader<'a> {
         }
     }
 
-    /// The `x` of a lane of a group, in each frame.
+    /// Pointers to one joint's `x` key in the two frames.
     /// # Safety
     /// `group` lies in one of the clip's blocks.
     #[inline(always)]
@@ -213,7 +199,8 @@ impl Reader for CompactReader<'_> {
 
     #[inline(always)]
     fn is_nearly_unit(self) -> bool {
-        // SAFETY: `new` checked the frame, and floats follow its start even if it has none.
+        // SAFETY: `new` checked the frame. If frames have no floats, this reads the zeros that
+        // `Compact::new` put after them.
         is_nearly_unit(self.share, unsafe { *self.floats[0] })
     }
 
@@ -233,7 +220,7 @@ impl Reader for CompactReader<'_> {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn rotations<I: Isa>(self, vector: Vector) -> Quat<I::F32> {
-        // SAFETY: both methods need the same vector of joints.
+        // SAFETY: `Mixer::blend` or `decode` matched the clip to the joints that `vector` is from.
         rotation::normalised(unsafe { self.mixed_rotations::<I>(vector) }).0
     }
 

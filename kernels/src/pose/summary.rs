@@ -3,11 +3,8 @@
 //! In real clips nearly all translations and scales stay at rest, and most rotations turn little
 //! from one frame to the next. A *signature* shows the first, and a *bend* the second.
 
-use super::view::PLANES;
+use super::view::{PLANES, SCALES};
 use crate::simd::BLOCK;
-
-/// Where a block's rotations start within it.
-pub(super) const ROTATIONS: usize = 3 * BLOCK;
 
 /// The translations or the scales of one block of joints: three planes. Part `2b` holds the
 /// translations of block `b`, and part `2b + 1` its scales.
@@ -43,7 +40,7 @@ impl Part {
     /// Where it starts among a pose's floats.
     #[inline(always)]
     pub fn offset(self) -> usize {
-        self.0 / 2 * (BLOCK * PLANES) + self.0 % 2 * (ROTATIONS + 4 * BLOCK)
+        self.0 / 2 * (BLOCK * PLANES) + self.0 % 2 * SCALES
     }
 
     /// A hash of this part's `planes` in a pose of `joints`. Padding and the sign of zero do not

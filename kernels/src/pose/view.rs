@@ -8,11 +8,16 @@ use core::ptr::NonNull;
 use crate::error::Fault;
 use crate::error::check_length;
 use crate::rule::joint::Joint;
+use crate::rule::rotation::select;
 use crate::simd::BLOCK;
 use crate::simd::{Lanes, low_bits, rarely};
 
 /// Floats in a joint: translation `xyz`, rotation `xyzw`, scale `xyz`.
 pub const PLANES: usize = 10;
+/// Where a block's rotations start within it.
+pub(super) const ROTATIONS: usize = 3 * BLOCK;
+/// Where its scales start.
+pub(super) const SCALES: usize = 7 * BLOCK;
 
 /// The floats in a pose of `joints`, or `usize::MAX`.
 #[inline]
@@ -74,13 +79,16 @@ impl<'a> View<'a> {
     /// `first` is a joint, and a multiple of the width.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub(crate) unsafe fn load<L: Lanes<Float = f32>>(self, first: usize) -> Joint<L> {
-        let mut planes = [L::zero(); PLANES];
-        for plane in 0..PLANES {
-            // SAFETY: `new` found whole blocks, and the width divides a block.
-            planes[plane] =
-                unsafe { L::load(self.floats.as_ptr().add(offset(first) + plane * BLOCK)) };
-        }
-        Joint::from_planes(planes)
+        // SAFETY: `first` is a joint, so its block has all ten planes.
+        Joint::from_planes(unsafe { self.planes(offset(first)) })
+    }
+
+    /// # Safety
+    /// `at` is a multiple of the width, in the first of `N` planes of one of the pose's blocks.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub(super) unsafe fn planes<L: Lanes<Float = f32>, const N: usize>(self, at: usize) -> [L; N] {
+        // SAFETY: `checked` found whole blocks, and the width divides a block.
+        unsafe { load_planes(self.floats.as_ptr().add(at)) }
     }
 }
 
@@ -103,6 +111,14 @@ impl<'a> ViewMut<'a> {
         self.0
     }
 
+    /// A view that may be kept while the pose is written.
+    /// # Safety
+    /// Only `load` and `planes` read it, since they make no reference to the floats.
+    #[inline]
+    pub(super) unsafe fn aliased(&self) -> View<'a> {
+        self.0
+    }
+
     /// The same pose, for a shorter time.
     #[inline]
     pub fn reborrow(&mut self) -> ViewMut<'_> {
@@ -121,21 +137,46 @@ impl<'a> ViewMut<'a> {
     /// # Safety
     /// As `View::load`.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub(crate) unsafe fn store<L: Lanes<Float = f32>>(
+    pub(crate) unsafe fn store<L: Lanes<Float = f32>>(&mut self, first: usize, joint: Joint<L>) {
+        // SAFETY: `first` is a joint, so its block has all ten planes.
+        unsafe { self.store_planes(first, offset(first), joint.planes()) }
+    }
+
+    /// Writes `N` planes of the vector of joints from `first`, and leaves any padding as it is.
+    /// # Safety
+    /// As `View::planes`, and `at` is a float of the joint `first`.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub(super) unsafe fn store_planes<L: Lanes<Float = f32>, const N: usize>(
         &mut self,
         first: usize,
-        mut joint: Joint<L>,
+        at: usize,
+        mut planes: [L; N],
     ) {
-        let left = self.joints() - first;
-        // SAFETY: `new` found whole blocks and borrowed them exclusively; the width divides a block.
+        // SAFETY: `checked` found whole blocks, which `new` borrowed exclusively.
         unsafe {
-            if rarely(left < L::WIDTH) {
-                joint = Joint::select(L::mask(low_bits(left)), joint, self.0.load(first));
+            if rarely(first + L::WIDTH > self.joints()) {
+                planes =
+                    select(L::mask(low_bits(self.joints() - first)), planes, self.0.planes(at));
             }
-            let planes = joint.planes();
-            for plane in 0..PLANES {
-                planes[plane].store(self.0.floats.as_ptr().add(offset(first) + plane * BLOCK));
+            for plane in 0..N {
+                planes[plane].store(self.0.floats.as_ptr().add(at + plane * BLOCK));
             }
         }
     }
+}
+
+/// Reads `N` planes, a block apart.
+/// # Safety
+/// A vector is readable in each.
+#[cfg_attr(not(unoptimised), inline(always))]
+pub(super) unsafe fn load_planes<L: Lanes<Float = f32>, const N: usize>(
+    from: *const f32,
+) -> [L; N] {
+    let mut planes = [L::zero(); N];
+    for plane in 0..N {
+        // SAFETY: every pose and every part of a clip is stored in whole planes of a block, and
+        // `plane` is below the `N` that are there.
+        planes[plane] = unsafe { L::load(from.add(plane * BLOCK)) };
+    }
+    planes
 }

@@ -74,7 +74,7 @@ unsafe fn weights<L: Lanes<Float = f32>>(
     vector: Vector,
 ) -> Weight<L> {
     match layer.mask {
-        // SAFETY: the mask has the vector's first joint, which is all that `joint_weights` needs.
+        // SAFETY: `Mixer::blend` found that the mask has a weight for every joint.
         Some(mask) => unsafe { joint_weights(mode, layer.weight, mask, vector.first) },
         None => Weight { value: L::splat(layer.weight.into()), live: L::all() },
     }
@@ -87,7 +87,7 @@ impl Layered<'_> {
     /// `vector` is one of `each_rotation`'s.
     #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn side<L: Lanes<Float = f32>>(self, vector: Vector) -> Option<Quat<L>> {
-        // SAFETY: `vector` is one of `each_rotation`'s, and four planes are loaded.
+        // SAFETY: `each_rotation` gives only vectors within the rest pose, each with four planes.
         if self.signs_from_rest { Some(unsafe { self.sweep.load_rest(vector) }) } else { None }
     }
 
@@ -96,7 +96,8 @@ impl Layered<'_> {
     fn clear<I: Isa>(self) {
         let empty = I::F32::splat(-0.0);
         let sweep = self.sweep;
-        // SAFETY: the vectors are those of the loops, and the totals fill whole blocks.
+        // SAFETY: the loops give only vectors that start at a joint, and `Mixer::new` sized the
+        // poses and the totals in whole blocks.
         unsafe {
             each_rotation!(sweep, |vector| {
                 sweep.store(vector, [empty; 4]);
@@ -156,7 +157,8 @@ impl Layered<'_> {
     fn settle<I: Isa>(self, threshold: f32) {
         let threshold = I::F32::splat(threshold.into());
         let sweep = self.sweep;
-        // SAFETY: the vectors are those of the loops, and the totals fill whole blocks.
+        // SAFETY: the loops give only vectors that start at a joint, and `Mixer::new` sized the
+        // poses and the totals in whole blocks.
         unsafe {
             each_rotation!(sweep, |vector| {
                 let (mut sum, total) =

@@ -34,12 +34,13 @@ pub struct Mixer {
     pose: Aligned<f32>,
     /// A total weight for each lane of each block.
     totals: Aligned<f32>,
-    /// The signatures that leave each part at rest: in a whole pose, and in a difference.
+    /// For each part, the signature of a layer that leaves it at rest. The first list is for
+    /// absolute layers and overrides, and the second for layers that hold differences.
     neutral: [Box<[u64]>; 2],
     /// The parts of `pose` that may not be at rest. Part `p` has bit `p % 64`, so past 512 joints
     /// some parts are blended without need.
     moved_bits: u64,
-    /// The same parts as a list, with room for all.
+    /// The same parts, in the first `moved_count` places of a list with room for all.
     moved: Box<[MovedPart]>,
     moved_count: usize,
 }
@@ -61,8 +62,8 @@ impl Mixer {
         }
     }
 
-    /// Blends `layers` over the rest pose, for `pose` to give. An error has the number of the layer
-    /// at fault.
+    /// Blends `layers` over the rest pose, and keeps the result for `pose`. An error has the number
+    /// of the layer at fault.
     pub fn blend(
         &mut self,
         settings: &Blend,
@@ -112,7 +113,7 @@ impl Mixer {
         Ok(())
     }
 
-    /// The last blend's result, whose padding is rubbish.
+    /// The last blend's result. Its padding lanes hold arbitrary values.
     #[inline]
     pub fn pose(&self) -> View<'_> {
         View::new(&self.pose, self.joints).expect("`new` copied a pose")

@@ -1,7 +1,8 @@
 //! What the sweeps of a fused blend share: the working pose, and the loops over it.
 
-use crate::pose::reader::{Vector, load_planes};
+use crate::pose::reader::Vector;
 use crate::pose::summary::Part;
+use crate::pose::view::load_planes;
 use crate::rule::rotation::{self, Quat};
 use crate::simd::{BLOCK, Lanes, rarely};
 
@@ -39,7 +40,7 @@ macro_rules! with_reader {
 /// together, so that a compact clip's group is looked up once.
 macro_rules! each_rotation {
     ($sweep:expr, |$vector:ident| $body:block) => {{
-        use $crate::pose::{compact::GROUP, summary::ROTATIONS, view::PLANES};
+        use $crate::pose::{compact::GROUP, view::PLANES, view::ROTATIONS};
         let (width, mut group, mut at) = (I::F32::WIDTH, 0, ROTATIONS);
         while group * GROUP < $sweep.joints {
             for lane in 0..GROUP.div_ceil(width) {
@@ -110,7 +111,8 @@ impl Sweep<'_> {
         }
     }
 
-    /// Stores `sum` at unit length. Where it has no length or the joint is `unfed`, it is at rest.
+    /// Stores `sum` at unit length, or the rest rotation where it has no length or the joint is
+    /// `unfed`, which means that no layer has weight there.
     #[cfg_attr(not(unoptimised), inline(always))]
     pub unsafe fn store_mean<L: Lanes<Float = f32>>(
         self,
@@ -119,7 +121,7 @@ impl Sweep<'_> {
         unfed: L::Mask,
     ) {
         let (mut mean, empty) = rotation::normalised(sum);
-        // SAFETY: `vector` is one of `each_rotation`'s.
+        // SAFETY: `each_rotation` gives only vectors within the poses that `Mixer::new` sized.
         unsafe {
             if rarely(L::any(empty | unfed)) {
                 mean = rotation::select(empty | unfed, self.load_rest(vector), mean);

@@ -7,7 +7,7 @@ use crate::rule::Mode;
 use crate::rule::rotation::{self, Quat};
 use crate::simd::{BLOCK, Isa, Kernel, Lanes};
 
-/// Writes the mean of the absolute layers, of which some are live. `Mixer::blend` has checked that
+/// Writes the mean of the absolute layers. At least one is live. `Mixer::blend` has checked that
 /// all have the sweep's joints.
 pub(super) struct Uniform<'a> {
     pub sweep: Sweep<'a>,
@@ -75,8 +75,8 @@ unsafe fn add_layer<I: Isa, R: Reader, const IS_FIRST: bool>(sweep: Sweep, reade
     }
 }
 
-/// Adds `±weight·q`, on the side of the sum. Exactly 180° away it takes the sign of the zero, which
-/// is quicker than the rule's test for ties and just as repeatable.
+/// Adds `±weight·q`, on the side of the sum. At exactly 180° the dot product is zero, and the sign
+/// of that zero decides. This is quicker than the rule's test for ties, and just as repeatable.
 /// # Safety
 /// `vector` is one of `each_rotation`'s.
 #[cfg_attr(not(unoptimised), inline(always))]
@@ -86,7 +86,7 @@ unsafe fn add_rotations<L: Lanes<Float = f32>, const IS_FIRST: bool>(
     q: Quat<L>,
     weight: L,
 ) {
-    // SAFETY: `vector` is one of `each_rotation`'s, and four planes are loaded and stored.
+    // SAFETY: `each_rotation` gives only vectors within the pose, each with four planes.
     unsafe {
         let sum = sweep.load(vector);
         let weight = if IS_FIRST { weight } else { weight.flip(rotation::dot(q, sum).signs()) };
