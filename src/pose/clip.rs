@@ -31,6 +31,9 @@ pub(super) struct Moment {
     pub share: f64,
 }
 
+/// In frames. It makes `k / rate` land on frame `k` whichever way the division rounded.
+const SNAP: f64 = 1e-7;
+
 impl Moment {
     #[inline]
     pub fn locate(
@@ -40,8 +43,41 @@ impl Moment {
         rate: f64,
         frames: usize,
     ) -> Result<Self, Error> {
-        /// In frames. It makes `k / rate` land on frame `k` whichever way the division rounded.
-        const SNAP: f64 = 1e-7;
+        match Self::locate_usual(time, wrap, rate, frames) {
+            Some(moment) => Ok(moment),
+            None => Self::locate_any(argument, time, wrap, rate, frames),
+        }
+    }
+
+    /// What `locate_any` gives, for a time that is not negative, clamped or very large. A frame
+    /// waits for this, and it takes half as many steps.
+    #[inline(always)]
+    fn locate_usual(time: f64, wrap: Wrap, rate: f64, frames: usize) -> Option<Self> {
+        let last = i32::try_from(frames).ok().filter(|&frames| frames > 1)? - 1;
+        let (position, end) = (time * rate, if wrap == Wrap::Loop { 1 << 30 } else { last });
+        if !(0.0..end.into()).contains(&position) {
+            return None;
+        }
+        let whole = (position + SNAP) as i32;
+        let share = position - f64::from(whole);
+        let (whole, last) = (whole as u32, last as u32);
+        let (loops, frame) =
+            if wrap == Wrap::Loop { (whole / last, whole % last) } else { (0, whole) };
+        Some(Self::snapped(loops.into(), frame as usize, share))
+    }
+
+    #[inline(always)]
+    fn snapped(loops: f64, frame: usize, share: f64) -> Self {
+        Self { loops, frame, share: if share < SNAP { 0.0 } else { share } }
+    }
+
+    fn locate_any(
+        argument: &'static str,
+        time: f64,
+        wrap: Wrap,
+        rate: f64,
+        frames: usize,
+    ) -> Result<Self, Error> {
         /// Past this an `f64` has no fraction, and it still fits an `i64`.
         const FARTHEST: f64 = (1u64 << 62) as f64;
 
@@ -58,11 +94,7 @@ impl Moment {
         } else {
             (0, whole)
         };
-        Ok(Self {
-            loops: loops as f64,
-            frame: frame as usize,
-            share: if share < SNAP { 0.0 } else { share },
-        })
+        Ok(Self::snapped(loops as f64, frame as usize, share))
     }
 }
 

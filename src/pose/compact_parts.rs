@@ -86,7 +86,7 @@ impl CompactParts {
         let is_unit = |key| (dot(key, key) - KEY_ONE * KEY_ONE).abs() <= SLACK;
         check_tracks("rotation", &self.rotations, frames, is_unit)?;
         let (keys, stride) = (&self.rotations.keys, self.rotations.moving_count());
-        let flip = keys.iter().zip(&keys[stride..]).position(|(&a, &b)| dot(a, b) < -SLACK);
+        let flip = first_fault(keys.iter().zip(&keys[stride..]).map(|(&a, &b)| dot(a, b) < -SLACK));
         flip.map_or(Ok(()), |at| Err(bad_key("rotation", &self.rotations, stride + at)))
     }
 }
@@ -96,7 +96,14 @@ fn is_finite<const N: usize>(values: [f32; N]) -> bool {
 }
 
 fn dot(a: [i16; 4], b: [i16; 4]) -> f32 {
-    (0..4).map(|i| i64::from(a[i]) * i64::from(b[i])).sum::<i64>() as f32
+    let [x, y, z, w] = core::array::from_fn(|i| f32::from(a[i]) * f32::from(b[i]));
+    (x + y) + (z + w)
+}
+
+/// Where the first `true` is. Looking through all with no early exit lets the usual case vectorise.
+fn first_fault(mut faults: impl Iterator<Item = bool> + Clone) -> Option<usize> {
+    let any = faults.clone().fold(false, |any, fault| any | fault);
+    if any { faults.position(|fault| fault) } else { None }
 }
 
 /// Whether `b` is `a` but for the last few bits, as after resampling a track that holds still.
@@ -144,7 +151,7 @@ fn check_tracks<T: Copy>(
     if let Some((index, _)) = constants.find(|&(_, &value)| !is_valid(value)) {
         return Err(Error::UnstorableKey { part, index, frame: 0 });
     }
-    let bad = tracks.keys.iter().position(|&key| !is_valid(key));
+    let bad = first_fault(tracks.keys.iter().map(|&key| !is_valid(key)));
     bad.map_or(Ok(()), |at| Err(bad_key(part, tracks, at)))
 }
 

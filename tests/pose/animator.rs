@@ -166,6 +166,26 @@ fn leaving_a_sample_unnormalised_costs_under_a_fifth_of_a_degree() {
     assert!((0.05..0.12).contains(&worst), "{worst}");
 }
 
+/// Errors in these layers would add up, so the animator may not leave their samples short.
+#[test]
+fn overrides_and_additive_layers_are_exact_however_fast_a_clip_turns() {
+    let skeleton = skeleton(&[None], &[Transform::IDENTITY]);
+    let about_x = |degrees| [turned(quat::about(quat::X, degrees))];
+    let mut animator = Animator::new(&skeleton);
+    for turn in (1..170).map(f64::from) {
+        let turning = clip(1.0, &[about_x(170.0 - turn / 2.0), about_x(170.0 + turn / 2.0)]);
+        let compact = CompactClip::new(&turning, &skeleton).unwrap();
+        for mode in [Mode::Override, Mode::Additive] {
+            for layer in [ClipLayer::new(mode, &turning, 0.5), ClipLayer::new(mode, &compact, 0.5)]
+            {
+                let actual = local_pose(&mut animator, &[layer.at(0.5, Wrap::Clamp)])[0].rotation;
+                let degrees = degrees_apart(actual, about_x(85.0)[0].rotation);
+                assert!(degrees < 0.005, "{degrees}° off, {mode:?}, turning {turn}°");
+            }
+        }
+    }
+}
+
 #[test]
 fn the_sign_rules_part_where_inputs_are_far_from_rest() {
     let skeleton = skeleton(&[None], &[Transform::IDENTITY]);

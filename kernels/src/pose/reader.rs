@@ -30,9 +30,29 @@ pub(super) trait Reader: Copy {
     fn is_nearly_unit(self) -> bool;
     /// The two frames' rotations mixed, but not normalised.
     unsafe fn mixed_rotations<I: Isa>(self, vector: Vector) -> Quat<I::F32>;
+    /// The same at unit length.
     unsafe fn rotations<I: Isa>(self, vector: Vector) -> Quat<I::F32>;
     /// The translations or scales of `part`.
     unsafe fn part<I: Isa>(self, part: Part, vector: Vector) -> [I::F32; 3];
+
+    /// Whether `mixed_rotations` are known to be within 0.2% of `UNIT` in length. A ready pose's
+    /// count as nearly unit in an average, but nothing is known about them.
+    fn has_known_length(self) -> bool;
+
+    /// `rotations` to within 10⁻⁵ of their length. Where `has_known_length` holds, one step of
+    /// Newton's method replaces the square root and the division.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    unsafe fn quick_rotations<I: Isa>(self, vector: Vector) -> Quat<I::F32> {
+        // SAFETY: `Mixer::blend` matched the clip to the joints that `vector` is from.
+        unsafe {
+            if !self.has_known_length() {
+                return self.rotations::<I>(vector);
+            }
+            let (q, unit) = (self.mixed_rotations::<I>(vector), f64::from(Self::UNIT));
+            let correction = I::F32::splat(0.5 / (unit * unit * unit)) * rotation::dot(q, q);
+            rotation::scaled(q, I::F32::splat(1.5 / unit) - correction)
+        }
+    }
 }
 
 /// The rotations, translations or scales of one vector of joints.
@@ -107,6 +127,11 @@ impl Reader for PoseReader<'_> {
         is_nearly_unit(self.share, self.bend)
     }
 
+    #[inline(always)]
+    fn has_known_length(self) -> bool {
+        self.share > 0.0 && self.is_nearly_unit()
+    }
+
     #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn mixed_rotations<I: Isa>(self, vector: Vector) -> Quat<I::F32> {
         // SAFETY: `Mixer::blend` checked the clip's joints, and rotations have four planes.
@@ -147,6 +172,7 @@ pub(super) struct CompactReader<'a> {
     /// The start of each frame's floats. A whole vector can be read from any of those floats.
     floats: [*const f32; 2],
     share: f32,
+    bend: f32,
     /// The two frames' integer weights.
     weights: [i16; 2],
 }
@@ -173,6 +199,8 @@ impl<'a> CompactReader<'a> {
                 floats.wrapping_add(next * clip.floats_per_frame),
             ],
             share,
+            // If frames have no floats, this is one of the zeros that follow them.
+            bend: clip.floats[frame * clip.floats_per_frame],
             weights: [WHOLE_SHARE.wrapping_sub(weight), weight],
         }
     }
@@ -199,9 +227,12 @@ impl Reader for CompactReader<'_> {
 
     #[inline(always)]
     fn is_nearly_unit(self) -> bool {
-        // SAFETY: `new` checked the frame. If frames have no floats, this reads the zeros that
-        // `Compact::new` put after them.
-        is_nearly_unit(self.share, unsafe { *self.floats[0] })
+        is_nearly_unit(self.share, self.bend)
+    }
+
+    #[inline(always)]
+    fn has_known_length(self) -> bool {
+        self.is_nearly_unit()
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]

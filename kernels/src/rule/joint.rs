@@ -140,22 +140,6 @@ impl<L: Lanes> Average<L> {
         Self { sum: Joint::from_planes([L::splat(-0.0); 10]), total: L::zero() }
     }
 
-    /// What `fold` gives on an empty average, with less work.
-    #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn of(joint: Joint<L>, weight: Weight<L, true>, side: Option<Quat<L>>) -> Self {
-        let mut sum = joint.scaled(weight.value);
-        if side.is_some() {
-            sum.rotation = rotation::average(
-                Self::empty().sum.rotation,
-                L::zero(),
-                joint.rotation,
-                weight,
-                side,
-            );
-        }
-        Self { sum, total: weight.value }
-    }
-
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn fold<const ALL: bool>(
         self,

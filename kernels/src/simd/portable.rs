@@ -82,15 +82,16 @@ macro_rules! lanes {
                 unsafe fn load(from: *const $float) -> Self { from.cast::<Self>().read_unaligned() }
                 unsafe fn store(self, to: *mut $float) { to.cast::<Self>().write_unaligned(self) }
                 unsafe fn load_first(from: *const $float, count: usize) -> Self {
-                    if count == 1 {
-                        let mut lanes = [0.0; $width];
-                        lanes[0] = *from;
-                        return Self::from_array(lanes);
-                    }
                     if $width > 2 && count == 2 {
                         return cast([from.cast::<u64>().read_unaligned(), 0]);
                     }
-                    Self::expand(from, low_bits(count))
+                    let mut lanes = [0.0; $width];
+                    for lane in 0..$width {
+                        if lane < count {
+                            lanes[lane] = *from.add(lane);
+                        }
+                    }
+                    Self::from_array(lanes)
                 }
                 unsafe fn store_first(self, to: *mut $float, count: usize) {
                     if $width > 2 && count == 2 {

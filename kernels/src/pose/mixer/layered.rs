@@ -1,11 +1,11 @@
-//! Everything but the usual average: totals for each joint, overrides and additive layers.
+//! The average in general: masks, relative layers and signs from the rest pose, with a total weight
+//! for each joint.
 
 use super::sweep::{Sweep, each_part, each_rotation, with_reader};
 use crate::pose::clip_layer::ClipLayer;
 use crate::pose::layer::joint_weights;
 use crate::pose::reader::{Reader, Vector};
 use crate::rule::Mode;
-use crate::rule::joint::add_scale;
 use crate::rule::rotation::{self, Quat};
 use crate::rule::weight::Weight;
 use crate::simd::{BLOCK, Isa, Kernel, Lanes};
@@ -20,9 +20,6 @@ pub(super) struct Layered<'a> {
 
 /// Writes the mean of the absolute and relative layers, with this threshold.
 pub(super) struct Average<'a>(pub &'a Layered<'a>, pub f32);
-
-/// Applies the overrides, and then the additive layers.
-pub(super) struct OnTop<'a>(pub &'a Layered<'a>);
 
 impl Kernel for Average<'_> {
     type Output = ();
@@ -43,32 +40,11 @@ impl Kernel for Average<'_> {
     }
 }
 
-impl Kernel for OnTop<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<I: Isa>(self) {
-        let Self(&layered) = self;
-        for layer in layered.layers {
-            if layer.mode == Mode::Override && layer.is_live() {
-                // SAFETY: `Mixer::blend` checked this layer.
-                unsafe { with_reader!(layer, |reader| layered.fade::<I>(reader, *layer)) };
-            }
-        }
-        for layer in layered.layers {
-            if layer.mode == Mode::Additive && layer.is_live() {
-                // SAFETY: `Mixer::blend` checked this layer.
-                unsafe { with_reader!(layer, |reader| layered.add::<I>(reader, *layer)) };
-            }
-        }
-    }
-}
-
 /// A layer's weights for one vector of joints.
 /// # Safety
 /// The layer's mask has the vector's first joint.
 #[cfg_attr(not(unoptimised), inline(always))]
-unsafe fn weights<L: Lanes<Float = f32>>(
+pub(super) unsafe fn weights<L: Lanes<Float = f32>>(
     layer: ClipLayer,
     mode: Mode,
     vector: Vector,
@@ -86,7 +62,7 @@ impl Layered<'_> {
     /// # Safety
     /// `vector` is one of `each_rotation`'s.
     #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn side<L: Lanes<Float = f32>>(self, vector: Vector) -> Option<Quat<L>> {
+    pub unsafe fn side<L: Lanes<Float = f32>>(self, vector: Vector) -> Option<Quat<L>> {
         // SAFETY: `each_rotation` gives only vectors within the rest pose, each with four planes.
         if self.signs_from_rest { Some(unsafe { self.sweep.load_rest(vector) }) } else { None }
     }
@@ -121,7 +97,7 @@ impl Layered<'_> {
                 let weight = weights::<I::F32>(layer, Mode::Absolute, vector);
                 if I::F32::any(weight.live) {
                     let (mut q, total) = (
-                        reader.rotations::<I>(vector),
+                        reader.quick_rotations::<I>(vector),
                         I::F32::load(sweep.totals.add(vector.first)),
                     );
                     if is_relative {
@@ -186,68 +162,6 @@ impl Layered<'_> {
                         factor * Weight::shortfall(total, threshold).add(mean[axis], rest[axis]);
                 }
                 sweep.store(vector, rotation::select(total.equals(I::F32::zero()), rest, mean));
-            });
-        }
-    }
-
-    /// Applies an override.
-    #[inline(always)]
-    unsafe fn fade<I: Isa>(self, reader: impl Reader, layer: ClipLayer) {
-        let sweep = self.sweep;
-        // SAFETY: the loops give only vectors of the sweep's joints, which the reader and the mask
-        // have too.
-        unsafe {
-            each_rotation!(sweep, |vector| {
-                let weight = weights::<I::F32>(layer, Mode::Override, vector);
-                if I::F32::any(weight.live) {
-                    let q = reader.rotations::<I>(vector);
-                    sweep.store(
-                        vector,
-                        rotation::fade(sweep.load(vector), q, weight, self.side(vector)),
-                    );
-                }
-            });
-            each_part!(sweep, |part, vector| {
-                let weight = weights::<I::F32>(layer, Mode::Override, vector);
-                if I::F32::any(weight.live) {
-                    let (mut faded, value) =
-                        (sweep.load::<_, 3>(vector), reader.part::<I>(part, vector));
-                    for axis in 0..3 {
-                        faded[axis] = weight.fade(faded[axis], value[axis]);
-                    }
-                    sweep.store(vector, faded);
-                }
-            });
-        }
-    }
-
-    /// Applies an additive layer.
-    #[inline(always)]
-    unsafe fn add<I: Isa>(self, reader: impl Reader, layer: ClipLayer) {
-        let sweep = self.sweep;
-        // SAFETY: the loops give only vectors of the sweep's joints, which the reader and the mask
-        // have too.
-        unsafe {
-            each_rotation!(sweep, |vector| {
-                let weight = weights::<I::F32>(layer, Mode::Additive, vector);
-                if I::F32::any(weight.live) {
-                    sweep.store(
-                        vector,
-                        rotation::turn(sweep.load(vector), reader.rotations::<I>(vector), weight),
-                    );
-                }
-            });
-            each_part!(sweep, |part, vector| {
-                let weight = weights::<I::F32>(layer, Mode::Additive, vector);
-                let (mut sum, delta) = (sweep.load::<_, 3>(vector), reader.part::<I>(part, vector));
-                if part.is_scale() {
-                    sum = add_scale(sum, delta, weight, layer.weight < 0.0);
-                } else {
-                    for axis in 0..3 {
-                        sum[axis] = weight.add(sum[axis], delta[axis]);
-                    }
-                }
-                sweep.store(vector, sum);
             });
         }
     }

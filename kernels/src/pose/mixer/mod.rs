@@ -5,13 +5,15 @@
 //! some layer can move it from rest, and otherwise stays in the working pose from call to call.
 
 mod layered;
+mod on_top;
 mod sweep;
 mod uniform;
 
 use alloc::boxed::Box;
 use alloc::vec;
 
-use self::layered::{Average, Layered, OnTop};
+use self::layered::{Average, Layered};
+use self::on_top::OnTop;
 use self::sweep::{MovedPart, Sweep};
 use self::uniform::Uniform;
 use super::blend::Blend;
