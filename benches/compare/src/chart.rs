@@ -8,7 +8,7 @@ const PANELS: [&str; 6] = [
     "channels: layers, 16384, weights per input, avx2",
     "poses: 67 joints, 4 layers, plain",
     "poses: 67 joints, model matrices",
-    "poses: 67 joints, whole frame",
+    "frames: 60 joints, 1000 on 200 clips, avx2",
 ];
 const PANEL_WIDTH: usize = 440;
 const LABEL_WIDTH: usize = 150;
@@ -43,7 +43,7 @@ pub fn svg(report: &Report) -> String {
             body += &text(left, y, "font-weight=\"bold\"", &format!("{title} (ns per {unit})"));
             for row in rows {
                 y += LINE;
-                let ours = ["Accumulator", "Plan", "blendlane"]
+                let ours = ["Accumulator", "Animator", "Plan", "blendlane"]
                     .iter()
                     .any(|name| row.contender.starts_with(name));
                 let (x, length) = (left + LABEL_WIDTH, LONGEST_BAR * row.nanoseconds / slowest);

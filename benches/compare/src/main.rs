@@ -19,7 +19,7 @@ use clap::Parser;
 
 use report::Report;
 
-/// Races blendlane against other ways to blend. Set BLENDLANE_DATA to include the CMU wiring.
+/// Races blendlane against other ways to blend. Set BLENDLANE_DATA to include the races on real clips.
 #[derive(Parser)]
 struct Options {
     /// Run only the races whose titles hold all of these
@@ -30,7 +30,7 @@ struct Options {
     /// Run everything this many times; the summary, CSV and chart then hold the medians
     #[arg(long, value_name = "N", default_value = "1")]
     repeat: NonZeroUsize,
-    /// The one back end for channels [default: each with vectors], and for pose races that name none
+    /// The one back end for channels and whole frames [default: each with vectors]
     #[arg(long, value_parser = backend)]
     backend: Option<Backend>,
     /// Also write every time and ratio as CSV
@@ -54,10 +54,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut report = Report::new(backend, options.only, options.check);
     let with_vectors =
         || Backend::available().filter(|&backend| backend != Backend::Scalar).collect();
-    let channel_backends: Vec<_> = options.backend.map_or_else(with_vectors, |only| vec![only]);
+    let backends: Vec<_> = options.backend.map_or_else(with_vectors, |only| vec![only]);
     for _ in 0..options.repeat.get() {
-        channels::race_all(&mut report, &channel_backends)?;
-        poses::race_all(&mut report, backend);
+        channels::race_all(&mut report, &backends)?;
+        poses::race_all(&mut report, &backends)?;
     }
     report.keep_medians(options.repeat.get());
     report.summarise()?;

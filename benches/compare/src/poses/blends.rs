@@ -4,8 +4,8 @@ use blendlane::Backend;
 use blendlane::pose::{Layer, Pose, Settings, Transform};
 use fastrand::Rng;
 
+use super::referee::{Referee, comparable};
 use super::scene::{self, Source, Style};
-use super::{Referee, comparable};
 use crate::report::Report;
 use crate::rivals::{glam_loop, ozz};
 

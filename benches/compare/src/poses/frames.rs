@@ -1,135 +1,242 @@
-//! The steps around blending.
+//! A whole frame on real clips: sample four, blend them, and make model matrices.
 
-use blendlane::pose::{Clip, Layer, Matrix, Pose, Settings, Skeleton, Transform, Wrap};
+use std::array::from_fn;
+
+use blendlane::pose::{
+    Animator, Clip, ClipLayer, ClipRef, CompactClip, Layer, Matrix, Pose, Settings, Transform, Wrap,
+};
 use blendlane::{Backend, Mode};
 use fastrand::Rng;
 use glam::{Affine3A, Mat4};
 
-use super::{Referee, scene};
-use crate::report::Report;
-use crate::rivals::{glam_loop, ozz};
+use super::library::{self, Figure, RATE};
+use super::referee::Referee;
+use crate::report::{Entry, Report};
+use crate::rivals::glam_loop;
 
-const FRAMES: usize = 31;
-const RATE: f64 = 30.0;
-const WEIGHTS: [f32; 4] = [0.5, 0.25, 0.125, 0.125];
+const FRAME_SECONDS: f64 = 1.0 / 60.0;
+/// The animator may turn each joint by 0.2°, and that adds up along a limb.
+const TOLERANCE: f32 = 0.01;
 
-fn skeleton(rest: &[Transform], backend: Backend) -> Skeleton {
-    let names = (0..rest.len()).map(|joint| joint.to_string());
-    let mut skeleton = Skeleton::new(names, &scene::parents(rest.len()), rest).unwrap();
-    skeleton.set_backend(backend).unwrap();
-    skeleton
+pub struct Work {
+    pub name: &'static str,
+    characters: usize,
+    clips: usize,
+    /// Whether the third layer is a masked override and the fourth is additive.
+    is_layered: bool,
 }
 
-fn glam_floats(matrices: &[Affine3A]) -> Vec<f32> {
-    matrices.iter().flat_map(|&matrix| Mat4::from(matrix).to_cols_array()).collect()
-}
+pub const WORKS: [Work; 4] = [
+    Work { name: "one character", characters: 1, clips: 4, is_layered: false },
+    Work { name: "one layered character", characters: 1, clips: 4, is_layered: true },
+    Work { name: "1000 on 4 clips", characters: 1000, clips: 4, is_layered: false },
+    Work { name: "1000 on 200 clips", characters: 1000, clips: 200, is_layered: false },
+];
 
-fn our_floats(matrices: &[Matrix]) -> Vec<f32> {
-    bytemuck::cast_slice(matrices).to_vec()
-}
-
-pub fn model_matrices(report: &mut Report, joints: usize, backend: Backend) {
-    let title = format!("poses: {joints} joints, model matrices");
-    if !report.wants(&title) {
-        return;
+impl Work {
+    /// The speed-ups over three calls that compact clips and ordinary clips aim for.
+    fn targets(&self, backend: Backend) -> [Option<f64>; 2] {
+        let of = |portable, avx2, avx512| match backend {
+            Backend::Portable => Some(portable),
+            Backend::Avx2 => Some(avx2),
+            Backend::Avx512 => Some(avx512),
+            _ => None,
+        };
+        match self {
+            Self { is_layered: true, .. } => [of(1.6, 1.6, 1.6), None],
+            Self { characters: 1, .. } => [of(2.3, 2.4, 2.0), of(1.5, 1.5, 1.5)],
+            Self { clips: 200, .. } => [of(2.0, 2.2, 2.2), None],
+            _ => [None, None],
+        }
     }
-    let local = scene::pose(joints, &mut Rng::with_seed(6));
-    let skeleton = skeleton(&local, backend);
-    let (ozz_skeleton, glam_pose) =
-        (ozz::skeleton(skeleton.parents(), &local), glam_loop::joints(&local));
-    let mut referee = Referee::default();
-    let entries = vec![
-        referee.enter(
-            "ozz-animation-rs",
-            ozz::to_model(&ozz_skeleton, &local),
-            |job, _| job.run().unwrap(),
-            |job| job.output().unwrap().iter().flat_map(|matrix| matrix.to_cols_array()).collect(),
-        ),
-        referee.enter(
-            "glam loop",
-            vec![Affine3A::IDENTITY; joints],
-            |out, _| glam_loop::model_matrices(skeleton.parents(), &glam_pose, out),
-            |out| glam_floats(out),
-        ),
-        referee
-            .enter(
-                "blendlane",
-                vec![Matrix::default(); joints],
-                |out, _| skeleton.model_matrices(skeleton.rest(), out).unwrap(),
-                |out| our_floats(out),
-            )
-            .aiming((backend == Backend::best()).then_some(1.3)),
+}
+
+/// One layer of one character.
+#[derive(Clone, Copy)]
+struct Cue<'a> {
+    mode: Mode,
+    clip: usize,
+    /// Its time when the race starts.
+    start: f64,
+    weight: f32,
+    mask: Option<&'a [f32]>,
+}
+
+struct Scene<'a> {
+    figure: &'a Figure,
+    /// The frames of each clip.
+    clips: Vec<Vec<Vec<Transform>>>,
+    characters: Vec<[Cue<'a>; 4]>,
+}
+
+pub fn race(report: &mut Report, title: &str, figure: &Figure, work: &Work, backend: Backend) {
+    let scene = Scene::new(figure, work);
+    let mut clips: Vec<Clip> = scene.clips.iter().map(|frames| library::clip(frames)).collect();
+    clips.iter_mut().for_each(|clip| clip.set_backend(backend).unwrap());
+    let compact: Vec<_> =
+        clips.iter().map(|clip| CompactClip::new(clip, &figure.skeleton).unwrap()).collect();
+
+    let referee = &mut Referee::within(TOLERANCE);
+    let [compact_target, ordinary_target] = work.targets(backend);
+    let mut entries = vec![
+        scene.three_calls(referee, &clips, backend),
+        scene.animator(referee, "Animator, Clip", &clips, backend).aiming(ordinary_target),
+        scene.animator(referee, "Animator, CompactClip", &compact, backend).aiming(compact_target),
     ];
-    report.race(&title, "joint", joints as f64, entries);
+    // The glam loop has no overrides.
+    if !work.is_layered {
+        entries.insert(1, scene.glam_loop(referee));
+    }
+    report.race(title, "joint", scene.joints() as f64, entries);
 }
 
-/// Sample four looping clips, blend them, and make model matrices, while time runs on.
-pub fn whole_frame(report: &mut Report, joints: usize, backend: Backend) {
-    let title = format!("poses: {joints} joints, whole frame");
-    if !report.wants(&title) {
-        return;
-    }
-    let mut rng = Rng::with_seed(7);
-    let rest = scene::pose(joints, &mut rng);
-    let keys =
-        WEIGHTS.map(|_| (0..FRAMES).map(|_| scene::pose(joints, &mut rng)).collect::<Vec<_>>());
-    let time = |frame: usize, clip: usize| frame as f64 * 0.016_3 + clip as f64 * 0.21;
-    let skeleton = skeleton(&rest, backend);
-    let mut referee = Referee::default();
-
-    let glam_rest = glam_loop::joints(&rest);
-    let glam_clips = keys
-        .each_ref()
-        .map(|frames| frames.iter().map(|frame| glam_loop::joints(frame)).collect::<Vec<_>>());
-    let glam = referee.enter(
-        "glam loop",
-        (WEIGHTS.map(|_| glam_rest.clone()), glam_rest.clone(), vec![Affine3A::IDENTITY; joints]),
-        |(sampled, blended, out), frame| {
-            for (clip, sampled) in sampled.iter_mut().enumerate() {
-                let loops = time(frame, clip) * RATE / (FRAMES - 1) as f64;
-                glam_loop::sample(
-                    &glam_clips[clip],
-                    (loops - (loops as u64) as f64) * (FRAMES - 1) as f64,
-                    sampled,
-                );
-            }
-            let layers = [0, 1, 2, 3].map(|clip| glam_loop::Layer {
+impl<'a> Scene<'a> {
+    fn new(figure: &'a Figure, work: &Work) -> Self {
+        let rng = &mut Rng::with_seed(7);
+        let mut clips = figure.library(work.clips, rng);
+        let mut character = || {
+            from_fn(|layer| Cue {
                 mode: Mode::Absolute,
-                pose: &sampled[clip],
-                weight: WEIGHTS[clip],
+                clip: if work.clips == 4 { layer } else { rng.usize(..work.clips) },
+                start: 8.0 * rng.f64(),
+                weight: [0.4, 0.3, 0.2, 0.1][layer],
                 mask: None,
-            });
-            glam_loop::blend(&glam_rest, &layers, blended);
-            glam_loop::model_matrices(skeleton.parents(), blended, out);
-        },
-        |(.., out)| glam_floats(out),
-    );
-
-    let clips = keys.each_ref().map(|frames| {
-        let mut clip = Clip::new(joints, 0, RATE).unwrap();
-        clip.set_backend(backend).unwrap();
-        frames.iter().for_each(|frame| clip.push_frame(frame, &[]).unwrap());
-        clip
-    });
-    let settings = Settings::new().with_backend(backend).unwrap();
-    let ours = referee.enter(
-        "blendlane",
-        (WEIGHTS.map(|_| Pose::new(joints)), Pose::new(joints), vec![Matrix::default(); joints]),
-        |(sampled, blended, out), frame| {
-            for (clip, sampled) in sampled.iter_mut().enumerate() {
-                clips[clip].sample(time(frame, clip), Wrap::Loop, sampled).unwrap();
+            })
+        };
+        let mut characters: Vec<[Cue; 4]> = (0..work.characters).map(|_| character()).collect();
+        if work.is_layered {
+            library::make_additive(&mut clips[3]);
+            for [first, _, third, fourth] in &mut characters {
+                first.weight = 0.7;
+                (third.mode, third.weight) = (Mode::Override, 0.8);
+                third.mask = Some(&figure.upper_body);
+                (fourth.mode, fourth.weight) = (Mode::Additive, 0.5);
             }
-            let layers =
-                [0, 1, 2, 3].map(|clip| Layer::new(Mode::Absolute, &sampled[clip], WEIGHTS[clip]));
-            settings.blend(skeleton.rest(), &layers, &mut *blended).unwrap();
-            skeleton.model_matrices(&*blended, out).unwrap();
-        },
-        |(.., out)| our_floats(out),
-    );
-    report.race(
-        &title,
-        "joint",
-        joints as f64,
-        vec![glam, ours.aiming((backend == Backend::best()).then_some(4.0))],
-    );
+        }
+        Self { figure, clips, characters }
+    }
+
+    fn joints(&self) -> usize {
+        self.characters.len() * self.figure.skeleton.len()
+    }
+
+    /// Enters a contender that fills `out` for a time in seconds. Its clock runs on from turn to
+    /// turn, so that it does not replay frames that are still in the cache.
+    fn enter<'e, M: Copy + Default + 'e>(
+        &self,
+        referee: &mut Referee,
+        name: &str,
+        columns: fn(M) -> Matrix,
+        mut animate: impl FnMut(f64, &mut [M]) + 'e,
+    ) -> Entry<'e> {
+        let size = self.size();
+        let in_figure_sizes = |&matrix: &M| {
+            let [x, y, z, position] = columns(matrix);
+            [x, y, z, position.map(|axis| axis / size)]
+        };
+        referee.enter(
+            name,
+            (0.0, vec![M::default(); self.joints()]),
+            move |(clock, out), _| {
+                *clock += FRAME_SECONDS;
+                animate(*clock, out);
+            },
+            |(_, out)| out.iter().flat_map(in_figure_sizes).flatten().collect(),
+        )
+    }
+
+    /// How far the rest pose reaches from its root along any axis.
+    fn size(&self) -> f32 {
+        let skeleton = &self.figure.skeleton;
+        let mut rest = vec![Matrix::default(); skeleton.len()];
+        skeleton.model_matrices(skeleton.rest(), &mut rest).unwrap();
+        let reach =
+            |joint: &Matrix| [0, 1, 2].map(|axis| (joint[3][axis] - rest[0][3][axis]).abs());
+        rest.iter().flat_map(reach).fold(0.0, f32::max)
+    }
+
+    fn three_calls<'e>(
+        &'e self,
+        referee: &mut Referee,
+        clips: &'e [Clip],
+        backend: Backend,
+    ) -> Entry<'e> {
+        let mut skeleton = self.figure.skeleton.clone();
+        skeleton.set_backend(backend).unwrap();
+        let settings = Settings::new().with_backend(backend).unwrap();
+        let [mut blended, mut sampled @ ..] = [(); 5].map(|()| Pose::new(skeleton.len()));
+        let animate = move |clock, out: &mut [Matrix]| {
+            for (cues, out) in self.characters.iter().zip(out.chunks_mut(skeleton.len())) {
+                for (cue, pose) in cues.iter().zip(&mut sampled) {
+                    clips[cue.clip].sample(cue.start + clock, Wrap::Loop, pose).unwrap();
+                }
+                let layers: [Layer; 4] = from_fn(|number| {
+                    let Cue { mode, weight, mask, .. } = cues[number];
+                    let layer = Layer::new(mode, &sampled[number], weight);
+                    mask.map_or(layer, |mask| layer.with_mask(mask))
+                });
+                settings.blend(skeleton.rest(), &layers, &mut blended).unwrap();
+                skeleton.model_matrices(&blended, out).unwrap();
+            }
+        };
+        self.enter(referee, "blendlane, three calls", |matrix| matrix, animate)
+    }
+
+    /// Making the layers is timed too.
+    fn animator<'e, C>(
+        &'e self,
+        referee: &mut Referee,
+        name: &str,
+        clips: &'e [C],
+        backend: Backend,
+    ) -> Entry<'e>
+    where
+        &'e C: Into<ClipRef<'e>>,
+    {
+        let mut animator = Animator::new(&self.figure.skeleton);
+        animator.set_backend(backend).unwrap();
+        let layers_at = |clock: f64, cues: &[Cue<'a>; 4]| -> [ClipLayer<'e>; 4] {
+            let layer = |&Cue { mode, clip, start, weight, mask }| {
+                let layer =
+                    ClipLayer::new(mode, &clips[clip], weight).at(start + clock, Wrap::Loop);
+                mask.map_or(layer, |mask| layer.with_mask(mask))
+            };
+            [layer(&cues[0]), layer(&cues[1]), layer(&cues[2]), layer(&cues[3])]
+        };
+        let mut crowd = Vec::new();
+        let animate = move |clock, out: &mut [Matrix]| {
+            if let [cues] = &self.characters[..] {
+                return animator.model_matrices(&layers_at(clock, cues), out).unwrap();
+            }
+            crowd.clear();
+            crowd.extend(self.characters.iter().map(|cues| layers_at(clock, cues)));
+            animator.crowd_matrices(&crowd, out).unwrap();
+        };
+        self.enter(referee, name, |matrix| matrix, animate)
+    }
+
+    fn glam_loop(&self, referee: &mut Referee) -> Entry<'_> {
+        let skeleton = &self.figure.skeleton;
+        let rest = glam_loop::joints(&skeleton.rest().iter().collect::<Vec<_>>());
+        let convert = |frames: &Vec<Vec<_>>| frames.iter().map(|f| glam_loop::joints(f)).collect();
+        let clips: Vec<Vec<_>> = self.clips.iter().map(convert).collect();
+        let [mut blended, mut sampled @ ..] = [(); 5].map(|()| rest.clone());
+        let animate = move |clock: f64, out: &mut [Affine3A]| {
+            for (cues, out) in self.characters.iter().zip(out.chunks_mut(skeleton.len())) {
+                for (cue, pose) in cues.iter().zip(&mut sampled) {
+                    let last = (clips[cue.clip].len() - 1) as f64;
+                    let loops = (cue.start + clock) * RATE / last;
+                    let position = (loops - (loops as u64) as f64) * last;
+                    glam_loop::sample(&clips[cue.clip], position, pose);
+                }
+                let layers: [_; 4] = from_fn(|number| {
+                    let Cue { mode, weight, mask, .. } = cues[number];
+                    glam_loop::Layer { mode, pose: &sampled[number], weight, mask }
+                });
+                glam_loop::blend(&rest, &layers, &mut blended);
+                glam_loop::model_matrices(skeleton.parents(), &blended, out);
+            }
+        };
+        self.enter(referee, "glam loop", |matrix| Mat4::from(matrix).to_cols_array_2d(), animate)
+    }
 }

@@ -2,85 +2,81 @@
 
 mod blends;
 mod frames;
+mod library;
+mod matrices;
+mod referee;
 mod scene;
 
-use std::hint::black_box;
+use std::error::Error;
+use std::path::Path;
 
 use blendlane::Backend;
-use blendlane::pose::Transform;
 
+use self::library::{FIGURES, Figure};
 use self::scene::Style;
-use crate::report::{Entry, Report};
+use crate::report::Report;
 
-pub fn race_all(report: &mut Report, backend: Backend) {
-    for joints in [31, 67, 256] {
+/// Whole frames run on each of `backends`, and the conversion of structs on the last of them. The
+/// other races have every back end as a contender.
+pub fn race_all(report: &mut Report, backends: &[Backend]) -> Result<(), Box<dyn Error>> {
+    for joints in [31, 60, 67, 256] {
         for (style, name) in
             [(Style::Plain, "plain"), (Style::Masked, "masked"), (Style::Additive, "additive")]
         {
             for layers in [2, 4, 8] {
-                let aims = |candidate| match candidate {
-                    _ if joints == 31 => None,
-                    Backend::Avx512 => Some(if style == Style::Plain { 3.5 } else { 3.0 }),
-                    Backend::Avx2 => Some(1.7),
-                    Backend::Portable => Some(0.85),
-                    _ => None,
-                };
-                blends::race(
-                    report,
-                    &format!("poses: {joints} joints, {layers} layers, {name}"),
-                    [joints, layers, 1],
-                    style,
-                    aims,
-                );
+                let aims = |backend| blend_target(backend, joints, layers, style);
+                let title = format!("poses: {joints} joints, {layers} layers, {name}");
+                blends::race(report, &title, [joints, layers, 1], style, aims);
             }
         }
-        blends::through_structs(report, joints, backend);
-        frames::model_matrices(report, joints, backend);
-        frames::whole_frame(report, joints, backend);
+        blends::through_structs(report, joints, *backends.last().ok_or("no back end")?);
+        matrices::race(report, joints);
     }
     let aims = |candidate| (candidate == Backend::best()).then_some(1.3);
-    blends::race(
-        report,
-        "poses: 67 joints, 4 layers, a crowd of 1000",
-        [67, 4, 1_000],
-        Style::Plain,
-        aims,
-    );
-}
+    let title = "poses: 67 joints, 4 layers, a crowd of 1000";
+    blends::race(report, title, [67, 4, 1_000], Style::Plain, aims);
 
-/// Floats to compare, with each rotation's sign fixed.
-fn comparable(transforms: impl IntoIterator<Item = Transform>) -> Vec<f32> {
-    let fixed = |joint: Transform| Transform {
-        rotation: joint.rotation.map(|part| part * joint.rotation[3].signum()),
-        ..joint
-    };
-    transforms.into_iter().flat_map(|joint| bytemuck::cast::<_, [f32; 10]>(fixed(joint))).collect()
-}
-
-/// Makes entries, checking that each gives the first one's answer.
-#[derive(Default)]
-struct Referee {
-    answer: Option<Vec<f32>>,
-}
-
-impl Referee {
-    fn enter<'a, S: 'a>(
-        &mut self,
-        name: &str,
-        mut state: S,
-        mut step: impl FnMut(&mut S, usize) + 'a,
-        result: impl Fn(&S) -> Vec<f32>,
-    ) -> Entry<'a> {
-        step(&mut state, 1);
-        let result = result(&state);
-        let answer = self.answer.get_or_insert_with(|| result.clone());
-        assert_eq!(answer.len(), result.len(), "{name} gives another number of floats");
-        for (at, (got, wanted)) in result.iter().zip(answer).enumerate() {
-            assert!(
-                (got - *wanted).abs() <= 1e-4 * wanted.abs().max(1.0),
-                "{name} gives {got} for float {at}, not {wanted}"
-            );
-        }
-        Entry::new(name, Box::new(move |frame| step(black_box(&mut state), frame)))
+    match std::env::var_os("BLENDLANE_DATA") {
+        Some(folder) => race_whole_frames(report, Path::new(&folder), backends)?,
+        None => println!("BLENDLANE_DATA is not set, so the whole frames are left out."),
     }
+    Ok(())
+}
+
+/// The speed-up over ozz-animation-rs that a blend aims for.
+fn blend_target(backend: Backend, joints: usize, layers: usize, style: Style) -> Option<f64> {
+    match (backend, joints, layers, style) {
+        (Backend::Portable, 31 | 60, 4, Style::Plain) => Some(0.95),
+        (Backend::Portable, 31 | 60, 4, Style::Masked) => Some(0.8),
+        (_, 31 | 60, ..) => None,
+        (Backend::Portable, ..) => Some(0.85),
+        (Backend::Avx2, ..) => Some(1.7),
+        (Backend::Avx512, .., Style::Plain) => Some(3.5),
+        (Backend::Avx512, ..) => Some(3.0),
+        _ => None,
+    }
+}
+
+fn race_whole_frames(
+    report: &mut Report,
+    folder: &Path,
+    backends: &[Backend],
+) -> Result<(), Box<dyn Error>> {
+    for files in &FIGURES {
+        let (figure, joints) = (Figure::read(folder, files)?, files.joints);
+        let title = format!("frames: {joints} joints, compact sizes");
+        if report.wants(&title) {
+            println!("\n{title}");
+            figure.check_sizes(files.limits);
+        }
+        for work in &frames::WORKS {
+            for &backend in backends {
+                let title = format!("frames: {joints} joints, {}, {backend}", work.name);
+                if report.wants(&title) {
+                    frames::race(report, &title, &figure, work, backend);
+                }
+            }
+        }
+    }
+    Ok(())
 }

@@ -3,12 +3,11 @@
 use blendlane::Mode;
 use blendlane::pose::Transform;
 use ozz_animation_rs::{
-    Archive, BlendingJob, BlendingLayer, LocalToModelJob, Skeleton, SoaQuat, SoaTransform, SoaVec3,
+    Archive, BlendingJob, BlendingLayer, Skeleton, SoaQuat, SoaTransform, SoaVec3,
 };
-use ozz_glam::{Mat4, Vec4};
+use ozz_glam::Vec4;
 
 pub type Blend<'a> = BlendingJob<&'a Skeleton, Vec<SoaTransform>, Vec<SoaTransform>>;
-pub type ToModel<'a> = LocalToModelJob<&'a Skeleton, Vec<SoaTransform>, Vec<Mat4>>;
 
 /// Each group of four joints as ten planes.
 fn planes(transforms: &[Transform]) -> impl Iterator<Item = [[f32; 4]; 10]> {
@@ -73,13 +72,5 @@ pub fn blend<'a, 'b>(
         if mode == Mode::Additive { job.additive_layers_mut() } else { job.layers_mut() }
             .push(layer);
     }
-    job
-}
-
-pub fn to_model<'a>(skeleton: &'a Skeleton, transforms: &[Transform]) -> ToModel<'a> {
-    let mut job = ToModel::default();
-    job.set_skeleton(skeleton);
-    job.set_input(pose(transforms));
-    job.set_output(vec![Mat4::IDENTITY; transforms.len()]);
     job
 }
