@@ -1,11 +1,12 @@
-//! Animates 1,000 characters on all cores. They share one rig and its clips, each thread has its
-//! own scratch poses, and the threads are rayon's: the library starts none.
+//! Animates 1,000 characters on all cores. They share one rig and its compact clips, and each thread
+//! has an animator and a part of the crowd. The threads are rayon's: the library starts none.
 
 use std::f32::consts::TAU;
 use std::time::Instant;
 
 use blendlane::pose::{
-    self, Axis, Clip, Layer, Matrix, Pose, RootMotion, RootStep, Skeleton, Transform, Wrap,
+    Animator, Axis, Clip, ClipLayer, CompactClip, Matrix, RootMotion, RootStep, Skeleton,
+    Transform, Wrap,
 };
 use blendlane::{Error, Mode};
 use rayon::prelude::*;
@@ -19,7 +20,7 @@ const JOINTS: usize = 1 + 5 * LIMB_JOINTS;
 
 /// A cycle that plays in place, and the travel that was taken out of it.
 struct Gait {
-    clip: Clip,
+    clip: CompactClip,
     travel: RootMotion,
 }
 
@@ -39,7 +40,7 @@ impl Gait {
             clip.push_frame(&joints, &[])?;
         }
         let travel = RootMotion::extract(&mut clip, skeleton, 0, Axis::Y)?;
-        Ok(Self { clip, travel })
+        Ok(Self { clip: CompactClip::new(&clip, skeleton)?, travel })
     }
 }
 
@@ -67,33 +68,45 @@ struct Character {
     haste: f32,
     /// Cycles so far. Both gaits share it, which keeps their feet together.
     cycles: f64,
+    /// Where it stands. A renderer applies this on top of the skinning matrices.
     placement: RootStep,
-    skinning: [Matrix; JOINTS],
 }
 
 impl Character {
-    fn animate(&mut self, rig: &Rig, [walk, run, out]: &mut [Pose; 3]) -> Result<(), Error> {
+    /// Moves on by one frame, and gives the layers to play.
+    fn advance<'a>(&mut self, rig: &'a Rig) -> Result<[ClipLayer<'a>; 2], Error> {
         let weights = [1.0 - self.haste, self.haste];
         let durations = rig.gaits.each_ref().map(|gait| gait.clip.duration());
         let before = self.cycles;
         self.cycles +=
             FRAME_SECONDS / (durations[0] + f64::from(self.haste) * (durations[1] - durations[0]));
 
-        let play = |gait: usize, pose: &mut Pose| {
+        let step = |gait: usize| {
             let (from, to) = (before * durations[gait], self.cycles * durations[gait]);
-            rig.gaits[gait].clip.sample(to, Wrap::Loop, pose)?;
             Ok((rig.gaits[gait].travel.step(from, to, Wrap::Loop)?, weights[gait]))
         };
-        let steps = [play(0, walk)?, play(1, run)?];
-        self.placement = self.placement.then(RootStep::blend(Axis::Y, steps)?)?;
+        self.placement = self.placement.then(RootStep::blend(Axis::Y, [step(0)?, step(1)?])?)?;
+        Ok([0, 1].map(|gait| {
+            ClipLayer::new(Mode::Absolute, &rig.gaits[gait].clip, weights[gait])
+                .at(self.cycles * durations[gait], Wrap::Loop)
+        }))
+    }
+}
 
-        let layers = [
-            Layer::new(Mode::Absolute, &*walk, weights[0]),
-            Layer::new(Mode::Absolute, &*run, weights[1]),
-        ];
-        pose::blend(rig.skeleton.rest(), &layers, &mut *out)?;
-        rig.gaits[0].travel.place(self.placement, &mut *out)?;
-        rig.skeleton.skinning_matrices(&*out, &rig.inverse_binds, &mut self.skinning)
+/// One thread's memory, which lasts from frame to frame so that a frame allocates nothing.
+struct Worker<'a> {
+    rig: &'a Rig,
+    animator: Animator,
+    layers: Vec<[ClipLayer<'a>; 2]>,
+}
+
+impl Worker<'_> {
+    fn animate(&mut self, part: &mut [Character], skinning: &mut [Matrix]) -> Result<(), Error> {
+        self.layers.clear();
+        for character in part {
+            self.layers.push(character.advance(self.rig)?);
+        }
+        self.animator.crowd_skinning_matrices(&self.layers, &self.rig.inverse_binds, skinning)
     }
 }
 
@@ -105,20 +118,21 @@ fn main() -> Result<(), Error> {
             haste: share,
             cycles: number as f64 * 0.37,
             placement: RootStep::new(Axis::Y, [0.0; 3], f64::from(share * TAU)),
-            skinning: [Matrix::default(); JOINTS],
         }
     };
     let mut crowd: Vec<Character> = (0..CHARACTERS).map(character).collect();
+    let mut skinning = vec![Matrix::default(); CHARACTERS * JOINTS];
 
-    // A group of characters for each thread, and scratch poses that last from frame to frame.
     let threads = rayon::current_num_threads();
-    let mut scratch = vec![[(); 3].map(|()| Pose::new(JOINTS)); threads];
+    let part_size = CHARACTERS.div_ceil(threads);
+    let worker =
+        |_| Worker { rig: &rig, animator: Animator::new(&rig.skeleton), layers: Vec::new() };
+    let mut workers: Vec<Worker> = (0..threads).map(worker).collect();
     let start = Instant::now();
     for _ in 0..FRAMES {
-        let groups = crowd.par_chunks_mut(CHARACTERS.div_ceil(threads)).zip(&mut scratch);
-        groups.try_for_each(|(group, poses)| {
-            group.iter_mut().try_for_each(|character| character.animate(&rig, poses))
-        })?;
+        let parts =
+            crowd.par_chunks_mut(part_size).zip(skinning.par_chunks_mut(part_size * JOINTS));
+        parts.zip(&mut workers).try_for_each(|((part, out), worker)| worker.animate(part, out))?;
     }
     let frame_time = start.elapsed() / FRAMES as u32;
 

@@ -1,6 +1,7 @@
 //! Prints the checksum of one seeded workload for each back end of this CPU. `.ci/targets` runs it
 //! on several platforms, and every line must agree.
 
+mod animator;
 mod channels;
 mod character;
 mod driving;
@@ -56,6 +57,7 @@ fn main() -> Result<(), blendlane::pack::Error> {
         let mut work = Work { backend, rng: Rng::with_seed(1), hash: 0xcbf2_9ce4_8422_2325 };
         channels::run(&mut work)?;
         character::run(&mut work)?;
+        animator::run(&mut work)?;
         pack::run(&mut work)?;
         driving::run(&mut work)?;
         let default = if backend == Backend::best() { " (default)" } else { "" };

@@ -4,7 +4,8 @@ use anyhow::Result;
 use blendlane::pose::{Pose, Transform, Wrap};
 use blendlane::{Accumulator, Backend, MAX_CHANNELS, Mode, Plan, Weights};
 
-use super::{Measure, bits, cue, time};
+use super::cue::cue;
+use super::measure::{Measure, bits, time};
 use crate::job::Job;
 
 pub struct Channels {

@@ -1,10 +1,11 @@
-//! A crowd of poses, each character at its own times and weights in the same clips.
+//! A crowd, each character at its own times and weights in the same clips.
 
 use anyhow::Result;
-use blendlane::pose::{Layer, Matrix, Pose, Settings, Wrap};
+use blendlane::pose::{Animator, ClipLayer, CompactClip, Layer, Matrix, Settings, Wrap};
 use blendlane::{Backend, Mode};
 
-use super::{Measure, bits, cue, time};
+use super::cue::cue;
+use super::measure::{Measure, bits, time};
 use crate::job::Job;
 use crate::report::count;
 
@@ -14,79 +15,87 @@ const MOST_JOINTS: usize = 100_000;
 
 pub struct Crowd<'a> {
     job: &'a mut Job,
-    rest: Pose,
-    /// Each character's time and weight for each clip, and the pose that the clip has then.
-    characters: Vec<Vec<(f64, f32, Pose)>>,
+    compact: Vec<CompactClip>,
+    /// Each character's time and weight for each clip.
+    characters: Vec<Vec<(f64, f32)>>,
 }
 
 impl<'a> Crowd<'a> {
     pub fn new(job: &'a mut Job) -> Result<Self> {
-        let rest = job.set.skeleton().rest().clone();
-        let input = |character, clip: usize| {
-            let ((time, weight), mut pose) = (cue(job, character, clip), rest.clone());
-            job.set.clips()[clip].clip().sample(time, Wrap::Loop, &mut pose)?;
-            Ok((time, weight, pose))
-        };
-        let characters = (0..(MOST_JOINTS / rest.len()).clamp(1, CHARACTERS)).map(|character| {
-            (0..job.set.clips().len()).map(|clip| input(character, clip)).collect()
-        });
-        Ok(Self { characters: characters.collect::<Result<_>>()?, job, rest })
+        let (skeleton, clips) = (job.set.skeleton(), job.set.clips());
+        let compact = clips.iter().map(|imported| CompactClip::new(imported.clip(), skeleton));
+        let characters = (0..(MOST_JOINTS / skeleton.len()).clamp(1, CHARACTERS))
+            .map(|character| (0..clips.len()).map(|clip| cue(job, character, clip)).collect());
+        Ok(Self {
+            compact: compact.collect::<Result<_, _>>()?,
+            characters: characters.collect(),
+            job,
+        })
     }
 
     pub fn describe(&self) -> String {
-        let (characters, joints) =
-            (count(self.characters.len(), "character"), count(self.rest.len(), "joint"));
-        format!("{characters} of {joints}, {} each", count(self.job.set.clips().len(), "layer"))
+        let characters = count(self.characters.len(), "character");
+        let joints = count(self.job.set.skeleton().len(), "joint");
+        format!("{characters} of {joints}, {} each", count(self.compact.len(), "layer"))
     }
 
-    /// Blending alone, and a whole frame.
+    /// What the two columns of `measure` do, and the memory that their clips take.
+    pub fn explain(&self) -> String {
+        let clips = self.job.set.clips().iter();
+        let ordinary: usize = clips.map(|imported| imported.clip().size_in_bytes()).sum();
+        let compact: usize = self.compact.iter().map(CompactClip::size_in_bytes).sum();
+        format!(
+            "Both sample each clip, blend, and make model matrices. The Animator does so in one \
+             call,\non compact clips that take {} KB in place of {} KB.",
+            compact.div_ceil(1000),
+            ordinary.div_ceil(1000)
+        )
+    }
+
+    /// A whole frame in separate calls, and in an animator's one call.
     pub fn measure(&mut self, backend: Backend) -> Result<[Measure; 2]> {
         self.job.set.set_backend(backend)?;
+        let joints = self.characters.len() * self.job.set.skeleton().len();
+        let matrices = &mut vec![Matrix::default(); joints];
+        Ok([self.three_calls(backend, matrices)?, self.animator(backend, matrices)?])
+    }
+
+    fn three_calls(&self, backend: Backend, matrices: &mut [Matrix]) -> Result<Measure> {
+        let (skeleton, clips) = (self.job.set.skeleton(), self.job.set.clips());
         let settings = Settings::new().with_backend(backend)?;
-        Ok([self.blend(settings)?, self.whole_frame(settings)?])
-    }
-
-    fn joints(&self) -> usize {
-        self.characters.len() * self.rest.len()
-    }
-
-    fn blend(&self, settings: Settings) -> Result<Measure> {
-        let layers = self
-            .characters
-            .iter()
-            .flatten()
-            .map(|(_, weight, pose)| Layer::new(Mode::Absolute, pose, *weight));
-        let layers: Vec<_> = layers.collect();
-        let mut poses = vec![self.rest.clone(); self.characters.len()];
-        let nanoseconds = time(self.joints(), || {
-            let mut characters = layers.chunks(self.job.set.clips().len()).zip(&mut poses);
-            Ok(characters
-                .try_for_each(|(layers, pose)| settings.blend(&self.rest, layers, pose))?)
-        })?;
-        Ok(Measure { nanoseconds, bits: bits(poses.iter().flat_map(Pose::as_floats)) })
-    }
-
-    fn whole_frame(&self, settings: Settings) -> Result<Measure> {
-        let mut samples = vec![self.rest.clone(); self.job.set.clips().len()];
-        let mut poses = vec![self.rest.clone(); self.characters.len()];
-        let mut matrices = vec![Matrix::default(); self.joints()];
-        let nanoseconds = time(self.joints(), || {
-            let outputs = poses.iter_mut().zip(matrices.chunks_mut(self.rest.len()));
-            for (cues, (pose, matrices)) in self.characters.iter().zip(outputs) {
+        let mut blended = skeleton.rest().clone();
+        let mut samples = vec![blended.clone(); clips.len()];
+        let nanoseconds = time(matrices.len(), || {
+            for (cues, matrices) in self.characters.iter().zip(matrices.chunks_mut(skeleton.len()))
+            {
                 let mut layers = Vec::with_capacity(cues.len());
-                for ((imported, sample), &(time, weight, _)) in
-                    self.job.set.clips().iter().zip(&mut samples).zip(cues)
+                for ((imported, sample), &(time, weight)) in
+                    clips.iter().zip(&mut samples).zip(cues)
                 {
                     imported.clip().sample(time, Wrap::Loop, &mut *sample)?;
                     layers.push(Layer::new(Mode::Absolute, &*sample, weight));
                 }
-                settings.blend(&self.rest, &layers, &mut *pose)?;
-                self.job.set.skeleton().model_matrices(&*pose, matrices)?;
+                settings.blend(skeleton.rest(), &layers, &mut blended)?;
+                skeleton.model_matrices(&blended, matrices)?;
             }
             Ok(())
         })?;
-        let results =
-            poses.iter().flat_map(Pose::as_floats).chain(matrices.as_flattened().as_flattened());
-        Ok(Measure { nanoseconds, bits: bits(results) })
+        Ok(Measure { nanoseconds, bits: bits(matrices.as_flattened().as_flattened()) })
+    }
+
+    fn animator(&self, backend: Backend, matrices: &mut [Matrix]) -> Result<Measure> {
+        let mut animator = Animator::new(self.job.set.skeleton());
+        animator.set_backend(backend)?;
+        let mut crowd = vec![Vec::new(); self.characters.len()];
+        let nanoseconds = time(matrices.len(), || {
+            for (layers, cues) in crowd.iter_mut().zip(&self.characters) {
+                layers.clear();
+                layers.extend(self.compact.iter().zip(cues).map(|(clip, &(time, weight))| {
+                    ClipLayer::new(Mode::Absolute, clip, weight).at(time, Wrap::Loop)
+                }));
+            }
+            Ok(animator.crowd_matrices(&crowd, matrices)?)
+        })?;
+        Ok(Measure { nanoseconds, bits: bits(matrices.as_flattened().as_flattened()) })
     }
 }

@@ -2,27 +2,19 @@
 
 mod channels;
 mod crowd;
+mod cue;
+mod measure;
 
 use std::io::{self, Write};
-use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use blendlane::Backend;
 
-use self::{channels::Channels, crowd::Crowd};
+use self::{channels::Channels, crowd::Crowd, measure::Measure};
 use crate::args::PlayArgs;
 use crate::clip_spec::ClipSpec;
 use crate::job::Job;
 use crate::report;
-
-/// How long each job is repeated on each back end.
-const BUDGET: Duration = Duration::from_millis(150);
-
-/// A job's best time in nanoseconds for each input or joint, and the bits that it gave.
-struct Measure {
-    nanoseconds: f64,
-    bits: Vec<u32>,
-}
 
 pub fn run(mut clips: Vec<ClipSpec>) -> Result<()> {
     if clips.is_empty() {
@@ -45,8 +37,9 @@ pub fn run(mut clips: Vec<ClipSpec>) -> Result<()> {
     if !job.set.skeleton().is_empty() {
         let mut crowd = Crowd::new(&mut job)?;
         writeln!(out, "\n{}, in ns per joint", crowd.describe())?;
-        matched &= table(out, ["blend", "whole frame"], |backend| crowd.measure(backend), false)?;
-        writeln!(out, "A whole frame samples each clip, blends, and goes to model space.")?;
+        matched &=
+            table(out, ["three calls", "Animator"], |backend| crowd.measure(backend), false)?;
+        writeln!(out, "{}", crowd.explain())?;
     }
     ensure!(matched, "the back ends did not all give the same bits");
     writeln!(
@@ -99,37 +92,4 @@ fn table(
         all_match &= same;
     }
     Ok(all_match)
-}
-
-/// The best of many runs, in nanoseconds for each of `items`.
-fn time(items: usize, mut job: impl FnMut() -> Result<()>) -> Result<f64> {
-    let began = Instant::now();
-    let mut best = Duration::MAX;
-    while best == Duration::MAX || began.elapsed() < BUDGET {
-        let run = Instant::now();
-        job()?;
-        best = best.min(run.elapsed());
-    }
-    Ok(best.as_secs_f64() * 1e9 / items as f64)
-}
-
-/// NaNs may differ between back ends in their payload, and in nothing else.
-fn bits<'a>(values: impl IntoIterator<Item = &'a f32>) -> Vec<u32> {
-    values
-        .into_iter()
-        .map(|value| if value.is_nan() { u32::MAX } else { value.to_bits() })
-        .collect()
-}
-
-/// A number from 0 to 1 that spreads characters evenly, and differently for each `purpose`.
-fn spread(character: usize, purpose: usize) -> f64 {
-    const GOLDEN: f64 = 0.618_033_988_749_895;
-    ((character + 1) as f64 * GOLDEN * (purpose + 1) as f64).fract()
-}
-
-/// When a character is in a clip, and how much the clip counts for it.
-fn cue(job: &Job, character: usize, clip: usize) -> (f64, f32) {
-    let imported = &job.set.clips()[clip];
-    let weight = job.specs[clip].weight_at(0.5) * spread(character, 2 * clip + 1) as f32;
-    (spread(character, 2 * clip) * imported.clip().duration(), weight)
 }

@@ -1,0 +1,82 @@
+//! An animator's frames, from compact clips, ordinary clips and ready poses.
+
+use blendlane::pose::{
+    Animator, Clip, ClipLayer, ClipRef, CompactClip, Matrix, Pose, SignRule, Skeleton, Transform,
+    Wrap,
+};
+use blendlane::{Error, Mode};
+
+use crate::Work;
+
+const JOINTS: usize = 43;
+const CHARACTERS: usize = 3;
+
+/// A clip whose joints turn by up to about `pace` radians a frame. As in real clips, few
+/// translations and scales move, and some joints stand still.
+fn clip(work: &mut Work, rest: &[Transform], pace: f32) -> Result<Clip, Error> {
+    let (mut clip, mut joints) = (Clip::new(JOINTS, 2, 30.0)?, rest.to_vec());
+    clip.set_backend(work.backend)?;
+    let moving = [0, work.below(JOINTS), work.below(JOINTS)];
+    for _ in 0..6 {
+        for joint in &mut joints[..30] {
+            let parts = joint.rotation.map(|part| part + pace * work.float() / 8.0);
+            let length = libm::sqrtf(parts.iter().map(|part| part * part).sum());
+            joint.rotation = parts.map(|part| part / length);
+        }
+        for joint in moving {
+            joints[joint].translation = [(); 3].map(|()| work.float());
+        }
+        joints[moving[1]].scale = [(); 3].map(|()| work.float() / 8.0 - 1.0);
+        clip.push_frame(&joints, &[work.float(), 0.5])?;
+    }
+    Ok(clip)
+}
+
+pub fn run(work: &mut Work) -> Result<(), Error> {
+    let parents: Vec<_> = (0..JOINTS).map(|joint| (joint > 0).then(|| work.below(joint))).collect();
+    let rest = work.many(JOINTS, |work| Transform {
+        translation: [(); 3].map(|()| work.float()),
+        rotation: work.rotation(),
+        scale: [1.0; 3],
+    });
+    let skeleton = Skeleton::new((0..JOINTS).map(|joint| joint.to_string()), &parents, &rest)?;
+    let binds = skeleton.inverse_rest_matrices()?;
+    // The animator normalises the samples of the quick clip, and not those of the slow one.
+    let clips = [clip(work, &rest, 0.1)?, clip(work, &rest, 3.0)?];
+    let (mut compact, mut pose, mut curves) = (Vec::new(), Pose::new(JOINTS), [0.0; 2]);
+    for clip in &clips {
+        let mut clip = CompactClip::new(clip, &skeleton)?;
+        clip.set_backend(work.backend)?;
+        clip.sample(work.rng.f64(), Wrap::Loop, &mut pose)?;
+        clip.sample_curves(work.rng.f64(), Wrap::Loop, &mut curves)?;
+        work.record(&pose.iter().collect::<Vec<_>>());
+        work.record(&[curves[0], curves[1], clip.max_error()]);
+        compact.push(clip);
+    }
+    let mut sources: Vec<ClipRef> = compact.iter().map(ClipRef::from).collect();
+    sources.extend(clips.iter().map(ClipRef::from).chain([ClipRef::from(&pose)]));
+
+    let mut animator = Animator::new(&skeleton);
+    animator.set_backend(work.backend)?;
+    let (mut local, mut matrices) =
+        (Pose::new(JOINTS), vec![Matrix::default(); CHARACTERS * JOINTS]);
+    for frame in 0..30 {
+        animator.set_threshold(work.rng.f32() + 0.05)?;
+        animator.set_sign_rule(if frame % 3 == 2 { SignRule::Rest } else { SignRule::Shortest });
+        let (mask, is_plain) = (work.many(JOINTS, Work::weight), frame % 2 == 0);
+        let layer = |work: &mut Work| {
+            let mode = if is_plain { Mode::Absolute } else { Mode::ALL[work.below(4)] };
+            let layer = ClipLayer::new(mode, sources[work.below(sources.len())], work.weight())
+                .at(work.float().into(), Wrap::Loop);
+            if is_plain || work.rng.bool() { layer } else { layer.with_mask(&mask) }
+        };
+        let crowd = work.many(CHARACTERS, |work| work.many(1 + frame % 5, layer));
+        animator.local_pose(&crowd[0], &mut local)?;
+        work.record(&local.iter().collect::<Vec<_>>());
+        animator.crowd_matrices(&crowd, &mut matrices)?;
+        work.record(&matrices);
+        animator.skinning_matrices(&crowd[1], &binds, &mut matrices[..JOINTS])?;
+        work.record(&matrices[..JOINTS]);
+    }
+    Ok(())
+}
