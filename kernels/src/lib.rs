@@ -26,7 +26,7 @@ pub use channel::batch::{MAX_CHANNELS, Weights};
 pub use channel::kind::Kind;
 pub use channel::output::Output;
 pub use channel::plan::{Order, Plan, Scratch, Strategy, Values};
-pub use channel::store::{Location, Store};
+pub use channel::store::{Location, Store, TrackWriter};
 pub use checked::Threshold;
 pub use dispatch::{Backend, Cpu};
 pub use error::Fault;

@@ -1,6 +1,6 @@
 //! Adding, changing and removing a blender's inputs, one at a time or by track.
 
-use blendlane_kernels::{Location, Rule};
+use blendlane_kernels::{Location, Rule, TrackWriter};
 
 use super::channels::Blender;
 use super::handle::{Channel, Input, Track};
@@ -29,6 +29,14 @@ impl<'a> TrackWeights<'a> {
             Weights::PerInput(weights) => {
                 check_length("weights", inputs, weights.len()).map(|()| Self::Each(weights))
             }
+        }
+    }
+
+    #[inline(always)]
+    fn write(self, writer: &mut TrackWriter<'_>) {
+        match self {
+            Self::Same(weight) => writer.fill_weights(weight),
+            Self::Each(weights) => writer.set_weights(weights),
         }
     }
 }
@@ -87,10 +95,11 @@ impl<K: Kind> Blender<K> {
         let weights = TrackWeights::new(weights, values.len())?;
         check_limit("inputs", self.input_count() + values.len(), MAX_INPUTS)?;
         let serial = self.issuer.serials(values.len());
-        let mut members = members.map(|(channel, is_input)| (channel as u16, is_input));
-        let slot = self.store.add(serial, mode.kernel(), &mut members);
-        self.store.write_values(slot, values);
-        self.write_weights(slot, weights);
+        let members = members.map(|(channel, is_input)| (channel as u16, is_input));
+        let slot = self.store.add(serial, mode.kernel(), members);
+        let mut writer = self.store.writer(slot, serial).expect("the track was just added");
+        writer.set_values(values);
+        weights.write(&mut writer);
         Ok(Track(self.issuer.handle(serial, slot as usize)))
     }
 
@@ -138,14 +147,14 @@ impl<K: Kind> Blender<K> {
         track: impl Into<Track>,
         values: &[K::Value],
     ) -> Result<(), Error> {
-        let track = track.into();
-        check_length("values", self.members(track)?, values.len())?;
-        self.store.write_values(track.0.slot, values);
+        let mut writer = self.writer(track.into())?;
+        check_length("values", writer.members(), values.len())?;
+        writer.set_values(values);
         Ok(())
     }
 
     /// Changes the values of many tracks, which lie end to end in `values`. It does what
-    /// [`set_track_values`](Self::set_track_values) would for each in turn, but faster.
+    /// [`set_track_values`](Self::set_track_values) would for each in turn.
     ///
     /// ```
     /// use blendlane::{Blender, Mode, Weights};
@@ -180,20 +189,19 @@ impl<K: Kind> Blender<K> {
             expected = expected.saturating_add(members);
         }
         check_length("values", expected, values.len())?;
-        self.store.write_tracks(tracks.iter().map(|track| track.0.slot), values);
+        self.store.write_tracks(tracks, |track| track.0.slot, values);
         Ok(())
     }
 
     /// As [`set_track_values`](Self::set_track_values), for weights.
-    #[inline]
+    #[inline(always)]
     pub fn set_track_weights(
         &mut self,
         track: impl Into<Track>,
         weights: Weights<'_>,
     ) -> Result<(), Error> {
-        let track = track.into();
-        let weights = TrackWeights::new(weights, self.members(track)?)?;
-        self.write_weights(track.0.slot, weights);
+        let mut writer = self.writer(track.into())?;
+        TrackWeights::new(weights, writer.members())?.write(&mut writer);
         Ok(())
     }
 
@@ -213,12 +221,12 @@ impl<K: Kind> Blender<K> {
         Ok(())
     }
 
-    #[inline]
-    fn write_weights(&mut self, slot: u32, weights: TrackWeights<'_>) {
-        match weights {
-            TrackWeights::Same(weight) => self.store.fill_weights(slot, weight),
-            TrackWeights::Each(weights) => self.store.write_weights(slot, weights),
-        }
+    #[inline(always)]
+    fn writer(&mut self, Track(handle): Track) -> Result<TrackWriter<'_>, Error> {
+        self.issuer.check("track", handle)?;
+        self.store
+            .writer(handle.slot, handle.serial())
+            .ok_or(Error::StaleHandle { argument: "track" })
     }
 
     #[inline]

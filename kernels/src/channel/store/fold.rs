@@ -14,12 +14,15 @@ use crate::rule::{Mode, Rule, Vector, for_each_mode};
 use crate::simd::{BLOCK, Isa, Kernel, Lanes, Value, prefetch};
 
 /// Blocks run in the order of their shapes, so no hardware prefetcher can find their channels.
-const BLOCKS_AHEAD: usize = 6;
+const BLOCKS_AHEAD: usize = 4;
+
+/// How far ahead of the row in hand its page is prefetched.
+const ROWS_AHEAD: usize = 16;
 
 /// The most vectors of a block that are folded side by side.
 const MOST_TOGETHER: usize = 4;
 
-/// Applies every level to `in_out`. Panics if a block starts past its end.
+/// Applies every level to `in_out`. Every block must start within it.
 pub(super) fn blend<R: Rule>(
     cpu: Cpu,
     pages: &Pages,
@@ -42,15 +45,11 @@ struct Fold<'a, R: Rule> {
     rule: PhantomData<R>,
 }
 
-/// The rows of one block.
+/// The rows of one block, one mode after another.
 struct Stacks<'a, V> {
     values: &'a [[V; BLOCK]],
     weights: &'a [[f32; BLOCK]],
-    /// Each mode's first row.
-    bottoms: [usize; 4],
     heights: Heights,
-    /// The values and weights of a later block, to prefetch row by row.
-    later: (*const [V; BLOCK], *const [f32; BLOCK]),
 }
 
 impl<R: Rule> Kernel for Fold<'_, R> {
@@ -60,39 +59,27 @@ impl<R: Rule> Kernel for Fold<'_, R> {
     fn run<I: Isa>(self) {
         let Self { pages, whole, last, .. } = self;
         let threshold = Lanes::splat(self.threshold.get().into());
-        let mut order = pages.in_order().peekable();
-        while let Some(page) = order.next() {
-            let next_page = order.peek().copied().unwrap_or(page);
-            let Page { shape, blocks } = &pages.pages[page];
-            let values = cast_slice::<_, R::Value>(&pages.values[page]).as_chunks().0;
-            let weights = cast_slice::<_, f32>(&pages.weights[page]).as_chunks().0;
-            let (rows, ahead) = (shape.rows(), BLOCKS_AHEAD.min(blocks.len()));
-            let bottoms = Mode::ALL.map(|mode| shape.bottom(mode) as usize);
-            for (place, block) in blocks.iter().enumerate() {
-                let (later_page, later) = match (place + ahead).checked_sub(blocks.len()) {
-                    None => (page, place + ahead),
-                    Some(past_the_end) => (next_page, past_the_end),
-                };
-                if let Some(later) = pages.pages[later_page].blocks.get(later) {
-                    let channels = whole.as_ptr().wrapping_add(later.number.into());
+        let mut following = pages.first;
+        while let Some(page) = following {
+            let page = page as usize;
+            let Page { shape, blocks, next } = &pages.pages[page];
+            following = *next;
+            if let Some(next) = following {
+                pages.prefetch_start(next as usize);
+            }
+            let (heights, rows) = (shape.heights, shape.rows());
+            let mut values = cast_slice::<_, R::Value>(&pages.values[page]).as_chunks().0;
+            let mut weights = cast_slice::<_, f32>(&pages.weights[page]).as_chunks().0;
+            for (place, &number) in blocks.iter().enumerate() {
+                if let Some(&later) = blocks.get(place + BLOCKS_AHEAD) {
+                    let channels = whole.as_ptr().wrapping_add(later.into());
                     prefetch(channels);
                     prefetch(channels.wrapping_add(1).wrapping_byte_sub(1));
                 }
-                let later_values = pages.values[later_page].as_ptr().cast::<[R::Value; BLOCK]>();
-                let later_weights = pages.weights[later_page].as_ptr().cast::<[f32; BLOCK]>();
-                let stacks = Stacks {
-                    values: &values[place * rows..][..rows],
-                    weights: &weights[place * rows..][..rows],
-                    bottoms,
-                    heights: block.heights,
-                    later: (
-                        later_values.wrapping_add(later * rows),
-                        later_weights.wrapping_add(later * rows),
-                    ),
-                };
-                let number = usize::from(block.number);
-                let channels = if number == whole.len() { &mut *last } else { &mut whole[number] };
-                fold_block::<R, I>(&stacks, channels, threshold);
+                let stacks = Stacks { values: &values[..rows], weights: &weights[..rows], heights };
+                (values, weights) = (&values[rows..], &weights[rows..]);
+                let channels = whole.get_mut(usize::from(number)).unwrap_or(last);
+                fold_block::<R, I>(stacks, channels, threshold);
             }
         }
     }
@@ -100,7 +87,7 @@ impl<R: Rule> Kernel for Fold<'_, R> {
 
 #[inline(always)]
 fn fold_block<R: Rule, I: Isa>(
-    stacks: &Stacks<R::Value>,
+    Stacks { values, weights, heights }: Stacks<R::Value>,
     channels: &mut [R::Value; BLOCK],
     threshold: Vector<R, I>,
 ) {
@@ -113,44 +100,46 @@ fn fold_block<R: Rule, I: Isa>(
         let mut states = [R::start::<I>(); MOST_TOGETHER];
         for vector in 0..together {
             let from = channels[first + vector * width..][..width].as_ptr();
-            // SAFETY: the slice holds a vector of values.
+            // SAFETY: slicing to `width` checked that `from` has that many values.
             initials[vector] = unsafe { R::Value::read::<I>(from, width) };
         }
+        let mut row = 0;
         for_each_mode!(MODE => {
             if matches!(MODE, Mode::Override) {
                 for vector in 0..together {
                     states[vector] = R::settle::<I>(states[vector], initials[vector], threshold);
                 }
             }
-            if matches!(MODE, Mode::Additive) && stacks.heights[Mode::Override as usize] > 0 {
+            if matches!(MODE, Mode::Additive) && heights[Mode::Override as usize] > 0 {
                 for vector in 0..together {
                     states[vector] = R::apply_overrides::<I>(states[vector]);
                 }
             }
-            let bottom = stacks.bottoms[MODE as usize];
-            let top = stacks.values.len().min(bottom + stacks.heights[MODE as usize] as usize);
-            for row in bottom..top {
+            let top = values.len().min(row + heights[MODE as usize] as usize);
+            while row < top {
                 if group == 0 {
+                    let later = values.as_ptr().wrapping_add(row + ROWS_AHEAD);
                     for line in 0..size_of::<R::Value>() / 4 {
-                        prefetch(stacks.later.0.wrapping_add(row).wrapping_byte_add(64 * line));
+                        prefetch(later.wrapping_byte_add(64 * line));
                     }
-                    prefetch(stacks.later.1.wrapping_add(row));
+                    prefetch(weights.as_ptr().wrapping_add(row + ROWS_AHEAD));
                 }
                 for vector in 0..together {
                     let lane = first + vector * width;
-                    let values = stacks.values[row][lane..][..width].as_ptr();
-                    let weights = stacks.weights[row][lane..][..width].as_ptr();
-                    // SAFETY: each slice holds a vector.
+                    let values = values[row][lane..][..width].as_ptr();
+                    let weights = weights[row][lane..][..width].as_ptr();
+                    // SAFETY: slicing to `width` checked that both have that many elements.
                     let (value, weight) = unsafe {
                         (R::Value::read::<I>(values, width), Lanes::load_weights(weights, width))
                     };
                     states[vector] = R::fold::<I>(MODE, states[vector], value, weight, initials[vector]);
                 }
+                row += 1;
             }
         });
         for vector in 0..together {
             let to = channels[first + vector * width..][..width].as_mut_ptr();
-            // SAFETY: the slice holds a vector of values.
+            // SAFETY: slicing to `width` checked that `to` has room for that many values.
             unsafe { R::Value::write::<I>(R::finish::<I>(states[vector]), to, width) };
         }
     }

@@ -3,7 +3,7 @@
 //! A block has a stack of rows for each mode. A new piece drops onto its stack until it rests on an
 //! earlier input of one of its channels, so a channel meets its inputs in the order of adding.
 //!
-//! A removal only zeroes weights. When a piece does not fit, or a quarter of a block's inputs have
+//! A removal only zeroes weights. When a piece does not fit, or half of a block's inputs have
 //! gone, that block is repacked: its pieces drop again, into a page of the shape that they then
 //! need. Nothing ever rearranges more than one block and the block that fills its old place.
 
@@ -12,20 +12,24 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::mem;
 
-use super::pages::{Header, Heights, Moved, Pages, Place, Row, Rows, Saved, Shape, lanes};
+use super::line::{Line, lanes};
+use super::pages::{Heights, Moved, Pages, Place, Row, Rows, Saved, Shape};
 use super::reuse::clone_by_field;
 use super::tracks::{Piece, Tracks};
 use crate::rule::Mode;
 use crate::simd::BLOCK;
 
-/// A block gets a spare row in each stack for this many in use. Few blocks are that tall, but
-/// without spares, stacking inputs on one channel would take quadratic time.
-const ROWS_PER_SPARE: u32 = 16;
+/// A stack that grows gets a spare row for this many in use. Few stacks are that tall, but without
+/// spares, piling inputs on one channel would take quadratic time.
+const ROWS_PER_SPARE: u32 = 8;
+
+/// The largest repack, in pieces, whose memory is kept for the next.
+const MOST_KEPT_RESIDENTS: usize = 256;
 
 /// A block's number and its level. Each level has blocks of its own, only where it has inputs.
 pub(super) type Key = (u16, i32);
 
-/// One member of a track. A piece goes by the name of its first member.
+/// One member of a track. A piece is named by its first member.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Member {
     pub slot: u32,
@@ -39,19 +43,28 @@ struct Tops([[u32; BLOCK]; 4]);
 impl Tops {
     /// The height at which a piece with the lanes `live` would rest.
     fn landing(&self, mode: Mode, live: u16) -> u32 {
-        lanes(live).map(|lane| self.0[mode as usize][lane]).max().unwrap_or(0)
+        let mut below = Line([0; BLOCK]);
+        below.take(&Line(self.0[mode as usize]), live);
+        highest(below.0)
     }
 
     /// Rests a piece there, and gives its height.
     fn stack(&mut self, mode: Mode, live: u16) -> u32 {
         let height = self.landing(mode, live);
-        lanes(live).for_each(|lane| self.0[mode as usize][lane] = height + 1);
+        let mut tops = Line(self.0[mode as usize]);
+        tops.take(&Line([height + 1; BLOCK]), live);
+        self.0[mode as usize] = tops.0;
         height
     }
 
     fn heights(&self) -> Heights {
-        self.0.map(|tops| tops.into_iter().fold(0, u32::max))
+        self.0.map(highest)
     }
+}
+
+/// Heights are far below 2³¹, and SSE2 compares only signed numbers.
+fn highest(tops: [u32; BLOCK]) -> u32 {
+    tops.into_iter().map(u32::cast_signed).fold(0, i32::max).cast_unsigned()
 }
 
 #[derive(Debug, Default)]
@@ -71,6 +84,7 @@ struct Block {
 clone_by_field!(Block { place, tops, pieces, newest, inputs, removed });
 
 /// A piece that was found in a block's rows.
+#[derive(Debug)]
 struct Resident {
     serial: u64,
     slot: u32,
@@ -82,6 +96,7 @@ struct Resident {
     offset: u32,
 }
 
+#[inline]
 fn resident(tracks: &Tracks, name: Member, rows: Rows) -> Option<Resident> {
     let track = tracks.get(name.slot)?;
     let index = track.piece_of(name.index);
@@ -91,20 +106,41 @@ fn resident(tracks: &Tracks, name: Member, rows: Rows) -> Option<Resident> {
     Some(Resident { serial, slot: name.slot, index, piece, mode: track.mode(), offset })
 }
 
-/// The pieces of `block`, once each, in the order of adding.
-fn residents(tracks: &Tracks, block: &Block, rows: Rows) -> Vec<Resident> {
-    let mut found = Vec::with_capacity(block.pieces.len());
+/// Lists the pieces of `block`, once each, in the order of adding.
+fn find_residents(tracks: &Tracks, block: &Block, rows: Rows, found: &mut Vec<Resident>) {
+    found.clear();
     found.extend(block.pieces.iter().filter_map(|&name| resident(tracks, name, rows)));
     found.sort_unstable_by_key(|resident| resident.serial);
     found.dedup_by_key(|resident| resident.serial);
-    found
 }
 
 /// A block's pieces and a copy of their inputs, while the block is repacked.
-#[derive(Default)]
+#[derive(Debug, Default)]
 struct Contents {
     residents: Vec<Resident>,
     saved: Saved,
+    /// The height at which each resident comes to rest.
+    heights: Vec<u32>,
+}
+
+impl Contents {
+    fn read(&mut self, tracks: &Tracks, pages: &Pages, block: &Block) {
+        let rows = pages.rows(block.place);
+        find_residents(tracks, block, rows, &mut self.residents);
+        pages.save(rows, &mut self.saved);
+    }
+}
+
+/// Memory that one repack leaves for the next. A copy of the store needs none of it.
+#[derive(Debug, Default)]
+struct Scratch(Contents);
+
+impl Clone for Scratch {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+
+    fn clone_from(&mut self, _: &Self) {}
 }
 
 #[derive(Debug)]
@@ -115,14 +151,15 @@ pub(super) struct Layout {
     blocks: BTreeMap<Key, Box<Block>>,
     /// Blocks in which a piece from another level may lie above one that was added later.
     unsorted: BTreeMap<Key, ()>,
+    scratch: Scratch,
 }
 
-clone_by_field!(Layout { tracks, pages, inputs; blocks, unsorted });
+clone_by_field!(Layout { tracks, pages, inputs, scratch; blocks, unsorted });
 
 impl Layout {
     pub fn new(words: usize) -> Self {
-        let (tracks, blocks, unsorted) = Default::default();
-        Self { tracks, pages: Pages::new(words), inputs: 0, blocks, unsorted }
+        let (tracks, blocks, unsorted, scratch) = Default::default();
+        Self { tracks, pages: Pages::new(words), inputs: 0, blocks, unsorted, scratch }
     }
 
     /// Gives a piece that has no inputs the lanes `live` of a row in block `key`, with weight zero.
@@ -139,8 +176,6 @@ impl Layout {
             self.repack(key, Some((mode, live)));
         };
         let height = block.tops.stack(mode, live);
-        let in_use = &mut self.pages.heights_mut(block.place)[mode as usize];
-        *in_use = (*in_use).max(height + 1);
         block.pieces.push(Member { slot, index: start });
         block.inputs += live.count_ones();
         self.inputs += live.count_ones() as usize;
@@ -169,7 +204,7 @@ impl Layout {
         block.inputs -= gone.count_ones();
         block.removed += gone.count_ones();
         self.inputs -= gone.count_ones() as usize;
-        if 3 * block.removed > block.inputs {
+        if block.removed > block.inputs {
             self.repack(key, None);
         }
     }
@@ -179,7 +214,8 @@ impl Layout {
         let Piece { row, live, .. } = self.tracks[slot].piece(index);
         let (number, old_level) = self.pages.block_of(row);
         if level != old_level {
-            let saved = self.pages.save(Rows { first: row, count: 1 });
+            let mut saved = Saved::default();
+            self.pages.save(Rows { first: row, count: 1 }, &mut saved);
             self.vacate(slot, index, live);
             let row = self.put(slot, index, (number, level), live);
             self.pages.restore(&saved, 0, row, live);
@@ -202,10 +238,10 @@ impl Layout {
     /// A channel's inputs, by level and then in the order of adding.
     pub fn inputs_of(&self, channel: usize) -> Vec<Member> {
         let (number, lane) = ((channel / BLOCK) as u16, channel % BLOCK);
-        let mut inputs = Vec::new();
+        let (mut inputs, mut all) = (Vec::new(), Vec::new());
         for (_, block) in self.blocks.range((number, i32::MIN)..=(number, i32::MAX)) {
             if block.tops.0.iter().any(|tops| tops[lane] > 0) {
-                let all = residents(&self.tracks, block, self.pages.rows(block.place));
+                find_residents(&self.tracks, block, self.pages.rows(block.place), &mut all);
                 let feeding = all.iter().filter(|found| found.piece.live >> lane & 1 == 1);
                 inputs.extend(
                     feeding
@@ -230,47 +266,62 @@ impl Layout {
         let new = Pages::new(self.pages.words);
         let old = mem::replace(&mut self.pages, new);
         // Old and new pages share indices, so every piece is found before any is moved.
-        let all: Vec<_> =
-            self.blocks.iter().map(|(&key, block)| (key, self.contents(&old, block))).collect();
+        let read = |(&key, block): (&Key, &Box<Block>)| {
+            let mut contents = Contents::default();
+            contents.read(&self.tracks, &old, block);
+            (key, contents)
+        };
+        let all: Vec<_> = self.blocks.iter().map(read).collect();
         drop(old);
         self.blocks.clear();
         self.unsorted.clear();
-        for (key, contents) in all {
-            self.pack(key, &contents, None);
+        self.scratch = Scratch::default();
+        for (key, mut contents) in all {
+            self.pack(key, None, &mut contents, None);
         }
         self.pages.shrink_to_fit();
         self.tracks.compact();
     }
 
-    fn contents(&self, pages: &Pages, block: &Block) -> Contents {
-        let rows = pages.rows(block.place);
-        Contents { residents: residents(&self.tracks, block, rows), saved: pages.save(rows) }
-    }
-
     /// Drops a block's pieces again, and leaves room for `coming`, which is a mode and lanes.
     /// This also makes a block that does not exist yet, and deletes one that is empty.
     fn repack(&mut self, key: Key, coming: Option<(Mode, u16)>) {
-        let contents = self.blocks.get(&key).map(|block| self.contents(&self.pages, block));
+        let Scratch(mut contents) = mem::take(&mut self.scratch);
+        contents.residents.clear();
+        let place = self.blocks.get(&key).map(|block| {
+            contents.read(&self.tracks, &self.pages, block);
+            block.place
+        });
         self.unsorted.remove(&key);
-        self.pack(key, &contents.unwrap_or_default(), coming);
+        self.pack(key, place, &mut contents, coming);
+        // Memory for an unusually tall block is freed at once.
+        if contents.residents.capacity() <= MOST_KEPT_RESIDENTS {
+            self.scratch = Scratch(contents);
+        }
     }
 
-    fn pack(&mut self, key: Key, contents: &Contents, coming: Option<(Mode, u16)>) {
-        let Contents { residents, saved } = contents;
+    /// Lays out `contents` as block `key`, which until now was at `old`, if anywhere.
+    fn pack(
+        &mut self,
+        key: Key,
+        old: Option<Place>,
+        contents: &mut Contents,
+        coming: Option<(Mode, u16)>,
+    ) {
+        let Contents { residents, saved, heights } = contents;
         let mut tops = Tops::default();
-        let heights: Vec<u32> =
-            residents.iter().map(|found| tops.stack(found.mode, found.piece.live)).collect();
+        heights.clear();
+        heights.extend(residents.iter().map(|found| tops.stack(found.mode, found.piece.live)));
         let mut needed = tops.heights();
         if let Some((mode, live)) = coming {
             needed[mode as usize] = needed[mode as usize].max(tops.landing(mode, live) + 1);
+            needed = needed.map(|height| height + height / ROWS_PER_SPARE);
         }
-        let spare = needed.iter().sum::<u32>() / ROWS_PER_SPARE;
-        let shape = Shape { level: key.1, capacity: needed.map(|height| height + spare) };
-        let Some(place) = self.reshape(key, shape) else { return };
-        *self.pages.heights_mut(place) = tops.heights();
+        let shape = Shape { level: key.1, heights: needed };
+        let Some(place) = self.reshape(key, old, shape) else { return };
 
         let stacks = Mode::ALL.map(|mode| self.pages.stack(place, mode));
-        for (found, height) in residents.iter().zip(heights) {
+        for (found, &height) in residents.iter().zip(&*heights) {
             let row = stacks[found.mode as usize].at(height);
             self.pages.restore(saved, found.offset, row, found.piece.live);
             self.tracks[found.slot].set_piece(found.index, row, found.piece.live);
@@ -288,8 +339,8 @@ impl Layout {
     }
 
     /// Gives block `key` rows of `shape` whose weights are zero, or deletes it if it needs none.
-    fn reshape(&mut self, key: Key, shape: Shape) -> Option<Place> {
-        if let Some(place) = self.blocks.get(&key).map(|block| block.place) {
+    fn reshape(&mut self, key: Key, old: Option<Place>, shape: Shape) -> Option<Place> {
+        if let Some(place) = old {
             if self.pages.shape(place) == shape {
                 self.pages.clear_weights(self.pages.rows(place));
                 return Some(place);
@@ -302,7 +353,7 @@ impl Layout {
             self.blocks.remove(&key);
             return None;
         }
-        Some(self.pages.insert(shape, Header { number: key.0, heights: [0; 4] }))
+        Some(self.pages.insert(shape, key.0))
     }
 
     /// Points the pieces of a block that has moved to their new rows.

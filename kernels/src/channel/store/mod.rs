@@ -12,6 +12,7 @@
 
 mod fold;
 mod layout;
+mod line;
 mod pages;
 mod reuse;
 mod tracks;
@@ -25,6 +26,7 @@ use self::layout::{Layout, Member};
 use self::pages::Row;
 use self::reuse::clone_by_field;
 use self::tracks::{Piece, Track};
+pub use self::write::TrackWriter;
 use crate::checked::Threshold;
 use crate::dispatch::Cpu;
 use crate::rule::{Mode, Rule};
@@ -76,7 +78,7 @@ impl Store {
         &mut self,
         serial: u64,
         mode: Mode,
-        members: &mut dyn Iterator<Item = (u16, bool)>,
+        members: impl Iterator<Item = (u16, bool)>,
     ) -> u32 {
         let (mut pieces, mut count) = (Vec::<(u16, Piece)>::new(), 0);
         for (channel, is_input) in members {
@@ -93,7 +95,11 @@ impl Store {
             }
             count += 1;
         }
-        let slot = self.layout.tracks.insert(Track::new(serial, mode, count, &pieces));
+        self.add_pieces(Track::new(serial, mode, count, &pieces), &pieces)
+    }
+
+    fn add_pieces(&mut self, track: Track, pieces: &[(u16, Piece)]) -> u32 {
+        let slot = self.layout.tracks.insert(track);
         for (index, &(number, piece)) in pieces.iter().enumerate() {
             if piece.live != 0 {
                 self.layout.put(slot, index, (number, 0), piece.live);
@@ -105,6 +111,7 @@ impl Store {
     /// The number of members of the track in `slot`, if it has `serial`, which is not zero.
     #[inline]
     pub fn members(&self, slot: u32, serial: u64) -> Option<usize> {
+        self.layout.tracks.prefetch_after(slot);
         self.layout.tracks.get(slot).filter(|track| track.serial == serial).map(Track::members)
     }
 
@@ -172,31 +179,23 @@ impl Store {
         self.layout.inputs_of(channel).into_iter().map(|member| self.locate(member)).collect()
     }
 
-    /// Changes a track's values. There is one for each member.
-    #[inline]
-    pub fn write_values<V: Pod>(&mut self, slot: u32, values: &[V]) {
-        write::one(&mut self.layout.pages.values, &self.layout.tracks, slot, values);
+    /// The track in `slot`, if it has `serial`, which is not zero.
+    #[inline(always)]
+    pub fn writer(&mut self, slot: u32, serial: u64) -> Option<TrackWriter<'_>> {
+        TrackWriter::new(&self.layout.tracks, &mut self.layout.pages, slot)
+            .filter(|writer| writer.serial() == serial)
     }
 
-    /// Changes a track's weights. There is one for each member.
+    /// Changes the values of the tracks that `handles` name. The values lie end to end.
     #[inline]
-    pub fn write_weights(&mut self, slot: u32, weights: &[f32]) {
-        write::one(&mut self.layout.pages.weights, &self.layout.tracks, slot, weights);
-    }
-
-    /// Gives all of a track's inputs one weight.
-    pub fn fill_weights(&mut self, slot: u32, weight: f32) {
-        let track = &self.layout.tracks[slot];
-        let pieces = (0..track.piece_count()).map(|index| track.piece(index));
-        for Piece { row, live, .. } in pieces.filter(|piece| piece.live != 0) {
-            self.layout.pages.fill_weights(row, live, weight);
-        }
-    }
-
-    /// Changes the values of many tracks, which lie end to end in `values`.
-    #[inline]
-    pub fn write_tracks<V: Pod>(&mut self, slots: impl Iterator<Item = u32>, values: &[V]) {
-        write::many(self.cpu, &mut self.layout.pages.values, &self.layout.tracks, slots, values);
+    pub fn write_tracks<H, V: Pod>(
+        &mut self,
+        handles: &[H],
+        slot_of: impl Fn(&H) -> u32,
+        values: &[V],
+    ) {
+        let Layout { pages, tracks, .. } = &mut self.layout;
+        write::many(self.cpu, &mut pages.values, tracks, (handles, slot_of), values);
     }
 
     /// Moves an input to `level`.

@@ -4,29 +4,21 @@
 //! counts, and it reads memory in order. Only a shape's last page has room, and pages are small,
 //! so no edit copies much.
 
+use alloc::borrow::ToOwned;
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::mem;
 use core::ops::Range;
 
-use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 
+use super::line::{Line, lanes};
 use super::reuse::clone_by_field;
 use crate::rule::Mode;
-use crate::simd::BLOCK;
+use crate::simd::{BLOCK, prefetch};
 
 /// The most rows in a page, unless one block needs more.
 const PAGE_ROWS: usize = 256;
-
-/// A cache line: one row of weights or of 4-byte values. A row of wider values takes several.
-#[derive(Clone, Copy, Debug)]
-#[repr(C, align(64))]
-pub(super) struct Line([u32; BLOCK]);
-
-// SAFETY: 64 bytes of `u32`s aligned to 64 have no padding, and any bits are valid.
-unsafe impl Zeroable for Line {}
-// SAFETY: as for `Zeroable`.
-unsafe impl Pod for Line {}
 
 /// A number of rows for each mode.
 pub(super) type Heights = [u32; 4];
@@ -35,19 +27,19 @@ pub(super) type Heights = [u32; 4];
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Shape {
     pub level: i32,
-    pub capacity: Heights,
+    pub heights: Heights,
 }
 
 impl Shape {
     #[inline]
     pub fn rows(self) -> usize {
-        self.capacity.iter().sum::<u32>() as usize
+        self.heights.iter().sum::<u32>() as usize
     }
 
     /// The first row of a mode's stack.
     #[inline]
     pub fn bottom(self, mode: Mode) -> u32 {
-        self.capacity[..mode as usize].iter().sum()
+        self.heights[..mode as usize].iter().sum()
     }
 
     fn blocks_in_a_page(self) -> usize {
@@ -55,22 +47,16 @@ impl Shape {
     }
 }
 
-/// What the driver needs to know about a block.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Header {
-    /// The block's first channel, divided by 16.
-    pub number: u16,
-    /// The rows in use, which are at most the shape's capacity.
-    pub heights: Heights,
-}
-
 #[derive(Debug, Default)]
 pub(super) struct Page {
     pub shape: Shape,
-    pub blocks: Vec<Header>,
+    /// Each block's number, which is its first channel divided by 16.
+    pub blocks: Vec<u16>,
+    /// The page that the driver takes after this one.
+    pub next: Option<u32>,
 }
 
-clone_by_field!(Page { shape, blocks });
+clone_by_field!(Page { shape, blocks, next });
 
 /// Where a block lies.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -111,7 +97,7 @@ impl Rows {
 }
 
 /// A copy of some rows, held while their inputs move.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(super) struct Saved {
     values: Vec<Line>,
     weights: Vec<Line>,
@@ -127,26 +113,19 @@ pub(super) struct Moved {
 pub(super) struct Pages {
     /// The 4-byte words in a value, which is also the lines in a row of values.
     pub words: usize,
-    // These three are indexed by page. They are apart so that a write reads one small table.
+    // These three are indexed by page. Separate tables keep the one that a write reads small.
     pub values: Vec<Vec<Line>>,
     pub weights: Vec<Vec<Line>>,
     pub pages: Vec<Page>,
+    /// The first page in `order`. The driver follows `next` from here, which is faster than walking
+    /// the map.
+    pub first: Option<u32>,
     unused: Vec<u32>,
     /// The pages in use, by their shape and then by their rank among the pages of that shape.
     order: BTreeMap<(Shape, u32), u32>,
 }
 
-clone_by_field!(Pages { words, values, weights, pages, unused; order });
-
-/// The lanes in `bits`, lowest first.
-#[inline]
-pub(super) fn lanes(mut bits: u16) -> impl Iterator<Item = usize> {
-    core::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lane
-    })
-}
+clone_by_field!(Pages { words, values, weights, pages, first, unused; order });
 
 /// Appends `more` zeroed lines. Capacity doubles as usual, but never passes `most`.
 fn grow(lines: &mut Vec<Line>, more: usize, most: usize) {
@@ -169,22 +148,22 @@ fn move_last(column: &mut [Vec<Line>], from: (u32, Range<usize>), to: (u32, Rang
 
 impl Pages {
     pub fn new(words: usize) -> Self {
-        let (values, weights, pages, unused, order) = Default::default();
-        Self { words, values, weights, pages, unused, order }
-    }
-
-    /// The pages in use, from the lowest level to the highest.
-    #[inline]
-    pub fn in_order(&self) -> impl Iterator<Item = usize> {
-        self.order.values().map(|&page| page as usize)
+        let (values, weights, pages, first, unused, order) = Default::default();
+        Self { words, values, weights, pages, first, unused, order }
     }
 
     pub fn shape(&self, place: Place) -> Shape {
         self.pages[place.page as usize].shape
     }
 
-    pub fn heights_mut(&mut self, place: Place) -> &mut Heights {
-        &mut self.pages[place.page as usize].blocks[place.block as usize].heights
+    /// Prefetches the first lines of a page.
+    #[inline(always)]
+    pub fn prefetch_start(&self, page: usize) {
+        prefetch(self.pages[page].blocks.as_ptr());
+        for line in 0..4 {
+            prefetch(self.values[page].as_ptr().wrapping_add(line));
+            prefetch(self.weights[page].as_ptr().wrapping_add(line));
+        }
     }
 
     /// All of a block's rows.
@@ -196,22 +175,27 @@ impl Pages {
     /// A block's rows of one mode.
     pub fn stack(&self, place: Place, mode: Mode) -> Rows {
         let shape = self.shape(place);
-        Rows {
-            first: self.rows(place).at(shape.bottom(mode)),
-            count: shape.capacity[mode as usize],
-        }
+        Rows { first: self.rows(place).at(shape.bottom(mode)), count: shape.heights[mode as usize] }
     }
 
     /// The number and the level of the block that `row` belongs to.
     pub fn block_of(&self, row: Row) -> (u16, i32) {
-        let Page { shape, blocks } = &self.pages[row.page as usize];
-        (blocks[row.index as usize / shape.rows()].number, shape.level)
+        let Page { shape, blocks, .. } = &self.pages[row.page as usize];
+        (blocks[row.index as usize / shape.rows()], shape.level)
     }
 
     /// The rank and the index of a shape's last page.
     fn last_page(&self, shape: Shape) -> Option<(u32, u32)> {
         let (&(_, rank), &page) = self.order.range((shape, 0)..=(shape, u32::MAX)).next_back()?;
         Some((rank, page))
+    }
+
+    /// The link that leads to the first page from `key` on.
+    fn link_to(&mut self, key: (Shape, u32)) -> &mut Option<u32> {
+        match self.order.range(..key).next_back() {
+            Some((_, &before)) => &mut self.pages[before as usize].next,
+            None => &mut self.first,
+        }
     }
 
     fn open_page(&mut self, shape: Shape, rank: u32) -> u32 {
@@ -221,13 +205,14 @@ impl Pages {
             self.pages.push(Page::default());
             self.pages.len() as u32 - 1
         });
-        self.pages[page as usize].shape = shape;
+        let next = self.link_to((shape, rank)).replace(page);
+        self.pages[page as usize] = Page { shape, blocks: Vec::new(), next };
         self.order.insert((shape, rank), page);
         page
     }
 
     /// Adds a block whose weights are all zero.
-    pub fn insert(&mut self, shape: Shape, header: Header) -> Place {
+    pub fn insert(&mut self, shape: Shape, number: u16) -> Place {
         let most = shape.blocks_in_a_page();
         let page = match self.last_page(shape) {
             Some((_, page)) if self.pages[page as usize].blocks.len() < most => page,
@@ -236,7 +221,7 @@ impl Pages {
         let (index, rows) = (page as usize, shape.rows());
         grow(&mut self.values[index], rows * self.words, most * rows * self.words);
         grow(&mut self.weights[index], rows, most * rows);
-        self.pages[index].blocks.push(header);
+        self.pages[index].blocks.push(number);
         Place { page, block: self.pages[index].blocks.len() as u32 - 1 }
     }
 
@@ -245,7 +230,7 @@ impl Pages {
         let shape = self.shape(place);
         let (rank, page) = self.last_page(shape).expect("a block's shape has a page");
         let index = page as usize;
-        let header = self.pages[index].blocks.pop().expect("a page in use has a block");
+        let number = self.pages[index].blocks.pop().expect("a page in use has a block");
         let last = Place { page, block: self.pages[index].blocks.len() as u32 };
         let (from, to) = (self.rows(last), self.rows(place));
         for (column, lines) in [(&mut self.values, self.words), (&mut self.weights, 1)] {
@@ -254,13 +239,13 @@ impl Pages {
         if last.block == 0 {
             mem::take(&mut self.values[index]);
             mem::take(&mut self.weights[index]);
-            mem::take(&mut self.pages[index]);
+            *self.link_to((shape, rank)) = mem::take(&mut self.pages[index]).next;
             self.order.remove(&(shape, rank));
             self.unused.push(page);
         }
         (last != place).then(|| {
-            self.pages[place.page as usize].blocks[place.block as usize] = header;
-            Moved { number: header.number, from }
+            self.pages[place.page as usize].blocks[place.block as usize] = number;
+            Moved { number, from }
         })
     }
 
@@ -268,33 +253,31 @@ impl Pages {
         self.weights[rows.first.page as usize][rows.lines(1)].fill(Line::zeroed());
     }
 
-    pub fn save(&self, rows: Rows) -> Saved {
+    pub fn save(&self, rows: Rows, saved: &mut Saved) {
         let page = rows.first.page as usize;
-        Saved {
-            values: self.values[page][rows.lines(self.words)].to_vec(),
-            weights: self.weights[page][rows.lines(1)].to_vec(),
-        }
+        self.values[page][rows.lines(self.words)].clone_into(&mut saved.values);
+        self.weights[page][rows.lines(1)].clone_into(&mut saved.weights);
     }
 
     /// Copies the inputs in the lanes `live` from row `offset` of `saved` to `row`.
     pub fn restore(&mut self, saved: &Saved, offset: u32, row: Row, live: u16) {
         let (words, offset) = (self.words, offset as usize);
         let (page, index) = (row.page as usize, row.index as usize);
+        self.weights[page][index].take(&saved.weights[offset], live);
+        if words == 1 {
+            return self.values[page][index].take(&saved.values[offset], live);
+        }
         let from: &[u32] = cast_slice(&saved.values[offset * words..]);
         let to: &mut [u32] = cast_slice_mut(&mut self.values[page][index * words..]);
-        let (old_weights, weights) = (&saved.weights[offset].0, &mut self.weights[page][index].0);
         for lane in lanes(live) {
-            weights[lane] = old_weights[lane];
-            match words {
-                1 => to[lane] = from[lane],
-                _ => to[lane * words..][..words].copy_from_slice(&from[lane * words..][..words]),
-            }
+            to[lane * words..][..words].copy_from_slice(&from[lane * words..][..words]);
         }
     }
 
+    #[inline]
     pub fn fill_weights(&mut self, row: Row, live: u16, weight: f32) {
-        let weights = &mut self.weights[row.page as usize][row.index as usize].0;
-        lanes(live).for_each(|lane| weights[lane] = weight.to_bits());
+        let weights = &mut self.weights[row.page as usize][row.index as usize];
+        weights.take(&Line([weight.to_bits(); BLOCK]), live);
     }
 
     pub fn shrink_to_fit(&mut self) {

@@ -10,9 +10,11 @@ use alloc::vec::Vec;
 use super::pages::Row;
 use super::reuse::clone_by_field;
 use crate::rule::Mode;
-use crate::simd::BLOCK;
+use crate::simd::{BLOCK, prefetch};
 
-/// Compacting keeps the table of tracks as far as one slot in this many is in use.
+const SLOTS_AHEAD: usize = 96;
+
+/// Compacting cuts the table of tracks where fewer than one slot in this many is in use.
 const SPARSEST: usize = 4;
 
 /// Members of a track that feed consecutive channels of one block, and so share a row.
@@ -150,6 +152,7 @@ impl Track {
         }
     }
 
+    #[inline]
     pub fn piece_count(&self) -> usize {
         match &self.body {
             Body::Short(short) => usize::from(short.lead + short.members).div_ceil(BLOCK),
@@ -236,6 +239,12 @@ impl Tracks {
     #[inline]
     pub fn get(&self, slot: u32) -> Option<&Track> {
         self.table.get(slot as usize).or_else(|| self.outlier(slot))
+    }
+
+    /// Prefetches a track well after `slot`, since hosts tend to go through tracks in order.
+    #[inline(always)]
+    pub fn prefetch_after(&self, slot: u32) {
+        prefetch(self.table.as_ptr().wrapping_add(slot as usize).wrapping_add(SLOTS_AHEAD));
     }
 
     #[cold]

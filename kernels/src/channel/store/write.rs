@@ -8,11 +8,13 @@ use core::hint::select_unpredictable;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
-use super::pages::{Line, Row, lanes};
+use super::line::{Line, lanes};
+use super::pages::{Pages, Row};
 use super::tracks::{Body, Long, Short, Track, Tracks};
 use crate::dispatch::Cpu;
 use crate::simd::{BLOCK, Isa, Kernel, Lanes, prefetch};
 
+/// How many tracks ahead of the one in hand rows are prefetched.
 const TRACKS_AHEAD: usize = 16;
 
 /// The slots that one call of the kernel takes. Its prefetching starts anew with each call.
@@ -34,23 +36,86 @@ fn rows_of<V: Pod>(column: &mut [Vec<Line>], short: &Short) -> Option<[*mut V; 2
     Some([start_of(column, short.rows[0])?, start_of(column, short.rows[1])?])
 }
 
+/// The track that is likely to be written `TRACKS_AHEAD` after the one in `slot`.
 #[inline(always)]
-fn prefetch_rows<V: Pod>(column: &mut [Vec<Line>], track: Option<&Track>) {
-    if let Some(Track { body: Body::Short(short), .. }) = track
-        && let Some([first, second]) = rows_of::<V>(column, short)
-    {
-        prefetch(first.wrapping_add(short.lead.into()));
-        prefetch(second);
+fn later(tracks: &Tracks, slot: u32) -> Option<&Track> {
+    tracks.table.get((slot as usize).wrapping_add(TRACKS_AHEAD))
+}
+
+#[inline(always)]
+fn prefetch_rows<V: Pod>(column: &[Vec<Line>], track: Option<&Track>) {
+    if let Some(Track { body: Body::Short(short), .. }) = track {
+        for (row, lane) in [(short.rows[0], short.lead), (short.rows[1], 0)] {
+            if let Some(page) = column.get(row.page as usize) {
+                // A row of 4-byte values is one line, whatever the lane.
+                let lane = if size_of::<V>() == 4 { 0 } else { usize::from(lane) };
+                prefetch(page.as_ptr().cast::<V>().wrapping_add(row.index as usize * BLOCK + lane));
+            }
+            if short.members == 1 {
+                break;
+            }
+        }
     }
 }
 
-/// Writes one track. It is inlined into callers, since a call would cost as much as a short copy.
-#[inline]
-pub(super) fn one<V: Pod>(column: &mut [Vec<Line>], tracks: &Tracks, slot: u32, values: &[V]) {
+/// One track, ready to be written. Its methods are inlined into callers, since a call would cost as
+/// much as a short copy. A slice must have an element for each member.
+#[derive(Debug)]
+pub struct TrackWriter<'a> {
+    track: &'a Track,
+    later: Option<&'a Track>,
+    pages: &'a mut Pages,
+}
+
+impl<'a> TrackWriter<'a> {
+    #[inline(always)]
+    pub(super) fn new(tracks: &'a Tracks, pages: &'a mut Pages, slot: u32) -> Option<Self> {
+        tracks.prefetch_after(slot);
+        Some(Self { track: tracks.get(slot)?, later: later(tracks, slot), pages })
+    }
+
+    #[inline(always)]
+    pub(super) fn serial(&self) -> u64 {
+        self.track.serial
+    }
+
+    /// The number of members.
+    #[inline(always)]
+    pub fn members(&self) -> usize {
+        self.track.members()
+    }
+
+    /// Changes the values.
+    #[inline(always)]
+    pub fn set_values<V: Pod>(&mut self, values: &[V]) {
+        copy(&mut self.pages.values, self.track, self.later, values);
+    }
+
+    /// Changes the weights.
+    #[inline(always)]
+    pub fn set_weights(&mut self, weights: &[f32]) {
+        copy(&mut self.pages.weights, self.track, self.later, weights);
+    }
+
+    /// Gives every input one weight.
+    #[inline]
+    pub fn fill_weights(&mut self, weight: f32) {
+        prefetch_rows::<f32>(&self.pages.weights, self.later);
+        if let Body::Short(short @ Short { members: 1, .. }) = &self.track.body {
+            return copy_short(&mut self.pages.weights, short, &[weight]);
+        }
+        let pieces = (0..self.track.piece_count()).map(|index| self.track.piece(index));
+        for piece in pieces.filter(|piece| piece.live != 0) {
+            self.pages.fill_weights(piece.row, piece.live, weight);
+        }
+    }
+}
+
+#[inline(always)]
+fn copy<V: Pod>(column: &mut [Vec<Line>], track: &Track, later: Option<&Track>, values: &[V]) {
     prefetch(values.as_ptr().wrapping_add(BLOCK * TRACKS_AHEAD));
-    prefetch(tracks.table.as_ptr().wrapping_add(slot as usize + 6 * TRACKS_AHEAD));
-    prefetch_rows::<V>(column, tracks.table.get(slot as usize + TRACKS_AHEAD));
-    match &tracks[slot].body {
+    prefetch_rows::<V>(column, later);
+    match &track.body {
         Body::Short(short) => copy_short(column, short, values),
         Body::Long(long) => copy_long(column, long, values),
     }
@@ -58,17 +123,28 @@ pub(super) fn one<V: Pod>(column: &mut [Vec<Line>], tracks: &Tracks, slot: u32, 
 
 #[inline(always)]
 fn copy_short<V: Pod>(column: &mut [Vec<Line>], short: &Short, values: &[V]) {
+    let (live, lead) = (short.live_lanes(), usize::from(short.lead) % BLOCK);
+    if let &[value] = values {
+        if let Some(row) = start_of::<V>(column, short.rows[0]).filter(|_| live != 0) {
+            // SAFETY: `start_of` found a whole row, and `lead` was reduced to one of its lanes.
+            unsafe { row.add(lead).write(value) };
+        }
+        return;
+    }
     let Some([first, second]) = rows_of::<V>(column, short) else { return };
-    let (live, second) = (short.live_lanes(), second.wrapping_sub(BLOCK));
-    let lead = usize::from(short.lead);
+    let second = second.wrapping_sub(BLOCK);
     assert!(lead + values.len() <= 2 * BLOCK);
     // One loop serves both rows, since a branch at the crossing could not be predicted.
-    for (lane, &value) in (lead..).zip(values) {
-        if live >> lane & 1 == 1 {
-            let row = select_unpredictable(lane < BLOCK, first, second);
-            // SAFETY: `rows_of` found two whole rows, and the assertion keeps `lane` within them.
-            unsafe { row.wrapping_add(lane).write(value) };
-        }
+    let write = |(lane, &value): (usize, &V)| {
+        let row = select_unpredictable(lane < BLOCK, first, second);
+        // SAFETY: `rows_of` found two whole rows, and the assertion keeps `lane` within them.
+        unsafe { row.wrapping_add(lane).write(value) };
+    };
+    let members = values.iter().enumerate().map(|(member, value)| (lead + member, value));
+    if u64::from(live) == ((1 << values.len()) - 1) << lead {
+        members.for_each(write);
+    } else {
+        members.filter(|(lane, _)| live >> lane & 1 == 1).for_each(write);
     }
 }
 
@@ -90,27 +166,27 @@ fn copy_long<V: Pod>(column: &mut [Vec<Line>], long: &Long, values: &[V]) {
     }
 }
 
-/// Writes the tracks in `slots`, whose values lie end to end.
+/// Writes the tracks that `handles` name, whose values lie end to end.
 #[inline]
-pub(super) fn many<V: Pod>(
+pub(super) fn many<H, V: Pod>(
     cpu: Cpu,
     column: &mut [Vec<Line>],
     tracks: &Tracks,
-    mut slots: impl Iterator<Item = u32>,
+    (handles, slot_of): (&[H], impl Fn(&H) -> u32),
     values: &[V],
 ) {
     let mut next = 0;
     if size_of::<V>() != size_of::<f32>() {
-        return slots.for_each(|slot| next = one_from(column, tracks, slot, values, next));
-    }
-    let mut some = [0; SLOTS_AT_ONCE];
-    loop {
-        let count = some.iter_mut().zip(&mut slots).map(|(to, slot)| *to = slot).count();
-        let values = cast_slice(values);
-        next = Masked { column, tracks, slots: &some[..count], values, next }.run_on(cpu);
-        if count < SLOTS_AT_ONCE {
-            return;
+        for handle in handles {
+            next = one_from(column, tracks, slot_of(handle), values, next);
         }
+        return;
+    }
+    let mut slots = [0; SLOTS_AT_ONCE];
+    for handles in handles.chunks(SLOTS_AT_ONCE) {
+        let slots = &mut slots[..handles.len()];
+        slots.iter_mut().zip(handles).for_each(|(slot, handle)| *slot = slot_of(handle));
+        next = Masked { column, tracks, slots, values: cast_slice(values), next }.run_on(cpu);
     }
 }
 
@@ -124,7 +200,7 @@ fn one_from<V: Pod>(
     first: usize,
 ) -> usize {
     let end = first + tracks[slot].members();
-    one(column, tracks, slot, &values[first..end]);
+    copy(column, &tracks[slot], later(tracks, slot), &values[first..end]);
     end
 }
 
@@ -153,11 +229,18 @@ impl Kernel for Masked<'_> {
     fn run<I: Isa>(self) -> usize {
         let Self { column, tracks, slots, values, mut next } = self;
         let (table, width) = (&tracks.table[..], I::F32::WIDTH);
+        const { assert!(size_of::<I::F32>() == size_of::<f32>() * I::F32::WIDTH) };
         for (index, &slot) in slots.iter().enumerate() {
+            tracks.prefetch_after(slot);
+            prefetch(values.as_ptr().wrapping_add(next + BLOCK * TRACKS_AHEAD));
             if let Some(&later) = slots.get(index + TRACKS_AHEAD) {
                 prefetch_rows::<f32>(column, table.get(later as usize));
             }
-            if let Some(Track { body: Body::Short(short), .. }) = table.get(slot as usize)
+            let body = table.get(slot as usize).map(|track| &track.body);
+            if let Some(Body::Short(short @ Short { members: 1, .. })) = body {
+                copy_short(column, short, &[values[next]]);
+                next += 1;
+            } else if let Some(Body::Short(short)) = body
                 && let Some(rows) = rows_of::<f32>(column, short)
                 && let Some(origin) = next.checked_sub(short.lead.into())
                 && origin + 2 * BLOCK <= values.len()
@@ -168,12 +251,15 @@ impl Kernel for Masked<'_> {
                 for _ in 0..(members + 2 * width - 2) / width {
                     lane %= 2 * BLOCK;
                     // SAFETY: `rows_of` found two whole rows, the test above found as many values
-                    // from `origin`, and `lane` is a multiple of the width within them.
+                    // from `origin`, and `lane` is a multiple of the width within them. Rows are aligned
+                    // to 64 bytes, so by the `const` assertion `to` points to an aligned vector.
                     unsafe {
                         let row = select_unpredictable(lane < BLOCK, rows[0], rows[1]);
                         let to = row.add(lane % BLOCK);
                         let new = I::F32::load(values.as_ptr().add(origin + lane));
-                        I::F32::select(I::F32::mask(live >> lane), new, I::F32::load(to)).store(to);
+                        // After a plain load the compiler emits a masked store, which is slow on Zen 3.
+                        let old = to.cast::<I::F32>().read_volatile();
+                        I::F32::select(I::F32::mask(live >> lane), new, old).store(to);
                     }
                     lane += width;
                 }
