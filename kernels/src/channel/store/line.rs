@@ -30,7 +30,7 @@ impl Line {
 fn masks(live: u16) -> [u32x4; BLOCK / 4] {
     let live = u32x4::splat(live.into());
     [0, 4, 8, 12].map(|first| {
-        let bits = u32x4::new([1 << first, 2 << first, 4 << first, 8 << first]);
+        let bits = u32x4::from([1 << first, 2 << first, 4 << first, 8 << first]);
         (live & bits).simd_eq(bits)
     })
 }
