@@ -526,7 +526,7 @@ impl fmt::Display for Error {
             }
             Self::BadLayer { character: None, layer, fault } => write!(f, "layer {layer}: {fault}"),
             Self::Empty { what } => write!(f, "there are no {what}, but there must be at least one"),
-            Self::Negative { argument, value } => write!(f, "`{argument}` is {value}, but must not be negative"),
+            Self::Negative { argument, value } => write!(f, "`{argument}` is {value:?}, but must not be negative"),
             Self::SampleNotFinite { sample, value } => {
                 write!(f, "a coordinate of sample {sample} is {value}, but must be finite")
             }
