@@ -125,13 +125,13 @@ impl<K: Kind> Scene<K> {
         let (mut store, mut slots) = (Store::new(size_of::<K::Value>()), Vec::new());
         store.cpu = cpu;
         for (number, batch) in (1..).zip(&self.batches) {
-            let mut members = batch.channels.iter().map(|&channel| (channel, true));
-            let slot = store.add(number << 32, batch.mode, &mut members);
-            store.write_weights(slot, &batch.weights);
+            let members = batch.channels.iter().map(|&channel| (channel, true));
+            let slot = store.add(number << 32, batch.mode, members);
+            store.writer(slot, number << 32).unwrap().set_weights(&batch.weights);
             slots.push(slot);
         }
         let values: Box<[_]> = self.batches.iter().flat_map(|it| it.values.clone()).collect();
-        store.write_tracks(slots.into_iter(), &values);
+        store.write_tracks(&slots, |&slot| slot, &values);
         self.blended(true, |output| K::run_store(&mut store, Threshold::ONE, output.out))
     }
 }
@@ -213,15 +213,16 @@ fn a_bulk_write_touches_only_its_tracks() {
             store.cpu = cpu;
             let edges = [0, BLOCK + lead, BLOCK + lead + count, 6 * BLOCK];
             let slots = [0, 1, 2].map(|track| {
-                let mut members = (edges[track]..edges[track + 1]).map(|at| (at as u16, true));
-                let slot = store.add(1 + edges[track] as u64, Mode::Absolute, &mut members);
-                store.fill_weights(slot, 1.0);
+                let members = (edges[track]..edges[track + 1]).map(|at| (at as u16, true));
+                let serial = 1 + edges[track] as u64;
+                let slot = store.add(serial, Mode::Absolute, members);
+                store.writer(slot, serial).unwrap().fill_weights(1.0);
                 slot
             });
             // The middle track is written many times, so that some writes are far from the ends.
             for copies in [1, 40] {
                 let values: Box<[f32]> = (0..copies * count).map(|at| at as f32 + 1.0).collect();
-                store.write_tracks(std::iter::repeat_n(slots[1], copies), &values);
+                store.write_tracks(&vec![slots[1]; copies], |&slot| slot, &values);
                 let mut out = exactly(6 * BLOCK, || f32::NAN);
                 Number::<f32>::run_store(&mut store, Threshold::ONE, &mut out);
                 let mut expected = [0.0; 6 * BLOCK];
