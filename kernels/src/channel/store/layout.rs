@@ -266,12 +266,12 @@ impl Layout {
         let new = Pages::new(self.pages.words);
         let old = mem::replace(&mut self.pages, new);
         // Old and new pages share indices, so every piece is found before any is moved.
-        let read = |(&key, block): (&Key, &Box<Block>)| {
+        let mut all = Vec::with_capacity(self.blocks.len());
+        for (&key, block) in &self.blocks {
             let mut contents = Contents::default();
             contents.read(&self.tracks, &old, block);
-            (key, contents)
-        };
-        let all: Vec<_> = self.blocks.iter().map(read).collect();
+            all.push((key, contents));
+        }
         drop(old);
         self.blocks.clear();
         self.unsorted.clear();
