@@ -10,7 +10,7 @@
 //! normalised is never zero: `V` is perpendicular to `identity + X`, whose `w` is not negative.
 
 use super::layer::joint_weights;
-use super::view::{PLANES, View, ViewMut, offset};
+use super::view::{PLANES, ROTATIONS, View, ViewMut, offset};
 use crate::dispatch::Cpu;
 use crate::error::{Fault, check_length};
 use crate::rule::Mode;
@@ -126,22 +126,23 @@ impl<L: Lanes<Float = f32>> Floats<L> {
     #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn add_to_vector(&self, first: usize, live: Option<L::Mask>) {
         let start = offset(first);
-        let rotation = start + 3 * BLOCK;
+        let rotation = start + ROTATIONS;
         let [x, y, z, w] = [rotation, rotation + BLOCK, rotation + 2 * BLOCK, rotation + 3 * BLOCK];
         // SAFETY: a view holds whole blocks, so the block of the joint `first` has all ten planes.
         unsafe {
-            // The root and the division come first, so that the other planes hide their latency.
+            // Only the last multiplication waits for the root and the division, so the product and
+            // the other planes hide their latency.
             let sum = plus_identity([self.faded(x), self.faded(y), self.faded(z), self.faded(w)]);
-            let (turn, _) = normalised(sum);
+            let inverse_length = L::one() / dot(sum, sum).sqrt();
+            let own = [self.save(x), self.save(y), self.save(z), self.save(w)];
+            let turned = product(sum, own);
             for plane in [0, 1, 2, 7, 8, 9] {
                 let at = start + plane * BLOCK;
                 let own = self.save(at);
                 self.show(at, own + self.faded(at), own, live);
             }
-            let own = [self.save(x), self.save(y), self.save(z), self.save(w)];
-            let shown = product(turn, own);
             for part in 0..4 {
-                self.show(rotation + part * BLOCK, shown[part], own[part], live);
+                self.show(rotation + part * BLOCK, turned[part] * inverse_length, own[part], live);
             }
         }
     }
