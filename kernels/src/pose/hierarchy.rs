@@ -6,13 +6,12 @@
 use alloc::vec::Vec;
 use core::mem::MaybeUninit;
 
-use wide::f32x4;
-
 use super::matrices::{Matrix, multiply};
 use super::view::View;
 use crate::dispatch::Cpu;
 use crate::error::{Fault, check_length};
 use crate::rule::joint::Joint;
+use crate::simd::portable::columns_of;
 use crate::simd::{BLOCK, Columns, Isa, Kernel, Lanes, prefetch};
 
 /// Joints in a tile.
@@ -168,9 +167,8 @@ impl Kernel for &mut Place<'_> {
                 for step in &tile.unparented {
                     let local = locals.add(step.local as usize);
                     let [x, y, z] = [local, local.add(ROW), local.add(2 * ROW)];
-                    let rows = [f32x4::load(x), f32x4::load(y), f32x4::load(z), LAST_ROW.into()];
-                    *out.cast::<f32>().add(step.own as usize).cast::<Matrix>() =
-                        bytemuck::cast(f32x4::transpose(rows));
+                    let rows = [*x.cast(), *y.cast(), *z.cast(), LAST_ROW];
+                    *out.cast::<f32>().add(step.own as usize).cast::<Matrix>() = columns_of(rows);
                     prefetch(upcoming.wrapping_add(step.own as usize));
                 }
                 for step in &tile.parented {

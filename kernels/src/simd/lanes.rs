@@ -6,9 +6,9 @@ use core::fmt::Debug;
 use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Sub};
 
 use bytemuck::Pod;
-use wide::{f32x4, f64x2};
 
 use super::bits::low_bits;
+use super::portable::{F32Pair, F64Pair};
 
 /// Work that is written once for every back end.
 pub trait Kernel: Sized {
@@ -52,18 +52,18 @@ pub unsafe trait Isa {
 pub trait Float: Pod + Debug + Send + Sync + Lanes<Float = Self> {
     /// This float's vector on a back end.
     type On<I: Isa>: Lanes<Float = Self>;
-    /// The narrowest vector that holds two of these.
+    /// The narrowest vector that holds two of these, or just one where there is no `wide`.
     type Pair: Lanes<Float = Self>;
 }
 
 impl Float for f32 {
     type On<I: Isa> = I::F32;
-    type Pair = f32x4;
+    type Pair = F32Pair;
 }
 
 impl Float for f64 {
     type On<I: Isa> = I::F64;
-    type Pair = f64x2;
+    type Pair = F64Pair;
 }
 
 /// A vector of floats. Pointers need only their element's alignment; `bits` has a bit per lane.

@@ -11,9 +11,11 @@ mod macros;
 pub(crate) mod avx2;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 pub(crate) mod avx512;
+#[cfg_attr(all(target_arch = "x86_64", not(target_feature = "sse2")), allow(dead_code))]
 mod bits;
 mod hints;
 mod lanes;
+#[cfg_attr(all(target_arch = "x86_64", not(target_feature = "sse2")), path = "without_sse.rs")]
 pub(crate) mod portable;
 pub(crate) mod scalar;
 pub(crate) mod transpose;

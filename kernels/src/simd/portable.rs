@@ -1,7 +1,7 @@
 //! 128-bit vectors through `wide`: SSE2, NEON or wasm SIMD, fixed at compile time.
 
 use bytemuck::cast;
-use wide::{f32x4, f64x2, i8x16, i16x8};
+use wide::{f32x4, f64x2, i8x16, i16x8, u32x4};
 
 use super::bits::{low_bits, spread_table};
 use super::lanes::{Columns, Integers, Isa, Kernel, Lanes};
@@ -16,6 +16,9 @@ pub(crate) trait OnPortable: Kernel {
 }
 
 impl<K: Kernel> OnPortable for K {}
+
+pub(super) type F32Pair = f32x4;
+pub(super) type F64Pair = f64x2;
 
 struct Portable;
 
@@ -65,6 +68,24 @@ pub(super) fn consecutive(channels: &[u16]) -> u32 {
         at += 8;
     }
     bits | scalar::consecutive(&channels[at..]) << at
+}
+
+/// A matrix's columns, from its rows.
+#[inline(always)]
+pub(crate) fn columns_of(rows: [[f32; 4]; 4]) -> [[f32; 4]; 4] {
+    cast(f32x4::transpose(cast(rows)))
+}
+
+/// The lanes `live` of `new`, and the others of `old`, by whole vectors and with no branch.
+#[inline(always)]
+pub(crate) fn merge(old: [u32; 16], new: [u32; 16], live: u16) -> [u32; 16] {
+    let (old, new): ([u32x4; 4], [u32x4; 4]) = (cast(old), cast(new));
+    let live = u32x4::splat(live.into());
+    cast([0, 1, 2, 3].map(|part| {
+        let bits = u32x4::from([1, 2, 4, 8].map(|bit| bit << (4 * part)));
+        let mask = (live & bits).simd_eq(bits);
+        new[part] & mask | old[part] & !mask
+    }))
 }
 
 macro_rules! lanes {

@@ -135,9 +135,12 @@ impl<'a, V: Value> ScatterAdd<'a, V> {
                     let cell = self.cell_of(first + lane);
                     let (amount, remainder) =
                         (amounts.add(lane * size), remainders.add(lane * size));
-                    if size == 1 {
-                        *cell =
-                            Term { amount: *amount, remainder: *remainder }.applied_to(mode, *cell);
+                    if size == 1 || Pair::<V>::WIDTH == 1 {
+                        for sum in 0..size {
+                            let (amount, remainder) = (*amount.add(sum), *remainder.add(sum));
+                            let sum = cell.add(sum);
+                            *sum = Term { amount, remainder }.applied_to(mode, *sum);
+                        }
                     } else {
                         let amount = Pair::<V>::load_some(amount, 2);
                         let term = Term { amount, remainder: Lanes::load_some(remainder, 2) };

@@ -1,0 +1,28 @@
+//! Stands in for `portable.rs` on x86-64 without SSE2, where `wide` does not compile. Such a target
+//! has no vector registers, so the portable back end is the scalar one.
+
+use core::array::from_fn;
+
+use super::lanes::Kernel;
+use super::scalar::OnScalar;
+
+pub(crate) const HAS_VECTORS: bool = false;
+
+pub(crate) trait OnPortable: Kernel {
+    fn on_portable(self) -> Self::Output {
+        self.on_scalar()
+    }
+}
+
+impl<K: Kernel> OnPortable for K {}
+
+pub(super) type F32Pair = f32;
+pub(super) type F64Pair = f64;
+
+pub(crate) fn columns_of(rows: [[f32; 4]; 4]) -> [[f32; 4]; 4] {
+    from_fn(|column| rows.map(|row| row[column]))
+}
+
+pub(crate) fn merge(old: [u32; 16], new: [u32; 16], live: u16) -> [u32; 16] {
+    from_fn(|lane| if live >> lane & 1 == 1 { new[lane] } else { old[lane] })
+}
