@@ -1,7 +1,5 @@
 //! Every kind of value in every mode, through each tier.
 
-use std::any::Any;
-
 use blendlane::ease::Ease;
 use blendlane::pose::Transform;
 use blendlane::{
@@ -55,16 +53,11 @@ fn tiers<K: Kind>(
     let mut acc = Accumulator::<K>::new(count)?;
     acc.set_backend(work.backend)?;
     acc.set_threshold(threshold)?;
-    for hardware_scatter in [false, true] {
-        if let Some(acc) = (&mut acc as &mut dyn Any).downcast_mut::<Accumulator<f32>>() {
-            acc.set_hardware_scatter(hardware_scatter);
-        }
-        for (&(mode, channels), (values, weights)) in batches() {
-            acc.add(mode, channels, values, Weights::PerInput(weights))?;
-        }
-        acc.combine(&initial, &mut out)?;
-        work.record(&out);
+    for (&(mode, channels), (values, weights)) in batches() {
+        acc.add(mode, channels, values, Weights::PerInput(weights))?;
     }
+    acc.combine(&initial, &mut out)?;
+    work.record(&out);
 
     let mut plan = Plan::<K>::new(count, &wiring)?;
     plan.set_backend(work.backend)?;

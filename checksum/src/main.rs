@@ -6,6 +6,7 @@ mod channels;
 mod character;
 mod driving;
 mod pack;
+mod packed_plans;
 
 use blendlane::Backend;
 use bytemuck::Pod;
@@ -56,6 +57,7 @@ fn main() -> Result<(), blendlane::pack::Error> {
     for backend in Backend::available() {
         let mut work = Work { backend, rng: Rng::with_seed(1), hash: 0xcbf2_9ce4_8422_2325 };
         channels::run(&mut work)?;
+        packed_plans::run(&mut work)?;
         character::run(&mut work)?;
         animator::run(&mut work)?;
         pack::run(&mut work)?;

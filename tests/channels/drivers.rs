@@ -1,8 +1,6 @@
 //! Runs a scene in every way that the library offers, and insists on the same bits.
 
-use std::any::Any;
-
-use blendlane::{Accumulator, Backend, Blender, Plan, Weights};
+use blendlane::{Accumulator, Backend, Blender, Plan, Scratch, Weights};
 
 use crate::common::Shifted;
 use crate::common::kinds::{Tested, assert_same_bits};
@@ -17,13 +15,8 @@ pub fn blend_everywhere<K: Tested>(scene: &Scene<K>) -> Vec<K::Value> {
     reference.combine_in_place(&mut expected).unwrap();
 
     for backend in Backend::available() {
-        let trial = Trial { scene, backend, expected: &expected };
-        let mut acc = accumulator(scene, backend);
-        trial.accumulate(&mut acc, "accumulator");
-        if let Some(floats) = (&mut acc as &mut dyn Any).downcast_mut::<Accumulator<f32>>() {
-            floats.set_hardware_scatter(true);
-            trial.accumulate(&mut acc, "hardware scatter");
-        }
+        let trial = Trial { scene, backend, initial: &scene.initial, expected: &expected };
+        trial.accumulate(&mut accumulator(scene, backend), "accumulator");
         trial.plans();
         trial.blender();
     }
@@ -53,6 +46,13 @@ pub fn blend_one<K: Tested>(
     alone[0]
 }
 
+/// `items` in `order`, which must be a permutation.
+pub fn permuted<T: Copy>(items: &[T], order: &[impl Into<u32> + Copy]) -> Vec<T> {
+    let mut left: Vec<_> = items.iter().copied().map(Some).collect();
+    assert_eq!(order.len(), items.len(), "not a permutation");
+    order.iter().map(|&at| left[at.into() as usize].take().expect("not a permutation")).collect()
+}
+
 fn accumulator<K: Tested>(scene: &Scene<K>, backend: Backend) -> Accumulator<K> {
     let mut acc = Accumulator::new(scene.initial.len()).unwrap();
     acc.set_backend(backend).unwrap();
@@ -71,6 +71,8 @@ fn fill<K: Tested>(acc: &mut Accumulator<K>, scene: &Scene<K>, form: usize) {
 struct Trial<'a, K: Tested> {
     scene: &'a Scene<K>,
     backend: Backend,
+    /// The scene's initial values and results, in a packed plan's order if one is on trial.
+    initial: &'a [K::Value],
     expected: &'a [K::Value],
 }
 
@@ -81,10 +83,10 @@ impl<K: Tested> Trial<'_, K> {
 
     /// `run` gets the initial values and a slice of rubbish to write, with more on either side.
     fn separate(&self, what: &str, run: impl FnOnce(&[K::Value], &mut [K::Value])) {
-        let Scene { initial, offset, .. } = self.scene;
+        let (initial, offset) = (self.initial, self.scene.offset);
         let rubbish = bytemuck::pod_read_unaligned(&[0x5a; 40][..size_of::<K::Value>()]);
         let mut fenced = vec![rubbish; offset + initial.len() + 16];
-        let (before, rest) = fenced.split_at_mut(*offset);
+        let (before, rest) = fenced.split_at_mut(offset);
         let (out, after) = rest.split_at_mut(initial.len());
         run(&Shifted::new(initial, offset / 2), out);
         self.compare(out, self.expected, what);
@@ -92,7 +94,7 @@ impl<K: Tested> Trial<'_, K> {
     }
 
     fn in_place(&self, what: &str, run: impl FnOnce(&mut [K::Value])) {
-        let mut in_out = Shifted::new(&self.scene.initial, self.scene.offset);
+        let mut in_out = Shifted::new(self.initial, self.scene.offset);
         run(&mut in_out);
         self.compare(&in_out, self.expected, &format!("{what}, in place"));
     }
@@ -134,25 +136,50 @@ impl<K: Tested> Trial<'_, K> {
             self.in_place(what, |out| plan.run_batches_in_place(&batches, form, out).unwrap());
         });
 
-        self.run(&mut plan, &values, &weights, "plan");
+        // One scratch serves every plan, so whatever one leaves behind shows in the next.
+        let scratch = &mut Scratch::default();
+        self.run(&mut plan, scratch, &values, &weights, "plan");
         for what in ["reordered", "reordered twice"] {
             let order;
             (plan, order) = plan.reordered();
-            let mut sorted = order.clone();
-            sorted.sort_unstable();
-            assert!(sorted.into_iter().eq(0..values.len() as u32), "not a permutation");
             assert_eq!((plan.backend(), plan.batch_count()), (self.backend, batches.len()));
-            (values, weights) =
-                order.iter().map(|&i| (values[i as usize], weights[i as usize])).unzip();
-            self.run(&mut plan, &values, &weights, what);
+            (values, weights) = (permuted(&values, &order), permuted(&weights, &order));
+            self.run(&mut plan, scratch, &values, &weights, what);
         }
+
+        let (mut plan, order) = plan.packed();
+        assert_eq!((plan.backend(), plan.batch_count()), (self.backend, batches.len()));
+        let [initial, expected] =
+            &[self.initial, self.expected].map(|values| permuted(values, order.channels()));
+        let (values, weights) =
+            (permuted(&values, order.inputs()), permuted(&weights, order.inputs()));
+        Trial { initial, expected, ..*self }.run(&mut plan, scratch, &values, &weights, "packed");
     }
 
-    fn run(&self, plan: &mut Plan<K>, values: &[K::Value], weights: &[f32], what: &str) {
+    fn run(
+        &self,
+        plan: &mut Plan<K>,
+        scratch: &mut Scratch<K>,
+        values: &[K::Value],
+        weights: &[f32],
+        what: &str,
+    ) {
         let values = Shifted::new(values, self.scene.offset / 3);
+        // The shared calls run the same drivers, so they take turns with the others.
+        let mut is_shared = self.scene.offset % 2 == 1;
         self.each_weight_form(weights, what, |form, what| {
-            self.separate(what, |initial, out| plan.run(&values, form, initial, out).unwrap());
-            self.in_place(what, |in_out| plan.run_in_place(&values, form, in_out).unwrap());
+            if is_shared {
+                self.separate(what, |i, out| {
+                    plan.run_shared(scratch, &values, form, i, out).unwrap()
+                });
+                self.in_place(what, |out| {
+                    plan.run_shared_in_place(scratch, &values, form, out).unwrap()
+                });
+            } else {
+                self.separate(what, |initial, out| plan.run(&values, form, initial, out).unwrap());
+                self.in_place(what, |in_out| plan.run_in_place(&values, form, in_out).unwrap());
+            }
+            is_shared = !is_shared;
         });
     }
 

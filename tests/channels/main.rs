@@ -8,6 +8,7 @@ mod agreement;
 mod bad_input;
 mod drivers;
 mod memory;
+mod packed;
 mod pitfalls;
 mod promises;
 mod scene;

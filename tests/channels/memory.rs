@@ -1,6 +1,6 @@
 //! A steady frame allocates nothing.
 
-use blendlane::{Accumulator, Backend, Weights};
+use blendlane::{Accumulator, Backend, Plan, Weights};
 
 use crate::common::allocations::allocations_in;
 use crate::common::kinds::Tested;
@@ -66,7 +66,8 @@ fn running_a_plan_never_allocates<K: Tested>() {
     for (scene, backend) in scenes::<K>() {
         let mut plan = scene.plan();
         plan.set_backend(backend).unwrap();
-        let (mut fast, _) = plan.reordered();
+        let ((mut fast, _), (mut packed, _)) = (plan.reordered(), plan.packed());
+        let mut scratches = [&plan, &fast, &packed].map(Plan::scratch);
         let (values, weights) = scene.columns();
         let batches: Vec<&[K::Value]> = scene.batches.iter().map(|batch| &*batch.values).collect();
         let mut out = scene.initial.clone();
@@ -76,7 +77,10 @@ fn running_a_plan_never_allocates<K: Tested>() {
             for weights in forms {
                 plan.run_batches(&batches, weights, &scene.initial, &mut out).unwrap();
                 plan.run_batches_in_place(&batches, weights, &mut out).unwrap();
-                for plan in [&mut plan, &mut fast] {
+                for (plan, scratch) in
+                    [&mut plan, &mut fast, &mut packed].into_iter().zip(&mut scratches)
+                {
+                    plan.run_shared(scratch, &values, weights, &scene.initial, &mut out).unwrap();
                     plan.run(&values, weights, &scene.initial, &mut out).unwrap();
                     plan.run_in_place(&values, weights, &mut out).unwrap();
                 }
