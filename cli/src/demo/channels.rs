@@ -6,6 +6,7 @@ use blendlane::{Accumulator, Backend, MAX_CHANNELS, Mode, Plan, Weights};
 
 use super::cue::cue;
 use super::measure::{Measure, bits, time};
+use super::plain_loop::{PlainLoop, runs};
 use crate::job::Job;
 
 pub struct Channels {
@@ -77,6 +78,21 @@ impl Channels {
             self.inputs(),
             self.initial.len()
         )
+    }
+
+    /// The nanoseconds that a plain loop takes for each input.
+    pub fn time_plain_loop(&self) -> Result<f64> {
+        let runs: Vec<_> = self.batches.iter().map(|batch| runs(&batch.channels)).collect();
+        let (mut plain, mut out) = (PlainLoop::new(self.initial.len()), self.initial.clone());
+        time(self.inputs(), || {
+            for (Batch { mode, values, weights, .. }, runs) in self.batches.iter().zip(&runs) {
+                for (first, inputs) in runs {
+                    plain.add(*mode, *first, &values[inputs.clone()], &weights[inputs.clone()]);
+                }
+            }
+            plain.combine(&self.initial, std::hint::black_box(&mut out));
+            Ok(())
+        })
     }
 
     /// One frame through `Accumulator`, and through `Plan`.

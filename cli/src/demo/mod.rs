@@ -4,6 +4,7 @@ mod channels;
 mod crowd;
 mod cue;
 mod measure;
+mod plain_loop;
 
 use std::io::{self, Write};
 
@@ -32,13 +33,17 @@ pub fn run(mut clips: Vec<ClipSpec>) -> Result<()> {
 
     let channels = Channels::new(&job)?;
     writeln!(out, "\n{}, in ns per input", channels.describe())?;
-    let mut matched =
-        table(out, ["Accumulator", "Plan"], |backend| channels.measure(backend), true)?;
+    let plain = channels.time_plain_loop()?;
+    let measure = |backend: Backend| channels.measure(backend);
+    let mut matched = table(out, ["Accumulator", "Plan"], measure, Some(plain))?;
+    writeln!(
+        out,
+        "Speed-ups are over a plain loop, vectorised by the compiler, which takes {plain:.2}."
+    )?;
     if !job.set.skeleton().is_empty() {
         let mut crowd = Crowd::new(&mut job)?;
         writeln!(out, "\n{}, in ns per joint", crowd.describe())?;
-        matched &=
-            table(out, ["three calls", "Animator"], |backend| crowd.measure(backend), false)?;
+        matched &= table(out, ["three calls", "Animator"], |backend| crowd.measure(backend), None)?;
         writeln!(out, "{}", crowd.explain())?;
     }
     ensure!(matched, "the back ends did not all give the same bits");
@@ -55,13 +60,13 @@ pub fn run(mut clips: Vec<ClipSpec>) -> Result<()> {
     Ok(())
 }
 
-/// Prints a row for each back end, and says whether all matched the scalar one. If `twins`, the
-/// two jobs must match each other too.
+/// Prints a row for each back end, and says whether all matched the scalar one. Given a `rival`'s
+/// time, both jobs do its work and speed-ups are over it. Otherwise they are over the first job.
 fn table(
     out: &mut impl Write,
     [first, second]: [&str; 2],
     mut measure: impl FnMut(Backend) -> Result<[Measure; 2]>,
-    twins: bool,
+    rival: Option<f64>,
 ) -> Result<bool> {
     writeln!(
         out,
@@ -78,16 +83,12 @@ fn table(
         let own = (backend != Backend::Scalar).then(|| measure(backend)).transpose()?;
         let own = own.as_ref().unwrap_or(&scalar);
         write!(out, "  {:<9}", backend.name())?;
-        for (own, scalar) in own.iter().zip(&scalar) {
-            write!(
-                out,
-                "{:>13.2}{:>9.1}x ",
-                own.nanoseconds,
-                scalar.nanoseconds / own.nanoseconds
-            )?;
+        let baseline = rival.unwrap_or(own[0].nanoseconds);
+        for job in own {
+            write!(out, "{:>13.2}{:>9.1}x ", job.nanoseconds, baseline / job.nanoseconds)?;
         }
         let same = own.iter().zip(&scalar).all(|(own, scalar)| own.bits == scalar.bits);
-        let same = same && (!twins || own[0].bits == own[1].bits);
+        let same = same && (rival.is_none() || own[0].bits == own[1].bits);
         writeln!(out, "  {}", if same { "match" } else { "DIFFER" })?;
         all_match &= same;
     }

@@ -24,7 +24,7 @@ macro_rules! detected {
         #[inline(always)]
         fn $name $(<const $constant: usize>)? ($($argument)*) -> $output {
             // SAFETY: only the back end's entry wrapper can reach this type, and the
-                // wrapper is called only with a `Cpu` that detected the features.
+            // wrapper is called only with a `Cpu` that detected the features.
             unsafe { $body }
         }
     )+};

@@ -1,7 +1,7 @@
 //! 128-bit vectors through `wide`: SSE2, NEON or wasm SIMD, fixed at compile time.
 
 use bytemuck::cast;
-use wide::{f32x4, f64x2, i8x16, i16x8, u32x4};
+use wide::{f32x4, f64x2, i8x16, i16x8, u8x16, u32x4};
 
 use super::bits::{low_bits, spread_table};
 use super::lanes::{Columns, Integers, Isa, Kernel, Lanes};
@@ -144,6 +144,11 @@ macro_rules! lanes {
             }
             #[inline(always)]
             fn spread(self, bits: u32) -> Self {
+                if HAS_BYTE_SHUFFLE {
+                    const BYTES: [[u8; 16]; 1 << $width] = spread_bytes::<$width, _>();
+                    let bytes = u8x16::from_array(BYTES[bits as usize % BYTES.len()]);
+                    return cast(cast::<_, u8x16>(self).shuffle_zeroing(bytes));
+                }
                 let lanes = self.to_array();
                 // SAFETY: the array has a float for every bit that is left.
                 unsafe { Self::expand(lanes.as_ptr(), bits & low_bits($width)) }
@@ -228,6 +233,23 @@ pub(crate) const HAS_VECTORS: bool = cfg!(any(
     target_feature = "simd128",
     all(target_arch = "aarch64", target_feature = "neon")
 ));
+
+/// Whether one instruction moves bytes by a table. SSE2 has none, and goes through memory.
+const HAS_BYTE_SHUFFLE: bool = HAS_VECTORS && !cfg!(target_feature = "sse2");
+
+/// `spread_table` for the bytes of a vector. Clear lanes get an index out of range, which gives zero.
+const fn spread_bytes<const N: usize, const MASKS: usize>() -> [[u8; 16]; MASKS] {
+    let (sources, size) = (spread_table::<N, MASKS>(), 16 / N);
+    let (mut table, mut at) = ([[u8::MAX; 16]; MASKS], 0);
+    while at < 16 * MASKS {
+        let (bits, byte) = (at / 16, at % 16);
+        if bits >> (byte / size) & 1 == 1 {
+            table[bits][byte] = sources[bits][byte / size] * size as u8 + (byte % size) as u8;
+        }
+        at += 1;
+    }
+    table
+}
 
 lanes! {
     f32x4, f32, u32, 4,

@@ -1,0 +1,97 @@
+//! What a programmer would write without the library: each run of channels as a slice, with the
+//! vectors left to the compiler. The demo's speed-ups are over this.
+
+use std::ops::Range;
+
+use blendlane::Mode;
+
+/// For each mode and channel, a sum of weighted values and a total weight. For overrides, the
+/// second is how much they hide of what lies beneath.
+pub struct PlainLoop {
+    sums: [Vec<f32>; 4],
+    totals: [Vec<f32>; 4],
+}
+
+/// The first channel and the inputs of each run of consecutive channels.
+pub fn runs(channels: &[u16]) -> Vec<(usize, Range<usize>)> {
+    let mut end = 0;
+    let run = |run: &[u16]| {
+        end += run.len();
+        (run[0].into(), end - run.len()..end)
+    };
+    channels.chunk_by(|&a, &b| a + 1 == b).map(run).collect()
+}
+
+impl PlainLoop {
+    pub fn new(channel_count: usize) -> Self {
+        let zeros = [(); 4].map(|()| vec![0.0; channel_count]);
+        Self { sums: zeros.clone(), totals: zeros }
+    }
+
+    /// Adds a run that starts at channel `first`.
+    pub fn add(&mut self, mode: Mode, first: usize, values: &[f32], weights: &[f32]) {
+        let place = Mode::ALL.iter().position(|&known| known == mode).expect("it lists them all");
+        let cells = self.sums[place][first..].iter_mut().zip(&mut self.totals[place][first..]);
+        let inputs = cells.zip(values.iter().zip(weights));
+        match mode {
+            Mode::Additive => inputs.for_each(|((sum, _), (value, weight))| *sum += weight * value),
+            Mode::Override => inputs.for_each(|((sum, hidden), (value, weight))| {
+                let weight = weight.clamp(0.0, 1.0);
+                *sum += weight * (value - *sum);
+                *hidden += weight * (1.0 - *hidden);
+            }),
+            _ => inputs.for_each(|((sum, total), (value, weight))| {
+                *sum += weight.max(0.0) * value;
+                *total += weight.max(0.0);
+            }),
+        }
+    }
+
+    /// Writes each channel's result, and starts the next frame.
+    pub fn combine(&mut self, initial: &[f32], out: &mut [f32]) {
+        let (initial, count) = (&initial[..out.len()], out.len());
+        let [absolute, relative, overriding, added] =
+            self.sums.each_mut().map(|sums| &mut sums[..count]);
+        let [absolute_total, relative_total, hidden, _] =
+            self.totals.each_mut().map(|totals| &mut totals[..count]);
+        for channel in 0..count {
+            let take = |sums: &mut [f32]| std::mem::take(&mut sums[channel]);
+            let relative_total = take(relative_total);
+            let total = take(absolute_total) + relative_total;
+            let share = relative_total + (1.0 - total).max(0.0);
+            let mean =
+                (take(absolute) + take(relative) + share * initial[channel]) / total.max(1.0);
+            out[channel] = (1.0 - take(hidden)) * mean + take(overriding) + take(added);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use blendlane::{Accumulator, Weights};
+
+    use super::*;
+
+    #[test]
+    fn it_does_the_same_work_as_the_library() {
+        let (channels, initial) = ([0, 1, 2, 4, 1, 2], [1.0, 2.0, 3.0, 4.0, 5.0]);
+        let (values, weights) =
+            ([8.0, -2.0, 3.0, 0.5, 7.0, 1.0], [0.25, 0.5, 1.5, -1.0, 0.75, 0.125]);
+        let (mut plain, mut library) = (PlainLoop::new(5), Accumulator::<f32>::new(5).unwrap());
+        for modes in [Mode::ALL, &Mode::ALL[..1]] {
+            for &mode in modes {
+                library.add(mode, &channels, &values, Weights::PerInput(&weights)).unwrap();
+                for (first, inputs) in runs(&channels) {
+                    plain.add(mode, first, &values[inputs.clone()], &weights[inputs]);
+                }
+            }
+            let [mut ours, mut theirs] = [[0.0; 5]; 2];
+            plain.combine(&initial, &mut ours);
+            library.combine(&initial, &mut theirs).unwrap();
+            assert!(
+                ours.iter().zip(theirs).all(|(a, b)| (a - b).abs() < 1e-5),
+                "{ours:?} {theirs:?}"
+            );
+        }
+    }
+}
