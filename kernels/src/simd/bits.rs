@@ -22,3 +22,22 @@ pub(super) const fn spread_table<const N: usize, const MASKS: usize>() -> [[u8; 
     }
     table
 }
+
+/// How many of a block's `lanes` are set. The back ends of under eight lanes may lack an instruction
+/// for it: SSE2 has none, and NEON's works in vector registers.
+#[inline(always)]
+pub(crate) fn count_lanes(width: usize, lanes: u16) -> usize {
+    const COUNTS: [u8; 256] = {
+        let (mut counts, mut bits) = ([0; 256], 0);
+        while bits < 256 {
+            counts[bits] = bits.count_ones() as u8;
+            bits += 1;
+        }
+        counts
+    };
+    let [low, high] = lanes.to_le_bytes();
+    if width >= 8 {
+        return lanes.count_ones() as usize;
+    }
+    usize::from(COUNTS[usize::from(low)]) + usize::from(COUNTS[usize::from(high)])
+}

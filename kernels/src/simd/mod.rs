@@ -21,7 +21,7 @@ pub(crate) mod scalar;
 pub(crate) mod transpose;
 mod value;
 
-pub(crate) use bits::low_bits;
+pub(crate) use bits::{count_lanes, low_bits};
 pub(crate) use hints::{prefetch, prefetch_all, rarely};
 pub(crate) use lanes::{Columns, Float, Isa, Kernel, Lanes};
 pub(crate) use scalar::Scalar;

@@ -62,12 +62,14 @@ pub(super) fn consecutive(channels: &[u16]) -> u32 {
         };
         return sixteen(0) | sixteen(16) << 16;
     }
-    let (mut bits, mut at) = (0, 0);
-    while at + 8 < channels.len() {
+    let Some(last) = channels.len().checked_sub(9) else { return scalar::consecutive(channels) };
+    // The last eight pairs may overlap those before them.
+    let (mut bits, mut at) = (follows(last).to_bitmask() << last, 0);
+    while at < last {
         bits |= follows(at).to_bitmask() << at;
         at += 8;
     }
-    bits | scalar::consecutive(&channels[at..]) << at
+    bits
 }
 
 /// A matrix's columns, from its rows.

@@ -1,5 +1,7 @@
 //! The one-shot driver for numbers: accumulate into a buffer for each mode, then combine.
 
+use core::ops::Range;
+
 use bytemuck::Zeroable;
 
 use super::scatter_add::ScatterAdd;
@@ -184,21 +186,54 @@ impl<V: Value> Kernel for Combine<'_, V> {
     type Output = ();
 
     #[inline(always)]
-    fn run<I: Isa>(self) {
-        let Self { buffers, threshold, output } = self;
-        let (channels, width) = (output.channel_count(), LanesOf::<V, I>::WIDTH);
-        assert!(channels <= buffers.capacity);
-        let (initial, out) = output.pointers(channels);
-        let (floats, cells) = (buffers.floats.as_mut_ptr(), buffers.cells);
-        let used = core::mem::take(&mut buffers.used);
+    fn run<I: Isa>(mut self) {
+        let (channels, width) = (self.output.channel_count(), LanesOf::<V, I>::WIDTH);
+        assert!(channels <= self.buffers.capacity);
+        let used = core::mem::take(&mut self.buffers.used);
+        let whole = channels - channels % width;
+        // The usual sets of modes get loops of their own, with no branches inside.
+        macro_rules! usual {
+            ($($used:expr),+) => {
+                if width == 1 || !self.threshold.is_one() {
+                    0
+                } $(else if used == $used {
+                    // SAFETY: `whole` is whole vectors within the asserted capacity.
+                    unsafe { self.combine::<I>($used, true, 0..whole) };
+                    whole
+                })+ else {
+                    0
+                }
+            };
+        }
+        let done = usual!(
+            [true, false, false, false],
+            [true, false, false, true],
+            [true, true, false, true]
+        );
+        // SAFETY: `done` is whole vectors, and the capacity was asserted.
+        unsafe { self.combine::<I>(used, false, done..channels) };
+    }
+}
+
+impl<V: Value> Combine<'_, V> {
+    /// Finishes `channels`. If `is_usual`, the threshold is one.
+    ///
+    /// # Safety
+    /// They start on a vector, and lie within the output and the capacity. If `is_usual`, they are
+    /// whole vectors.
+    #[inline(always)]
+    unsafe fn combine<I: Isa>(&mut self, used: [bool; 4], is_usual: bool, channels: Range<usize>) {
+        let width = LanesOf::<V, I>::WIDTH;
+        let (initial, out) = self.output.pointers(self.output.channel_count());
+        let (floats, cells) = (self.buffers.floats.as_mut_ptr(), self.buffers.cells);
         let known = Known {
             no_relative_inputs: !used[Mode::Relative as usize],
-            threshold_is_one: threshold.is_one(),
+            threshold_is_one: is_usual,
         };
-        let threshold = Lanes::splat(threshold.get().into());
-        let mut first = 0;
-        while first < channels {
-            let count = width.min(channels - first);
+        let threshold = Lanes::splat(self.threshold.get().into());
+        let mut first = channels.start;
+        while first < channels.end {
+            let count = if is_usual { width } else { width.min(channels.end - first) };
             let mut state = Number::<V>::start::<I>();
             for_each_mode!(MODE => {
                 if used[MODE as usize] {
@@ -208,7 +243,7 @@ impl<V: Value> Kernel for Combine<'_, V> {
                     state[plane..plane + size].copy_from_slice(&sums[..size]);
                 }
             });
-            // SAFETY: `pointers` found a value for each channel, and `count` are left.
+            // SAFETY: `pointers` found a value for each channel, and `count` of them are left.
             unsafe {
                 let initial = V::read::<I>(initial.add(first), count);
                 state = Number::<V>::settle_knowing::<I>(known, state, initial, threshold);

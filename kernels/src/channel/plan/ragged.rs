@@ -20,7 +20,7 @@ use crate::channel::output::CheckedOutput;
 use crate::checked::Threshold;
 use crate::dispatch::Cpu;
 use crate::rule::{Mode, Rule, Vector};
-use crate::simd::{BLOCK, Isa, Kernel, Lanes, Value, low_bits};
+use crate::simd::{BLOCK, Isa, Kernel, Lanes, Value, count_lanes, low_bits};
 
 /// How many entries of the row table ahead the columns are prefetched.
 const ROWS_AHEAD: usize = 16;
@@ -185,19 +185,30 @@ impl<R: Rule, I: Isa, F: Form> RowReader<R, I> for Reader<'_, R::Value, F> {
             self.columns.prefetch(later.first_input as usize, 0);
             self.columns.prefetch(later.first_input as usize, BLOCK - 1);
             let (values, weights) = (self.columns.origin(batch), self.columns.weights(batch));
+            let count_of = |lanes: u32| count_lanes(I::F32::WIDTH, lanes as u16);
             let lanes = u32::from(lanes);
-            let first = (first_input + self.used * lanes.count_ones()) as usize;
+            let first = first_input as usize + self.used as usize * count_of(lanes);
+            let mut input = first + count_of(lanes & low_bits(self.lane));
             for part in 0..row.len() {
-                let lane = self.lane + part * width;
-                let bits = lanes >> lane & low_bits(width);
-                let input = first + (lanes & low_bits(lane)).count_ones() as usize;
+                let bits = lanes >> (self.lane + part * width) & low_bits(width);
+                let values = values.wrapping_add(input);
+                // A narrow back end expands lane by lane, which costs more than this branch.
+                let is_full = I::F32::WIDTH < 8 && bits == low_bits(width);
                 let weight = match weights {
+                    RowWeights::Column(all) if is_full => {
+                        Lanes::load_weights(all.add(input), width)
+                    }
                     RowWeights::Column(all) => Lanes::widen(Lanes::expand(all.add(input), bits)),
                     RowWeights::Shared(weight) => {
                         Vector::<R, I>::splat(weight.into()).keep(Vector::<R, I>::mask(bits))
                     }
                 };
-                row[part] = (R::Value::read_spread::<I>(values.wrapping_add(input), bits), weight);
+                row[part] = if is_full && R::IS_NUMBER {
+                    (R::Value::read::<I>(values, width), weight)
+                } else {
+                    (R::Value::read_spread::<I>(values, bits), weight)
+                };
+                input += count_of(bits);
             }
             self.used += 1;
             if self.used == count.into() {
