@@ -24,6 +24,8 @@ use crate::simd::{BLOCK, Isa, Kernel, Lanes, Value, count_lanes, low_bits};
 
 /// How many entries of the row table ahead the columns are prefetched.
 const ROWS_AHEAD: usize = 16;
+/// The same, in inputs, within an entry of many rows.
+const INPUTS_AHEAD: usize = 256;
 
 /// One or more rows with the same lanes and batch, whose inputs follow each other.
 #[derive(Clone, Copy, Debug, Default)]
@@ -143,7 +145,13 @@ impl<R: Rule, F: Form> Kernel for Run<'_, R, F> {
                     for part in 0..together {
                         initial[part] = output.read::<I>(lane + part * width);
                     }
-                    let mut reader = Reader { columns, rows: first_rows, used: 0, lane };
+                    let mut reader = Reader {
+                        columns,
+                        rows: first_rows,
+                        lane,
+                        left: Rows::default(),
+                        stride: 0,
+                    };
                     let results =
                         blend::<R, I>(&mut reader, together, &block.depths, initial, threshold);
                     for part in 0..together {
@@ -166,53 +174,69 @@ impl<R: Rule, F: Form> Kernel for Run<'_, R, F> {
 /// Reads the vectors from `lane` in each row of a block.
 struct Reader<'a, V, F> {
     columns: Columns<'a, V, F>,
+    /// The next entry of the row table.
     rows: *const Rows,
-    /// How many of those rows have been read.
-    used: u32,
     lane: usize,
+    /// What is left of the last entry. Its lanes and first input are those from `lane` on.
+    left: Rows,
+    /// The inputs in each of its rows.
+    stride: u32,
 }
 
 impl<R: Rule, I: Isa, F: Form> RowReader<R, I> for Reader<'_, R::Value, F> {
     #[inline(always)]
     unsafe fn next(&mut self, row: &mut [Inputs<R, I>]) {
-        let width = Vector::<R, I>::WIDTH;
-        // SAFETY: `push` found the row's batch, and an input in the columns for each of its lanes.
-        // It left `ROWS_AHEAD` entries after this one.
-        unsafe {
-            let (Rows { first_input, batch, lanes, count }, later) =
-                (*self.rows, *self.rows.add(ROWS_AHEAD));
+        let (width, left) = (Vector::<R, I>::WIDTH, &mut self.left);
+        let is_repeat = left.count > 0;
+        if is_repeat {
+            left.first_input += self.stride;
+            self.columns.prefetch(left.first_input as usize, INPUTS_AHEAD);
+        } else {
+            // SAFETY: there is a next row, and `push` left `ROWS_AHEAD` entries after the last.
+            let (next, later) = unsafe { (*self.rows, *self.rows.add(ROWS_AHEAD)) };
             // A masked load waits for every line under its vector, whatever its mask.
             self.columns.prefetch(later.first_input as usize, 0);
             self.columns.prefetch(later.first_input as usize, BLOCK - 1);
-            let (values, weights) = (self.columns.origin(batch), self.columns.weights(batch));
-            let count_of = |lanes: u32| count_lanes(I::F32::WIDTH, lanes as u16);
-            let lanes = u32::from(lanes);
-            let first = first_input as usize + self.used as usize * count_of(lanes);
-            let mut input = first + count_of(lanes & low_bits(self.lane));
+            let skipped = count_lanes::<I>(u32::from(next.lanes) & low_bits(self.lane));
+            *left = Rows {
+                first_input: next.first_input + skipped,
+                lanes: next.lanes >> self.lane,
+                ..next
+            };
+            (self.rows, self.stride) =
+                (self.rows.wrapping_add(1), count_lanes::<I>(next.lanes.into()));
+        }
+        left.count -= 1;
+        // SAFETY: `push` found the row's batch, and an input in the columns for each of its lanes.
+        unsafe {
+            let (values, weights) =
+                (self.columns.origin(left.batch), self.columns.weights(left.batch));
+            let mut input = left.first_input as usize;
             for part in 0..row.len() {
-                let bits = lanes >> (self.lane + part * width) & low_bits(width);
+                let bits = u32::from(left.lanes) >> (part * width) & low_bits(width);
                 let values = values.wrapping_add(input);
-                // A narrow back end expands lane by lane, which costs more than this branch.
-                let is_full = I::F32::WIDTH < 8 && bits == low_bits(width);
-                let weight = match weights {
-                    RowWeights::Column(all) if is_full => {
-                        Lanes::load_weights(all.add(input), width)
-                    }
-                    RowWeights::Column(all) => Lanes::widen(Lanes::expand(all.add(input), bits)),
-                    RowWeights::Shared(weight) => {
-                        Vector::<R, I>::splat(weight.into()).keep(Vector::<R, I>::mask(bits))
-                    }
-                };
-                row[part] = if is_full && R::IS_NUMBER {
+                // A narrow back end expands lane by lane, which costs more than these branches.
+                let may_branch = R::IS_NUMBER && (I::F32::WIDTH < 8 || is_repeat);
+                row[part] = if may_branch && bits == low_bits(width) {
+                    let weight = match weights {
+                        RowWeights::Column(all) => Lanes::load_weights(all.add(input), width),
+                        RowWeights::Shared(weight) => Lanes::splat(weight.into()),
+                    };
                     (R::Value::read::<I>(values, width), weight)
+                } else if may_branch && bits == 0 {
+                    (R::Value::splat::<I>(Lanes::zero()), Lanes::zero())
                 } else {
+                    let weight = match weights {
+                        RowWeights::Column(all) => {
+                            Lanes::widen(Lanes::expand(all.add(input), bits))
+                        }
+                        RowWeights::Shared(weight) => {
+                            Vector::<R, I>::splat(weight.into()).keep(Vector::<R, I>::mask(bits))
+                        }
+                    };
                     (R::Value::read_spread::<I>(values, bits), weight)
                 };
-                input += count_of(bits);
-            }
-            self.used += 1;
-            if self.used == count.into() {
-                (self.rows, self.used) = (self.rows.add(1), 0);
+                input += count_lanes::<I>(bits) as usize;
             }
         }
     }

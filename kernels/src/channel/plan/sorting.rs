@@ -44,7 +44,8 @@ impl Sorted {
         let (mut tables, mut rare) = (Tables::new(counts), Vec::new());
         for alike in sorted.chunk_by(|a, b| a.0 == b.0) {
             let channels: Vec<u16> = alike.iter().map(|&(_, channel)| channel).collect();
-            if alike[0].0 == [0; 4] {
+            // A few idle channels cost less in a block than a copy of their own does.
+            if alike[0].0 == [0; 4] && alike.len() >= BLOCK {
                 tables.push_idle(&channels);
                 continue;
             }
