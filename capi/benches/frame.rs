@@ -101,17 +101,18 @@ fn race(pack: &Pack, backend: Backend, c_backend: BlendlaneBackend) {
         blendlane_animator_model_matrices as unsafe extern "C" fn(_, _, usize, _, _) -> _,
     );
     let mut c = |frame| {
-        let layers: [_; 4] = std::array::from_fn(|layer| BlendlaneClipLayer {
+        let layer = |n: usize| BlendlaneClipLayer {
             mode: BlendlaneMode::ABSOLUTE,
-            weight: WEIGHTS[layer],
-            time: time_of(frame, layer),
+            weight: WEIGHTS[n],
+            time: time_of(frame, n),
             wrap: BlendlaneWrap::LOOP,
-            compact_clip: c_clips[layer],
+            compact_clip: c_clips[n],
             clip: null(),
             pose: null(),
             mask: null(),
             joint_count: 0,
-        });
+        };
+        let layers = [layer(0), layer(1), layer(2), layer(3)];
         // SAFETY: the objects live until the end of `race`, and the counts are the arrays' own.
         ok(unsafe { call(c_animator, layers.as_ptr(), 4, from_c.as_mut_ptr().cast(), joints) });
     };

@@ -43,18 +43,29 @@ impl fmt::Display for Name {
     }
 }
 
-/// What is wrong with a pointer and its count.
+/// What is wrong with an argument.
 enum Fault {
     Null,
     Misaligned { address: usize, alignment: usize },
     Impossible { count: usize },
     Overlaps { output: &'static str },
+    Unknown { value: u32, of_type: &'static str },
 }
 
 impl Fault {
+    /// The name goes on in parts. Passed whole, it would be built in memory before every check.
+    #[inline(always)]
+    fn of(self, name: Name) -> Failure {
+        match name {
+            Name::Whole(name) => self.report(name, None, ""),
+            Name::Element(array, index, field) => self.report(array, Some(index), field),
+        }
+    }
+
     #[cold]
     #[inline(never)]
-    fn of(self, name: Name) -> Failure {
+    fn report(self, name: &'static str, index: Option<usize>, field: &'static str) -> Failure {
+        let name = index.map_or(Name::Whole(name), |index| Name::Element(name, index, field));
         match self {
             Self::Null => BlendlaneStatus::BAD_POINTER.because(format_args!("{name} is null")),
             Self::Misaligned { address, alignment } => BlendlaneStatus::BAD_POINTER.because(
@@ -65,6 +76,8 @@ impl Fault {
             Self::Overlaps { output } => {
                 BlendlaneStatus::OVERLAP.because(format_args!("{name} overlaps `{output}`"))
             }
+            Self::Unknown { value, of_type } => BlendlaneStatus::UNKNOWN_ENUM
+                .because(format_args!("{name} is {value}, which is not a {of_type}")),
         }
     }
 }
@@ -116,16 +129,20 @@ impl<'call> Args<'call> {
     fn check<T>(&self, name: Name, pointer: *const T, count: usize) -> Outcome<[usize; 2]> {
         let start = pointer.addr();
         let end = start.wrapping_add(count.wrapping_mul(size_of::<T>()));
-        let overlaps =
-            |output: &Output| (start < output.end && output.start < end).then_some(output.name);
+        let [first, second, third] = &self.outputs;
+        let overlaps = |output: &Output| start < output.end && output.start < end;
         let fault = if pointer.is_null() {
             Fault::Null
         } else if !pointer.is_aligned() {
             Fault::Misaligned { address: start, alignment: align_of::<T>() }
         } else if count > isize::MAX as usize / size_of::<T>() || end < start {
             Fault::Impossible { count }
-        } else if let Some(output) = self.outputs.iter().find_map(overlaps) {
-            Fault::Overlaps { output }
+        } else if overlaps(first) {
+            Fault::Overlaps { output: first.name }
+        } else if overlaps(second) {
+            Fault::Overlaps { output: second.name }
+        } else if overlaps(third) {
+            Fault::Overlaps { output: third.name }
         } else {
             return Ok([start, end]);
         };
@@ -319,10 +336,9 @@ impl<'call> Args<'call> {
 }
 
 /// The failure for a number that is none of an enum's constants.
-#[cold]
-pub(crate) fn unknown(name: impl Into<Name>, value: u32, of_type: &str) -> Failure {
-    BlendlaneStatus::UNKNOWN_ENUM
-        .because(format_args!("{} is {value}, which is not a {of_type}", name.into()))
+#[inline(always)]
+pub(crate) fn unknown(name: impl Into<Name>, value: u32, of_type: &'static str) -> Failure {
+    Fault::Unknown { value, of_type }.of(name.into())
 }
 
 /// Refuses bits that are none of a type's flags, of which `last` is the highest.
