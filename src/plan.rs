@@ -308,8 +308,8 @@ impl Order {
 }
 
 /// One thread's working memory for [`Plan::run_shared`]. It keeps nothing between frames, so it
-/// serves any number of plans of its kind. A run allocates only if its plan needs more memory than
-/// every plan that the scratch has served.
+/// serves any number of plans of its kind. It may allocate the first time that it runs a plan other
+/// than the one that made it, and never again for that plan.
 #[derive(Clone)]
 pub struct Scratch<K: Kind>(kernels::Scratch<K::Kernel>);
 

@@ -719,7 +719,7 @@ BlendlaneStatus blendlane_plan_run_batches(struct BlendlanePlan *plan,
                                            size_t channel_count);
 
 /// Makes working memory that is large enough for `plan`. It also serves other plans of that kind,
-/// and allocates when one needs more than all before it.
+/// and may allocate the first time that it runs each of those.
 BlendlaneStatus blendlane_scratch_create(const struct BlendlanePlan *plan,
                                          struct BlendlaneScratch **out);
 

@@ -224,7 +224,7 @@ pub unsafe extern "C" fn blendlane_plan_run_batches(
 }
 
 /// Makes working memory that is large enough for `plan`. It also serves other plans of that kind,
-/// and allocates when one needs more than all before it.
+/// and may allocate the first time that it runs each of those.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_scratch_create(
     plan: *const BlendlanePlan,

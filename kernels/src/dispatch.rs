@@ -6,7 +6,7 @@ use crate::simd::scalar::OnScalar;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 use crate::simd::{avx2, avx2::OnAvx2, avx512, avx512::OnAvx512};
 
-/// An instruction set, which this CPU may lack.
+/// An instruction set, which this CPU may lack. The public `Backend` lists them in the same order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Backend {
     /// One lane.
@@ -93,7 +93,9 @@ impl Cpu {
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Backend::Avx2 => unsafe { kernel.on_avx2() },
             Backend::Portable => kernel.on_portable(),
-            _ => kernel.on_scalar(),
+            Backend::Scalar => kernel.on_scalar(),
+            #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+            Backend::Avx2 | Backend::Avx512 => unreachable!("`detect` gives no such token here"),
         }
     }
 }

@@ -163,7 +163,7 @@ impl<'a, V> Batch<'a, V> {
         matches!(self.weights, BatchWeights::PerInput(_))
     }
 
-    /// The channels. Panics unless they were checked against at most `count`.
+    /// The channels. Panics unless their check proves that each is below `count`.
     #[inline(always)]
     pub fn channels_below(&self, count: usize) -> &'a [u16] {
         assert!(self.channels.limit <= count);

@@ -12,7 +12,7 @@ use crate::dispatch::Cpu;
 use crate::error::{Fault, check_length};
 use crate::rule::joint::Joint;
 use crate::simd::portable::columns_of;
-use crate::simd::{BLOCK, Columns, Isa, Kernel, Lanes, prefetch};
+use crate::simd::{BLOCK, Isa, Kernel, Lanes, MatrixColumns, prefetch};
 
 /// Joints in a tile.
 const TILE: usize = 8 * BLOCK;
@@ -172,7 +172,7 @@ impl Kernel for &mut Place<'_> {
                     prefetch(upcoming.wrapping_add(step.own as usize));
                 }
                 for step in &tile.parented {
-                    multiply_by_local::<I::Columns>(
+                    multiply_by_local::<I::MatrixColumns>(
                         out.cast::<f32>().add(step.parent as usize).cast(),
                         locals.add(step.local as usize),
                         out.cast::<f32>().add(step.own as usize).cast(),
@@ -182,7 +182,7 @@ impl Kernel for &mut Place<'_> {
             }
             for &[joint, parent] in &hierarchy.late {
                 let own = out.add(joint.into());
-                multiply::<I::Columns>(out.add(parent.into()), own, own);
+                multiply::<I::MatrixColumns>(out.add(parent.into()), own, own);
             }
         }
     }
@@ -192,7 +192,7 @@ impl Kernel for &mut Place<'_> {
 /// # Safety
 /// `parent` and three rows of a tile from `local` are readable, and `out` is writable.
 #[inline(always)]
-unsafe fn multiply_by_local<C: Columns>(
+unsafe fn multiply_by_local<C: MatrixColumns>(
     parent: *const Matrix,
     local: *const f32,
     out: *mut Matrix,

@@ -1,7 +1,7 @@
 //! Products of 4×4 matrices.
 
 use crate::dispatch::Cpu;
-use crate::simd::{Columns, Isa, Kernel};
+use crate::simd::{Isa, Kernel, MatrixColumns};
 
 /// Four columns.
 pub type Matrix = [[f32; 4]; 4];
@@ -10,7 +10,7 @@ pub type Matrix = [[f32; 4]; 4];
 /// # Safety
 /// `left` and `right` are readable, and `out` is writable.
 #[inline(always)]
-pub(super) unsafe fn multiply<C: Columns>(
+pub(super) unsafe fn multiply<C: MatrixColumns>(
     left: *const Matrix,
     right: *const Matrix,
     out: *mut Matrix,
@@ -39,7 +39,7 @@ impl Kernel for Each<'_> {
         for (left, right) in self.0.iter_mut().zip(self.1) {
             let left = core::ptr::from_mut(left);
             // SAFETY: both come from references.
-            unsafe { multiply::<I::Columns>(left, right, left) };
+            unsafe { multiply::<I::MatrixColumns>(left, right, left) };
         }
     }
 }

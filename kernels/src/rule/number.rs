@@ -43,7 +43,8 @@ pub(crate) struct Term<L> {
     pub remainder: L,
 }
 
-/// An input's term for each sum of `mode`.
+/// An input's term for each sum of `mode`. Terms that add are negated, and then subtracted;
+/// `weight.rs` says why.
 #[inline(always)]
 pub(crate) fn terms<L: Lanes>(mode: Mode, value: L, weight: L) -> [Term<L>; 2] {
     let weight = Weight::of(mode, weight);

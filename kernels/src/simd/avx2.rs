@@ -4,7 +4,7 @@ use core::arch::x86_64::*;
 use core::ops::Not;
 
 use super::bits::spread_table;
-use super::lanes::{Columns, Integers, Isa, Kernel, Lanes};
+use super::lanes::{Integers, Isa, Kernel, Lanes, MatrixColumns};
 use super::portable;
 
 cpufeatures::new!(features, "avx2", "bmi1", "bmi2", "popcnt");
@@ -41,7 +41,7 @@ struct F64(__m256d);
 unsafe impl Isa for Avx2 {
     type F32 = F32;
     type F64 = F64;
-    type Columns = F32;
+    type MatrixColumns = F32;
 
     accesses! {
         unsafe fn mix_keys(groups: [[*const i16; 2]; 2], offset: usize, weights: [i16; 2]) -> [F32; 2] {
@@ -277,7 +277,7 @@ impl Integers for F64 {
 }
 
 // SAFETY: the vector holds exactly `COUNT` columns, which divides 4.
-unsafe impl Columns for F32 {
+unsafe impl MatrixColumns for F32 {
     const COUNT: usize = 2;
 
     accesses! {

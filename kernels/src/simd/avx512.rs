@@ -6,7 +6,7 @@ use super::bits::low_bits;
 use super::lanes::{Integers, Isa, Kernel, Lanes};
 
 cpufeatures::new!(
-    features, "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi1", "bmi2", "popcnt"
+    features, "avx2", "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi1", "bmi2", "popcnt"
 );
 
 /// Whether this CPU has every feature that the entry wrapper enables.
@@ -41,7 +41,7 @@ unsafe impl Isa for Avx512 {
     type F32 = F32;
     type F64 = F64;
     // A matrix waits for its parent's store, and a 512-bit store takes longer to read back.
-    type Columns = super::avx2::F32;
+    type MatrixColumns = super::avx2::F32;
 
     accesses! {
         unsafe fn mix_keys(groups: [[*const i16; 2]; 2], offset: usize, weights: [i16; 2]) -> [F32; 2] {

@@ -1,7 +1,5 @@
 //! Bit masks with a bit for each lane.
 
-use super::lanes::{Isa, Lanes};
-
 /// The low `count <= 32` bits.
 #[inline(always)]
 pub(crate) const fn low_bits(count: usize) -> u32 {
@@ -23,23 +21,4 @@ pub(super) const fn spread_table<const N: usize, const MASKS: usize>() -> [[u8; 
         bits += 1;
     }
     table
-}
-
-/// How many of a block's `lanes` are set. The back ends of under eight lanes may lack an instruction
-/// for it: SSE2 has none, and NEON's works in vector registers.
-#[inline(always)]
-pub(crate) fn count_lanes<I: Isa>(lanes: u32) -> u32 {
-    const COUNTS: [u8; 256] = {
-        let (mut counts, mut bits) = ([0; 256], 0);
-        while bits < 256 {
-            counts[bits] = bits.count_ones() as u8;
-            bits += 1;
-        }
-        counts
-    };
-    if I::F32::WIDTH >= 8 {
-        return lanes.count_ones();
-    }
-    let [low, high, ..] = lanes.to_le_bytes();
-    u32::from(COUNTS[usize::from(low)]) + u32::from(COUNTS[usize::from(high)])
 }

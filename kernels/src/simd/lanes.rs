@@ -8,7 +8,6 @@ use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Sub};
 use bytemuck::Pod;
 
 use super::bits::low_bits;
-use super::portable::{F32Pair, F64Pair};
 
 /// Work that is written once for every back end.
 pub trait Kernel: Sized {
@@ -25,7 +24,7 @@ pub trait Kernel: Sized {
 pub unsafe trait Isa {
     type F32: Lanes<Float = f32>;
     type F64: Integers;
-    type Columns: Columns;
+    type MatrixColumns: MatrixColumns;
 
     /// Mixes 16-bit keys of two frames by integer `weights`, which is exact, and rounds to floats.
     /// Each `[from, to]` serves eight lanes. From `offset` keys past it lie, for each four lanes,
@@ -56,20 +55,11 @@ pub trait Float: Pod + Debug + Send + Sync + Lanes<Float = Self> {
     type Pair: Lanes<Float = Self>;
 }
 
-impl Float for f32 {
-    type On<I: Isa> = I::F32;
-    type Pair = F32Pair;
-}
-
-impl Float for f64 {
-    type On<I: Isa> = I::F64;
-    type Pair = F64Pair;
-}
-
 /// A vector of floats. Pointers need only their element's alignment; `bits` has a bit per lane.
 ///
 /// # Safety
-/// `WIDTH` divides 16, and each load or store touches only the floats that its own docs name.
+/// `WIDTH` divides 16 and is at most that of `Single`. Each load or store touches only the floats
+/// that its own docs name.
 pub unsafe trait Lanes:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
 {
@@ -220,7 +210,7 @@ pub trait Integers: Lanes<Float = f64> {
 ///
 /// # Safety
 /// `COUNT` divides 4, and `read` and `write` touch that many columns.
-pub unsafe trait Columns: Copy + Add<Output = Self> + Mul<Output = Self> {
+pub unsafe trait MatrixColumns: Copy + Add<Output = Self> + Mul<Output = Self> {
     const COUNT: usize;
 
     /// # Safety

@@ -9,8 +9,8 @@ macro_rules! operators {
 
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                // SAFETY: only the back end's entry wrapper can reach this type, and the
-                // wrapper is called only with a `Cpu` that detected the features.
+                // SAFETY: only an entry wrapper with this back end's features hands this type to a
+                // kernel, and it is called only with a `Cpu` that detected them.
                 Self(unsafe { $intrinsic(self.0, other.0) })
             }
         }
@@ -23,8 +23,8 @@ macro_rules! detected {
     ($(fn $name:ident $(<const $constant:ident: usize>)? ($($argument:tt)*) -> $output:ty $body:block)+) => {$(
         #[inline(always)]
         fn $name $(<const $constant: usize>)? ($($argument)*) -> $output {
-            // SAFETY: only the back end's entry wrapper can reach this type, and the
-            // wrapper is called only with a `Cpu` that detected the features.
+            // SAFETY: only an entry wrapper with this back end's features hands this type to a
+            // kernel, and it is called only with a `Cpu` that detected them.
             unsafe { $body }
         }
     )+};
@@ -36,7 +36,7 @@ macro_rules! accesses {
         #[inline(always)]
         unsafe fn $name $(<$isa: Isa>)? ($($argument)*) $(-> $output)? {
             // SAFETY: the body touches the memory that the trait method's `# Safety` section names.
-            // A vector type is reached only through its entry wrapper, so the CPU has its features.
+            // A kernel gets a vector type only from an entry wrapper that has its features.
             unsafe { $body }
         }
     )+};

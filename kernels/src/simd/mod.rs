@@ -21,9 +21,9 @@ pub(crate) mod scalar;
 pub(crate) mod transpose;
 mod value;
 
-pub(crate) use bits::{count_lanes, low_bits};
+pub(crate) use bits::low_bits;
 pub(crate) use hints::{prefetch, prefetch_all, rarely};
-pub(crate) use lanes::{Columns, Float, Isa, Kernel, Lanes};
+pub(crate) use lanes::{Float, Isa, Kernel, Lanes, MatrixColumns};
 pub(crate) use scalar::Scalar;
 pub(crate) use value::LanesOf;
 pub use value::Value;

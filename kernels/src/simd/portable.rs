@@ -4,7 +4,7 @@ use bytemuck::cast;
 use wide::{f32x4, f64x2, i8x16, i16x8, u8x16, u32x4};
 
 use super::bits::{low_bits, spread_table};
-use super::lanes::{Columns, Integers, Isa, Kernel, Lanes};
+use super::lanes::{Integers, Isa, Kernel, Lanes, MatrixColumns};
 use super::scalar;
 
 /// The entry wrapper.
@@ -26,7 +26,7 @@ struct Portable;
 unsafe impl Isa for Portable {
     type F32 = f32x4;
     type F64 = f64x2;
-    type Columns = f32x4;
+    type MatrixColumns = f32x4;
 
     accesses! {
         unsafe fn mix_keys(groups: [[*const i16; 2]; 2], offset: usize, weights: [i16; 2]) -> [f32x4; 2] {
@@ -130,7 +130,8 @@ macro_rules! lanes {
                 // These targets have no masked load. Clear lanes read the first float instead.
                 unsafe fn expand(from: *const $float, bits: u32) -> Self {
                     const SOURCES: [[u8; $width]; 1 << $width] = spread_table();
-                    let from = core::hint::select_unpredictable(bits == 0, &raw const *&0.0, from);
+                    static ZERO: $float = 0.0;
+                    let from = core::hint::select_unpredictable(bits == 0, &raw const ZERO, from);
                     let sources = &SOURCES[bits as usize % SOURCES.len()];
                     let mut lanes = [0.0; $width];
                     for lane in 0..$width {
@@ -287,7 +288,7 @@ impl Integers for f64x2 {
 }
 
 // SAFETY: the vector holds exactly `COUNT` columns, which divides 4.
-unsafe impl Columns for f32x4 {
+unsafe impl MatrixColumns for f32x4 {
     const COUNT: usize = 1;
 
     accesses! {

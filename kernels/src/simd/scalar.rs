@@ -2,7 +2,7 @@
 
 use core::ops::{Add, Mul};
 
-use super::lanes::{Columns, Integers, Isa, Kernel, Lanes};
+use super::lanes::{Integers, Isa, Kernel, Lanes, MatrixColumns};
 
 /// The entry wrapper.
 pub(crate) trait OnScalar: Kernel {
@@ -21,7 +21,7 @@ pub(crate) struct Scalar;
 unsafe impl Isa for Scalar {
     type F32 = f32;
     type F64 = f64;
-    type Columns = Column;
+    type MatrixColumns = Column;
 
     accesses! {
         unsafe fn mix_keys(groups: [[*const i16; 2]; 2], offset: usize, weights: [i16; 2]) -> [f32; 2] {
@@ -169,7 +169,7 @@ impl Mul for Column {
 }
 
 // SAFETY: the vector holds exactly `COUNT` columns, which divides 4.
-unsafe impl Columns for Column {
+unsafe impl MatrixColumns for Column {
     const COUNT: usize = 1;
 
     accesses! {

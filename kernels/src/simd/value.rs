@@ -5,7 +5,18 @@ use core::fmt::Debug;
 use bytemuck::Pod;
 
 use super::lanes::{Float, Integers, Isa, Lanes};
+use super::portable::{F32Pair, F64Pair};
 use super::transpose::{load_records, store_records};
+
+impl Float for f32 {
+    type On<I: Isa> = I::F32;
+    type Pair = F32Pair;
+}
+
+impl Float for f64 {
+    type On<I: Isa> = I::F64;
+    type Pair = F64Pair;
+}
 
 /// The vector that a value is computed in on a back end.
 pub type LanesOf<V, I> = <<V as Value>::Float as Float>::On<I>;

@@ -5,11 +5,11 @@ use crate::simd::Isa;
 /// How many inputs are searched for runs at a time.
 pub(super) const WINDOW: usize = 256;
 
-/// A bit for each input of a window that ends a run. All are found first, so that no run waits for
-/// the search of the one before.
+/// A bit for each input of a window, set if the input ends a run. The whole window is searched before
+/// any run is added, so that adding never waits for the search.
 pub(super) type RunEnds = [u64; WINDOW / 64];
 
-/// Where the runs of `window` end, unless their mean length is under `shortest`.
+/// Where the runs of `window` end, or `None` if their mean length seems to be under `shortest`.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub(super) fn find_runs<I: Isa>(window: &[u16], shortest: usize) -> Option<RunEnds> {
     let mut ends = [0; WINDOW / 64];
@@ -21,7 +21,7 @@ pub(super) fn find_runs<I: Isa>(window: &[u16], shortest: usize) -> Option<RunEn
         }
         return (count * shortest <= window.len()).then_some(ends);
     };
-    // The first word stands for the window, so that scattered inputs are spared most of the search.
+    // Only the first 64 inputs are judged, so that scattered ones are spared most of the search.
     ends[0] = ends_of_64::<I>(window, 0);
     if ends[0].count_ones() as usize * shortest > 64 {
         return None;

@@ -37,7 +37,8 @@ macro_rules! with_scatter_add {
         let (cells, count) = ($buffers.begin($mode), $buffers.capacity);
         macro_rules! arm {
             ($constant:ident) => {{
-                // SAFETY: `ModeBuffers::new` gave each buffer a block more than `capacity`.
+                // SAFETY: `ModeBuffers::new` gave each buffer a block more than `capacity`, unless
+                // that is zero.
                 let $add = unsafe { ScatterAdd::new(Mode::$constant, cells, count, $batch) };
                 $body
             }};

@@ -42,7 +42,8 @@ pub(super) struct ScatterAdd<'a, V: Value> {
 
 impl<'a, V: Value> ScatterAdd<'a, V> {
     /// # Safety
-    /// `cells` is valid for `count` cells of `mode` and a block more, while the result lives.
+    /// Unless `count` is zero, `cells` is valid for that many cells of `mode` and a block more, while
+    /// the result lives.
     #[inline(always)]
     pub unsafe fn new(mode: Mode, cells: *mut V::Float, count: usize, batch: Batch<'a, V>) -> Self {
         Self { mode, cells, channels: batch.channels_below(count), batch }
@@ -159,7 +160,8 @@ impl<'a, V: Value> ScatterAdd<'a, V> {
     /// The batch has `input`, and `cell` is its cell.
     #[inline(always)]
     unsafe fn add_one<I: Isa>(&self, input: usize, cell: *mut V::Float) {
-        // SAFETY: only that input and that cell are touched, and `floats` has one for each read.
+        // SAFETY: of the batch and the buffer, only that input and that cell are touched. Each
+        // one-lane load and store of `floats` stays within it.
         unsafe {
             let (value, weight) = self.read::<Scalar>(input, 1);
             if LanesOf::<V, I>::WIDTH == 1 {

@@ -1,6 +1,7 @@
 //! Channels that a fused driver blends together, and how it reaches their initial values and results.
 
 use alloc::vec::Vec;
+use core::marker::PhantomData;
 
 use crate::channel::output::CheckedOutput;
 use crate::simd::{BLOCK, Isa, Lanes, LanesOf, Value, prefetch};
@@ -67,32 +68,42 @@ impl Groups {
 
     /// The part of `output` that belongs to group `index`.
     #[inline(always)]
-    pub fn output<V>(&self, index: usize, output: &CheckedOutput<V>) -> GroupOutput<V> {
+    pub fn output<'a, V>(
+        &'a self,
+        index: usize,
+        output: &'a CheckedOutput<V>,
+    ) -> GroupOutput<'a, V> {
         let (initial, out) = output.pointers(self.channel_count);
         let (group, later) = (&self.groups[index], self.groups.get(index + GROUPS_AHEAD));
         let first = usize::from(group.first);
         if group.listed {
             let channels = self.listed[first..].as_ptr();
-            return GroupOutput { initial, out, channels, ahead: 0 };
+            return GroupOutput { initial, out, channels, ahead: 0, borrow: PhantomData };
         }
         let later = later.filter(|later| !later.listed).map_or(first, |later| later.first.into());
         let (initial, out) = (initial.wrapping_add(first), out.wrapping_add(first));
-        GroupOutput { initial, out, channels: core::ptr::null(), ahead: later.wrapping_sub(first) }
+        GroupOutput {
+            initial,
+            out,
+            channels: core::ptr::null(),
+            ahead: later.wrapping_sub(first),
+            borrow: PhantomData,
+        }
     }
 }
 
-/// The initial values and results of one group. It is valid while its `Groups` and its
-/// `CheckedOutput` are borrowed.
-pub(super) struct GroupOutput<V> {
+/// The initial values and results of one group.
+pub(super) struct GroupOutput<'a, V> {
     initial: *const V,
     out: *mut V,
     /// The group's channels or, if they are consecutive from the two pointers, null.
     channels: *const u16,
     /// From this group's first channel to that of the group to prefetch.
     ahead: usize,
+    borrow: PhantomData<&'a Groups>,
 }
 
-impl<V: Value> GroupOutput<V> {
+impl<V: Value> GroupOutput<'_, V> {
     /// Prefetches for the channel at `offset` in a later group.
     #[inline(always)]
     pub fn prefetch(&self, offset: usize) {

@@ -119,8 +119,8 @@ impl<R: Rule> Plan<R> {
                 let memory = (&mut scratch.buffers, &mut scratch.states);
                 one_shot.run(cpu, threshold, memory, &columns, output);
             },
-            // SAFETY: `cutting` keeps each row within its batch. A sorted plan has no batches to give
-            // `Columns::new`, which then takes only flat values.
+            // SAFETY: `cutting` keeps each row within its batch. For a sorted plan, `Columns::new` was
+            // given no batches, and so accepted only flat values.
             Layout::Cut { tables, .. } | Layout::Sorted(Sorted { tables, .. }) => unsafe {
                 tables.run::<R>(cpu, threshold, &columns, output);
             },

@@ -20,7 +20,7 @@ use crate::channel::output::CheckedOutput;
 use crate::checked::Threshold;
 use crate::dispatch::Cpu;
 use crate::rule::{Mode, Rule, Vector};
-use crate::simd::{BLOCK, Isa, Kernel, Lanes, Value, count_lanes, low_bits};
+use crate::simd::{BLOCK, Isa, Kernel, Lanes, Value, low_bits};
 
 /// How many entries of the row table ahead the columns are prefetched.
 const ROWS_AHEAD: usize = 16;
@@ -207,7 +207,8 @@ impl<R: Rule, I: Isa, F: Form> RowReader<R, I> for Reader<'_, R::Value, F> {
                 (self.rows.wrapping_add(1), count_lanes::<I>(next.lanes.into()));
         }
         left.count -= 1;
-        // SAFETY: `push` found the row's batch, and an input in the columns for each of its lanes.
+        // SAFETY: `push` found the row's batch within `counts`, and an input for each of its lanes.
+        // `Ragged::run` requires flat values, or that the row lies within its batch's own.
         unsafe {
             let (values, weights) =
                 (self.columns.origin(left.batch), self.columns.weights(left.batch));
@@ -240,4 +241,23 @@ impl<R: Rule, I: Isa, F: Form> RowReader<R, I> for Reader<'_, R::Value, F> {
             }
         }
     }
+}
+
+/// How many of a block's `lanes` are set. The back ends of under eight lanes may lack an instruction
+/// for it: SSE2 has none, and NEON's works in vector registers.
+#[inline(always)]
+fn count_lanes<I: Isa>(lanes: u32) -> u32 {
+    const COUNTS: [u8; 256] = {
+        let (mut counts, mut bits) = ([0; 256], 0);
+        while bits < 256 {
+            counts[bits] = bits.count_ones() as u8;
+            bits += 1;
+        }
+        counts
+    };
+    if I::F32::WIDTH >= 8 {
+        return lanes.count_ones();
+    }
+    let [low, high, ..] = lanes.to_le_bytes();
+    u32::from(COUNTS[usize::from(low)]) + u32::from(COUNTS[usize::from(high)])
 }

@@ -114,9 +114,11 @@ impl Segments {
             while cpu.width::<FloatOf<R>>() > next.length.into() {
                 cpu = cpu.narrower();
             }
+            let before = done.segments;
             done = with_form!(R, columns => {
                 cpu.run(Run::<R, _> { segments: self, done, columns, output, threshold })
             });
+            assert!(done.segments > before, "`Cpu::width` is no less than the vector's own");
         }
     }
 }
@@ -153,17 +155,19 @@ impl<R: Rule, F: Form> Kernel for Run<'_, R, F> {
         while let Some(segment) = groups.as_slice().get(done.segments) {
             let Some(last) = usize::from(segment.length).checked_sub(width) else { break };
             let output = groups.output(done.segments, self.output);
-            // Each turn takes two vectors, which are the same one if only one is left. It reads both
-            // initial values first, since in place one's results may overwrite the other's.
+            // Each turn takes two vectors. The second of all overlaps the first by just enough that
+            // the others end with the segment, and if only one is left a turn takes it twice.
             let mut offsets = [0, last.min(last.wrapping_sub(1) % width + 1)];
             // SAFETY: `push` found the segment's rows within `counts`, which `Segments::run` matched
             // to the columns. No offset is past `last`.
             first_row = unsafe {
                 loop {
                     output.prefetch(offsets[0]);
+                    // In place, one vector's results may overwrite the other's initial values.
                     let initial = [output.read::<I>(offsets[0]), output.read::<I>(offsets[1])];
                     let mut reader = Reader { columns, row: first_row, offsets };
                     let mut own = initial;
+                    // A kind that blends one vector at a time goes round twice.
                     loop {
                         let results =
                             blend::<R, I>(&mut reader, together, &segment.depths, own, threshold);
@@ -200,8 +204,8 @@ impl<R: Rule, I: Isa, F: Form> RowReader<R, I> for Reader<'_, R::Value, F> {
     #[inline(always)]
     unsafe fn next(&mut self, row: &mut [Inputs<R, I>]) {
         let width = Vector::<R, I>::WIDTH;
-        // SAFETY: `push` found the row and its batch within the columns, and left `ROWS_AHEAD` rows
-        // after it.
+        // SAFETY: `push` found the row and its batch within `counts`, and left `ROWS_AHEAD` rows after
+        // it. `Segments::run` requires flat values, or that the row lies within its batch's own.
         unsafe {
             let (Row { first_input, batch }, later) = (*self.row, *self.row.add(ROWS_AHEAD));
             self.row = self.row.add(1);

@@ -1,5 +1,5 @@
 //! The fastest order for a wiring: channels sorted by their counts of inputs in each mode, as
-//! sparse-matrix kernels sort their rows.
+//! sparse-matrix kernels sort their rows. Reordered and packed plans are both sorted.
 //!
 //! Channels with equal counts make segments, and the few that are left make ragged blocks. The
 //! inputs then lie in the order in which the drivers read them, with no padding.
@@ -26,12 +26,12 @@ pub struct Order {
 #[derive(Clone, Debug)]
 pub(super) struct Sorted {
     pub tables: Tables,
-    /// Where each batch's inputs lie, if some row mixes batches and so cannot name its own.
+    /// Where each batch's inputs lie. It is needed only if some row has inputs of several batches.
     pub mixed_batches: Option<Vec<BatchRange>>,
 }
 
 impl Sorted {
-    /// Sorts `inputs`. With `renumber`, the channels take their places in the order as numbers.
+    /// Sorts `inputs`. With `renumber`, the first channel in sorted order becomes 0, and so on.
     pub fn new(counts: Counts, inputs: &[Input], renumber: bool) -> (Self, Order) {
         let mut builder = Builder::new(counts, inputs);
         let mut sorted: Vec<([u32; 4], u16)> = builder.depths.iter().copied().zip(0..).collect();

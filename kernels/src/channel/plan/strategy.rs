@@ -25,8 +25,12 @@ pub enum Strategy {
 const SEGMENT_ROW: u64 = 10;
 /// Starting and finishing a group costs as much as this many of its rows.
 const GROUP_IN_ROWS: u64 = 2;
-/// An input and a channel in the one-shot drivers, and their set-up.
-const ONE_SHOT: [u64; 3] = [2, 2, 150];
+/// An input in the one-shot drivers.
+const ONE_SHOT_INPUT: u64 = 2;
+/// A channel in them.
+const ONE_SHOT_CHANNEL: u64 = 2;
+/// Their set-up.
+const ONE_SHOT_CALL: u64 = 150;
 
 /// From this many inputs the columns outgrow a core's own caches.
 const MANY_INPUTS: usize = 1 << 15;
@@ -60,9 +64,9 @@ impl Strategy {
             ragged_row(cpu.backend()) * blocks.shapes().map(|(_, depth)| rows(depth)).sum::<u64>();
         let jumps = if wiring.counts.inputs < MANY_INPUTS { 0 } else { JUMP * jumps(wiring) };
         let (by_segments, by_blocks) = (by_segments + jumps, by_blocks + jumps);
-        let [input, channel, set_up] = ONE_SHOT;
-        let one_shot =
-            input * wiring.counts.inputs as u64 + channel * wiring.counts.channels as u64 + set_up;
+        let one_shot = ONE_SHOT_INPUT * wiring.counts.inputs as u64
+            + ONE_SHOT_CHANNEL * wiring.counts.channels as u64
+            + ONE_SHOT_CALL;
         match self {
             Self::Segments => Some(segments.tables()),
             Self::Ragged => Some(blocks.tables()),

@@ -16,7 +16,8 @@ use crate::rule::Rule;
 pub(super) struct Tables {
     pub segments: Segments,
     pub ragged: Ragged,
-    /// Channels that include all the idle ones. Their initial values are copied first, in one piece.
+    /// From the first channel with no inputs to the last. This whole range gets its initial values
+    /// first, in one copy, and the drivers then overwrite the channels that have inputs.
     idle: Range<usize>,
 }
 
