@@ -130,6 +130,8 @@ impl Group {
     /// out of phase. That clip then plays a quarter faster or slower, and is back within two loops.
     /// Before the first step or seek nothing is playing, so all clips start in phase.
     ///
+    /// It allocates, also when a rollback replays it.
+    ///
     /// # Errors
     ///
     /// [`Error::NotFinite`] if the weight is NaN or infinite.
@@ -143,7 +145,8 @@ impl Group {
         Ok(ClipId { serial: self.last_id, owner: self.owner.0.into() })
     }
 
-    /// Removes a clip. The others do not jump, and catch up as after a [`join`](Self::join).
+    /// Removes a clip. The others do not jump, and catch up as after a [`join`](Self::join). It
+    /// allocates, as that does.
     pub fn leave(&mut self, clip: ClipId) -> Result<(), Error> {
         let index = self.index(clip)?;
         self.members.remove(index);
@@ -253,6 +256,10 @@ impl Group {
     /// assert_eq!(guest.time(clip)?, 0.5);
     /// # Ok::<(), blendlane::Error>(())
     /// ```
+    ///
+    /// Each clip must be where the group's phase puts it, so the next step is an ordinary one. The
+    /// saved last step can be of any length, as a real one can. With bytes that you do not trust,
+    /// step before you go through [`last_step`](Self::last_step)'s crossings.
     ///
     /// # Errors
     ///

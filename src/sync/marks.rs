@@ -1,6 +1,6 @@
 //! Chooses the marks: the times at which the clips of a group meet.
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec;
 use alloc::vec::Vec;
 use core::cmp::Reverse;
@@ -88,7 +88,7 @@ pub(super) struct Pattern {
 /// The marks of each `(track, mirrored)`, or `None` if the clips can only go cycle for cycle.
 pub(super) fn find(clips: &[(&Track, bool)]) -> Option<(Pattern, Vec<Marks>)> {
     let hash_sets = hashes_to_sync_by(clips);
-    let shared = intersection(&hash_sets);
+    let shared = intersection(hash_sets.iter());
     let mut pattern: Option<Vec<u64>> = None;
     let mut found = Vec::with_capacity(clips.len());
     for (&(track, mirrored), hash_set) in clips.iter().zip(&hash_sets) {
@@ -119,9 +119,6 @@ pub(super) fn find(clips: &[(&Track, bool)]) -> Option<(Pattern, Vec<Marks>)> {
 }
 
 /// Each clip's distinct hashes, sorted. A stray gets none, as if it had no events.
-///
-/// A stray is a clip that lacks the hash which the most clips have. If no two clips share a hash,
-/// there is no majority to stray from.
 fn hashes_to_sync_by(clips: &[(&Track, bool)]) -> Vec<Vec<u64>> {
     let mut sets = Vec::with_capacity(clips.len());
     // For each hash, the clips that have it.
@@ -133,11 +130,9 @@ fn hashes_to_sync_by(clips: &[(&Track, bool)]) -> Vec<Vec<u64>> {
         set.iter().for_each(|&hash| holders.entry(hash).or_default().push(clip));
         sets.push(set);
     }
-    // On a tie the clips that joined first win, so that newcomers do not take their marks away.
-    let majority = holders.values().max_by_key(|&clips| (clips.len(), Reverse(clips)));
-    if let Some(majority) = majority.filter(|clips| clips.len() > 1) {
+    if let Some(chosen) = clips_to_sync(&sets, holders.into_values()) {
         for (clip, set) in sets.iter_mut().enumerate() {
-            if majority.binary_search(&clip).is_err() {
+            if chosen.binary_search(&clip).is_err() {
                 set.clear();
             }
         }
@@ -145,9 +140,29 @@ fn hashes_to_sync_by(clips: &[(&Track, bool)]) -> Vec<Vec<u64>> {
     sets
 }
 
+/// Chooses among `candidates`, each of which is all the clips that have some hash. The other clips
+/// are strays. `None` if no two clips share a hash.
+///
+/// Clips that share the most hashes are the most alike, however many others share a lone one. The
+/// choice then widens to any candidate that contains it, so if all clips share a hash, none strays.
+fn clips_to_sync(
+    sets: &[Vec<u64>],
+    candidates: impl Iterator<Item = Vec<usize>>,
+) -> Option<Vec<usize>> {
+    let distinct: BTreeSet<_> = candidates.filter(|clips| clips.len() > 1).collect();
+    let mut ranked: Vec<_> = distinct.into_iter().collect();
+    // The sort is stable, so on a tie the clips that joined first keep their marks.
+    ranked.sort_by_cached_key(|clips| {
+        Reverse((intersection(clips.iter().map(|&clip| &sets[clip])).len(), clips.len()))
+    });
+    ranked.into_iter().reduce(|chosen, next| {
+        if chosen.iter().all(|clip| next.binary_search(clip).is_ok()) { next } else { chosen }
+    })
+}
+
 /// The hashes that are in all of the sorted `sets`, leaving out empty sets.
-fn intersection(sets: &[Vec<u64>]) -> Vec<u64> {
-    let mut sets = sets.iter().filter(|set| !set.is_empty());
+fn intersection<'a>(sets: impl Iterator<Item = &'a Vec<u64>>) -> Vec<u64> {
+    let mut sets = sets.filter(|set| !set.is_empty());
     let mut shared = sets.next().cloned().unwrap_or_default();
     for set in sets {
         shared.retain(|hash| set.binary_search(hash).is_ok());

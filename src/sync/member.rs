@@ -64,7 +64,12 @@ impl Member {
     /// The lead shrinks with the distance from its origin, not with the steps taken, so the result
     /// is the same however the group got there.
     pub fn position_at(&self, segment: i64, phase: f64) -> Position {
-        let State { first_segment, first_loop, lead, lead_origin, .. } = self.state;
+        self.position_with(&self.state, segment, phase)
+    }
+
+    /// [`position_at`](Self::position_at), were the clip in another `state`.
+    pub fn position_with(&self, state: &State, segment: i64, phase: f64) -> Position {
+        let State { first_segment, first_loop, lead, lead_origin, .. } = *state;
         let duration = self.track.duration();
         let in_phase = self.marks.position(first_segment + segment, phase);
         let distance = in_phase.seconds_since(lead_origin, duration).abs();

@@ -13,7 +13,13 @@ const MAGIC: [u8; 8] = *b"\x89BLSG\r\n\x1a";
 const VERSION: u32 = 1;
 const HEADER_BYTES: usize = 33;
 const CLIP_BYTES: usize = 80;
+const FINGERPRINT_BYTES: usize = 4;
 const CHECKSUM_BYTES: usize = 4;
+/// Leaves room to play on before a count of loops saturates, which would freeze the clip.
+const MAX_LOOPS: i64 = 1 << 62;
+/// The share of a loop by which a clip may be off its place in the group. Only rounding moves it
+/// off, but a very short segment magnifies that.
+const MAX_DRIFT: f64 = 0.01;
 
 /// Where the group as a whole is.
 pub(super) struct Playhead {
@@ -49,12 +55,18 @@ pub(super) fn write(playhead: Playhead, members: &[Member]) -> Vec<u8> {
 pub(super) fn restore(bytes: &[u8], members: &mut [Member]) -> Result<Playhead, RestoreFault> {
     let mut input = checked_contents(bytes, members.len())?;
     let playhead = read_playhead(&mut input)?;
-    let mut trial = input;
-    for (clip, member) in members.iter().enumerate() {
-        read_state(&mut trial, clip, member)?;
+    let records = input.as_chunks::<CLIP_BYTES>().0;
+    // All tracks come first: one that differs changes the marks, so every clip would look damaged.
+    for (clip, (record, member)) in records.iter().zip(members.iter()).enumerate() {
+        if !record.starts_with(&fingerprint(member).to_le_bytes()) {
+            return Err(RestoreFault::OtherTrack { clip });
+        }
     }
-    for (clip, member) in members.iter_mut().enumerate() {
-        member.state = read_state(&mut input, clip, member)?;
+    for (record, member) in records.iter().zip(members.iter()) {
+        read_state(record, member, &playhead)?;
+    }
+    for (record, member) in records.iter().zip(members) {
+        member.state = read_state(record, member, &playhead)?;
     }
     Ok(playhead)
 }
@@ -92,10 +104,8 @@ fn read_playhead(input: &mut &[u8]) -> Result<Playhead, RestoreFault> {
     Ok(Playhead { segment, phase, playing: playing == 1 })
 }
 
-fn read_state(input: &mut &[u8], clip: usize, member: &Member) -> Result<State, RestoreFault> {
-    if u32::from_le_bytes(take(input)?) != fingerprint(member) {
-        return Err(RestoreFault::OtherTrack { clip });
-    }
+fn read_state(record: &[u8], member: &Member, playhead: &Playhead) -> Result<State, RestoreFault> {
+    let input = &mut &record[FINGERPRINT_BYTES..];
     let duration = member.track.duration();
     let state = State {
         weight: f32::from_le_bytes(take(input)?),
@@ -110,12 +120,18 @@ fn read_state(input: &mut &[u8], clip: usize, member: &Member) -> Result<State, 
     // `Member::tie` looks no further than two loops either way.
     require(state.first_segment.saturating_abs() <= 2 * member.marks.len(), "a clip's segment")?;
     require(state.lead.abs() <= 2.0 * duration, "a clip's lead")?;
+    require(state.lead_origin.loops.abs() <= 3, "a clip's lead")?;
+    // The next step takes the clip to its place in the group, across every event on the way.
+    let place = member.position_with(&state, playhead.segment, playhead.phase);
+    let drift = state.position.seconds_since(place, duration);
+    require(drift.abs() <= MAX_DRIFT * duration, "a clip's position")?;
     Ok(state)
 }
 
 fn read_position(input: &mut &[u8], duration: f64) -> Result<Position, RestoreFault> {
     let loops = i64::from_le_bytes(take(input)?);
     let time = f64::from_le_bytes(take(input)?);
+    require(loops.saturating_abs() <= MAX_LOOPS, "a clip's loops")?;
     require((0.0..duration).contains(&time), "a clip's time")?;
     Ok(Position { loops, time })
 }

@@ -8,6 +8,11 @@ use super::track::Track;
 use crate::Error;
 use crate::error::check_finite;
 
+/// How near to an end a clip that plays once counts as there: a share of its duration, and at most
+/// so many seconds. Frame times that should add up to the duration can fall short by rounding.
+const END_SHARE: f64 = 1e-6;
+const END_SECONDS: f64 = 1e-4;
+
 impl Track {
     /// Plays the clip as a loop from `time` for `seconds`, which may be negative or span many
     /// loops. Pass the step's [`end`](Step::end) as the next `time`.
@@ -26,7 +31,8 @@ impl Track {
     /// either end. Pass the step's [`end`](Step::end) as the next `time`.
     ///
     /// The step that reaches an end of the clip crosses the events there. Steps that stay at that
-    /// end cross nothing.
+    /// end cross nothing. A time within a millionth of the duration (at most 0.1 ms) of the end that
+    /// the clip is heading for counts as that end, so rounding does not cost an extra frame.
     ///
     /// ```
     /// use blendlane::sync::{Event, Track, TwoStringEvent};
@@ -48,8 +54,16 @@ impl Track {
     pub fn step_once(&self, time: f64, seconds: f64) -> Result<Step<'_>, Error> {
         check_finite("time", time)?;
         check_finite("seconds", seconds)?;
-        let [start, end] = [time, time + seconds]
-            .map(|time| Position { loops: 0, time: time.clamp(0.0, self.duration()) });
+        let goal = if seconds < 0.0 { 0.0 } else { self.duration() };
+        let tolerance = (END_SHARE * self.duration()).min(END_SECONDS);
+        // The start snaps too, or a caller who keeps their own clock would reach the end twice.
+        let [start, end] = [time, time + seconds].map(|time| {
+            let arrived = seconds != 0.0 && (time - goal).abs() <= tolerance;
+            Position {
+                loops: 0,
+                time: if arrived { goal } else { time.clamp(0.0, self.duration()) },
+            }
+        });
         Ok(Step { track: self, start, end, once: true })
     }
 }

@@ -139,7 +139,9 @@ impl Track {
         self.duration
     }
 
-    /// The events, in the order given.
+    /// The events, in the order given, at their times in a loop. One given at the clip's end has
+    /// time 0 here, and a track built from this list would fire it at the start even when played
+    /// once. Clone the track instead, or build from your own list.
     #[must_use]
     pub fn events(&self) -> &[Event] {
         &self.events

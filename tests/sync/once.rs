@@ -66,3 +66,27 @@ fn a_whole_play_fires_each_event_once_in_order_whatever_the_steps() {
         }
     }
 }
+
+#[test]
+fn rounding_in_the_frame_times_does_not_delay_the_end() {
+    let frames = [1.0 / 60.0, f64::from(1.0f32 / 50.0), 1.0 / 144.0];
+    for (rate, frame) in [60.0, 50.0, 144.0].into_iter().zip(frames) {
+        for count in 1..=150 {
+            let duration = f64::from(count) / rate;
+            let track = track(duration, &[(0.0, 'S'), (duration, 'E')]);
+            for own_clock in [false, true] {
+                for (mut time, seconds, last) in [(0.0, frame, 1), (duration, -frame, 0)] {
+                    let mut fired = Vec::new();
+                    for number in 1..count + 3 {
+                        let step = track.step_once(time, seconds).unwrap();
+                        fired.extend(step.crossings().map(|event| (number, event)));
+                        time = if own_clock { time + seconds } else { step.end() };
+                    }
+                    assert_eq!(fired, [(1, 1 - last), (count, last)], "{count} at {rate}");
+                }
+            }
+        }
+    }
+    // A step smaller than the tolerance still leaves an end.
+    assert_eq!(track(1.0, &[]).step_once(0.0, 1e-9).unwrap().end(), 1e-9);
+}

@@ -109,11 +109,11 @@ fn every_truncation_and_flipped_bit_is_refused() {
 }
 
 #[test]
-fn wrong_values_under_a_right_checksum_are_refused_or_play_within_their_clips() {
+fn wrong_values_under_a_right_checksum_are_refused_or_play_at_their_usual_speed() {
     let extremes = [f64::NAN, f64::INFINITY, -1.0, 1e300].map(f64::to_bits);
     let (end, mut refused) = (VERSION_1.len() - 4, 0);
     for offset in 16..=end - 8 {
-        for value in extremes.into_iter().chain([0, i64::MAX as u64, 1 << 63, 1 << 52]) {
+        for value in extremes.into_iter().chain([0, i64::MAX as u64, 1 << 63, 1 << 52, 1 << 40]) {
             let mut bytes = VERSION_1[..end].to_vec();
             bytes[offset..offset + 8].copy_from_slice(&value.to_le_bytes());
             bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
@@ -122,10 +122,11 @@ fn wrong_values_under_a_right_checksum_are_refused_or_play_within_their_clips() 
                 continue;
             };
             for seconds in [0.3, -7.0] {
-                assert!(matches!(group.step(seconds), Ok(()) | Err(Error::TooLarge { .. })));
+                group.step(seconds).unwrap();
                 for clip in clips {
                     let step = group.last_step(clip).unwrap();
                     assert!((0.0..1.0).contains(&step.end()));
+                    assert!((0.5..2.0).contains(&(step.seconds() / seconds)), "at {offset}");
                     assert!(step.crossings().last().is_none_or(|index| index < 2));
                 }
             }
@@ -133,4 +134,32 @@ fn wrong_values_under_a_right_checksum_are_refused_or_play_within_their_clips() 
         }
     }
     assert!(refused > 500, "{refused}");
+}
+
+#[test]
+fn loops_that_agree_but_leave_no_room_to_play_are_refused() {
+    let mut bytes = VERSION_1[..VERSION_1.len() - 4].to_vec();
+    // The first clip's first loop, and the loops at both ends of its last step.
+    for offset in [49, 81, 97] {
+        bytes[offset..offset + 8].copy_from_slice(&i64::MAX.to_le_bytes());
+    }
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    assert!(matches!(restored(tracks(), &bytes), Err(RestoreFault::Damaged { .. })));
+}
+
+#[test]
+fn whatever_a_group_reaches_can_be_restored() {
+    for seed in 0..CASES {
+        let mut scene = Scene::under_way(seed);
+        for _ in 0..12 {
+            let seconds = scene.rng.choice([0.0, 1e-18, 0.01, -0.3, 1e13, -1e13]).unwrap();
+            match scene.rng.u8(..5) {
+                0 => scene.join_or_leave(),
+                1 => scene.reweigh(),
+                2 => scene.group.seek(scene.clips[0].id, seconds).unwrap(),
+                _ => scene.group.step(seconds).unwrap(),
+            }
+            assert_eq!(scene.group.restore(&scene.group.to_bytes()), Ok(()), "seed {seed}");
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! A clip whose events do not match the others' leaves their marks alone.
 
-use blendlane::sync::{Event, Track};
+use blendlane::sync::{Event, Group, Track};
 
 use crate::support::{CASES, Scene, assert_times, group_of, track};
 
@@ -28,14 +28,45 @@ fn the_feet_stay_in_step_wherever_the_stray_joins() {
 }
 
 #[test]
-fn strays_that_match_each_other_do_not_outvote_as_many_earlier_clips() {
-    let [walk, run] = walk_and_run();
-    for name in ['A', 'Z'] {
-        let stray = track(10.0, &[(3.0, name)]);
-        let (mut group, clips) = group_of([walk.clone(), run.clone(), stray.clone(), stray]);
-        group.seek(clips[0], 0.25).unwrap();
-        assert_times(&group, clips, [0.25, 1.6, 2.5, 2.5]);
+fn idles_that_share_an_event_leave_the_feet_in_step_in_any_number_and_order() {
+    let ([plain_walk, run], idle) = (walk_and_run(), track(10.0, &[(3.0, 'B')]));
+    let breathing_walk = track(1.0, &[(0.0, 'L'), (0.1, 'B'), (0.5, 'R')]);
+    for walk in [plain_walk, breathing_walk] {
+        for (before, after, walks) in [(1, 0, 1), (2, 0, 1), (0, 3, 1), (4, 4, 1), (2, 1, 2)] {
+            let mut group = Group::new();
+            let [_, walk, run, _] = [(&idle, before), (&walk, walks), (&run, 1), (&idle, after)]
+                .map(|(track, count)| {
+                    (0..count).fold(None, |_, _| Some(group.join(track, false, 0.0).unwrap()))
+                });
+            let clips = [walk.unwrap(), run.unwrap()];
+            group.seek(clips[0], 0.25).unwrap();
+            assert_times(&group, clips, [0.25, 1.6]);
+        }
     }
+}
+
+#[test]
+fn among_clips_that_share_as_many_hashes_the_most_win_and_then_the_earliest() {
+    for [own, other] in [['A', 'Z'], ['Z', 'A']] {
+        let [early, late] = [0.0, 0.5].map(|time| track(1.0, &[(time, own)]));
+        let rival = track(1.0, &[(0.3, other)]);
+        let (mut group, [early, late, ..]) = group_of([early, late, rival.clone(), rival.clone()]);
+        group.seek(early, 0.25).unwrap();
+        assert_times(&group, [late], [0.75]);
+        group.join(&rival, false, 0.0).unwrap();
+        group.seek(early, 0.25).unwrap();
+        assert_times(&group, [late], [0.25]);
+    }
+}
+
+#[test]
+fn a_clip_with_only_one_of_the_feet_is_no_stray() {
+    let ([walk, run], idle) = (walk_and_run(), track(10.0, &[(3.0, 'B')]));
+    let hop = track(1.0, &[(0.4, 'L')]);
+    let (mut group, [_, _, _, _, clips @ ..]) =
+        group_of([idle.clone(), idle.clone(), idle.clone(), idle, walk, run, hop]);
+    group.seek(clips[0], 0.25).unwrap();
+    assert_times(&group, clips, [0.25, 1.5, 0.65]);
 }
 
 #[test]
