@@ -32,6 +32,9 @@ fn measure(pack: &Pack, joints: usize, backend: Backend) {
     idle.apply(FRAME, &mut walk[1].clone()).unwrap();
     let mut running = idle.clone();
     running.start(&run[1], &run[2], FRAME, DURATION).unwrap();
+    // Half of the joints switch again, so that they fade for another time than the rest.
+    let mask: Vec<f32> = (0..joints).map(|joint| (joint % 2) as f32).collect();
+    running.start_masked(&run[1], &run[2], FRAME, DURATION / 2.0, &mask).unwrap();
     let (mut switching, mut shown) = (running.clone(), run[1].clone());
     running.apply(0.0, &mut shown).unwrap();
     for (shown, old) in shown.iter().zip(walk[1].iter()) {

@@ -74,7 +74,7 @@ impl BlendSpace {
     }
 
     /// A space of velocities on the ground. It measures speed and direction separately, so a
-    /// position between two directions keeps its speed.
+    /// position between two directions keeps its speed, if both have samples at the same speeds.
     ///
     /// ```
     /// let strafe = blendlane::BlendSpace::polar(&[[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]])?;

@@ -533,7 +533,7 @@ typedef struct BlendlaneSwitch {
     const struct BlendlanePoseBlock *pose;
     /// Its pose `nearby_seconds` later, which gives its velocity.
     const struct BlendlanePoseBlock *nearby_pose;
-    /// Null, or each joint's share of the offset. One at 0 follows the new motion at once.
+    /// Null, or each joint's share of the offset. One at 0 keeps any earlier fade as it is.
     const float *mask;
     /// The number of joints.
     size_t joint_count;
@@ -1239,7 +1239,7 @@ BlendlaneStatus blendlane_root_motion_place(const struct BlendlaneRootMotion *mo
                                             size_t joint_count);
 
 /// The weighted mean of steps about `up`. A weight that is not positive is ignored; with none left,
-/// the result stands still.
+/// the result stands still. A weight of positive infinity is an error.
 BlendlaneStatus blendlane_root_step_blend(BlendlaneAxis up,
                                           const struct BlendlaneRootStep *steps,
                                           const float *weights,

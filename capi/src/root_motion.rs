@@ -191,7 +191,7 @@ pub unsafe extern "C" fn blendlane_root_motion_place(
 }
 
 /// The weighted mean of steps about `up`. A weight that is not positive is ignored; with none left,
-/// the result stands still.
+/// the result stands still. A weight of positive infinity is an error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_root_step_blend(
     up: BlendlaneAxis,

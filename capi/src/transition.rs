@@ -27,7 +27,7 @@ pub struct BlendlaneSwitch {
     pub pose: *const BlendlanePoseBlock,
     /// Its pose `nearby_seconds` later, which gives its velocity.
     pub nearby_pose: *const BlendlanePoseBlock,
-    /// Null, or each joint's share of the offset. One at 0 follows the new motion at once.
+    /// Null, or each joint's share of the offset. One at 0 keeps any earlier fade as it is.
     pub mask: *const f32,
     /// The number of joints.
     pub joint_count: usize,

@@ -5,6 +5,7 @@ use core::array::from_fn;
 use super::math::{self, Quat, Vector};
 use super::{Axis, Transform};
 use crate::Error;
+use crate::error::check_finite;
 
 /// A move over the ground, measured in the heading that it starts with, and a turn about the up
 /// axis. A step from the origin is a character's placement. It is held in `f64`, so that hours of
@@ -59,12 +60,13 @@ impl RootStep {
     /// [`none`](Self::none).
     ///
     /// # Errors
-    /// A step with another up axis.
+    /// A step with another up axis, or a weight of positive infinity.
     pub fn blend(up: Axis, steps: impl IntoIterator<Item = (Self, f32)>) -> Result<Self, Error> {
         let (mut translation, mut turn, mut total) = ([0.0; 3], 0.0, 0.0);
         for (step, weight) in steps.into_iter().filter(|&(_, weight)| weight > 0.0) {
             step.check_up("steps", up)?;
             let weight = f64::from(weight);
+            check_finite("weight", weight)?;
             translation = from_fn(|i| translation[i] + weight * step.translation[i]);
             turn += weight * step.turn;
             total += weight;

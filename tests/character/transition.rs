@@ -260,6 +260,46 @@ fn a_mask_scales_the_new_offset_and_keeps_an_earlier_one() {
 }
 
 #[test]
+fn a_masked_out_joint_keeps_its_course_and_its_end() {
+    for seed in 0..CASES {
+        let (mut rng, [old, new, ..]) = motions(seed);
+        let mask: Vec<f32> =
+            old.0.iter().map(|_| rng.choice([0.0, -1.0, f32::NAN, 0.5, 1.0]).unwrap()).collect();
+        let mut alone = Player::new(&old, FRAME);
+        alone.switch(&new, FRAME, 0.2, None);
+        let (mut masked, every_frame) = (alone.clone(), rng.bool());
+        let duration = rng.choice([0.0, 0.05, 0.3, 1.0]).unwrap();
+        for frame in 1..=20 {
+            if frame == 4 || every_frame {
+                masked.switch(&new, FRAME, duration, Some(&mask));
+            }
+            let (shown, expected) = (masked.step(FRAME), alone.step(FRAME));
+            for ((shown, expected), &share) in shown.iter().zip(expected.iter()).zip(&mask) {
+                let limit = if frame > 12 { 0.0 } else { 1e-5 };
+                let on_course = shown == expected || joint_distance(shown, expected) < limit;
+                assert!(share > 0.0 || on_course, "seed {seed}, frame {frame}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_share_moves_the_end_of_a_running_fade_by_as_much() {
+    for (share, frames) in [(0.0, 3), (0.1, 9), (0.5, 33), (1.0, 63)] {
+        let mut curve = CurveTransition::new(1);
+        curve.apply(FRAME, &mut [1.0]).unwrap();
+        curve.start(&[0.0], &[0.0], FRAME, 6.0 * FRAME).unwrap();
+        curve.apply(3.0 * FRAME, &mut [0.0]).unwrap();
+        curve.start_masked(&[0.0], &[0.0], FRAME, 63.0 * FRAME, &[share]).unwrap();
+        for _ in 0..frames {
+            assert!(curve.is_running(), "share {share}");
+            curve.apply(FRAME, &mut [0.0]).unwrap();
+        }
+        assert!(!curve.is_running(), "share {share}");
+    }
+}
+
+#[test]
 fn half_a_mask_halves_the_angle() {
     let turned = |degrees| {
         let rotation = quat::about(quat::Y, degrees);

@@ -130,6 +130,8 @@ fn steps_blend_by_their_share_of_the_weights_that_count() {
     let steps = [(ahead(1.0, 0.0), 0.375), (ahead(5.0, 2.0), 0.125)];
     assert_eq!(RootStep::blend(Axis::Y, ignored.into_iter().chain(steps)), Ok(ahead(2.0, 0.5)));
     assert_eq!(RootStep::blend(Axis::Y, ignored), Ok(RootStep::none(Axis::Y)));
+    let infinite = RootStep::blend(Axis::Y, [(ahead(1.0, 0.0), f32::INFINITY)]);
+    assert_eq!(infinite.unwrap_err().to_string(), "`weight` is inf, but must be finite");
 }
 
 #[test]

@@ -6,6 +6,9 @@
 //! rotation:           shown = normalise(identity + offset) · new
 //! ```
 //!
+//! Each joint has its own duration. With `r` the share of it that is left, `a = r²(3 − 2r)` and
+//! `b = elapsed·r²`.
+//!
 //! A rotation's offset is four plain numbers, so fading it needs no trigonometry. The sum that is
 //! normalised is never zero: `V` is perpendicular to `identity + X`, whose `w` is not negative.
 
@@ -29,6 +32,42 @@ pub struct Motion<'a> {
     pub rate: f32,
 }
 
+/// How far the joints' offsets have faded.
+#[derive(Clone, Copy, Debug)]
+pub struct Fade<'a> {
+    /// The seconds since the offsets were recorded.
+    pub elapsed: f32,
+    /// The seconds that each joint's offset lasts, padded to [`Fade::padded`].
+    pub durations: &'a [f32],
+}
+
+impl Fade<'_> {
+    /// The number of durations for `joints`: whole blocks, so that the last vector needs no care.
+    #[inline]
+    pub const fn padded(joints: usize) -> usize {
+        joints.next_multiple_of(BLOCK)
+    }
+
+    /// `[a, b]`, and how fast they change per second. All are zero once the duration is over.
+    ///
+    /// # Safety
+    /// `first` is a multiple of the width, and a joint of those that the durations are padded for.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    unsafe fn shares_and_slopes<L: Lanes<Float = f32>>(self, first: usize) -> [[L; 2]; 2] {
+        // SAFETY: both entry points matched the durations to the poses' whole blocks.
+        let duration = unsafe { L::load(self.durations.as_ptr().add(first)) };
+        let (elapsed, three) = (L::splat(self.elapsed.into()), L::splat(3.0));
+        let fading = elapsed.less(duration);
+        let left = ((duration - elapsed) / duration).keep(fading);
+        let square = left * left;
+        let slope = (L::splat(6.0) * (square - left) / duration).keep(fading);
+        [
+            [square * (three - (left + left)), square * elapsed],
+            [slope, three * square - (left + left)],
+        ]
+    }
+}
+
 /// A change from one motion to another, perhaps while an earlier offset is still fading.
 #[derive(Clone, Copy, Debug)]
 pub struct Switch<'a> {
@@ -38,13 +77,12 @@ pub struct Switch<'a> {
     pub new: Motion<'a>,
     /// The share of each joint's difference to record.
     pub mask: Option<&'a [f32]>,
-    /// The `[a, b]` that the earlier offset has reached.
-    pub shares: [f32; 2],
-    /// How fast those change, per second.
-    pub slopes: [f32; 2],
+    /// How far the earlier offset has faded.
+    pub fade: Fade<'a>,
 }
 
-/// Replaces the offset `[X, V]` with the one that hides `switch`.
+/// Replaces the offset `[X, V]` with the one that hides `switch`. A joint whose mask is 0 gets
+/// the value and velocity that its earlier offset has reached.
 pub fn record_offset(cpu: Cpu, switch: Switch, offset: [ViewMut; 2]) -> Result<(), Fault> {
     let (Switch { old, new, mask, .. }, joints) = (switch, offset[0].joints());
     for own in [offset[1].view(), old.pose, old.nearby] {
@@ -53,30 +91,31 @@ pub fn record_offset(cpu: Cpu, switch: Switch, offset: [ViewMut; 2]) -> Result<(
     check_length("at_switch", joints, new.pose.joints())?;
     check_length("nearby", joints, new.nearby.joints())?;
     check_length("mask", joints, mask.map_or(joints, <[f32]>::len))?;
+    check_length("durations", Fade::padded(joints), switch.fade.durations.len())?;
     cpu.run(Record { switch, offset });
     Ok(())
 }
 
-/// Copies `pose` to `original`. Then adds the offset `[X, V]` to `pose`, by
-/// the `shares` `[a, b]`.
+/// Copies `pose` to `original`. Then adds the offset `[X, V]` to `pose`, as far as it has faded.
 #[inline]
 pub fn add_offset(
     cpu: Cpu,
     offset: [View; 2],
-    shares: [f32; 2],
+    fade: Fade,
     pose: ViewMut,
     original: ViewMut,
 ) -> Result<(), Fault> {
     for own in [offset[0], offset[1], original.view()] {
         check_length("pose", own.joints(), pose.joints())?;
     }
-    cpu.run(Add { offset, shares, pose, original });
+    check_length("durations", Fade::padded(pose.joints()), fade.durations.len())?;
+    cpu.run(Add { offset, fade, pose, original });
     Ok(())
 }
 
 struct Add<'a> {
     offset: [View<'a>; 2],
-    shares: [f32; 2],
+    fade: Fade<'a>,
     pose: ViewMut<'a>,
     original: ViewMut<'a>,
 }
@@ -86,22 +125,24 @@ impl Kernel for Add<'_> {
 
     #[inline(always)]
     fn run<I: Isa>(mut self) {
-        let ([value, velocity], [a, b]) = (self.offset, self.shares);
+        let [value, velocity] = self.offset;
         let (joints, width) = (self.pose.joints(), I::F32::WIDTH);
-        let floats = Floats {
+        let mut floats = Floats {
             offset: [value.floats().as_ptr(), velocity.floats().as_ptr()],
-            shares: [I::F32::splat(a.into()), I::F32::splat(b.into())],
+            shares: [I::F32::zero(); 2],
             pose: self.pose.floats_mut().as_mut_ptr(),
             original: self.original.floats_mut().as_mut_ptr(),
         };
         let whole = joints - joints % width;
-        // SAFETY: `add_offset` matched all four poses, and each vector starts at one of their joints
-        // that is a multiple of the width.
+        // SAFETY: `add_offset` matched all four poses and the durations, and each vector starts at a
+        // joint that is a multiple of the width.
         unsafe {
             for first in (0..whole).step_by(width) {
+                [floats.shares, _] = self.fade.shares_and_slopes(first);
                 floats.add_to_vector(first, None);
             }
             if whole < joints {
+                [floats.shares, _] = self.fade.shares_and_slopes(whole);
                 floats.add_to_vector(whole, Some(I::F32::mask(low_bits(joints - whole))));
             }
         }
@@ -113,6 +154,7 @@ impl Kernel for Add<'_> {
 /// Every method needs a place `at` that is a multiple of the width and lies within the poses.
 struct Floats<L> {
     offset: [*const f32; 2],
+    /// The `[a, b]` of the vector at hand.
     shares: [L; 2],
     pose: *mut f32,
     original: *mut f32,
@@ -188,8 +230,8 @@ impl Kernel for Record<'_> {
         let Self { switch, offset: [mut value, mut velocity] } = self;
         let one = I::F32::one();
         for first in (0..value.joints()).step_by(I::F32::WIDTH) {
-            // SAFETY: `record_offset` matched every pose and the mask to `value`, and `first` steps
-            // by the width.
+            // SAFETY: `record_offset` matched every pose, the durations and the mask to `value`, and
+            // `first` steps by the width.
             unsafe {
                 let mut share = one;
                 if let Some(mask) = switch.mask {
@@ -197,12 +239,16 @@ impl Kernel for Record<'_> {
                     share = I::F32::select(weight.replaces(), one, weight.keep(weight.value));
                 }
                 let (x, v) = (value.view().load(first), velocity.view().load(first));
-                let earlier =
-                    Moving { value: mix(x, v, switch.shares), velocity: mix(x, v, switch.slopes) };
+                let [shares, slopes] = switch.fade.shares_and_slopes(first);
+                let earlier = Moving { value: mix(x, v, shares), velocity: mix(x, v, slopes) };
                 let (old, new) = (switch.old.load(first), switch.new.load(first));
                 let offset = offset_after_switch(earlier, old, new, share);
-                value.store(first, finite_or_zero(offset.value));
-                velocity.store(first, finite_or_zero(offset.velocity));
+                // Normalising the earlier turn would bend the course of a joint that is left alone.
+                let switches = share.is_nonzero();
+                let x = Joint::select(switches, offset.value, earlier.value);
+                let v = Joint::select(switches, offset.velocity, earlier.velocity);
+                value.store(first, finite_or_zero(x));
+                velocity.store(first, finite_or_zero(v));
             }
         }
     }
@@ -225,7 +271,7 @@ impl Motion<'_> {
         // SAFETY: `record_offset` matched both poses to the one that `first` lies in.
         let (value, nearby) = unsafe { (self.pose.load::<L>(first), self.nearby.load(first)) };
         let rate = L::splat(self.rate.into());
-        let mut velocity = mix(nearby, value, [1.0, -1.0]).scaled(rate);
+        let mut velocity = difference(nearby, value).scaled(rate);
         // `2·tan(φ/2)` stands for the half angle φ, to within 0.3% for a turn of 20°.
         let [x, y, z, w] = turn_between(value.rotation, nearby.rotation);
         velocity.rotation = scaled([x, y, z, L::zero()], (rate + rate) / (L::one() + w));
@@ -289,14 +335,19 @@ fn plus_scaled<L: Lanes, const N: usize>(mut sum: [L; N], term: [L; N], factor: 
 /// `base + share·(old − new)` in every plane.
 #[cfg_attr(not(unoptimised), inline(always))]
 fn plus_difference<L: Lanes>(base: Joint<L>, old: Joint<L>, new: Joint<L>, share: L) -> Joint<L> {
-    Joint::from_planes(plus_scaled(base.planes(), mix(old, new, [1.0, -1.0]).planes(), share))
+    Joint::from_planes(plus_scaled(base.planes(), difference(old, new).planes(), share))
+}
+
+/// `first − second` in every plane.
+#[cfg_attr(not(unoptimised), inline(always))]
+fn difference<L: Lanes>(first: Joint<L>, second: Joint<L>) -> Joint<L> {
+    Joint::from_planes(plus_scaled(first.planes(), second.planes(), L::splat(-1.0)))
 }
 
 /// `a·first + b·second` in every plane.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn mix<L: Lanes>(first: Joint<L>, second: Joint<L>, [a, b]: [f32; 2]) -> Joint<L> {
-    let first = first.scaled(L::splat(a.into())).planes();
-    Joint::from_planes(plus_scaled(first, second.planes(), L::splat(b.into())))
+fn mix<L: Lanes>(first: Joint<L>, second: Joint<L>, [a, b]: [L; 2]) -> Joint<L> {
+    Joint::from_planes(plus_scaled(first.scaled(a).planes(), second.planes(), b))
 }
 
 /// A NaN in an offset would pass into every later one, long after the pose that caused it.

@@ -27,7 +27,7 @@ pub use decode::decode;
 pub use difference::difference;
 pub use frames::Frames;
 pub use hierarchy::Hierarchy;
-pub use inertia::{Motion, Switch, add_offset, record_offset};
+pub use inertia::{Fade, Motion, Switch, add_offset, record_offset};
 pub use layer::{Layer, peel};
 pub use matrices::{Matrix, multiply_each};
 pub use mirror::mirror;

@@ -4,7 +4,9 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::mem;
 
-use super::clock::Clock;
+use blendlane_kernels::pose::Fade;
+
+use super::clock::{Clock, Timing, as_share};
 use crate::Error;
 use crate::error::check_length;
 
@@ -40,7 +42,7 @@ impl CurveTransition {
     /// A transition that has shown nothing yet.
     pub fn new(curve_count: usize) -> Self {
         let zeros = || vec![0.0; curve_count];
-        let clock = Clock::default();
+        let clock = Clock::new(curve_count);
         Self { clock, latest: zeros(), nearby: zeros(), offset: [zeros(), zeros()] }
     }
 
@@ -63,8 +65,12 @@ impl CurveTransition {
         }
         self.latest.copy_from_slice(values);
         if self.clock.is_running() {
-            let ([a, b], [offsets, velocities]) = (self.clock.shares(), &self.offset);
-            for ((value, offset), velocity) in values.iter_mut().zip(offsets).zip(velocities) {
+            let Fade { elapsed, durations } = self.clock.fade();
+            let offsets = self.offset[0].iter().zip(&self.offset[1]);
+            for ((value, (offset, velocity)), &duration) in
+                values.iter_mut().zip(offsets).zip(durations)
+            {
+                let [[a, b], _] = shares_and_slopes(elapsed, duration);
                 *value += a * offset + b * velocity;
             }
         }
@@ -103,27 +109,29 @@ impl CurveTransition {
         duration: f64,
         mask: Option<&[f32]>,
     ) -> Result<(), Error> {
-        let (before, after) = (self.clock, self.clock.switched(nearby_seconds, duration)?);
+        let timing = Timing::new(nearby_seconds, duration)?;
         let count = self.curve_count();
         check_length("at_switch", count, at_switch.len())?;
         check_length("nearby", count, nearby.len())?;
         check_length("mask", count, mask.map_or(count, <[f32]>::len))?;
 
-        let (shares, slopes) = (before.shares(), before.slopes());
-        let (old_rate, new_rate) = (before.rate(), after.rate());
+        let Fade { elapsed, durations } = self.clock.fade();
+        let (old_rate, new_rate) = (self.clock.rate(), timing.rate());
         let [offsets, velocities] = &mut self.offset;
         for (curve, (offset, velocity)) in offsets.iter_mut().zip(velocities).enumerate() {
-            let share = mask.map_or(1.0, |mask| mask[curve]);
-            let share = if share > 0.0 { share.min(1.0) } else { 0.0 };
+            [*offset, *velocity] = shares_and_slopes(elapsed, durations[curve])
+                .map(|[a, b]| finite_or_zero(a * *offset + b * *velocity));
+            let share = mask.map_or(1.0, |mask| as_share(mask[curve]));
+            if share == 0.0 {
+                continue;
+            }
             let (old, new) = (self.latest[curve], at_switch[curve]);
             let old_velocity = old_rate * (self.nearby[curve] - old);
             let new_velocity = new_rate * (nearby[curve] - new);
-            let [earlier, earlier_velocity] =
-                [shares, slopes].map(|[a, b]| a * *offset + b * *velocity);
-            *offset = finite_or_zero(earlier + share * (old - new));
-            *velocity = finite_or_zero(earlier_velocity + share * (old_velocity - new_velocity));
+            *offset = finite_or_zero(*offset + share * (old - new));
+            *velocity = finite_or_zero(*velocity + share * (old_velocity - new_velocity));
         }
-        self.clock = after;
+        self.clock.switch(timing, count, mask);
         self.latest.copy_from_slice(at_switch);
         self.nearby.copy_from_slice(nearby);
         Ok(())
@@ -131,8 +139,18 @@ impl CurveTransition {
 
     /// Drops the offset and forgets what was shown.
     pub fn reset(&mut self) {
-        self.clock = Clock::default();
+        self.clock.reset();
     }
+}
+
+/// The cubic's `[a, b]` and how fast they change, with the bits that a joint gets.
+#[inline]
+fn shares_and_slopes(elapsed: f32, duration: f32) -> [[f32; 2]; 2] {
+    let while_fading = |value: f32| if elapsed < duration { value } else { 0.0 };
+    let left = while_fading((duration - elapsed) / duration);
+    let square = left * left;
+    let slope = while_fading(6.0 * (square - left) / duration);
+    [[square * (3.0 - 2.0 * left), square * elapsed], [slope, 3.0 * square - 2.0 * left]]
 }
 
 /// A NaN in an offset would pass into every later one, long after the value that caused it.
@@ -143,12 +161,12 @@ fn finite_or_zero(value: f32) -> f32 {
 impl Clone for CurveTransition {
     fn clone(&self) -> Self {
         let (latest, nearby) = (self.latest.clone(), self.nearby.clone());
-        Self { clock: self.clock, latest, nearby, offset: self.offset.clone() }
+        Self { clock: self.clock.clone(), latest, nearby, offset: self.offset.clone() }
     }
 
     fn clone_from(&mut self, source: &Self) {
         let Self { clock, latest, nearby, offset } = source;
-        self.clock = *clock;
+        self.clock.clone_from(clock);
         self.latest.clone_from(latest);
         self.nearby.clone_from(nearby);
         self.offset.clone_from(offset);

@@ -5,7 +5,7 @@ use core::{fmt, mem};
 use blendlane_kernels::Cpu;
 use blendlane_kernels::pose::{Motion, Switch, add_offset, record_offset};
 
-use super::clock::Clock;
+use super::clock::{Clock, Timing};
 use crate::error::{check_length, refused};
 use crate::pose::storage::{Pose, PoseMut, PoseRef};
 use crate::{Backend, Error};
@@ -52,7 +52,7 @@ impl Transition {
     /// A transition that has shown nothing yet, on the best back end.
     pub fn new(joint_count: usize) -> Self {
         let pose = || Pose::new(joint_count);
-        let (clock, cpu) = (Clock::default(), Cpu::best());
+        let (clock, cpu) = (Clock::new(joint_count), Cpu::best());
         Self { clock, cpu, latest: pose(), nearby: pose(), offset: [pose(), pose()] }
     }
 
@@ -71,6 +71,9 @@ impl Transition {
     /// Call it on every frame, running or not, since a switch takes the old motion's velocity from
     /// its last two poses. When it is not running, it leaves `pose` as it is.
     ///
+    /// Every jump in `pose` needs its own [`start`](Self::start). Otherwise it shows, and a switch
+    /// right after it takes it for velocity and overshoots.
+    ///
     /// # Errors
     /// A pose of another size, or `seconds` that are negative or not finite.
     #[inline]
@@ -86,7 +89,7 @@ impl Transition {
         }
         let offset = self.offset.each_ref().map(|part| PoseRef::from(part).0);
         let latest = PoseMut::from(&mut self.latest);
-        add_offset(self.cpu, offset, self.clock.shares(), pose.0, latest.0).map_err(refused)
+        add_offset(self.cpu, offset, self.clock.fade(), pose.0, latest.0).map_err(refused)
     }
 
     /// Switches to a new motion at the moment of the last [`apply`](Self::apply), and fades the
@@ -113,9 +116,9 @@ impl Transition {
 
     /// [`start`](Self::start) with a share for each joint, from 0 to 1. Below 0, or NaN, counts as 0.
     ///
-    /// A joint records only that share of the difference between the two motions, so one at 0
-    /// follows the new motion at once. An offset that it had from an earlier switch still fades
-    /// out, over the new duration.
+    /// A joint records only that share of the difference between the two motions. One at 0 takes no
+    /// part in the switch: an offset that it has from an earlier one keeps its course, and ends when
+    /// it was due to. Between 0 and 1, that end moves by the share towards the new one.
     ///
     /// # Errors
     /// Also a mask of another length.
@@ -138,18 +141,17 @@ impl Transition {
         duration: f64,
         mask: Option<&[f32]>,
     ) -> Result<(), Error> {
-        let (before, after) = (self.clock, self.clock.switched(nearby_seconds, duration)?);
+        let timing = Timing::new(nearby_seconds, duration)?;
         let [latest, old_nearby] = [&self.latest, &self.nearby].map(|pose| PoseRef::from(pose).0);
         let switch = Switch {
-            old: Motion { pose: latest, nearby: old_nearby, rate: before.rate() },
-            new: Motion { pose: at_switch.0, nearby: nearby.0, rate: after.rate() },
+            old: Motion { pose: latest, nearby: old_nearby, rate: self.clock.rate() },
+            new: Motion { pose: at_switch.0, nearby: nearby.0, rate: timing.rate() },
             mask,
-            shares: before.shares(),
-            slopes: before.slopes(),
+            fade: self.clock.fade(),
         };
         let offset = self.offset.each_mut().map(|part| PoseMut::from(part).0);
         record_offset(self.cpu, switch, offset).map_err(refused)?;
-        self.clock = after;
+        self.clock.switch(timing, self.joint_count(), mask);
         self.latest.as_floats_mut().copy_from_slice(at_switch.as_floats());
         self.nearby.as_floats_mut().copy_from_slice(nearby.as_floats());
         Ok(())
@@ -157,7 +159,7 @@ impl Transition {
 
     /// Drops the offset and forgets what was shown, as after a teleport or for a new character.
     pub fn reset(&mut self) {
-        self.clock = Clock::default();
+        self.clock.reset();
     }
 
     /// The back end in use.
@@ -178,12 +180,19 @@ impl Transition {
 impl Clone for Transition {
     fn clone(&self) -> Self {
         let (latest, nearby) = (self.latest.clone(), self.nearby.clone());
-        Self { latest, nearby, offset: self.offset.clone(), ..*self }
+        Self {
+            clock: self.clock.clone(),
+            cpu: self.cpu,
+            latest,
+            nearby,
+            offset: self.offset.clone(),
+        }
     }
 
     fn clone_from(&mut self, source: &Self) {
         let Self { clock, cpu, latest, nearby, offset } = source;
-        (self.clock, self.cpu) = (*clock, *cpu);
+        self.cpu = *cpu;
+        self.clock.clone_from(clock);
         self.latest.clone_from(latest);
         self.nearby.clone_from(nearby);
         self.offset.clone_from(offset);
@@ -194,7 +203,7 @@ impl fmt::Debug for Transition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Transition")
             .field("joint_count", &self.joint_count())
-            .field("clock", &self.clock)
+            .field("is_running", &self.is_running())
             .field("backend", &self.backend())
             .finish_non_exhaustive()
     }
