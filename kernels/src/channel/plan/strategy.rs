@@ -21,8 +21,6 @@ pub enum Strategy {
 
 // Costs are in rough CPU cycles for `f32`. Other kinds cost more in about the same proportions.
 
-/// A row of two vectors of a segment.
-const SEGMENT_ROW: u64 = 10;
 /// Starting and finishing a group costs as much as this many of its rows.
 const GROUP_IN_ROWS: u64 = 2;
 /// An input in the one-shot drivers.
@@ -36,6 +34,14 @@ const ONE_SHOT_CALL: u64 = 150;
 const MANY_INPUTS: usize = 1 << 15;
 /// A jump in such columns. The fused drivers read them by channel, and one-shot ones in order.
 const JUMP: u64 = 15;
+
+/// A row of two vectors of a segment. Narrow vectors cross fewer cache lines.
+const fn segment_row(backend: Backend) -> u64 {
+    match backend {
+        Backend::Avx512 | Backend::Avx2 | Backend::Scalar => 10,
+        Backend::Portable => 7,
+    }
+}
 
 /// A row of a ragged block. Narrow back ends have no expanding load, and move each lane alone.
 const fn ragged_row(backend: Backend) -> u64 {
@@ -58,7 +64,7 @@ impl Strategy {
             length.div_ceil(2 * cpu.width::<f32>()) as u64
         };
         let rows = |depth: u32| u64::from(depth) + GROUP_IN_ROWS;
-        let by_segments = SEGMENT_ROW
+        let by_segments = segment_row(cpu.backend())
             * segments.shapes().map(|(length, depth)| turns(length) * rows(depth)).sum::<u64>();
         let by_blocks =
             ragged_row(cpu.backend()) * blocks.shapes().map(|(_, depth)| rows(depth)).sum::<u64>();
