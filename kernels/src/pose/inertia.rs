@@ -127,22 +127,27 @@ impl Kernel for Add<'_> {
     fn run<I: Isa>(mut self) {
         let [value, velocity] = self.offset;
         let (joints, width) = (self.pose.joints(), I::F32::WIDTH);
+        if joints == 0 {
+            return;
+        }
         let mut floats = Floats {
             offset: [value.floats().as_ptr(), velocity.floats().as_ptr()],
             shares: [I::F32::zero(); 2],
             pose: self.pose.floats_mut().as_mut_ptr(),
             original: self.original.floats_mut().as_mut_ptr(),
         };
-        let whole = joints - joints % width;
+        let (whole, last) = (joints - joints % width, (joints - 1) / width * width);
         // SAFETY: `add_offset` matched all four poses and the durations, and each vector starts at a
         // joint that is a multiple of the width.
         unsafe {
+            [floats.shares, _] = self.fade.shares_and_slopes(0);
             for first in (0..whole).step_by(width) {
-                [floats.shares, _] = self.fade.shares_and_slopes(first);
+                // Everything waits for the shares, so they are worked out one vector ahead.
+                let [next, _] = self.fade.shares_and_slopes(last.min(first + width));
                 floats.add_to_vector(first, None);
+                floats.shares = next;
             }
             if whole < joints {
-                [floats.shares, _] = self.fade.shares_and_slopes(whole);
                 floats.add_to_vector(whole, Some(I::F32::mask(low_bits(joints - whole))));
             }
         }
