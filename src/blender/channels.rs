@@ -57,7 +57,7 @@ impl<K: Kind> Blender<K> {
         Self::with_kind(KindId::built_in::<K>())
     }
 
-    /// As [`new`](Self::new), tagged with a kind from the host's [`Registry`].
+    /// As [`new`](Self::new), tagged with a kind from the host's [`Registry`](super::Registry).
     pub fn with_kind(kind: KindId) -> Self {
         Self {
             issuer: Issuer::new(kind),

@@ -178,19 +178,27 @@ impl<K: Kind> Blender<K> {
     /// A stale or foreign track, whose position the error gives, or a wrong number of values.
     /// Nothing is written unless all is well.
     pub fn write_tracks(&mut self, tracks: &[Track], values: &[K::Value]) -> Result<(), Error> {
-        let (argument, mut expected) = ("tracks", 0usize);
-        for (position, &Track(handle)) in tracks.iter().enumerate() {
-            if !self.issuer.owns(handle) {
-                return Err(Error::ForeignHandleAt { argument, position });
+        let expected = self.members_of_all(tracks).map_err(|position| {
+            if self.issuer.owns(tracks[position].0) {
+                Error::StaleHandleAt { argument: "tracks", position }
+            } else {
+                Error::ForeignHandleAt { argument: "tracks", position }
             }
-            let Some(members) = self.store.members(handle.slot, handle.serial()) else {
-                return Err(Error::StaleHandleAt { argument, position });
-            };
-            expected = expected.saturating_add(members);
-        }
+        })?;
         check_length("values", expected, values.len())?;
         self.store.write_tracks(tracks, |track| track.0.slot, values);
         Ok(())
+    }
+
+    /// The number of members that `tracks` have together, or the position of the first bad one.
+    // Only behind a shared reference of its own does the loop keep the blender's fields in registers.
+    #[inline(never)]
+    fn members_of_all(&self, tracks: &[Track]) -> Result<usize, usize> {
+        let mut total = 0u64;
+        for (position, &track) in tracks.iter().enumerate() {
+            total += self.members(track).map_err(|_| position)? as u64;
+        }
+        Ok(total.try_into().unwrap_or(usize::MAX))
     }
 
     /// As [`set_track_values`](Self::set_track_values), for weights.

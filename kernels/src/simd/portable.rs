@@ -81,13 +81,15 @@ pub(crate) fn columns_of(rows: [[f32; 4]; 4]) -> [[f32; 4]; 4] {
 /// The lanes `live` of `new`, and the others of `old`, by whole vectors and with no branch.
 #[inline(always)]
 pub(crate) fn merge(old: [u32; 16], new: [u32; 16], live: u16) -> [u32; 16] {
-    let (old, new): ([u32x4; 4], [u32x4; 4]) = (cast(old), cast(new));
+    let (mut merged, new): ([u32x4; 4], [u32x4; 4]) = (cast(old), cast(new));
     let live = u32x4::splat(live.into());
-    cast([0, 1, 2, 3].map(|part| {
-        let bits = u32x4::from([1, 2, 4, 8].map(|bit| bit << (4 * part)));
+    for part in 0..4 {
+        let lowest = 1 << (4 * part);
+        let bits = u32x4::from([lowest, 2 * lowest, 4 * lowest, 8 * lowest]);
         let mask = (live & bits).simd_eq(bits);
-        new[part] & mask | old[part] & !mask
-    }))
+        merged[part] = new[part] & mask | merged[part] & !mask;
+    }
+    cast(merged)
 }
 
 macro_rules! lanes {

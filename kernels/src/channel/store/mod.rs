@@ -10,6 +10,7 @@
 //! The tracks `a` and `c` have two pieces each, one in each block. `b` was added after `a` and
 //! shares channels with it, so it lies in a higher row.
 
+mod bulk;
 mod fold;
 mod layout;
 mod line;
@@ -195,7 +196,7 @@ impl Store {
         values: &[V],
     ) {
         let Layout { pages, tracks, .. } = &mut self.layout;
-        write::many(self.cpu, &mut pages.values, tracks, (handles, slot_of), values);
+        bulk::write(self.cpu, &mut pages.values, tracks, (handles, slot_of), values);
     }
 
     /// Moves an input to `level`.

@@ -1,4 +1,4 @@
-//! Copying tracks' values, or their weights, into their rows.
+//! Copying one track's values, or its weights, into its rows.
 //!
 //! A `column` is the values or the weights of every page. Tracks tend to be written in order and
 //! from one buffer, but their rows lie anywhere, so the rows of later tracks are prefetched.
@@ -6,21 +6,18 @@
 use alloc::vec::Vec;
 use core::hint::select_unpredictable;
 
-use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use bytemuck::Pod;
 
 use super::line::{Line, lanes};
 use super::pages::{Pages, Row};
 use super::tracks::{Body, Long, Short, Track, Tracks};
-use crate::dispatch::Cpu;
-use crate::simd::{BLOCK, Isa, Kernel, Lanes, prefetch};
+use crate::simd::{BLOCK, prefetch};
 
 /// How many tracks ahead of the one in hand rows are prefetched.
 const TRACKS_AHEAD: usize = 16;
 
-/// The slots that one call of the kernel takes. Its prefetching starts anew with each call.
-const SLOTS_AT_ONCE: usize = 512;
-
-/// The first of a row's 16 values, if `column` has that row.
+/// The first of a row's 16 values, if `column` has that row. Every write goes through this pointer
+/// and borrows no whole page, so a bulk write may hold such pointers while it writes other tracks.
 #[inline(always)]
 fn start_of<V: Pod>(column: &mut [Vec<Line>], row: Row) -> Option<*mut V> {
     const { assert!(size_of::<V>() > 0 && size_of::<V>().is_multiple_of(4) && align_of::<V>() <= 8) };
@@ -32,7 +29,7 @@ fn start_of<V: Pod>(column: &mut [Vec<Line>], row: Row) -> Option<*mut V> {
 
 /// Both rows of a short track. Only a track with no inputs lacks them.
 #[inline(always)]
-fn rows_of<V: Pod>(column: &mut [Vec<Line>], short: &Short) -> Option<[*mut V; 2]> {
+pub(super) fn rows_of<V: Pod>(column: &mut [Vec<Line>], short: &Short) -> Option<[*mut V; 2]> {
     Some([start_of(column, short.rows[0])?, start_of(column, short.rows[1])?])
 }
 
@@ -122,7 +119,7 @@ fn copy<V: Pod>(column: &mut [Vec<Line>], track: &Track, later: Option<&Track>, 
 }
 
 #[inline(always)]
-fn copy_short<V: Pod>(column: &mut [Vec<Line>], short: &Short, values: &[V]) {
+pub(super) fn copy_short<V: Pod>(column: &mut [Vec<Line>], short: &Short, values: &[V]) {
     let (live, lead) = (short.live_lanes(), usize::from(short.lead) % BLOCK);
     if let &[value] = values {
         if let Some(row) = start_of::<V>(column, short.rows[0]).filter(|_| live != 0) {
@@ -156,8 +153,9 @@ fn copy_long<V: Pod>(column: &mut [Vec<Line>], long: &Long, values: &[V]) {
         {
             prefetch(row);
         }
-        let page: &mut [V] = cast_slice_mut(&mut column[piece.row.page as usize]);
-        let row = &mut page[piece.row.index as usize * BLOCK..][..BLOCK];
+        let start = start_of::<V>(column, piece.row).expect("a piece with inputs has a row");
+        // SAFETY: `start_of` found a whole row in `column`, which is borrowed mutably.
+        let row = unsafe { &mut *start.cast::<[V; BLOCK]>() };
         if piece.live == u16::MAX {
             row.copy_from_slice(&values[piece.start as usize..][..BLOCK]);
         } else {
@@ -166,33 +164,9 @@ fn copy_long<V: Pod>(column: &mut [Vec<Line>], long: &Long, values: &[V]) {
     }
 }
 
-/// Writes the tracks that `handles` name, whose values lie end to end.
-#[inline]
-pub(super) fn many<H, V: Pod>(
-    cpu: Cpu,
-    column: &mut [Vec<Line>],
-    tracks: &Tracks,
-    (handles, slot_of): (&[H], impl Fn(&H) -> u32),
-    values: &[V],
-) {
-    let mut next = 0;
-    if size_of::<V>() != size_of::<f32>() {
-        for handle in handles {
-            next = one_from(column, tracks, slot_of(handle), values, next);
-        }
-        return;
-    }
-    let mut slots = [0; SLOTS_AT_ONCE];
-    for handles in handles.chunks(SLOTS_AT_ONCE) {
-        let slots = &mut slots[..handles.len()];
-        slots.iter_mut().zip(handles).for_each(|(slot, handle)| *slot = slot_of(handle));
-        next = Masked { column, tracks, slots, values: cast_slice(values), next }.run_on(cpu);
-    }
-}
-
 /// Writes a track from `values[first..]`, and gives the index after its last value.
 #[inline(never)]
-fn one_from<V: Pod>(
+pub(super) fn one_from<V: Pod>(
     column: &mut [Vec<Line>],
     tracks: &Tracks,
     slot: u32,
@@ -202,72 +176,4 @@ fn one_from<V: Pod>(
     let end = first + tracks[slot].members();
     copy(column, &tracks[slot], later(tracks, slot), &values[first..end]);
     end
-}
-
-/// Writes 4-byte values by whole vectors. The values around a short track belong to other tracks,
-/// so they can be loaded with it and masked out.
-struct Masked<'a> {
-    column: &'a mut [Vec<Line>],
-    tracks: &'a Tracks,
-    slots: &'a [u32],
-    values: &'a [f32],
-    /// The index of the first track's first value.
-    next: usize,
-}
-
-impl Masked<'_> {
-    #[inline(never)]
-    fn run_on(self, cpu: Cpu) -> usize {
-        cpu.run(self)
-    }
-}
-
-impl Kernel for Masked<'_> {
-    type Output = usize;
-
-    #[inline(always)]
-    fn run<I: Isa>(self) -> usize {
-        let Self { column, tracks, slots, values, mut next } = self;
-        let (table, width) = (&tracks.table[..], I::F32::WIDTH);
-        const { assert!(size_of::<I::F32>() == size_of::<f32>() * I::F32::WIDTH) };
-        for (index, &slot) in slots.iter().enumerate() {
-            tracks.prefetch_after(slot);
-            prefetch(values.as_ptr().wrapping_add(next + BLOCK * TRACKS_AHEAD));
-            if let Some(&later) = slots.get(index + TRACKS_AHEAD) {
-                prefetch_rows::<f32>(column, table.get(later as usize));
-            }
-            let body = table.get(slot as usize).map(|track| &track.body);
-            if let Some(Body::Short(short @ Short { members: 1, .. })) = body {
-                copy_short(column, short, &[values[next]]);
-                next += 1;
-            } else if let Some(Body::Short(short)) = body
-                && let Some(rows) = rows_of::<f32>(column, short)
-                && let Some(origin) = next.checked_sub(short.lead.into())
-                && origin + 2 * BLOCK <= values.len()
-            {
-                let (live, members) = (short.live_lanes(), usize::from(short.members));
-                // The count of vectors ignores where the track starts, so that it is predicted.
-                let mut lane = usize::from(short.lead) / width * width;
-                for _ in 0..(members + 2 * width - 2) / width {
-                    lane %= 2 * BLOCK;
-                    // SAFETY: `rows_of` found two whole rows, the test above found as many values
-                    // from `origin`, and `lane` is a multiple of the width within them. Rows are aligned
-                    // to 64 bytes, so by the `const` assertion `to` points to an aligned vector.
-                    unsafe {
-                        let row = select_unpredictable(lane < BLOCK, rows[0], rows[1]);
-                        let to = row.add(lane % BLOCK);
-                        let new = I::F32::load(values.as_ptr().add(origin + lane));
-                        // After a plain load the compiler emits a masked store, which is slow on Zen 3.
-                        let old = to.cast::<I::F32>().read_volatile();
-                        I::F32::select(I::F32::mask(live >> lane), new, old).store(to);
-                    }
-                    lane += width;
-                }
-                next += members;
-            } else {
-                next = one_from(column, tracks, slot, values, next);
-            }
-        }
-        next
-    }
 }
