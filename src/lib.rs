@@ -1,6 +1,7 @@
 //! Blends many animation inputs into few outputs with SIMD, with the same bits on every CPU.
 //!
 //! A **channel** is one animated value. Each of its inputs has a [`Mode`], a value and a weight.
+//! To blend channels, add a frame's inputs to an [`Accumulator`] and combine them:
 //!
 //! ```
 //! use blendlane::{Accumulator, Mode, Weights};
@@ -14,19 +15,24 @@
 //! # Ok::<(), blendlane::Error>(())
 //! ```
 //!
-//! | to | use |
-//! |---|---|
-//! | blend columns whose wiring changes on every frame | [`Accumulator`] |
-//! | blend columns whose wiring is fixed | [`Plan`] |
-//! | add and remove tracks by handle, as an editor does | [`Blender`] |
-//! | fade a track in and out | [`ease`] |
-//! | sample, layer, mirror and place a character's joints | [`pose`] |
-//! | turn a speed or a direction into clips' weights | [`BlendSpace`] |
-//! | keep looping clips in step | [`sync`] |
-//! | save and load a skeleton with its clips | [`pack`] |
+//! # Where to start
+//!
+//! | to | use | in the manual |
+//! |---|---|---|
+//! | blend inputs that feed other channels on every frame | [`Accumulator`] | `channels.md` |
+//! | blend inputs that always feed the same channels | [`Plan`] | `channels.md` |
+//! | build a timeline whose tracks come and go | [`Blender`], [`ease`] | `timeline.md` |
+//! | animate a character or a crowd | [`pose::Animator`] | `poses.md` |
+//! | turn a speed or a direction into clips' weights | [`BlendSpace`] | `character.md` |
+//! | hide a switch of motion | [`pose::Transition`] | `character.md` |
+//! | keep looping clips in step | [`sync::Group`] | `sync.md` |
+//! | save and load a skeleton with its clips | [`pack::Pack`] | `packs.md` |
+//!
+//! The manual is in the `docs` folder of this crate's source. To read BVH, glTF and CSV motion
+//! files, use the `blendlane-import` crate.
 //!
 //! A call that gets bad input returns an [`Error`] and changes nothing. A steady frame allocates
-//! nothing. The manual is in the `docs` folder of this crate's source.
+//! nothing.
 //!
 //! # Features
 //!
