@@ -1395,7 +1395,7 @@ BlendlaneStatus blendlane_transition_apply(struct BlendlaneTransition *transitio
 BlendlaneStatus blendlane_transition_start(struct BlendlaneTransition *transition,
                                            const struct BlendlaneSwitch *to);
 
-/// Whether an offset is still fading out. If not, the pose has exactly the motion's own bits.
+/// Whether an offset is still fading out. If not, the pose and curves have the motion's own bits.
 BlendlaneStatus blendlane_transition_is_running(const struct BlendlaneTransition *transition,
                                                 bool *out);
 

@@ -135,13 +135,16 @@ pub unsafe extern "C" fn blendlane_transition_start(
     })
 }
 
-/// Whether an offset is still fading out. If not, the pose has exactly the motion's own bits.
+/// Whether an offset is still fading out. If not, the pose and curves have the motion's own bits.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_transition_is_running(
     transition: *const BlendlaneTransition,
     out: *mut bool,
 ) -> BlendlaneStatus {
-    entry!(|args| args.query("transition", transition, out, |own| Ok(own.0.is_running())))
+    entry!(|args| args.query("transition", transition, out, |own| {
+        // Masks can give the pose and the curves different ends.
+        Ok(own.0.is_running() || own.1.is_running())
+    }))
 }
 
 /// Drops the offset and forgets what was shown, as after a teleport.

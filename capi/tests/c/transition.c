@@ -47,6 +47,18 @@ void test_transition(void) {
     unmasked.duration = 1;
     FRAME(blendlane_transition_start(transition, &unmasked));
     show(transition, 0, 6.75f, 6.75f);
+
+    // It runs while either part fades: first only the curves, and then only the pose.
+    for (int part = 0; part < 2; part++) {
+        FRAME(blendlane_transition_reset(transition));
+        show(transition, 8, 8, 8);
+        BlendlaneSwitch one_part = unmasked;
+        one_part.mask = part == 0 ? zeros : NULL;
+        one_part.curve_mask = part == 0 ? NULL : zeros;
+        FRAME(blendlane_transition_start(transition, &one_part));
+        FRAME(blendlane_transition_is_running(transition, &running));
+        CHECK(running);
+    }
     blendlane_transition_destroy(transition);
     blendlane_transition_destroy(saved);
 }
