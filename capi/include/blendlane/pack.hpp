@@ -21,11 +21,12 @@ struct PackedClip {
 
 class Pack : public detail::Object<BlendlanePack, blendlane_pack_destroy> {
   public:
+    /// On success it frees what it held, so all that was borrowed from that must be taken again.
     Status load(const void *bytes, size_t byte_count) {
         return adopt_from(blendlane_pack_load, bytes, byte_count);
     }
     /// `out` then borrows from the pack.
-    Status skeleton(Skeleton &out) const {
+    Status skeleton(Skeleton &out) const & {
         const BlendlaneSkeleton *lent = nullptr;
         const Status status = blendlane_pack_skeleton(get(), &lent);
         if (status.ok()) {
@@ -37,7 +38,7 @@ class Pack : public detail::Object<BlendlanePack, blendlane_pack_destroy> {
     Status find(const char *name, size_t &out) const {
         return blendlane_pack_find(get(), name, &out);
     }
-    Status clip(size_t index, PackedClip &out) const {
+    Status clip(size_t index, PackedClip &out) const & {
         BlendlanePackedClip lent{};
         const Status status = blendlane_pack_clip(get(), index, &lent);
         if (status.ok()) {
@@ -52,7 +53,7 @@ class Pack : public detail::Object<BlendlanePack, blendlane_pack_destroy> {
         }
         return status;
     }
-    Status curve_names(size_t index, Span<Name> out) const {
+    Status curve_names(size_t index, Span<Name> out) const & {
         return blendlane_pack_curve_names(get(), index, out.data(), out.size());
     }
     Status events(size_t index, Span<sync::Event> out) const {
@@ -61,6 +62,11 @@ class Pack : public detail::Object<BlendlanePack, blendlane_pack_destroy> {
     Status create_track(size_t index, sync::Track &out) const {
         return out.adopt_from(blendlane_pack_create_track, get(), index);
     }
+
+    // What a temporary pack lent would dangle at once.
+    Status skeleton(Skeleton &) const && = delete;
+    Status clip(size_t, PackedClip &) const && = delete;
+    Status curve_names(size_t, Span<Name>) const && = delete;
 };
 
 } // namespace blendlane

@@ -26,6 +26,9 @@ Status calls(const Clip &clip, PoseMut pose, Accumulator<float> &floats, Plan<An
     Accumulator<float> copy = floats;
 #elif MISTAKE == 8 // a C enum for a mode
     return floats.add(BlendlaneWrap{1}, {0}, single, one);
+#elif MISTAKE == 9 // borrowing from a temporary pack
+    Skeleton skeleton;
+    return Pack().skeleton(skeleton);
 #endif
     const bool ok = clip.sample(0, Wrap::Loop, pose).ok() &&
                     floats.add(Mode::Absolute, {0}, single, one).ok() &&
