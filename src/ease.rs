@@ -19,6 +19,9 @@ macro_rules! curves {
     ($($formula:literal $in:ident $out:ident $both:ident |$t:ident| $curve:expr;)+) => {
         /// A curve that rises from 0 at `t = 0` to 1 at `t = 1`. An `In` curve starts slowly, an
         /// `Out` curve ends slowly, and an `InOut` curve does both.
+        ///
+        /// The exponential curves have their usual definition, which does not quite reach 0:
+        /// `ExponentialIn` steps by 1/1024 at its start, and the other two where they are slowest.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Ease {
@@ -124,13 +127,18 @@ pub struct Section {
 
 impl Section {
     /// A section with no fades. It includes `start` but not `end`, so two sections that meet never
-    /// play at once.
+    /// play at once. A `start` of −∞ or an `end` of ∞ leaves that side open, where a fade does
+    /// nothing.
     ///
     /// # Errors
-    /// A time that is not finite, or an end before the start.
+    /// Any other time that is not finite, or an end before the start.
     pub fn new(start: f64, end: f64) -> Result<Self, Error> {
-        check_finite("start", start)?;
-        check_finite("end", end)?;
+        if start != f64::NEG_INFINITY {
+            check_finite("start", start)?;
+        }
+        if end != f64::INFINITY {
+            check_finite("end", end)?;
+        }
         check_not_negative("end - start", end - start)?;
         Ok(Self { start, end, fade_in: Fade::default(), fade_out: Fade::default() })
     }
@@ -150,6 +158,26 @@ impl Section {
     /// A length that is negative or not finite.
     pub fn with_fade_out(self, length: f64, ease: Ease) -> Result<Self, Error> {
         Ok(Self { fade_out: Fade::new(length, ease)?, ..self })
+    }
+
+    /// The first time at which it plays.
+    pub fn start(&self) -> f64 {
+        self.start
+    }
+
+    /// The first time at which it no longer plays.
+    pub fn end(&self) -> f64 {
+        self.end
+    }
+
+    /// The length and curve of its fade in. With no fade, the length is 0.
+    pub fn fade_in(&self) -> (f64, Ease) {
+        (self.fade_in.length, self.fade_in.ease)
+    }
+
+    /// The length and curve of its fade out. With no fade, the length is 0.
+    pub fn fade_out(&self) -> (f64, Ease) {
+        (self.fade_out.length, self.fade_out.ease)
     }
 
     /// The weight at `time`, which is 0 outside the section. Where the fades overlap, they multiply.

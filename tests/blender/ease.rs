@@ -59,7 +59,8 @@ fn bad_times_are_refused() {
     let section = Section::new(0.0, 1.0).unwrap();
     let refusals = [
         (Section::new(f64::NAN, 1.0), "`start` is NaN, but must be finite"),
-        (Section::new(0.0, f64::INFINITY), "`end` is inf, but must be finite"),
+        (Section::new(0.0, f64::NEG_INFINITY), "`end` is -inf, but must be finite"),
+        (Section::new(f64::INFINITY, f64::INFINITY), "`start` is inf, but must be finite"),
         (Section::new(3.0, 1.0), "`end - start` is -2.0, but must not be negative"),
         (section.with_fade_in(-1.0, Linear), "`length` is -1.0, but must not be negative"),
         (section.with_fade_out(f64::NAN, Linear), "`length` is NaN, but must be finite"),
@@ -67,4 +68,18 @@ fn bad_times_are_refused() {
     for (result, message) in refusals {
         assert_eq!(result.unwrap_err().to_string(), message);
     }
+}
+
+#[test]
+fn a_section_may_be_open_at_either_side() -> Result<(), Error> {
+    let faded = |start, end| {
+        Section::new(start, end)?.with_fade_in(4.0, Linear)?.with_fade_out(2.0, QuadraticIn)
+    };
+    let (until, from) = (faded(f64::NEG_INFINITY, 2.0)?, faded(0.0, f64::INFINITY)?);
+    let times = [f64::MIN, 1.0, f64::MAX];
+    assert_eq!(times.map(|time| until.weight(time)), [1.0, 0.25, 0.0]);
+    assert_eq!(times.map(|time| from.weight(time)), [0.0, 0.25, 1.0]);
+    assert_eq!((from.start(), from.end()), (0.0, f64::INFINITY));
+    assert_eq!((from.fade_in(), from.fade_out()), ((4.0, Linear), (2.0, QuadraticIn)));
+    Ok(())
 }

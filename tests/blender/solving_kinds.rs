@@ -131,3 +131,56 @@ fn the_part_of_a_transform_that_is_out_of_reach_is_named() {
     assert_eq!(part(Transform { rotation: about(Z, 90.0), ..flat }), "rotation");
     assert_eq!(part(Transform { translation: [f32::MAX; 3], ..flat }), "translation");
 }
+
+#[test]
+fn a_crossfade_hides_the_levels_below_it_however_its_weights_round() {
+    fn hides<K: Tested + Solvable>() {
+        let rng = &mut Rng::with_seed(0);
+        let fade = |step: u8| blendlane::ease::Ease::Smoothstep.at(f32::from(step) / 24.0);
+        for [a, b] in (1..24).map(|step| [fade(step), fade(24 - step)]).chain([[0.1, 0.9]]) {
+            let inputs = [(0, 1.0), (1, a), (1, b)]
+                .map(|(level, weight)| (level, Absolute, K::ordinary(rng), weight));
+            let (blender, inputs) = stacked::<K>(K::ordinary(rng), &inputs);
+            let refusal = blender.solve(inputs[0], K::ordinary(rng)).err();
+            assert_eq!(refusal, Some(Error::NoShare), "{a} and {b}");
+        }
+    }
+    hides::<f32>();
+    hides::<f64>();
+    hides::<i32>();
+    hides::<Angle>();
+    hides::<Rotation>();
+    hides::<Transform>();
+}
+
+#[test]
+fn the_little_that_a_level_lets_through_is_measured_as_the_blend_rounds_it() {
+    for weight in [0.899_99, 0.899_997] {
+        let inputs =
+            [(0, Absolute, 2.0, 1.0), (1, Absolute, 10.0, 0.1), (1, Absolute, 10.0, weight)];
+        let (mut blender, inputs) = stacked::<f32>(0.0, &inputs);
+        blender.set_value(inputs[0], blender.solve(inputs[0], 5.0).unwrap()).unwrap();
+        let result = results(&mut blender)[0];
+        assert!((result - 5.0).abs() < 1e-5, "{weight}: {result}");
+    }
+}
+
+#[test]
+fn an_integer_target_that_can_be_reached_is_reached_exactly() {
+    for seed in 0..2000 {
+        let rng = &mut Rng::with_seed(seed);
+        let weights = [1.0, 0.5, 0.25, 0.1, 0.9, 2.0, -0.5, 0.75];
+        let input =
+            |_| (rng.i32(0..3), pick(rng, Mode::ALL), rng.i32(-20..20), pick(rng, &weights));
+        let terms: Vec<_> = (0..2 + seed % 3).map(input).collect();
+        let (mut blender, inputs) = stacked::<i32>(rng.i32(-20..20), &terms);
+        let (input, target) = (pick(rng, &inputs), results(&mut blender)[0]);
+        match blender.solve(input, target) {
+            Ok(answer) => blender.set_value(input, answer).unwrap(),
+            Err(error) => assert_eq!(error, Error::NoShare, "seed {seed}"),
+        }
+        assert_eq!(results(&mut blender), [target], "seed {seed}");
+    }
+    let (blender, inputs) = stacked::<i32>(17, &[(0, Additive, 0, 2.0), (2, Override, -12, 0.5)]);
+    assert_eq!(blender.solve(inputs[0], 20), Ok(17));
+}

@@ -21,7 +21,7 @@ pub fn solve(stack: &Stack<Angle>, target: f32) -> Option<f32> {
     if let Some(value) = plain.filter(|&value| miss(value).abs() <= tolerance) {
         return Some(value);
     }
-    let (unknown, share) = (stack.unknown(), stack.share());
+    let (unknown, share) = (stack.unknown(), stack.share::<f32>());
     let period = if unknown.mode == Mode::Additive { TAU / f64::from(unknown.weight) } else { TAU };
     let around = (0..STARTS).map(|start| share_of_a_turn(start) * period);
     let step = |value: f32| (f64::from(value) + wrapped(miss(value)) / share) as f32;

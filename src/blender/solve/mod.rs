@@ -31,7 +31,7 @@ impl<K: Number> Solvable for K {}
 impl<K: Number> sealed::Solve for K {
     fn solve(stack: &Stack<K>, target: K::Value) -> Result<K::Value, Error> {
         let wide = K::widen(target);
-        stack.check(&[wide])?;
+        stack.check::<K>(&[wide])?;
         number::solve(stack, target).ok_or(Error::Unreachable { target: wide })
     }
 }
@@ -40,7 +40,7 @@ impl Solvable for Angle {}
 
 impl sealed::Solve for Angle {
     fn solve(stack: &Stack<Self>, target: f32) -> Result<f32, Error> {
-        stack.check(&[target])?;
+        stack.check::<f32>(&[target])?;
         angle::solve(stack, target).ok_or(Error::Unreachable { target: target.into() })
     }
 }
@@ -49,7 +49,7 @@ impl Solvable for Rotation {}
 
 impl sealed::Solve for Rotation {
     fn solve(stack: &Stack<Self>, target: [f32; 4]) -> Result<[f32; 4], Error> {
-        stack.check(&target)?;
+        stack.check::<f32>(&target)?;
         rotation::solve(stack, target).ok_or(Error::UnreachablePart { part: "rotation" })
     }
 }
@@ -58,7 +58,7 @@ impl Solvable for Transform {}
 
 impl sealed::Solve for Transform {
     fn solve(stack: &Stack<Self>, target: Self) -> Result<Self, Error> {
-        stack.check(&bytemuck::cast::<_, [f32; 10]>(target))?;
+        stack.check::<f32>(&bytemuck::cast::<_, [f32; 10]>(target))?;
         transform::solve(stack, target).map_err(|part| Error::UnreachablePart { part })
     }
 }

@@ -3,12 +3,19 @@
 
 use alloc::vec::Vec;
 use core::cell::RefCell;
+use core::ops::Range;
 
 use crate::accumulator::Accumulator;
 use crate::error::{Error, check_finite};
 use crate::input::Weights;
-use crate::kind::Kind;
+use crate::kind::{Kind, Number};
 use crate::mode::Mode;
+
+/// A power of two, so that it scales a float exactly, and large, so that an `i32` keeps its digits.
+const PROBE: f64 = (1 << 30) as f64;
+/// A crossfade's weights are meant to sum to 1, but as `f32` they may fall short by a few roundings.
+/// A level that lets through less than this hides what lies below it.
+const LEAST_PASSED: f64 = 1e-6;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Term<V> {
@@ -71,14 +78,40 @@ impl<K: Kind> Stack<K> {
         self.blend(&self.terms, self.initial, value)
     }
 
-    /// How much of the unknown reaches the result, were the values plain numbers.
-    pub fn share(&self) -> f64 {
-        self.map::<f64>(|_| 0.0).result(1.0)
+    /// Where the unknown's level lies in the terms.
+    pub fn own_level(&self) -> Range<usize> {
+        let level = self.unknown().level;
+        self.terms.partition_point(|term| term.level < level)
+            ..self.terms.partition_point(|term| term.level <= level)
+    }
+
+    /// How much of the unknown reaches its own level's result, were the values plain numbers.
+    pub fn own_share(&self) -> f64 {
+        let zeros = self.map::<f64>(|_| 0.0);
+        zeros.blend(&zeros.terms[self.own_level()], 0.0, 1.0)
+    }
+
+    /// Each level above the unknown's, and the share that it lets through of what lies below. That
+    /// is what its weights leave over, so it depends on the precision `P` in which they are summed.
+    pub fn levels_above<P: Number>(&self) -> Vec<(Range<usize>, f64)> {
+        let [zero, probe] = [0.0, PROBE].map(|x| P::narrow(x).expect("every number holds these"));
+        let (zeros, mut end) = (self.map::<P>(|_| zero), self.own_level().end);
+        let levels = zeros.terms[end..].chunk_by(|a, b| a.level == b.level).map(|level| {
+            end += level.len();
+            let passed = P::widen(zeros.blend(level, probe, zero)) / PROBE;
+            (end - level.len()..end, if passed.abs() < LEAST_PASSED { 0.0 } else { passed })
+        });
+        levels.collect()
+    }
+
+    /// How much of the unknown reaches the channel's result, were the values numbers of kind `P`.
+    pub fn share<P: Number>(&self) -> f64 {
+        self.levels_above::<P>().iter().fold(self.own_share(), |share, (_, passed)| share * passed)
     }
 
     /// Refuses a target that is not finite, and an unknown that cannot change the result.
-    pub fn check(&self, target: &[impl Copy + Into<f64>]) -> Result<(), Error> {
+    pub fn check<P: Number>(&self, target: &[impl Copy + Into<f64>]) -> Result<(), Error> {
         target.iter().try_for_each(|&part| check_finite("target", part.into()))?;
-        if self.share() == 0.0 { Err(Error::NoShare) } else { Ok(()) }
+        if self.share::<P>() == 0.0 { Err(Error::NoShare) } else { Ok(()) }
     }
 }
