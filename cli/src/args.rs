@@ -208,10 +208,12 @@ impl CsvArgs {
 
 fn clip() -> impl TypedValueParser<Value = ClipSpec> {
     OsStringValueParser::new().try_map(ClipSpec::parse).try_map(|spec| {
-        if spec.name.is_none() {
-            Ok(spec)
-        } else {
+        if spec.name.is_some() {
             Err("`name` is a key of `pack`; `take=` chooses a take")
+        } else if spec.root_motion {
+            Err("`root-motion` is a key of `pack`; `--root` says how the root moves here")
+        } else {
+            Ok(spec)
         }
     })
 }

@@ -9,7 +9,7 @@ use clap_lex::OsStrExt;
 
 use crate::numbers::{finite, rate};
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "weight",
     "mode",
     "frames",
@@ -22,8 +22,9 @@ const KEYS: [&str; 12] = [
     "keep-turn",
     "events",
     "name",
+    "root-motion",
 ];
-const KEYS_WITHOUT_VALUE: [&str; 4] = ["mirror", "once", "open-loop", "keep-turn"];
+const KEYS_WITHOUT_VALUE: [&str; 5] = ["mirror", "once", "open-loop", "keep-turn", "root-motion"];
 
 #[derive(Clone)]
 pub struct ClipSpec {
@@ -42,6 +43,8 @@ pub struct ClipSpec {
     pub once: bool,
     pub open_loop: bool,
     pub keep_turn: bool,
+    /// Whether a pack holds its travel apart from its pose, even if it is no loop.
+    pub root_motion: bool,
     pub events: Option<PathBuf>,
 }
 
@@ -60,6 +63,7 @@ impl ClipSpec {
             once: false,
             open_loop: false,
             keep_turn: false,
+            root_motion: false,
             events: None,
         }
     }
@@ -125,10 +129,11 @@ impl ClipSpec {
             "once" => self.once = true,
             "open-loop" => self.open_loop = true,
             "keep-turn" => self.keep_turn = true,
+            "root-motion" => self.root_motion = true,
             "weight" | "frames" if text.contains("...") => {
                 return Err(in_key("write a range with two dots, as in 0..1".into()));
             }
-            _ if text.is_empty() => {
+            _ if text.is_empty() || (key == "name" && text.trim().is_empty()) => {
                 return Err(format!("`{key}` needs a value, as in `{key}=...`"));
             }
             "weight" => {

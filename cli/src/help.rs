@@ -40,8 +40,9 @@ pub const PACK_HELP: &str = "\
 A CLIP is PATH[,KEY[=VALUE]]..., with the keys of `blend` but for weight and
 mode. A file with several takes gives them all, unless it has take=NAME.
 Each clip is made a loop, with its root motion taken out and its footfalls
-found, unless it has `once`. It is named for its take or else its file, unless
-it has name=NAME.
+found, unless it has `once`. With `once,root-motion` it plays once but has its
+root motion taken out, as a dodge needs. It is named for its take or else its
+file, unless it has name=NAME.
 
 Examples:
   blendlane pack Fox.glb -o fox.blendlane

@@ -29,9 +29,13 @@ fn describe(file: &MotionFile, take: &Take<'_>, out: &mut impl Write) -> io::Res
     }
 
     writeln!(out, "takes:    {}", file.takes().len())?;
-    for (index, take) in file.takes().iter().enumerate() {
+    for (index, (take, read)) in file.takes().iter().zip(file.all_takes()).enumerate() {
         let name = printable(take.name().unwrap_or("(no name)"));
-        writeln!(out, "  {index}  {name}  {} s", rounded(take.seconds()))?;
+        if read.is_err() && take.seconds() == 0.0 {
+            writeln!(out, "  {index}  {name}  (damaged)")?;
+        } else {
+            writeln!(out, "  {index}  {name}  {} s", rounded(take.seconds()))?;
+        }
     }
 
     let skeleton = file.skeleton();

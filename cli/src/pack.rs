@@ -29,15 +29,19 @@ pub fn run(args: &PackArgs) -> Result<()> {
             let name = spec.name.clone().unwrap_or_else(|| take.name());
             let (spec, events) =
                 (input::with_own_keys(spec, &take), has_hierarchy || spec.events.is_some());
-            requests.push(input::request(take, &spec, true, events).with_name(&name));
+            if spec.root_motion && !has_hierarchy {
+                report::warn(format_args!("{spec}: `root-motion` does nothing with no hierarchy"));
+            }
+            let travels = spec.root_motion || take.has_root_motion();
+            let request = input::request(take, &spec, true, events);
+            requests.push(request.with_root_motion(travels).with_name(&name));
             names.push(name);
         }
     }
     let set = progress::spin("preparing", || ClipSet::new(&requests, &args.figure.hints()))?;
     set.warnings().iter().for_each(report::pass_on);
-    for (clip, wanted) in
-        set.clips().iter().zip(names).filter(|(clip, name)| clip.name() != name.trim())
-    {
+    let named = set.clips().iter().zip(names);
+    for (clip, wanted) in named.filter(|(clip, name)| ![clip.name(), ""].contains(&name.trim())) {
         let (wanted, given) = (quoted(&wanted), quoted(clip.name()));
         report::warn(format_args!("a second clip {wanted} became {given}; `name=` can name it"));
     }

@@ -21,7 +21,7 @@ pub struct Error {
 pub enum ErrorKind {
     /// A file could not be read.
     Io(io::ErrorKind),
-    /// The file is damaged, or breaks its format's rules.
+    /// The file is damaged or breaks its format's rules, or a rate is not a number.
     Invalid,
     /// The file may be sound, but its format, version or encoding is not read.
     Unsupported,

@@ -183,7 +183,7 @@ impl TakeInfo {
         self.name.as_deref()
     }
 
-    /// How long it lasts.
+    /// How long it lasts, or 0 if its times cannot be read.
     pub fn seconds(&self) -> f64 {
         self.seconds
     }
@@ -195,7 +195,8 @@ impl Skin {
         self.name.as_deref()
     }
 
-    /// Each of its joints, as an index into the file's skeleton.
+    /// Each of its joints, as an index into the file's skeleton. That is a
+    /// [`ClipSet`](crate::ClipSet)'s skeleton only if this file gave it.
     pub fn joints(&self) -> &[usize] {
         &self.joints
     }

@@ -11,6 +11,8 @@ use crate::limits;
 
 /// The rate of a file that has none of its own.
 pub const DEFAULT_RATE: f64 = 30.0;
+/// Keys count as faster than frames from this many times their rate, since files round times.
+pub const FASTER: f64 = 1.1;
 
 #[derive(Clone)]
 pub struct Motion {
@@ -62,6 +64,23 @@ pub enum Target {
 pub trait Frames: Send + Sync {
     /// Overwrites what the file sets at `frame`, which is whole unless the motion has keys.
     fn write(&self, frame: f64, transforms: &mut [Transform], curves: &mut [f32]);
+
+    /// The time of the earliest key, if that is before 0, where a motion starts.
+    fn early_key(&self) -> Option<f64> {
+        None
+    }
+
+    /// The densest keys whose motion can fall between two frames at `rate`.
+    fn burst(&self, _rate: f64) -> Option<Burst> {
+        None
+    }
+}
+
+/// A place where keys come fast.
+pub struct Burst {
+    pub time: f64,
+    /// In keys a second.
+    pub rate: f64,
 }
 
 impl Motion {
@@ -123,6 +142,7 @@ pub fn steps_to_cover(seconds: f64, rate: f64) -> usize {
 
 pub fn check_rate(rate: f64) -> Result<()> {
     let (least, most) = limits::RATES.into_inner();
+    ensure!(!rate.is_nan(), Invalid, "the rate in frames a second is not a number");
     ensure!(
         limits::RATES.contains(&rate),
         TooLarge,

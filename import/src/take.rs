@@ -8,7 +8,7 @@ use crate::anatomy::{sides, up};
 use crate::error::{At, Result, ensure, error};
 use crate::file::MotionFile;
 use crate::message::{list, quoted};
-use crate::motion::{Length, Motion, Target};
+use crate::motion::{FASTER, Length, Motion, Target};
 
 /// One animation of a [`MotionFile`]. `Display` gives what messages call it.
 #[derive(Clone)]
@@ -113,6 +113,12 @@ impl<'a> Take<'a> {
         self.motion.packed.as_ref().map(|packed| packed.clip.wrap())
     }
 
+    /// Whether it is from a pack that holds its root motion. Its frames have that motion put back,
+    /// and [`with_root_motion`](crate::ClipRequest::with_root_motion) takes it out again.
+    pub fn has_root_motion(&self) -> bool {
+        self.motion.packed.as_ref().is_some_and(|packed| packed.clip.root_motion().is_some())
+    }
+
     /// Whether it sets any part of a joint of its file's skeleton.
     pub fn animates(&self, joint: usize) -> bool {
         self.positioned.get(joint).is_some_and(|&positioned| positioned || self.rotated[joint])
@@ -155,10 +161,16 @@ impl Take<'_> {
             }
             _ => return None,
         };
+        let (place, own) = if own > FASTER * rate {
+            (String::new(), own)
+        } else {
+            let burst = self.motion.frames.burst(rate)?;
+            (format!("at {:.3} s ", burst.time), burst.rate)
+        };
         let shown = (own * 100.0).round() / 100.0;
-        (own > 1.1 * rate).then(|| {
-            format!("it has {shown} keys a second, and {rate} frames a second leave some out")
-        })
+        Some(format!(
+            "{place}it has {shown} keys a second, and {rate} frames a second leave some out"
+        ))
     }
 }
 

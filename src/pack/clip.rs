@@ -117,7 +117,7 @@ impl PackedClip {
         &self.events
     }
 
-    /// Its events as a looping track, to join a [`Group`](crate::sync::Group) with.
+    /// Its events as a track, to step by itself or to join a [`Group`](crate::sync::Group) with.
     ///
     /// # Errors
     /// The clip has a single frame, and so no duration.

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use super::clip::{PackedClip, check_all_finite, check_names};
 use super::error::Error;
 use crate::error::check_limit;
-use crate::pose::Skeleton;
+use crate::pose::{RootMotion, Skeleton};
 
 /// A skeleton, and named clips for it. Whatever it accepts can be written and loaded again.
 #[derive(Clone, Debug)]
@@ -34,13 +34,20 @@ impl Pack {
     ///
     /// # Errors
     /// Its name is taken; it, its mask or its root motion is for another number of joints or
-    /// frames; its curves are not all named; an event lies outside it; or a number is not finite.
+    /// frames; its root motion is at another rate; its curves are not all named; an event lies
+    /// outside it; or a number is not finite.
     pub fn push(&mut self, clip: PackedClip) -> Result<(), Error> {
         if let Some(&clip) = self.by_name.get(clip.name()) {
             return Err(Error::DuplicateName { clip });
         }
         check_limit("clips", self.clips.len() + 1, u32::MAX as usize)?;
         clip.check(self.skeleton.len())?;
+        let expected = clip.clip().rate();
+        if let Some(actual) = clip.root_motion().map(RootMotion::rate)
+            && actual != expected
+        {
+            return Err(Error::RootMotionRate { expected, actual });
+        }
         self.by_name.insert(clip.name().into(), self.clips.len());
         self.clips.push(clip);
         Ok(())

@@ -2,6 +2,9 @@
 
 use core::fmt;
 
+/// The damaged part, when there are more bytes than the header says.
+pub(super) const TRAILING_BYTES: &str = "the end";
+
 /// Why a pack could not be made or loaded.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -36,6 +39,14 @@ pub enum Error {
         /// The index of that clip.
         clip: usize,
     },
+    /// A clip's root motion is at another rate than its frames.
+    #[non_exhaustive]
+    RootMotionRate {
+        /// The clip's frames a second.
+        expected: f64,
+        /// The root motion's.
+        actual: f64,
+    },
     /// A part does not fit its clip or skeleton, or is not finite.
     Argument(crate::Error),
 }
@@ -50,10 +61,19 @@ impl fmt::Display for Error {
             Self::LaterVersion { version } => {
                 write!(f, "the pack is of the later version {version}; update blendlane to read it")
             }
+            Self::Damaged { part: TRAILING_BYTES, offset } => {
+                write!(
+                    f,
+                    "the pack is damaged: it should end after {offset} bytes, but more follow"
+                )
+            }
             Self::Damaged { part, offset } => {
                 write!(f, "the pack is damaged: {part} is wrong, before byte {offset}")
             }
             Self::DuplicateName { clip } => write!(f, "clip {clip} already has that name"),
+            Self::RootMotionRate { expected, actual } => {
+                write!(f, "`root_motion` has {actual} frames a second, but its clip has {expected}")
+            }
             Self::Argument(error) => error.fmt(f),
         }
     }

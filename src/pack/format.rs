@@ -8,7 +8,8 @@ use alloc::vec::Vec;
 use blendlane_kernels::pose::Tracks;
 
 use super::bytes::{Cursor, Stored, put_all, put_text};
-use super::{clip::PackedClip, contents::Pack, error::Error};
+use super::error::{Error, TRAILING_BYTES};
+use super::{clip::PackedClip, contents::Pack};
 use crate::pose::{
     Axis, CompactClip, CompactParts, RootMotion, RootParts, RootStep, Skeleton, Transform, Wrap,
 };
@@ -74,7 +75,9 @@ fn checked_contents(bytes: &[u8]) -> Result<&[u8], Error> {
     }
     match header.one::<u64>()? {
         expected if expected > actual as u64 => return Err(Error::CutShort { expected, actual }),
-        expected if expected < actual as u64 => return Err(header.damaged("the length")),
+        expected if expected < actual as u64 => {
+            return Err(Error::Damaged { part: TRAILING_BYTES, offset: expected as usize });
+        }
         _ => {}
     }
     let (contents, checksum) = bytes.split_at(actual - CHECKSUM_BYTES);

@@ -228,6 +228,10 @@ impl RootMotion {
         Some(Self { placements, rate, joint, joint_count, parent, removed_turn })
     }
 
+    pub(crate) fn rate(&self) -> f64 {
+        self.rate
+    }
+
     /// Refuses motion that is not finite, or not for a clip of this size.
     pub(crate) fn check_fits(&self, joints: usize, frames: usize) -> Result<(), Error> {
         check_length("root_motion", joints, self.joint_count)?;

@@ -64,7 +64,7 @@ fn the_message_says_what_is_wrong() {
         (BUILTIN[..100].to_vec(), "cut short: it has 100 bytes"),
         (with_byte(8, 2), "the later version 2"),
         (with_byte(8, 0), "damaged: the version"),
-        ([BUILTIN, b"\n"].concat(), "damaged: the length"),
+        ([BUILTIN, b"\n"].concat(), "bytes, but more follow"),
         (with_byte(30, b'!'), "damaged: the checksum"),
     ];
     for (bytes, cause) in cases {

@@ -110,3 +110,12 @@ fn what_would_not_load_is_refused_and_changes_nothing() {
     let refusal = Pack::new(Skeleton::new(["a"], &[None], &[broken]).unwrap());
     assert!(matches!(refusal, Err(Error::Argument(_))));
 }
+
+#[test]
+fn root_motion_at_another_rate_than_its_clip_is_refused() {
+    let mut fast = Clip::new(3, 0, 60.0).unwrap();
+    fast.push_frame(&[Transform::IDENTITY; 3], &[]).unwrap();
+    let motion = RootMotion::extract(&mut fast, &skeleton(), 2, Axis::Z).unwrap();
+    let refusal = varied().push(plain("a", 1).with_root_motion(motion)).unwrap_err();
+    assert_eq!(refusal.to_string(), "`root_motion` has 60 frames a second, but its clip has 4");
+}

@@ -148,3 +148,48 @@ fn a_layout_that_o3de_would_misread_is_pointed_out() {
     }
     assert_eq!(Folder::new().ok("blend builtin:walk --style o3de").stderr, "");
 }
+
+fn one_track(interpolation: &str, times: &[f32], xs: &[f32]) -> Folder {
+    let mut file = GltfFile::new(json!([{"name": "Box"}]));
+    let values: Vec<_> = xs.iter().flat_map(|&x| [x, 1.0, 0.0]).collect();
+    file.take("Move").keys(0, "translation", interpolation, times, &values);
+    Folder::with("a.gltf", file.text())
+}
+
+#[test]
+fn a_burst_of_keys_between_two_frames_is_pointed_out() {
+    let bursts = [
+        one_track("LINEAR", &[0.0, 0.505, 0.515, 0.525, 1.0], &[0.0, 0.0, 5.0, 0.0, 0.0]),
+        one_track("LINEAR", &[0.0, 0.505, 0.505, 0.515, 0.515, 1.0], &[0., 0., 5., 5., 0., 0.]),
+        one_track("STEP", &[0.0, 0.505, 0.53, 1.0], &[0.0, 5.0, 0.0, 0.0]),
+    ];
+    for folder in bursts {
+        folder.ok("blend a.gltf").says("a.gltf: at 0.5").says("leave some out; `--fps`");
+        folder.ok("pack a.gltf,once -o a.blendlane").says("leave some out; `rate=`");
+    }
+    let blink = "Time,Blink\n0,0\n0.505,0\n0.515,1\n0.525,0\n1,0\n2,0\n3,0\n4,0\n5,0\n";
+    Folder::with("a.csv", blink).ok("blend a.csv").says("it has 100 keys a second");
+
+    // Frames show a quick change that lasts.
+    let cut = one_track("LINEAR", &[0.0, 0.505, 0.506, 1.0], &[0.0, 0.0, 5.0, 5.0]);
+    assert_eq!(cut.ok("blend a.gltf").stderr, "");
+}
+
+#[test]
+fn keys_before_time_0_are_pointed_out() {
+    let folder = one_track("LINEAR", &[-1.0, 0.0, 1.0], &[9.0, 0.0, 1.0]);
+    let run = folder.ok("blend a.gltf --fps 1");
+    assert_eq!(run.says("its keys start at -1.000 s").table().column("Box.Position.X"), [0.0, 1.0]);
+}
+
+#[test]
+fn a_damaged_take_leaves_the_others_usable() {
+    let mut file = GltfFile::sliding_box();
+    file.take("Backward").keys(0, "translation", "LINEAR", &[1.0, 0.0], &[0.0; 6]);
+    file.take("Stray").keys(9, "translation", "LINEAR", &[0.0, 1.0], &[0.0; 6]);
+    let folder = Folder::with("a.gltf", file.text());
+    assert_eq!(folder.blend("a.gltf,take=Slide --fps 1").column("Box.Position.X"), [0.0, 2.0]);
+    folder.fails("blend a.gltf,take=Backward", 1, "go backward");
+    folder.fails("blend a.gltf,take=Stray", 1, "node 9");
+    assert!(folder.ok("info a.gltf").stdout.contains("  1  Backward  (damaged)\n"));
+}

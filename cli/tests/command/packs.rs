@@ -150,3 +150,27 @@ fn a_bad_pack_or_request_is_refused_and_the_old_file_stays() {
     folder.fails("blend builtin:run,name=jog", 2, "a key of `pack`");
     assert!(std::fs::read(folder.path("a.blendlane")).unwrap() == good);
 }
+
+#[test]
+fn a_clip_that_plays_once_can_have_root_motion_and_keeps_it_when_packed_again() {
+    let folder = Folder::new();
+    folder.ok("pack builtin:run,once,root-motion -o a.blendlane");
+    folder.ok("pack a.blendlane -o b.blendlane");
+    let [first, second] = ["a.blendlane", "b.blendlane"].map(|name| {
+        let pack = load(&folder, name);
+        let clip = &pack.clips()[0];
+        assert_eq!(clip.wrap(), Wrap::Clamp);
+        clip.root_motion().unwrap().step(0.0, 9.0, Wrap::Clamp).unwrap().translation()
+    });
+    assert!(first[2] > 100.0 && first == second, "{first:?} {second:?}");
+    folder.fails("blend builtin:run,root-motion", 2, "a key of `pack`");
+    folder.write("face.csv", "Smile\n0\n1\n");
+    folder.ok("pack face.csv,once,root-motion -o a.blendlane").says("`root-motion` does nothing");
+}
+
+#[test]
+fn a_blank_name_is_refused() {
+    let folder = Folder::new();
+    let output = folder.command("pack -o a.blendlane").arg("builtin:run,name= ").output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("`name` needs a value"));
+}

@@ -88,9 +88,15 @@ fn parse(
     }
     let text = text::decode(bytes, warnings)?;
     let text = text::unpadded(&text);
-    match (text.split_whitespace().next(), extension.as_str()) {
+    let mut words = text.split_whitespace();
+    let first = words.next();
+    // A table's header may start as BVH or glTF does, so its extension gives way only to more.
+    let is_table = ["csv", "tsv"].contains(&extension.as_str())
+        && !words.next().is_some_and(|second| second.eq_ignore_ascii_case("ROOT"))
+        && !(first.is_some_and(|word| word.starts_with('{')) && text.contains("\"asset\""));
+    match (first, extension.as_str()) {
         (None, _) => bail!("the file is empty"),
-        (_, "csv" | "tsv") => table::read_clip(text, options, warnings),
+        _ if is_table => table::read_clip(text, options, warnings),
         (Some(word), _) if word.starts_with('{') => gltf::read(text, None, folder, options),
         (Some(word), _) if word.eq_ignore_ascii_case("HIERARCHY") => {
             bvh::read(text, options, warnings)

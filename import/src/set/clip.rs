@@ -1,7 +1,9 @@
 //! A clip on a set's skeleton, with all that it takes to play it.
 
 use blendlane::pose::{Clip, RootMotion, Wrap};
-use blendlane::sync::Event;
+use blendlane::sync::{Event, Track};
+
+use crate::error::Result;
 
 /// One clip of a [`ClipSet`](super::ClipSet).
 #[derive(Clone, Debug)]
@@ -50,5 +52,13 @@ impl ImportedClip {
     /// Its events, in seconds from its own start.
     pub fn events(&self) -> &[Event] {
         &self.events
+    }
+
+    /// Its events as a track, to step by itself or to join a [`Group`](blendlane::sync::Group) with.
+    ///
+    /// # Errors
+    /// The clip has a single frame, and so no duration.
+    pub fn track(&self) -> Result<Track> {
+        Ok(Track::new(self.clip.duration(), self.events.iter().copied())?)
     }
 }

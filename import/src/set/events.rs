@@ -23,7 +23,14 @@ pub fn find(
     let duration = clip.clip.duration();
     let packed = request.take.motion.packed.as_ref().map(|packed| packed.clip.events());
     let in_take = match &request.events {
-        _ if duration == 0.0 => return Ok(Vec::new()),
+        events if duration == 0.0 => {
+            if matches!(events, Events::File(_))
+                || matches!(events, Events::Given(given) if !given.is_empty())
+            {
+                tell!(warnings, Dropped, "it has a single frame, so its events are left out");
+            }
+            return Ok(Vec::new());
+        }
         Events::None => packed.unwrap_or_default().into(),
         Events::Footfalls if packed.is_some_and(|events| !events.is_empty()) => {
             packed.unwrap_or_default().into()
@@ -118,11 +125,16 @@ fn find_footfalls(
         footfalls::find(skeleton, &figure.pairs, root, geometry::direction(figure.up), clip)
     });
     let Some(feet) = feet.filter(|feet| feet.iter().all(|foot| !foot.falls.is_empty())) else {
+        let advice = if has_joints && figure.pairs.is_empty() {
+            "no joint names say left or right, but `--pair` can give the feet; "
+        } else {
+            ""
+        };
         tell!(
             warnings,
             Note,
             "found no steps, so in sync it follows cycle for cycle, its {:.2} s to each loop of \
-             the others; `events=` can mark some, and `once` keeps its own speed",
+             the others; {advice}`events=` can mark some, and `once` keeps its own speed",
             clip.duration()
         );
         return Ok(Vec::new());

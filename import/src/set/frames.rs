@@ -22,6 +22,9 @@ pub fn import(
         let unread = list(&take.motion.unread);
         tell!(warnings, Dropped, "left out, as not a node's transform or morph weights: {unread}");
     }
+    if let Some(time) = take.motion.frames.early_key() {
+        tell!(warnings, Dropped, "its keys start at {time:.3} s, and all before 0 s is left out");
+    }
     if sample_rate(request).is_none()
         && !take.file.is_rate_given
         && let Some(loss) = take.dropped_keys(take.rate())

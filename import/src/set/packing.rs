@@ -35,7 +35,10 @@ pub fn as_prepared(request: &ClipRequest, figure: &Figure) -> Result<Option<(Cli
     else {
         return Ok(None);
     };
+    // A clip that played once has not had a loop's heading or straightening yet.
+    let becomes_loop = request.looping && packed.clip.wrap() != Wrap::Loop;
     let is_unchanged = request.is_whole()
+        && !becomes_loop
         && !request.mirror
         && !request.open_loop
         && packed.joints.is_sorted()

@@ -75,7 +75,8 @@ impl<'a> ClipRequest<'a> {
     }
 
     /// Evaluates keys this many times a second, and not at the take's own rate. A take of evenly
-    /// spaced frames keeps those.
+    /// spaced frames keeps those. The rate is then the caller's choice, so keys that come faster get
+    /// no warning.
     pub fn with_sample_rate(self, rate: f64) -> Self {
         Self { sample_rate: Some(rate), ..self }
     }

@@ -45,9 +45,10 @@ pub fn read(
     };
     let (mut takes, mut motions) = (Vec::new(), Vec::new());
     for (index, take) in root.animations.iter().enumerate() {
-        let seconds = reader.duration(take).at(format_args!("take {index}"))?;
-        takes.push(TakeInfo { name: take.name.clone(), seconds });
-        motions.push(reader.motion(take, index, seconds, rate));
+        let seconds = reader.duration(take).at(format_args!("take {index}"));
+        takes
+            .push(TakeInfo { name: take.name.clone(), seconds: *seconds.as_ref().unwrap_or(&0.0) });
+        motions.push(seconds.and_then(|seconds| reader.motion(take, index, seconds, rate)));
     }
     let skins = root.skins.iter().enumerate();
     let skins =
@@ -119,6 +120,7 @@ impl Reader<'_> {
         channel: &animation::Channel,
         property: Property,
     ) -> Result<Track> {
+        self.nodes.check(channel.target.node)?;
         let sampler = item(&take.samplers, channel.sampler, "sampler")?;
         let (interpolation, parts) = match sampler.interpolation {
             Checked::Valid(animation::Interpolation::Step) => (Interpolation::Step, 1),

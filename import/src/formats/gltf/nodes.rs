@@ -27,7 +27,11 @@ impl<'a> Nodes<'a> {
         let animated = targets.filter(|target| matches!(target.path, Checked::Valid(_)));
         let skinned = root.skins.iter().flat_map(|skin| skin.joints.iter().copied());
         let mut wanted = vec![false; root.nodes.len()];
-        for node in skinned.chain(animated.map(|target| target.node)) {
+        // A node that is missing spoils only the take that names it.
+        let (animated, missing): (Vec<_>, Vec<_>) =
+            animated.map(|target| target.node).partition(|&node| root.get(node).is_some());
+        let only_cause = missing.first().filter(|_| animated.is_empty()).copied();
+        for node in skinned.chain(animated).chain(only_cause) {
             item(&root.nodes, node, "node")?;
             let mut next = Some(node.value());
             while let Some(node) = next.filter(|&node| !wanted[node]) {
@@ -61,6 +65,11 @@ impl<'a> Nodes<'a> {
         let rest = rest.collect::<Result<Vec<_>>>()?;
         let skeleton = Skeleton::new(names::make_unique(named, "node"), &parents, &rest)?;
         Ok(Self { skeleton, root, joint_of_node })
+    }
+
+    /// Refuses a node that does not exist.
+    pub fn check(&self, node: Index<Node>) -> Result<()> {
+        item(&self.root.nodes, node, "node").map(drop)
     }
 
     /// The joint of a node that a channel targets or a skin lists.
