@@ -28,7 +28,7 @@ use crate::{Backend, Error, Kind, Mode, Weights};
 /// combined, and allocate only for a frame with more inputs of some mode than any before it.
 #[derive(Clone)]
 pub struct Accumulator<K: Kind> {
-    inner: kernels::Accumulator<K::Kernel>,
+    inner: kernels::Accumulator<K::Rule>,
 }
 
 impl<K: Kind> Accumulator<K> {
@@ -52,7 +52,7 @@ impl<K: Kind> Accumulator<K> {
         values: &[K::Value],
         weights: Weights<'_>,
     ) -> Result<(), Error> {
-        K::Kernel::add(
+        K::Rule::add(
             &mut self.inner,
             mode.kernel(),
             channels,
@@ -68,13 +68,13 @@ impl<K: Kind> Accumulator<K> {
     /// A slice that does not hold one value per channel. The frame's inputs are kept.
     #[inline]
     pub fn combine(&mut self, initial: &[K::Value], out: &mut [K::Value]) -> Result<(), Error> {
-        K::Kernel::combine(&mut self.inner, output::<K>(Some(initial), out)).map_err(refused)
+        K::Rule::combine(&mut self.inner, output::<K>(Some(initial), out)).map_err(refused)
     }
 
     /// As [`combine`](Self::combine), replacing each initial value with its result.
     #[inline]
     pub fn combine_in_place(&mut self, in_out: &mut [K::Value]) -> Result<(), Error> {
-        K::Kernel::combine(&mut self.inner, output::<K>(None, in_out)).map_err(refused)
+        K::Rule::combine(&mut self.inner, output::<K>(None, in_out)).map_err(refused)
     }
 
     /// As [`combine`](Self::combine), but `out[i]` gets the result of `channels[i]`. `initial`
@@ -88,13 +88,8 @@ impl<K: Kind> Accumulator<K> {
         channels: &[u16],
         out: &mut [K::Value],
     ) -> Result<(), Error> {
-        K::Kernel::combine_gather(
-            &mut self.inner,
-            cast_slice(initial),
-            channels,
-            cast_slice_mut(out),
-        )
-        .map_err(refused)
+        K::Rule::combine_gather(&mut self.inner, cast_slice(initial), channels, cast_slice_mut(out))
+            .map_err(refused)
     }
 
     /// Abandons the frame's inputs.

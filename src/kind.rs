@@ -12,7 +12,7 @@ pub(crate) mod sealed {
     pub trait Sealed {
         /// The kind's rule and entry points in the kernels. Its values have the layout of ours.
         #[doc(hidden)]
-        type Kernel: blendlane_kernels::Kind;
+        type Rule: blendlane_kernels::Kind;
         /// The id that its blenders carry. Only the first six kinds have ids of their own, since a
         /// registry gives 6 and up to a host's kinds. Every later kind has 255.
         #[doc(hidden)]
@@ -62,7 +62,7 @@ pub struct Discrete;
 macro_rules! kinds {
     ($($index:literal $kind:ty: $value:ty as $kernel:ty),+) => {$(
         impl sealed::Sealed for $kind {
-            type Kernel = $kernel;
+            type Rule = $kernel;
             const INDEX: u8 = $index;
         }
 
@@ -83,7 +83,7 @@ kinds! {
 }
 
 /// What the kernels take for a value of kind `K`.
-pub(crate) type KernelValue<K> = <<K as sealed::Sealed>::Kernel as kernels::Rule>::Value;
+pub(crate) type KernelValue<K> = <<K as sealed::Sealed>::Rule as kernels::Rule>::Value;
 
 /// With no `initial`, `out` holds the initial values.
 #[inline]

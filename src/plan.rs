@@ -25,8 +25,8 @@ use crate::{Backend, Error, Kind, Mode, Weights};
 /// ```
 #[derive(Clone)]
 pub struct Plan<K: Kind> {
-    inner: kernels::Plan<K::Kernel>,
-    scratch: kernels::Scratch<K::Kernel>,
+    inner: kernels::Plan<K::Rule>,
+    scratch: kernels::Scratch<K::Rule>,
 }
 
 impl<K: Kind> Plan<K> {
@@ -42,7 +42,7 @@ impl<K: Kind> Plan<K> {
         kernels::Plan::new(channel_count, &batches).map(Self::of).map_err(refused)
     }
 
-    fn of(inner: kernels::Plan<K::Kernel>) -> Self {
+    fn of(inner: kernels::Plan<K::Rule>) -> Self {
         Self { scratch: inner.scratch(), inner }
     }
 
@@ -114,7 +114,7 @@ impl<K: Kind> Plan<K> {
         weights: Weights<'_>,
         output: Output<'_, KernelValue<K>>,
     ) -> Result<(), Error> {
-        K::Kernel::run_plan(&self.inner, &mut self.scratch, values, &weights.kernel(), output)
+        K::Rule::run_plan(&self.inner, &mut self.scratch, values, &weights.kernel(), output)
             .map_err(refused)
     }
 
@@ -177,7 +177,7 @@ impl<K: Kind> Plan<K> {
         output: Output<'_, KernelValue<K>>,
     ) -> Result<(), Error> {
         let values = Values::Flat(cast_slice(values));
-        K::Kernel::run_plan(&self.inner, &mut scratch.0, values, &weights.kernel(), output)
+        K::Rule::run_plan(&self.inner, &mut scratch.0, values, &weights.kernel(), output)
             .map_err(refused)
     }
 
@@ -311,7 +311,7 @@ impl Order {
 /// serves any number of plans of its kind. It may allocate the first time that it runs a plan other
 /// than the one that made it, and never again for that plan.
 #[derive(Clone)]
-pub struct Scratch<K: Kind>(kernels::Scratch<K::Kernel>);
+pub struct Scratch<K: Kind>(kernels::Scratch<K::Rule>);
 
 impl<K: Kind> Default for Scratch<K> {
     /// An empty scratch, which grows when it is first used.

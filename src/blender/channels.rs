@@ -133,7 +133,7 @@ impl<K: Kind> Blender<K> {
     pub fn evaluate(&mut self, out: &mut [K::Value]) -> Result<(), Error> {
         check_length("out", self.initial.len(), out.len())?;
         out.copy_from_slice(&self.initial);
-        K::Kernel::run_store(&mut self.store, self.threshold, bytemuck::cast_slice_mut(out));
+        K::Rule::run_store(&mut self.store, self.threshold, bytemuck::cast_slice_mut(out));
         self.unsettled = false;
         Ok(())
     }

@@ -88,7 +88,7 @@ impl<K: Kind> Blender<K> {
         values: &[K::Value],
         weights: Weights<'_>,
     ) -> Result<Track, Error> {
-        if !K::Kernel::allows(mode.kernel()) {
+        if !K::Rule::allows(mode.kernel()) {
             return Err(Error::UnsupportedMode { mode });
         }
         check_length("values", members.len(), values.len())?;
