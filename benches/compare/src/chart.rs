@@ -10,7 +10,7 @@ const PANELS: [&str; 6] = [
     "poses: 67 joints, model matrices",
     "frames: 60 joints, 1000 on 200 clips, avx2",
 ];
-const PANEL_WIDTH: usize = 440;
+const PANEL_WIDTH: usize = 480;
 const LABEL_WIDTH: usize = 150;
 const LONGEST_BAR: f64 = 200.0;
 const LINE: usize = 18;
