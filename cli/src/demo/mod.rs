@@ -38,7 +38,8 @@ pub fn run(mut clips: Vec<ClipSpec>) -> Result<()> {
     let mut matched = table(out, ["Accumulator", "Plan"], measure, Some(plain))?;
     writeln!(
         out,
-        "Speed-ups are over a plain loop, vectorised by the compiler, which takes {plain:.2}."
+        "Speed-ups are over a plain loop, vectorised by the compiler, which takes {plain:.2}.\n\
+         It is told where the runs of channels lie, and checks nothing."
     )?;
     if !job.set.skeleton().is_empty() {
         let mut crowd = Crowd::new(&mut job)?;

@@ -1,6 +1,7 @@
 //! What a programmer would write without the library: each run of channels as a slice, with the
 //! vectors left to the compiler. The demo's speed-ups are over this.
 
+use std::mem::take;
 use std::ops::Range;
 
 use blendlane::Mode;
@@ -10,6 +11,7 @@ use blendlane::Mode;
 pub struct PlainLoop {
     sums: [Vec<f32>; 4],
     totals: [Vec<f32>; 4],
+    used: [bool; 4],
 }
 
 /// The first channel and the inputs of each run of consecutive channels.
@@ -25,12 +27,13 @@ pub fn runs(channels: &[u16]) -> Vec<(usize, Range<usize>)> {
 impl PlainLoop {
     pub fn new(channel_count: usize) -> Self {
         let zeros = [(); 4].map(|()| vec![0.0; channel_count]);
-        Self { sums: zeros.clone(), totals: zeros }
+        Self { sums: zeros.clone(), totals: zeros, used: [false; 4] }
     }
 
     /// Adds a run that starts at channel `first`.
     pub fn add(&mut self, mode: Mode, first: usize, values: &[f32], weights: &[f32]) {
         let place = Mode::ALL.iter().position(|&known| known == mode).expect("it lists them all");
+        self.used[place] = true;
         let cells = self.sums[place][first..].iter_mut().zip(&mut self.totals[place][first..]);
         let inputs = cells.zip(values.iter().zip(weights));
         match mode {
@@ -47,21 +50,33 @@ impl PlainLoop {
         }
     }
 
-    /// Writes each channel's result, and starts the next frame.
+    /// Writes each channel's result, and starts the next frame. Modes with no inputs are skipped.
     pub fn combine(&mut self, initial: &[f32], out: &mut [f32]) {
-        let (initial, count) = (&initial[..out.len()], out.len());
-        let [absolute, relative, overriding, added] =
-            self.sums.each_mut().map(|sums| &mut sums[..count]);
-        let [absolute_total, relative_total, hidden, _] =
-            self.totals.each_mut().map(|totals| &mut totals[..count]);
-        for channel in 0..count {
-            let take = |sums: &mut [f32]| std::mem::take(&mut sums[channel]);
-            let relative_total = take(relative_total);
-            let total = take(absolute_total) + relative_total;
-            let share = relative_total + (1.0 - total).max(0.0);
-            let mean =
-                (take(absolute) + take(relative) + share * initial[channel]) / total.max(1.0);
-            out[channel] = (1.0 - take(hidden)) * mean + take(overriding) + take(added);
+        let [_, has_relative, has_overrides, has_additive] = take(&mut self.used);
+        let [absolute, relative, overriding, added] = &mut self.sums;
+        let [absolute_total, relative_total, hidden, _] = &mut self.totals;
+        if has_relative {
+            let averaged = absolute.iter_mut().zip(absolute_total.iter_mut()).zip(initial);
+            for (((sum, total), initial), (relative, weight)) in
+                averaged.zip(relative.iter_mut().zip(relative_total))
+            {
+                *sum += take(relative) + *weight * initial;
+                *total += take(weight);
+            }
+        }
+        let averaged = absolute.iter_mut().zip(absolute_total).zip(initial);
+        for (out, ((sum, total), initial)) in out.iter_mut().zip(averaged) {
+            let total = take(total);
+            let divisor = if total < 1.0 { 1.0 } else { total };
+            *out = (take(sum) + (divisor - total) * initial) / divisor;
+        }
+        if has_overrides {
+            for (out, (sum, hidden)) in out.iter_mut().zip(overriding.iter_mut().zip(hidden)) {
+                *out = (1.0 - take(hidden)) * *out + take(sum);
+            }
+        }
+        if has_additive {
+            out.iter_mut().zip(added).for_each(|(out, sum)| *out += take(sum));
         }
     }
 }
