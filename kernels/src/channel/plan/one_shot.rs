@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::columns::Columns;
-use super::wiring::{BatchRange, Wiring, joined};
+use super::wiring::{BatchRange, Counts, Wiring, joined};
 use crate::channel::accumulator::deferred::States;
 use crate::channel::accumulator::mode_buffers::ModeBuffers;
 use crate::channel::batch::Batch;
@@ -14,6 +14,10 @@ use crate::rule::Rule;
 
 /// From this mean length, a call for each batch is quicker than spreading their weights.
 const LONG_BATCH: usize = 256;
+
+pub(super) fn has_short_batches(counts: Counts) -> bool {
+    counts.inputs / LONG_BATCH < counts.batches
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct OneShot {
@@ -31,7 +35,7 @@ impl OneShot {
     /// Whether the batches are so short that they should get a weight for each input, and be joined.
     pub fn wants_spread_weights(&self) -> bool {
         let counts = self.wiring.counts;
-        self.by_mode.len() < counts.batches && counts.inputs / LONG_BATCH < counts.batches
+        self.by_mode.len() < counts.batches && has_short_batches(counts)
     }
 
     /// # Safety

@@ -23,7 +23,7 @@ use super::wiring::{Counts, Input};
 use crate::channel::output::CheckedOutput;
 use crate::checked::Threshold;
 use crate::dispatch::Cpu;
-use crate::rule::{FloatOf, Mode, Planes, Rule, Vector};
+use crate::rule::{FloatOf, Mode, Rule, Vector};
 use crate::simd::{BLOCK, Isa, Kernel, Lanes, Value};
 
 /// Longer segments are cut to about this length, so that a row is read soon after its prefetch.
@@ -209,10 +209,9 @@ impl<R: Rule, I: Isa, F: Form> RowReader<R, I> for Reader<'_, R::Value, F> {
         unsafe {
             let (Row { first_input, batch }, later) = (*self.row, *self.row.add(ROWS_AHEAD));
             self.row = self.row.add(1);
+            // A row starts anywhere in a cache line, so even a short one needs both of its ends.
             self.columns.prefetch(later.first_input as usize, self.offsets[0]);
-            if size_of::<Planes<R, I>>() * row.len() > 64 {
-                self.columns.prefetch(later.first_input as usize, self.offsets[1] + width - 1);
-            }
+            self.columns.prefetch(later.first_input as usize, self.offsets[1] + width - 1);
             let (values, weights) = (self.columns.origin(batch), self.columns.weights(batch));
             for part in 0..row.len() {
                 let (offset, first) = (self.offsets[part], first_input as usize);

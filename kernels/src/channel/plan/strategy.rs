@@ -1,9 +1,11 @@
 //! Choosing the driver of a plan that keeps the caller's order.
 
 use super::cutting::Cut;
+use super::one_shot::has_short_batches;
 use super::tables::Tables;
 use super::wiring::Wiring;
 use crate::dispatch::{Backend, Cpu};
+use crate::rule::Mode;
 use crate::simd::BLOCK;
 
 /// Which driver runs a plan that keeps the caller's order.
@@ -25,13 +27,15 @@ pub enum Strategy {
 const GROUP_IN_ROWS: u64 = 2;
 /// An input in the one-shot drivers.
 const ONE_SHOT_INPUT: u64 = 2;
+/// Spreading its batch's weight to it first, which they do if there are many short batches.
+const SPREAD_INPUT: u64 = 1;
 /// A channel in them.
 const ONE_SHOT_CHANNEL: u64 = 2;
 /// Their set-up.
 const ONE_SHOT_CALL: u64 = 150;
 
 /// From this many inputs the columns outgrow a core's own caches.
-const MANY_INPUTS: usize = 1 << 15;
+const MANY_INPUTS: usize = 1 << 17;
 /// A jump in such columns. The fused drivers read them by channel, and one-shot ones in order.
 const JUMP: u64 = 15;
 
@@ -46,7 +50,7 @@ const fn segment_row(backend: Backend) -> u64 {
 /// A row of a ragged block. Narrow back ends have no expanding load, and move each lane alone.
 const fn ragged_row(backend: Backend) -> u64 {
     match backend {
-        Backend::Avx512 => 8,
+        Backend::Avx512 => 9,
         Backend::Avx2 => 16,
         Backend::Portable | Backend::Scalar => 60,
     }
@@ -70,7 +74,9 @@ impl Strategy {
             ragged_row(cpu.backend()) * blocks.shapes().map(|(_, depth)| rows(depth)).sum::<u64>();
         let jumps = if wiring.counts.inputs < MANY_INPUTS { 0 } else { JUMP * jumps(wiring) };
         let (by_segments, by_blocks) = (by_segments + jumps, by_blocks + jumps);
-        let one_shot = ONE_SHOT_INPUT * wiring.counts.inputs as u64
+        let spreads = wiring.counts.batches > Mode::ALL.len() && has_short_batches(wiring.counts);
+        let spread = if spreads { SPREAD_INPUT } else { 0 };
+        let one_shot = (ONE_SHOT_INPUT + spread) * wiring.counts.inputs as u64
             + ONE_SHOT_CHANNEL * wiring.counts.channels as u64
             + ONE_SHOT_CALL;
         match self {
