@@ -168,7 +168,7 @@ impl<'a> ViewMut<'a> {
 /// Reads `N` planes, a block apart.
 /// # Safety
 /// A vector is readable in each.
-#[cfg_attr(not(unoptimised), inline(always))]
+#[inline]
 pub(super) unsafe fn load_planes<L: Lanes<Float = f32>, const N: usize>(
     from: *const f32,
 ) -> [L; N] {

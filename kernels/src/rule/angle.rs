@@ -2,7 +2,7 @@
 
 use core::f64::consts::TAU;
 
-use super::mode::Mode;
+use super::mode::{AnyMode, Mode};
 use super::steps::Rule;
 use super::weight::Weight;
 use crate::simd::{Isa, Lanes};
@@ -32,12 +32,12 @@ impl Rule for Angle {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn start<I: Isa>() -> Self::State<I> {
-        [I::F32::splat(-0.0), I::F32::zero()]
+        [I::F32::negative_zero(), I::F32::zero()]
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn fold<I: Isa>(
-        mode: Mode,
+        mode: impl AnyMode,
         state: Self::State<I>,
         [value]: [I::F32; 1],
         weight: I::F32,
@@ -45,7 +45,7 @@ impl Rule for Angle {
     ) -> Self::State<I> {
         let weight = Weight::of(mode, weight);
         let [angle, total] = state;
-        match mode {
+        match mode.get() {
             Mode::Absolute => average(state, value, weight),
             Mode::Relative => average(state, initial + value, weight),
             Mode::Override => {

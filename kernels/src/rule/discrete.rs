@@ -3,7 +3,7 @@
 //! The initial value counts as the earliest, with weight `max(0, T − W)`. An override wins from
 //! `w ≥ 0.5`. Ids travel as the bits of `f32` lanes and are only ever selected.
 
-use super::mode::Mode;
+use super::mode::{AnyMode, Mode};
 use super::steps::Rule;
 use super::weight::Weight;
 use crate::simd::{Isa, Lanes};
@@ -29,13 +29,13 @@ impl Rule for Discrete {
 
     #[inline(always)]
     fn fold<I: Isa>(
-        mode: Mode,
+        mode: impl AnyMode,
         [winner, heaviest, total]: Self::State<I>,
         [value]: [I::F32; 1],
         weight: I::F32,
         _initial: [I::F32; 1],
     ) -> Self::State<I> {
-        match mode {
+        match mode.get() {
             Mode::Absolute => {
                 let checked = Weight::of(mode, weight);
                 let wins = checked.live & heaviest.at_most(weight);

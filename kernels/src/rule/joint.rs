@@ -137,7 +137,7 @@ pub(crate) struct Average<L> {
 impl<L: Lanes> Average<L> {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn empty() -> Self {
-        Self { sum: Joint::from_planes([L::splat(-0.0); 10]), total: L::zero() }
+        Self { sum: Joint::from_planes([L::negative_zero(); 10]), total: L::zero() }
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]

@@ -14,7 +14,7 @@ pub(crate) mod weight;
 pub use angle::Angle;
 pub use discrete::Discrete;
 pub use mode::Mode;
-pub(crate) use mode::for_each_mode;
+pub(crate) use mode::{AnyMode, Fixed, fixed, for_each_mode};
 pub use number::Number;
 pub use rotation::Rotation;
 pub use steps::Rule;

@@ -10,7 +10,7 @@
 
 use core::marker::PhantomData;
 
-use super::mode::Mode;
+use super::mode::{AnyMode, Mode, fixed};
 use super::steps::{Known, Planes, Rule, Vector};
 use super::weight::Weight;
 use crate::simd::{Isa, Lanes, Value};
@@ -20,17 +20,18 @@ use crate::simd::{Isa, Lanes, Value};
 pub struct Number<V>(PhantomData<V>);
 
 /// How many sums `mode` keeps: `Sa Wa`, `Sr Wr`, `K B`, or `D` alone.
-pub(crate) const fn sum_count(mode: Mode) -> usize {
-    if matches!(mode, Mode::Additive) { 1 } else { 2 }
+#[inline(always)]
+pub(crate) fn sum_count(mode: impl AnyMode) -> usize {
+    if matches!(mode.get(), Mode::Additive) { 1 } else { 2 }
 }
 
 /// The sums of `mode` before any input.
 #[inline(always)]
-pub(crate) fn empty<L: Lanes>(mode: Mode) -> [L; 2] {
-    match mode {
-        Mode::Absolute | Mode::Relative => [L::splat(-0.0), L::zero()],
-        Mode::Override => [L::one(), L::splat(-0.0)],
-        Mode::Additive => [L::splat(-0.0); 2],
+pub(crate) fn empty<L: Lanes>(mode: impl AnyMode) -> [L; 2] {
+    match mode.get() {
+        Mode::Absolute | Mode::Relative => [L::negative_zero(), L::zero()],
+        Mode::Override => [L::one(), L::negative_zero()],
+        Mode::Additive => [L::negative_zero(), L::negative_zero()],
     }
 }
 
@@ -46,23 +47,22 @@ pub(crate) struct Term<L> {
 /// An input's term for each sum of `mode`. Terms that add are negated, and then subtracted;
 /// `weight.rs` says why.
 #[inline(always)]
-pub(crate) fn terms<L: Lanes>(mode: Mode, value: L, weight: L) -> [Term<L>; 2] {
+pub(crate) fn terms<L: Lanes>(mode: impl AnyMode, value: L, weight: L) -> [Term<L>; 2] {
     let weight = Weight::of(mode, weight);
-    let amounts = if matches!(mode, Mode::Override) {
-        [L::zero(), weight.fade(L::splat(-0.0), value)]
+    let (amounts, remainder) = if matches!(mode.get(), Mode::Override) {
+        ([L::zero(), weight.fade(L::negative_zero(), value)], weight.remainder())
     } else {
-        [weight.negated_term(value), weight.keep(weight.value.negated())]
+        ([weight.negated_term(value), weight.keep(weight.value.negated())], L::one())
     };
-    let remainder = weight.remainder();
     [Term { amount: amounts[0], remainder }, Term { amount: amounts[1], remainder }]
 }
 
 impl<L: Lanes> Term<L> {
     /// `sum` after this term. Every driver accumulates numbers through here.
     #[inline(always)]
-    pub fn applied_to(self, mode: Mode, sum: L) -> L {
+    pub fn applied_to(self, mode: impl AnyMode, sum: L) -> L {
         let Self { amount, remainder } = self;
-        if matches!(mode, Mode::Override) {
+        if matches!(mode.get(), Mode::Override) {
             L::select(remainder.equals(L::zero()), amount, remainder * sum + amount)
         } else {
             sum - amount
@@ -78,19 +78,19 @@ impl<V: Value> Rule for Number<V> {
 
     #[inline(always)]
     fn start<I: Isa>() -> Self::State<I> {
-        let ([sum, total], [kept, faded]) = (empty(Mode::Absolute), empty(Mode::Override));
-        [sum, total, sum, total, kept, faded, empty(Mode::Additive)[0]]
+        let ([sum, total], [kept, faded]) = (empty(fixed!(Absolute)), empty(fixed!(Override)));
+        [sum, total, sum, total, kept, faded, empty(fixed!(Additive))[0]]
     }
 
     #[inline(always)]
     fn fold<I: Isa>(
-        mode: Mode,
+        mode: impl AnyMode,
         mut state: Self::State<I>,
         mut value: Planes<Self, I>,
         weight: Vector<Self, I>,
         _initial: Planes<Self, I>,
     ) -> Self::State<I> {
-        let (terms, first) = (terms(mode, value.as_mut()[0], weight), 2 * mode as usize);
+        let (terms, first) = (terms(mode, value.as_mut()[0], weight), 2 * mode.get() as usize);
         for sum in 0..sum_count(mode) {
             state[first + sum] = terms[sum].applied_to(mode, state[first + sum]);
         }

@@ -6,7 +6,7 @@
 //! additive: x = x · nlerp(identity, ±q, |w|), conjugated if w < 0    (no length: x stays)
 //! ```
 
-use super::mode::Mode;
+use super::mode::{AnyMode, Mode};
 use super::steps::Rule;
 use super::weight::Weight;
 use crate::simd::{Isa, Lanes, rarely};
@@ -60,11 +60,10 @@ pub(crate) fn normalised<L: Lanes>(q: Quat<L>) -> (Quat<L>, L::Mask) {
 /// Whether the first of `w, x, y, z` that is not zero is negative: true for one of `q` and `−q`.
 #[cfg_attr(not(unoptimised), inline(always))]
 fn leads_negative<L: Lanes>([x, y, z, w]: Quat<L>) -> L::Mask {
-    let mut lead = z;
-    for earlier in [y, x, w] {
-        lead = L::select(earlier.equals(L::zero()), lead, earlier);
-    }
-    lead.less(L::zero())
+    let zero = L::zero();
+    let lead = L::select(y.equals(zero), z, y);
+    let lead = L::select(x.equals(zero), lead, x);
+    L::select(w.equals(zero), lead, w).less(zero)
 }
 
 /// Splits all quaternions in two, with `q` and `−q` always in different halves, to break ties. Any
@@ -83,7 +82,7 @@ fn side<L: Lanes>(q: Quat<L>, guide: Quat<L>, weight: L) -> L {
     let undecided = alignment.is_zero_or_nan();
     if rarely(L::any(undecided)) {
         let opposed = (tie_half(q) ^ tie_half(guide)) & L::zero().less(weight);
-        L::select(undecided, L::splat(-0.0).keep(opposed), alignment.signs())
+        L::select(undecided, L::negative_zero().keep(opposed), alignment.signs())
     } else {
         alignment.signs()
     }
@@ -113,11 +112,11 @@ pub(crate) fn average<L: Lanes, const ALL: bool>(
     weight: Weight<L, ALL>,
     rest: Option<Quat<L>>,
 ) -> Quat<L> {
-    let signs = match rest {
-        Some(rest) => side(q, rest, L::one()),
-        None => side(q, sum, total),
+    let (guide, total) = match rest {
+        Some(rest) => (rest, L::one()),
+        None => (sum, total),
     };
-    add(sum, q, weight.flip(signs))
+    add(sum, q, weight.flip(side(q, guide, total)))
 }
 
 /// Fades `x` towards `q`, the short way or with both on the side of `rest`.
@@ -128,10 +127,10 @@ pub(crate) fn fade<L: Lanes, const ALL: bool>(
     weight: Weight<L, ALL>,
     rest: Option<Quat<L>>,
 ) -> Quat<L> {
-    let signs = match rest {
-        Some(rest) => side(q, rest, L::one()).flip(side(x, rest, L::one())),
-        None => side(q, x, L::one()),
-    };
+    let mut signs = side(q, rest.unwrap_or(x), L::one());
+    if let Some(rest) = rest {
+        signs = signs.flip(side(x, rest, L::one()));
+    }
     let mut mixed = add(
         scaled(x, L::one() - weight.value),
         q,
@@ -153,7 +152,7 @@ pub(crate) fn turn<L: Lanes, const ALL: bool>(
 ) -> Quat<L> {
     let mut signs = q[3].signs();
     if rarely(L::any(q[3].equals(L::zero()))) {
-        signs = L::splat(-0.0).keep(leads_negative(q));
+        signs = L::negative_zero().keep(leads_negative(q));
     }
     let (axis, size) = (weight.value.flip(signs), weight.value.abs());
     let (share, empty) =
@@ -191,13 +190,13 @@ impl Rule for Rotation {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn start<I: Isa>() -> Self::State<I> {
-        let empty = I::F32::splat(-0.0);
+        let empty = I::F32::negative_zero();
         [empty, empty, empty, empty, I::F32::zero()]
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn fold<I: Isa>(
-        mode: Mode,
+        mode: impl AnyMode,
         [q @ .., total]: Self::State<I>,
         value: Quat<I::F32>,
         weight: I::F32,
@@ -206,7 +205,7 @@ impl Rule for Rotation {
         let weight = Weight::of(mode, weight);
         // Lanes without an input would otherwise look like ties, and take the slow path.
         let filled = select(weight.live, value, [I::F32::one(); 4]);
-        let ([x, y, z, w], total) = match mode {
+        let ([x, y, z, w], total) = match mode.get() {
             Mode::Absolute => (average(q, total, filled, weight, None), weight.add_to(total)),
             Mode::Relative => {
                 (average(q, total, on_top_of(initial, filled), weight, None), weight.add_to(total))

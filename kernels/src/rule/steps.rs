@@ -2,7 +2,7 @@
 
 use core::fmt::Debug;
 
-use super::mode::Mode;
+use super::mode::{AnyMode, Mode};
 use crate::simd::{Isa, LanesOf, Value};
 
 /// The float that a rule computes in.
@@ -46,7 +46,7 @@ pub trait Rule: Copy + Debug + Send + Sync + 'static {
 
     /// Accumulates one input into the state. Only a relative input may read `initial`.
     fn fold<I: Isa>(
-        mode: Mode,
+        mode: impl AnyMode,
         state: Self::State<I>,
         value: Planes<Self, I>,
         weight: Vector<Self, I>,

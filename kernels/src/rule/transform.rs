@@ -1,7 +1,7 @@
 //! Whole transforms as channels, by the rule that a pose's joints follow.
 
 use super::joint::{Average, Joint, add_scale};
-use super::mode::Mode;
+use super::mode::{AnyMode, Mode};
 use super::rotation;
 use super::steps::Rule;
 use super::weight::Weight;
@@ -48,7 +48,7 @@ impl Rule for Transform {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn fold<I: Isa>(
-        mode: Mode,
+        mode: impl AnyMode,
         state: Self::State<I>,
         value: [I::F32; 10],
         weight: I::F32,
@@ -58,7 +58,7 @@ impl Rule for Transform {
         let mut joint = Joint::from_planes(value);
         // Lanes without an input would otherwise look like ties, and take the slow path.
         joint.rotation = rotation::select(weight.live, joint.rotation, [I::F32::one(); 4]);
-        pack(match mode {
+        pack(match mode.get() {
             Mode::Absolute => so_far.fold(joint, weight, None),
             Mode::Relative => {
                 so_far.fold(joint.on_top_of(Joint::from_planes(initial)), weight, None)

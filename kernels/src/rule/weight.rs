@@ -3,7 +3,7 @@
 //! Every rule adds `w·v` by subtracting `−w·v`, which has the same bits. One AND then clears a dead
 //! lane's term to +0.0, and subtracting +0.0 changes nothing. Adding it would turn −0.0 into +0.0.
 
-use super::mode::Mode;
+use super::mode::{AnyMode, Mode};
 use crate::simd::Lanes;
 
 /// A weight per lane. `ALL` promises that every lane is live, which drops the masking.
@@ -16,8 +16,8 @@ pub(crate) struct Weight<L: Lanes, const ALL: bool = false> {
 impl<L: Lanes> Weight<L> {
     /// Zero and NaN are dead, and so is a negative weight unless it is additive.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn of(mode: Mode, value: L) -> Self {
-        let additive = matches!(mode, Mode::Additive);
+    pub fn of(mode: impl AnyMode, value: L) -> Self {
+        let additive = matches!(mode.get(), Mode::Additive);
         Self { value, live: if additive { value.is_nonzero() } else { L::zero().less(value) } }
     }
 

@@ -32,9 +32,11 @@ struct Avx2;
 
 /// The AVX-512 back end, whose features include AVX2, uses it for matrices too.
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 pub(super) struct F32(__m256);
 
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 struct F64(__m256d);
 
 // SAFETY: `consecutive` compares only pairs that lie within the slice.
@@ -138,7 +140,7 @@ impl Not for F64 {
     }
 }
 
-// SAFETY: the width divides 16, and each access covers exactly the lanes that it is given.
+// SAFETY: it is only its floats, whose number divides 16, and each access keeps to its lanes.
 unsafe impl Lanes for F32 {
     type Float = f32;
     type Mask = Self;
@@ -146,8 +148,6 @@ unsafe impl Lanes for F32 {
     const WIDTH: usize = 8;
 
     accesses! {
-        unsafe fn load(from: *const f32) -> Self { Self(_mm256_loadu_ps(from)) }
-        unsafe fn store(self, to: *mut f32) { _mm256_storeu_ps(to, self.0) }
         unsafe fn load_first(from: *const f32, count: usize) -> Self {
             Self(_mm256_maskload_ps(from, first_words(count)))
         }
@@ -204,7 +204,7 @@ unsafe impl Lanes for F32 {
     }
 }
 
-// SAFETY: the width divides 16, and each access covers exactly the lanes that it is given.
+// SAFETY: it is only its floats, whose number divides 16, and each access keeps to its lanes.
 unsafe impl Lanes for F64 {
     type Float = f64;
     type Mask = Self;
@@ -212,8 +212,6 @@ unsafe impl Lanes for F64 {
     const WIDTH: usize = 4;
 
     accesses! {
-        unsafe fn load(from: *const f64) -> Self { Self(_mm256_loadu_pd(from)) }
-        unsafe fn store(self, to: *mut f64) { _mm256_storeu_pd(to, self.0) }
         unsafe fn load_first(from: *const f64, count: usize) -> Self {
             Self(_mm256_maskload_pd(from, first_words(2 * count)))
         }

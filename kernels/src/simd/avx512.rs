@@ -31,9 +31,11 @@ impl<K: Kernel> OnAvx512 for K {}
 struct Avx512;
 
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 struct F32(__m512);
 
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 struct F64(__m512d);
 
 // SAFETY: `consecutive` compares only pairs that lie within the slice.
@@ -98,7 +100,7 @@ fn hidden_zero() -> __m512 {
 operators!(F32: Add add _mm512_add_ps, Sub sub _mm512_sub_ps, Mul mul _mm512_mul_ps, Div div _mm512_div_ps);
 operators!(F64: Add add _mm512_add_pd, Sub sub _mm512_sub_pd, Mul mul _mm512_mul_pd, Div div _mm512_div_pd);
 
-// SAFETY: the width divides 16, and each access covers exactly the lanes that it is given.
+// SAFETY: it is only its floats, whose number divides 16, and each access keeps to its lanes.
 unsafe impl Lanes for F32 {
     type Float = f32;
     type Mask = u16;
@@ -106,8 +108,6 @@ unsafe impl Lanes for F32 {
     const WIDTH: usize = 16;
 
     accesses! {
-        unsafe fn load(from: *const f32) -> Self { Self(_mm512_loadu_ps(from)) }
-        unsafe fn store(self, to: *mut f32) { _mm512_storeu_ps(to, self.0) }
         unsafe fn load_first(from: *const f32, count: usize) -> Self {
             Self(_mm512_maskz_loadu_ps(low_bits(count) as u16, from))
         }
@@ -158,7 +158,7 @@ unsafe impl Lanes for F32 {
     }
 }
 
-// SAFETY: the width divides 16, and each access covers exactly the lanes that it is given.
+// SAFETY: it is only its floats, whose number divides 16, and each access keeps to its lanes.
 unsafe impl Lanes for F64 {
     type Float = f64;
     type Mask = u8;
@@ -166,8 +166,6 @@ unsafe impl Lanes for F64 {
     const WIDTH: usize = 8;
 
     accesses! {
-        unsafe fn load(from: *const f64) -> Self { Self(_mm512_loadu_pd(from)) }
-        unsafe fn store(self, to: *mut f64) { _mm512_storeu_pd(to, self.0) }
         unsafe fn load_first(from: *const f64, count: usize) -> Self {
             Self(_mm512_maskz_loadu_pd(low_bits(count) as u8, from))
         }

@@ -3,6 +3,7 @@
 //! Every operation is exact or correctly rounded, so each lane holds the same bits on every back end.
 
 use core::fmt::Debug;
+use core::mem::transmute_copy;
 use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Sub};
 
 use bytemuck::Pod;
@@ -58,8 +59,8 @@ pub trait Float: Pod + Debug + Send + Sync + Lanes<Float = Self> {
 /// A vector of floats. Pointers need only their element's alignment; `bits` has a bit per lane.
 ///
 /// # Safety
-/// `WIDTH` divides 16 and is at most that of `Single`. Each load or store touches only the floats
-/// that its own docs name.
+/// The type is `WIDTH` floats and nothing else. `WIDTH` divides 16 and is at most that of `Single`.
+/// Each load or store touches only the floats that its own docs name.
 pub unsafe trait Lanes:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
 {
@@ -79,10 +80,18 @@ pub unsafe trait Lanes:
 
     /// # Safety
     /// `WIDTH` floats are readable.
-    unsafe fn load(from: *const Self::Float) -> Self;
+    #[inline(always)]
+    unsafe fn load(from: *const Self::Float) -> Self {
+        // SAFETY: the type is just those floats.
+        unsafe { from.cast::<Self>().read_unaligned() }
+    }
     /// # Safety
     /// `WIDTH` floats are writable.
-    unsafe fn store(self, to: *mut Self::Float);
+    #[inline(always)]
+    unsafe fn store(self, to: *mut Self::Float) {
+        // SAFETY: the type is just those floats.
+        unsafe { to.cast::<Self>().write_unaligned(self) }
+    }
     /// Fills the first `count` lanes, and the others with zero.
     /// # Safety
     /// `count <= WIDTH` floats are readable.
@@ -123,12 +132,17 @@ pub unsafe trait Lanes:
 
     #[inline(always)]
     fn zero() -> Self {
-        Self::splat(0.0)
+        const { constant(0.0) }
+    }
+
+    #[inline(always)]
+    fn negative_zero() -> Self {
+        const { constant(-0.0) }
     }
 
     #[inline(always)]
     fn one() -> Self {
-        Self::splat(1.0)
+        const { constant(1.0) }
     }
 
     #[inline(always)]
@@ -138,12 +152,12 @@ pub unsafe trait Lanes:
 
     #[inline(always)]
     fn negated(self) -> Self {
-        self.flip(Self::splat(-0.0))
+        self.flip(Self::negative_zero())
     }
 
     #[inline(always)]
     fn negate_where(self, mask: Self::Mask) -> Self {
-        self.flip(Self::splat(-0.0).keep(mask))
+        self.flip(Self::negative_zero().keep(mask))
     }
 
     /// Each lane's sign, as ±0.0.
@@ -196,6 +210,18 @@ pub unsafe trait Lanes:
     unsafe fn load_weights(from: *const f32, count: usize) -> Self {
         // SAFETY: `count` weights are readable, and `Single` is at least as wide as `Self`.
         Self::widen(unsafe { Self::Single::load_some(from, count) })
+    }
+}
+
+/// `splat` at compile time, which leaves the optimiser nothing to inline and fold.
+const fn constant<L: Lanes>(value: f64) -> L {
+    // SAFETY: `Lanes` requires a type of at most 16 floats, and they are one of these two kinds.
+    unsafe {
+        if size_of::<L::Float>() == size_of::<f32>() {
+            transmute_copy(&[value as f32; 16])
+        } else {
+            transmute_copy(&[value; 16])
+        }
     }
 }
 

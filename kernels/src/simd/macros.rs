@@ -30,10 +30,14 @@ macro_rules! detected {
     )+};
 }
 
-/// Defines always-inlined `unsafe` methods that touch exactly the memory that their trait names.
+/// Defines `unsafe` methods that touch exactly the memory that their trait names. They are always
+/// inlined, unless another attribute comes first.
 macro_rules! accesses {
-    ($(unsafe fn $name:ident $(<$isa:ident>)? ($($argument:tt)*) $(-> $output:ty)? $body:block)+) => {$(
-        #[inline(always)]
+    (unsafe $($methods:tt)+) => {
+        accesses! { #[inline(always)] unsafe $($methods)+ }
+    };
+    (#[$inline:meta] $(unsafe fn $name:ident $(<$isa:ident>)? ($($argument:tt)*) $(-> $output:ty)? $body:block)+) => {$(
+        #[$inline]
         unsafe fn $name $(<$isa: Isa>)? ($($argument)*) $(-> $output)? {
             // SAFETY: the body touches the memory that the trait method's `# Safety` section names.
             // A kernel gets a vector type only from an entry wrapper that has its features.

@@ -50,7 +50,7 @@ unsafe impl Isa for Portable {
 }
 
 /// `Isa::consecutive`, which AVX2 also uses for short slices.
-#[inline(always)]
+#[inline]
 pub(super) fn consecutive(channels: &[u16]) -> u32 {
     let eight = |at: usize| -> i16x8 {
         bytemuck::pod_read_unaligned(bytemuck::cast_slice(&channels[at..at + 8]))
@@ -94,7 +94,7 @@ pub(crate) fn merge(old: [u32; 16], new: [u32; 16], live: u16) -> [u32; 16] {
 
 macro_rules! lanes {
     ($vector:ident, $float:ident, $bits:ident, $width:literal, $($conversions:tt)*) => {
-        // SAFETY: the width divides 16, and each access covers exactly the lanes that it is given.
+        // SAFETY: it is only its floats, whose number divides 16, and each access keeps to its lanes.
         unsafe impl Lanes for $vector {
             type Float = $float;
             type Mask = Self;
@@ -104,8 +104,7 @@ macro_rules! lanes {
             $($conversions)*
 
             accesses! {
-                unsafe fn load(from: *const $float) -> Self { from.cast::<Self>().read_unaligned() }
-                unsafe fn store(self, to: *mut $float) { to.cast::<Self>().write_unaligned(self) }
+                #[inline]
                 unsafe fn load_first(from: *const $float, count: usize) -> Self {
                     if $width > 2 && count == 2 {
                         return cast([from.cast::<u64>().read_unaligned(), 0]);
@@ -143,11 +142,11 @@ macro_rules! lanes {
                 }
             }
 
-            #[inline(always)]
+            #[inline]
             fn splat(value: f64) -> Self {
                 Self::from_array([value as $float; $width])
             }
-            #[inline(always)]
+            #[inline]
             fn spread(self, bits: u32) -> Self {
                 if HAS_BYTE_SHUFFLE {
                     const BYTES: [[u8; 16]; 1 << $width] = spread_bytes::<$width, _>();
@@ -214,7 +213,7 @@ macro_rules! lanes {
             fn zip(a: Self, b: Self) -> [Self; 2] {
                 [a.interleave_low(b), a.interleave_high(b)]
             }
-            #[inline(always)]
+            #[inline]
             fn unzip(low: Self, high: Self) -> [Self; 2] {
                 let both: [$float; 2 * $width] = cast([low, high]);
                 let (mut even, mut odd) = ([0.0; $width], [0.0; $width]);

@@ -37,7 +37,7 @@ unsafe impl Isa for Scalar {
     }
 }
 
-#[inline(always)]
+#[inline]
 pub(super) fn consecutive(channels: &[u16]) -> u32 {
     let mut bits = 0;
     for i in 1..channels.len() {
@@ -48,7 +48,7 @@ pub(super) fn consecutive(channels: &[u16]) -> u32 {
 
 macro_rules! lanes {
     ($float:ident, $bits:ident, $sqrt:path) => {
-        // SAFETY: the width divides 16, and each access covers exactly the lanes that it is given.
+        // SAFETY: it is only its floats, whose number divides 16, and each access keeps to its lanes.
         unsafe impl Lanes for $float {
             type Float = Self;
             type Mask = bool;

@@ -11,7 +11,7 @@ use crate::channel::output::CheckedOutput;
 use crate::checked::Threshold;
 use crate::dispatch::Cpu;
 use crate::rule::number::{empty, sum_count};
-use crate::rule::{Known, Mode, Number, Rule, for_each_mode};
+use crate::rule::{AnyMode, Known, Mode, Number, Rule, fixed, for_each_mode};
 use crate::simd::{BLOCK, Isa, Kernel, Lanes, LanesOf, Value, prefetch_all};
 
 /// Below this many inputs, entering a vector back end costs more than it saves.
@@ -31,7 +31,7 @@ pub(crate) struct ModeBuffers<V: Value> {
 }
 
 /// Evaluates `$body` with `$add` ready to add `$batch` to the buffer of `$mode`. Each arm has a
-/// constant mode, and relative inputs share the code of absolute ones.
+/// fixed mode, and relative inputs share the code of absolute ones.
 macro_rules! with_scatter_add {
     ($buffers:expr, $mode:expr, $batch:expr, |$add:ident| $body:expr) => {{
         let (cells, count) = ($buffers.begin($mode), $buffers.capacity);
@@ -39,7 +39,7 @@ macro_rules! with_scatter_add {
             ($constant:ident) => {{
                 // SAFETY: `ModeBuffers::new` gave each buffer a block more than `capacity`, unless
                 // that is zero.
-                let $add = unsafe { ScatterAdd::new(Mode::$constant, cells, count, $batch) };
+                let $add = unsafe { ScatterAdd::new(fixed!($constant), cells, count, $batch) };
                 $body
             }};
         }
@@ -236,11 +236,11 @@ impl<V: Value> Combine<'_, V> {
         while first < channels.end {
             let count = if is_usual { width } else { width.min(channels.end - first) };
             let mut state = Number::<V>::start::<I>();
-            for_each_mode!(MODE => {
-                if used[MODE as usize] {
-                    let (plane, size) = (2 * MODE as usize, sum_count(MODE));
+            for_each_mode!(mode => {
+                if used[mode.get() as usize] {
+                    let (plane, size) = (2 * mode.get() as usize, sum_count(mode));
                     // SAFETY: `first` is below the capacity, and each buffer has whole blocks.
-                    let sums = unsafe { take(MODE, floats.add(plane * cells + first * size)) };
+                    let sums = unsafe { take(mode, floats.add(plane * cells + first * size)) };
                     state[plane..plane + size].copy_from_slice(&sums[..size]);
                 }
             });
@@ -263,7 +263,7 @@ impl<V: Value> Combine<'_, V> {
 /// # Safety
 /// `WIDTH` cells of `mode` lie at `cells`.
 #[inline(always)]
-unsafe fn take<L: Lanes>(mode: Mode, cells: *mut L::Float) -> [L; 2] {
+unsafe fn take<L: Lanes>(mode: impl AnyMode, cells: *mut L::Float) -> [L; 2] {
     let [first, second] = empty::<L>(mode);
     let emptied = L::zip(first, second);
     let mut sums = emptied;

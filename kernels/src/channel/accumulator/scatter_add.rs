@@ -18,7 +18,7 @@ use bytemuck::Zeroable;
 
 use super::boundaries::{WINDOW, find_runs, for_each_run};
 use crate::channel::batch::Batch;
-use crate::rule::Mode;
+use crate::rule::AnyMode;
 use crate::rule::number::{self, Term, sum_count};
 use crate::simd::{BLOCK, Float, Isa, Lanes, LanesOf, Scalar, Value, low_bits, prefetch};
 
@@ -32,20 +32,19 @@ const CELLS_AHEAD: usize = 64;
 type Pair<V> = <<V as Value>::Float as Float>::Pair;
 
 /// A batch, and the buffer that it is added to.
-pub(super) struct ScatterAdd<'a, V: Value> {
-    /// A constant wherever this is inlined.
-    mode: Mode,
+pub(super) struct ScatterAdd<'a, V: Value, M> {
+    mode: M,
     cells: *mut V::Float,
     channels: &'a [u16],
     batch: Batch<'a, V>,
 }
 
-impl<'a, V: Value> ScatterAdd<'a, V> {
+impl<'a, V: Value, M: AnyMode> ScatterAdd<'a, V, M> {
     /// # Safety
     /// Unless `count` is zero, `cells` is valid for that many cells of `mode` and a block more, while
     /// the result lives.
     #[inline(always)]
-    pub unsafe fn new(mode: Mode, cells: *mut V::Float, count: usize, batch: Batch<'a, V>) -> Self {
+    pub unsafe fn new(mode: M, cells: *mut V::Float, count: usize, batch: Batch<'a, V>) -> Self {
         Self { mode, cells, channels: batch.channels_below(count), batch }
     }
 
@@ -196,7 +195,7 @@ impl<'a, V: Value> ScatterAdd<'a, V> {
     fn terms_by_cell<L: Lanes>(&self, value: L, weight: L) -> [Term<L>; 2] {
         let [first, second] = number::terms(self.mode, value, weight);
         if sum_count(self.mode) == 1 {
-            return [first; 2];
+            return [first, first];
         }
         let amounts = L::zip(first.amount, second.amount);
         let remainders = L::zip(first.remainder, second.remainder);

@@ -2,7 +2,7 @@
 //! at once, so they need no accumulation buffer.
 
 use crate::checked::Threshold;
-use crate::rule::{Known, Mode, Planes, Rule, Vector, for_each_mode};
+use crate::rule::{AnyMode, Known, Mode, Planes, Rule, Vector, for_each_mode};
 use crate::simd::{Isa, Lanes};
 
 /// The most vectors of channels that share one pass over their rows.
@@ -46,14 +46,14 @@ pub(super) unsafe fn blend<R: Rule, I: Isa>(
     let mut states = [R::start::<I>(); MOST_TOGETHER];
     macro_rules! fold_rows {
         ($mode:expr) => {{
-            let overrides = matches!($mode, Mode::Override);
+            let overrides = matches!($mode.get(), Mode::Override);
             if overrides {
                 for part in 0..count {
                     states[part] =
                         R::settle_knowing::<I>(known, states[part], initial[part], threshold);
                 }
             }
-            let mut left = depths[$mode as usize];
+            let mut left = depths[$mode.get() as usize];
             if left > 0 {
                 while left > 0 {
                     let mut row = [(initial[0], threshold); MOST_TOGETHER];
@@ -75,7 +75,7 @@ pub(super) unsafe fn blend<R: Rule, I: Isa>(
         }};
     }
     if R::IS_NUMBER {
-        for_each_mode!(MODE => { fold_rows!(MODE) });
+        for_each_mode!(mode => { fold_rows!(mode) });
     } else {
         // These folds are long enough to hide a branch on the mode, and the reader is compiled once.
         for mode in 0..Mode::ALL.len() {

@@ -10,7 +10,7 @@ use bytemuck::{Zeroable, cast_slice};
 use super::pages::{Heights, Page, Pages};
 use crate::checked::Threshold;
 use crate::dispatch::Cpu;
-use crate::rule::{Mode, Rule, Vector, for_each_mode};
+use crate::rule::{AnyMode, Mode, Rule, Vector, for_each_mode};
 use crate::simd::{BLOCK, Isa, Kernel, Lanes, Value, prefetch};
 
 /// Blocks run in the order of their shapes, so no hardware prefetcher can find their channels.
@@ -104,18 +104,18 @@ fn fold_block<R: Rule, I: Isa>(
             initials[vector] = unsafe { R::Value::read::<I>(from, width) };
         }
         let mut row = 0;
-        for_each_mode!(MODE => {
-            if matches!(MODE, Mode::Override) {
+        for_each_mode!(mode => {
+            if matches!(mode.get(), Mode::Override) {
                 for vector in 0..together {
                     states[vector] = R::settle::<I>(states[vector], initials[vector], threshold);
                 }
             }
-            if matches!(MODE, Mode::Additive) && heights[Mode::Override as usize] > 0 {
+            if matches!(mode.get(), Mode::Additive) && heights[Mode::Override as usize] > 0 {
                 for vector in 0..together {
                     states[vector] = R::apply_overrides::<I>(states[vector]);
                 }
             }
-            let top = values.len().min(row + heights[MODE as usize] as usize);
+            let top = values.len().min(row + heights[mode.get() as usize] as usize);
             while row < top {
                 if group == 0 {
                     let later = values.as_ptr().wrapping_add(row + ROWS_AHEAD);
@@ -132,7 +132,7 @@ fn fold_block<R: Rule, I: Isa>(
                     let (value, weight) = unsafe {
                         (R::Value::read::<I>(values, width), Lanes::load_weights(weights, width))
                     };
-                    states[vector] = R::fold::<I>(MODE, states[vector], value, weight, initials[vector]);
+                    states[vector] = R::fold::<I>(mode, states[vector], value, weight, initials[vector]);
                 }
                 row += 1;
             }

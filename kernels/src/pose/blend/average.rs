@@ -168,7 +168,7 @@ impl<'a, L: Lanes<Float = f32>, const SIGNS_FROM_REST: bool> Tile<'a, L, SIGNS_F
                     (a.weight.value, paired)
                 }
                 [] => {
-                    let empty = L::splat(-0.0);
+                    let empty = L::negative_zero();
                     sweep!(self, |step| step.slot.write(Slot {
                         rotation: [empty; 4],
                         linear: [empty; 6],
@@ -228,7 +228,7 @@ impl<'a, L: Lanes<Float = f32>, const SIGNS_FROM_REST: bool> Tile<'a, L, SIGNS_F
         // SAFETY: `blend` found that the pose has the step's joints.
         unsafe {
             if SIGNS_FROM_REST {
-                self.add_rotation([L::splat(-0.0); 4], L::zero(), term, step)
+                self.add_rotation([L::negative_zero(); 4], L::zero(), term, step)
             } else {
                 rotation::scaled(term.pose.planes(step.at + ROTATIONS), term.weight.value)
             }

@@ -70,7 +70,7 @@ impl Layered<'_> {
     /// Empties the sums and the totals.
     #[inline(always)]
     fn clear<I: Isa>(self) {
-        let empty = I::F32::splat(-0.0);
+        let empty = I::F32::negative_zero();
         let sweep = self.sweep;
         // SAFETY: the loops give only vectors that start at a joint, and `Mixer::new` sized the
         // poses and the totals in whole blocks.
