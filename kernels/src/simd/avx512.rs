@@ -130,6 +130,7 @@ unsafe impl Lanes for F32 {
         fn select(mask: u16, set: Self, clear: Self) -> Self { Self(_mm512_mask_blend_ps(mask, clear.0, set.0)) }
         fn keep(self, mask: u16) -> Self { Self(_mm512_maskz_mov_ps(mask, self.0)) }
         fn flip(self, signs: Self) -> Self { Self(_mm512_xor_ps(self.0, signs.0)) }
+        fn at_least(self, floor: Self) -> Self { Self(_mm512_max_ps(floor.0, self.0)) }
         fn abs(self) -> Self { Self(_mm512_abs_ps(self.0)) }
         fn sqrt(self) -> Self { Self(_mm512_sqrt_ps(self.0)) }
         fn zip(a: Self, b: Self) -> [Self; 2] {
@@ -187,6 +188,7 @@ unsafe impl Lanes for F64 {
         fn select(mask: u8, set: Self, clear: Self) -> Self { Self(_mm512_mask_blend_pd(mask, clear.0, set.0)) }
         fn keep(self, mask: u8) -> Self { Self(_mm512_maskz_mov_pd(mask, self.0)) }
         fn flip(self, signs: Self) -> Self { Self(_mm512_xor_pd(self.0, signs.0)) }
+        fn at_least(self, floor: Self) -> Self { Self(_mm512_max_pd(floor.0, self.0)) }
         fn abs(self) -> Self { Self(_mm512_abs_pd(self.0)) }
         fn sqrt(self) -> Self { Self(_mm512_sqrt_pd(self.0)) }
         fn zip(a: Self, b: Self) -> [Self; 2] {

@@ -42,7 +42,8 @@ const JUMP: u64 = 15;
 /// A row of two vectors of a segment. Narrow vectors cross fewer cache lines.
 const fn segment_row(backend: Backend) -> u64 {
     match backend {
-        Backend::Avx512 | Backend::Avx2 | Backend::Scalar => 10,
+        Backend::Avx512 => 9,
+        Backend::Avx2 | Backend::Scalar => 10,
         Backend::Portable => 7,
     }
 }
@@ -50,7 +51,7 @@ const fn segment_row(backend: Backend) -> u64 {
 /// A row of a ragged block. Narrow back ends have no expanding load, and move each lane alone.
 const fn ragged_row(backend: Backend) -> u64 {
     match backend {
-        Backend::Avx512 => 9,
+        Backend::Avx512 => 8,
         Backend::Avx2 => 16,
         Backend::Portable | Backend::Scalar => 60,
     }
