@@ -18,7 +18,7 @@ impl Mode {
     pub const ALL: [Self; 4] = [Self::Absolute, Self::Relative, Self::Override, Self::Additive];
 }
 
-/// A `Mode`, or a `Fixed` one.
+/// A mode that is known at run time (`Mode`) or at compile time (`Fixed`).
 pub trait AnyMode: Copy {
     /// Which mode it is.
     fn get(self) -> Mode;

@@ -140,7 +140,7 @@ impl Not for F64 {
     }
 }
 
-// SAFETY: it is only its floats, whose number divides 16, and each access keeps to its lanes.
+// SAFETY: the type transparently wraps `WIDTH` floats, and each access keeps to its lanes.
 unsafe impl Lanes for F32 {
     type Float = f32;
     type Mask = Self;
@@ -204,7 +204,7 @@ unsafe impl Lanes for F32 {
     }
 }
 
-// SAFETY: it is only its floats, whose number divides 16, and each access keeps to its lanes.
+// SAFETY: the type transparently wraps `WIDTH` floats, and each access keeps to its lanes.
 unsafe impl Lanes for F64 {
     type Float = f64;
     type Mask = Self;

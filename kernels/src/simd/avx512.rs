@@ -100,7 +100,7 @@ fn hidden_zero() -> __m512 {
 operators!(F32: Add add _mm512_add_ps, Sub sub _mm512_sub_ps, Mul mul _mm512_mul_ps, Div div _mm512_div_ps);
 operators!(F64: Add add _mm512_add_pd, Sub sub _mm512_sub_pd, Mul mul _mm512_mul_pd, Div div _mm512_div_pd);
 
-// SAFETY: it is only its floats, whose number divides 16, and each access keeps to its lanes.
+// SAFETY: the type transparently wraps `WIDTH` floats, and each access keeps to its lanes.
 unsafe impl Lanes for F32 {
     type Float = f32;
     type Mask = u16;
@@ -159,7 +159,7 @@ unsafe impl Lanes for F32 {
     }
 }
 
-// SAFETY: it is only its floats, whose number divides 16, and each access keeps to its lanes.
+// SAFETY: the type transparently wraps `WIDTH` floats, and each access keeps to its lanes.
 unsafe impl Lanes for F64 {
     type Float = f64;
     type Mask = u8;

@@ -59,8 +59,8 @@ pub trait Float: Pod + Debug + Send + Sync + Lanes<Float = Self> {
 /// A vector of floats. Pointers need only their element's alignment; `bits` has a bit per lane.
 ///
 /// # Safety
-/// The type is `WIDTH` floats and nothing else. `WIDTH` divides 16 and is at most that of `Single`.
-/// Each load or store touches only the floats that its own docs name.
+/// The type is `WIDTH` of `f32` or `f64` and nothing else. `WIDTH` divides 16 and is at most that
+/// of `Single`. Each load or store touches only the floats that its own docs name.
 pub unsafe trait Lanes:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
 {
@@ -78,6 +78,7 @@ pub unsafe trait Lanes:
     /// The low lanes of `single`, widened.
     fn widen(single: Self::Single) -> Self;
 
+    /// Uses no intrinsic, so a helper that calls it need not be `#[inline(always)]`.
     /// # Safety
     /// `WIDTH` floats are readable.
     #[inline(always)]
@@ -215,7 +216,7 @@ pub unsafe trait Lanes:
 
 /// `splat` at compile time, which leaves the optimiser nothing to inline and fold.
 const fn constant<L: Lanes>(value: f64) -> L {
-    // SAFETY: `Lanes` requires a type of at most 16 floats, and they are one of these two kinds.
+    // SAFETY: `Lanes` requires a type of at most 16 `f32`s or 16 `f64`s.
     unsafe {
         if size_of::<L::Float>() == size_of::<f32>() {
             transmute_copy(&[value as f32; 16])

@@ -94,7 +94,7 @@ pub(crate) fn merge(old: [u32; 16], new: [u32; 16], live: u16) -> [u32; 16] {
 
 macro_rules! lanes {
     ($vector:ident, $float:ident, $bits:ident, $width:literal, $($conversions:tt)*) => {
-        // SAFETY: it is only its floats, whose number divides 16, and each access keeps to its lanes.
+        // SAFETY: the type transparently wraps `WIDTH` floats, and each access keeps to its lanes.
         unsafe impl Lanes for $vector {
             type Float = $float;
             type Mask = Self;

@@ -48,7 +48,7 @@ pub(super) fn consecutive(channels: &[u16]) -> u32 {
 
 macro_rules! lanes {
     ($float:ident, $bits:ident, $sqrt:path) => {
-        // SAFETY: it is only its floats, whose number divides 16, and each access keeps to its lanes.
+        // SAFETY: the type is one float, and each access touches at most that one.
         unsafe impl Lanes for $float {
             type Float = Self;
             type Mask = bool;
