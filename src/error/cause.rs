@@ -1,0 +1,273 @@
+//! Every cause for which a call is refused.
+
+use super::details::{LayerFault, RestoreFault};
+use crate::axis::Axis;
+use crate::backend::Backend;
+use crate::mode::Mode;
+
+/// Why a call was refused. A refused call changes nothing, and its object stays usable.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Error {
+    /// A slice, pose or mask has the wrong length.
+    LengthMismatch {
+        /// The argument's name.
+        argument: &'static str,
+        /// The length that it must have.
+        expected: usize,
+        /// The length that it has.
+        actual: usize,
+    },
+    /// One batch's slice of values has the wrong length.
+    BatchLength {
+        /// The batch's place in the list given.
+        batch: usize,
+        /// The length that it must have.
+        expected: usize,
+        /// The length that it has.
+        actual: usize,
+    },
+    /// A layer's pose or mask has the wrong number of joints.
+    LayerLength {
+        /// The layer's place in the list given.
+        layer: usize,
+        /// `"pose"` or `"mask"`.
+        part: &'static str,
+        /// The joints in the rest pose.
+        expected: usize,
+        /// The joints that it has.
+        actual: usize,
+    },
+    /// A column names a channel that does not exist.
+    ChannelOutOfRange {
+        /// The batch's place in the list given to [`Plan::new`](crate::Plan::new).
+        batch: Option<usize>,
+        /// The place in the column.
+        position: usize,
+        /// The channel found there.
+        channel: u16,
+        /// How many channels there are.
+        count: usize,
+    },
+    /// An index names something that does not exist.
+    OutOfRange {
+        /// The argument's name.
+        argument: &'static str,
+        /// The index given.
+        index: usize,
+        /// How many there are.
+        count: usize,
+    },
+    /// A number is NaN or infinite.
+    NotFinite {
+        /// The argument's name.
+        argument: &'static str,
+        /// The number given.
+        value: f64,
+    },
+    /// A number that must be positive and finite is not, or a threshold is subnormal.
+    NotPositive {
+        /// The argument's name.
+        argument: &'static str,
+        /// The number given.
+        value: f64,
+    },
+    /// A stated limit was passed.
+    TooMany {
+        /// What was counted.
+        what: &'static str,
+        /// How many were asked for.
+        count: usize,
+        /// The most allowed.
+        limit: usize,
+    },
+    /// A blender has enough free channels, but not side by side.
+    NoRoom {
+        /// How many consecutive channels were asked for.
+        count: usize,
+    },
+    /// A number is finite, but too large to work with.
+    TooLarge {
+        /// The argument's name.
+        argument: &'static str,
+        /// The number given.
+        value: f64,
+        /// The largest size allowed.
+        limit: f64,
+    },
+    /// An event lies outside its clip.
+    EventOutsideClip {
+        /// The event's place in the list given.
+        index: usize,
+        /// Its time in seconds.
+        time: f64,
+        /// The clip's duration in seconds.
+        duration: f64,
+    },
+    /// What a handle named has been removed or released.
+    StaleHandle {
+        /// The argument's name.
+        argument: &'static str,
+    },
+    /// A handle comes from another blender or group.
+    ForeignHandle {
+        /// The argument's name.
+        argument: &'static str,
+    },
+    /// One of a slice of handles names something that has been removed or released.
+    #[non_exhaustive]
+    StaleHandleAt {
+        /// The argument's name.
+        argument: &'static str,
+        /// The handle's place in the slice.
+        position: usize,
+    },
+    /// One of a slice of handles comes from another blender.
+    #[non_exhaustive]
+    ForeignHandleAt {
+        /// The argument's name.
+        argument: &'static str,
+        /// The handle's place in the slice.
+        position: usize,
+    },
+    /// This CPU cannot run a back end.
+    BackendUnavailable {
+        /// The back end asked for.
+        backend: Backend,
+    },
+    /// [`Discrete`](crate::Discrete) values cannot be relative or additive.
+    UnsupportedMode {
+        /// The mode given.
+        mode: Mode,
+    },
+    /// A reordered plan interleaves its batches, so it cannot take one slice for each.
+    Reordered,
+    /// No value of an input gives the target, since the input has no share in the result.
+    NoShare,
+    /// No finite value of an input's type gives the target.
+    Unreachable {
+        /// The target given.
+        target: f64,
+    },
+    /// No value of an input gives the target's rotation, or another part of a transform.
+    #[non_exhaustive]
+    UnreachablePart {
+        /// `"translation"`, `"rotation"` or `"scale"`.
+        part: &'static str,
+    },
+    /// A property's type is not made of channel values, going by its size and alignment.
+    PropertyLayout {
+        /// Bytes in the type.
+        size: usize,
+        /// The type's alignment in bytes.
+        alignment: usize,
+        /// Bytes in one channel's value.
+        value_size: usize,
+    },
+    /// A type already has a kind in the registry.
+    AlreadyRegistered {
+        /// The name that it has there.
+        name: &'static str,
+    },
+    /// A joint's parent is not a joint.
+    ParentOutOfRange {
+        /// The joint.
+        joint: usize,
+        /// Its parent.
+        parent: usize,
+        /// How many joints there are.
+        count: usize,
+    },
+    /// A joint is its own ancestor.
+    ParentCycle {
+        /// A joint in the cycle.
+        joint: usize,
+    },
+    /// A joint stands in two different mirror pairs.
+    PairedTwice {
+        /// The joint.
+        joint: usize,
+    },
+    /// A scale that must be divided by is zero.
+    ZeroScale {
+        /// The argument's name.
+        argument: &'static str,
+        /// The joint.
+        joint: usize,
+    },
+    /// A root step is about another up axis than what it meets.
+    UpAxisMismatch {
+        /// The argument's name.
+        argument: &'static str,
+        /// The axis that it must have.
+        expected: Axis,
+        /// The axis that it has.
+        actual: Axis,
+    },
+    /// A clip has no frames yet.
+    EmptyClip,
+    /// A compact clip cannot hold a key: it is not finite, or is a rotation of no length.
+    #[non_exhaustive]
+    UnstorableKey {
+        /// `"translation"`, `"rotation"`, `"scale"` or `"curve"`.
+        part: &'static str,
+        /// The joint, or the curve.
+        index: usize,
+        /// The frame.
+        frame: usize,
+    },
+    /// An [`Animator`](crate::pose::Animator) cannot play a layer.
+    #[non_exhaustive]
+    BadLayer {
+        /// The character's place in the crowd, if the call was for one.
+        character: Option<usize>,
+        /// The layer's place in the character's list.
+        layer: usize,
+        /// What is wrong with it.
+        fault: LayerFault,
+    },
+    /// There is no memory for what was to be reserved.
+    #[non_exhaustive]
+    OutOfMemory {
+        /// What was counted.
+        what: &'static str,
+        /// How many were asked for.
+        count: usize,
+    },
+    /// There must be at least one of something, and there is none.
+    #[non_exhaustive]
+    Empty {
+        /// What was counted.
+        what: &'static str,
+    },
+    /// A number that must be zero or more is negative.
+    #[non_exhaustive]
+    Negative {
+        /// The argument's name.
+        argument: &'static str,
+        /// The number given.
+        value: f64,
+    },
+    /// A coordinate of a blend space's sample is NaN or infinite.
+    #[non_exhaustive]
+    SampleNotFinite {
+        /// The sample's place in the list given.
+        sample: usize,
+        /// The coordinate.
+        value: f32,
+    },
+    /// Two samples of a blend space are at one place.
+    #[non_exhaustive]
+    CoincidentSamples {
+        /// The earlier one's place in the list given.
+        first: usize,
+        /// The later one's.
+        second: usize,
+    },
+    /// A [`Group`](crate::sync::Group) cannot be restored from these bytes.
+    #[non_exhaustive]
+    CannotRestore {
+        /// What is wrong with them.
+        fault: RestoreFault,
+    },
+}

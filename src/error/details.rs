@@ -1,0 +1,101 @@
+//! The finer causes that some errors carry, and their messages.
+
+use core::fmt;
+
+/// What is wrong with the bytes that an [`Error::CannotRestore`](crate::Error::CannotRestore)
+/// refuses.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum RestoreFault {
+    /// They do not start as a saved group does.
+    NotAGroup,
+    /// A later release wrote them, in a format that this one does not know.
+    #[non_exhaustive]
+    LaterVersion {
+        /// Their format version.
+        version: u32,
+    },
+    /// Their length or checksum is wrong, or they hold what no group can.
+    #[non_exhaustive]
+    Damaged {
+        /// The part that is wrong.
+        part: &'static str,
+    },
+    /// They were saved from a group with another number of clips.
+    #[non_exhaustive]
+    ClipCount {
+        /// The clips in this group.
+        expected: usize,
+        /// The clips in the bytes.
+        actual: usize,
+    },
+    /// A clip was saved with another duration, other events or the other mirroring.
+    #[non_exhaustive]
+    OtherTrack {
+        /// The clip's place in the order of joining.
+        clip: usize,
+    },
+}
+
+impl fmt::Display for RestoreFault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::NotAGroup => f.write_str("the bytes are not a saved group"),
+            Self::LaterVersion { version } => {
+                write!(f, "the bytes are of the later version {version}; update blendlane")
+            }
+            Self::Damaged { part } => write!(f, "the bytes are damaged: {part} is wrong"),
+            Self::ClipCount { expected, actual } => {
+                write!(f, "the bytes hold {actual} clips, but the group has {expected}")
+            }
+            Self::OtherTrack { clip } => {
+                write!(f, "clip {clip} was saved with another track, or the other mirroring")
+            }
+        }
+    }
+}
+
+/// What is wrong with the layer that an [`Error::BadLayer`](crate::Error::BadLayer) names.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum LayerFault {
+    /// Its clip or pose has another number of joints than the skeleton.
+    #[non_exhaustive]
+    ClipLength {
+        /// The joints in the skeleton.
+        expected: usize,
+        /// The joints that it has.
+        actual: usize,
+    },
+    /// Its mask has another length than the skeleton.
+    #[non_exhaustive]
+    MaskLength {
+        /// The joints in the skeleton.
+        expected: usize,
+        /// The length that it has.
+        actual: usize,
+    },
+    /// Its time is NaN or infinite.
+    #[non_exhaustive]
+    TimeNotFinite {
+        /// The time given.
+        time: f64,
+    },
+    /// Its clip has no frames yet.
+    EmptyClip,
+}
+
+impl fmt::Display for LayerFault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::ClipLength { expected, actual } => {
+                write!(f, "its clip or pose has {actual} joints, but the skeleton has {expected}")
+            }
+            Self::MaskLength { expected, actual } => {
+                write!(f, "its mask has length {actual}, but the skeleton has {expected} joints")
+            }
+            Self::TimeNotFinite { time } => write!(f, "its time is {time}, but must be finite"),
+            Self::EmptyClip => f.write_str("its clip has no frames"),
+        }
+    }
+}

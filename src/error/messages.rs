@@ -1,0 +1,116 @@
+//! The message of each error.
+
+use core::fmt;
+
+use super::cause::Error;
+use crate::backend::Backend;
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::LengthMismatch { argument, expected, actual } => {
+                write!(f, "`{argument}` has length {actual}, but must have length {expected}")
+            }
+            Self::BatchLength { batch, expected, actual } => {
+                write!(f, "batch {batch} has {actual} values, but must have {expected}")
+            }
+            Self::LayerLength { layer, part, expected, actual } => {
+                write!(f, "the {part} of layer {layer} has {actual} joints, but the rest pose has {expected}")
+            }
+            Self::ChannelOutOfRange { batch, position, channel, count } => {
+                write!(f, "`channels[{position}]`")?;
+                if let Some(batch) = batch {
+                    write!(f, " of batch {batch}")?;
+                }
+                write!(f, " is {channel}, but there are only {count} channels")
+            }
+            Self::OutOfRange { argument, index, count } => {
+                write!(f, "`{argument}` is {index}, but must be below {count}")
+            }
+            Self::NotFinite { argument, value } => {
+                write!(f, "`{argument}` is {value}, but must be finite")
+            }
+            Self::NotPositive { argument, value } => {
+                let subnormal = value > 0.0 && value.is_finite();
+                let rule = if subnormal { "at least 1.2e-38" } else { "positive and finite" };
+                // A widened `f32` would print with digits that its caller never wrote.
+                let narrow = value as f32;
+                let value: &dyn fmt::Debug = if f64::from(narrow) == value { &narrow } else { &value };
+                write!(f, "`{argument}` is {value:?}, but must be {rule}")
+            }
+            Self::TooLarge { argument, value, limit } => {
+                write!(f, "`{argument}` is {value:?}, but its size must be at most {limit:?}")
+            }
+            Self::TooMany { what, count, limit } => {
+                write!(f, "{count} {what} are too many: the limit is {limit}")
+            }
+            Self::NoRoom { count } => {
+                write!(f, "the blender's free channels include no {count} that lie side by side")
+            }
+            Self::EventOutsideClip { index, time, duration } => {
+                write!(f, "event {index} is at {time} s, outside its clip of {duration} s")
+            }
+            Self::StaleHandle { argument } => {
+                write!(f, "`{argument}` names something that has been removed or released")
+            }
+            Self::ForeignHandle { argument } => write!(f, "`{argument}` comes from another blender or group"),
+            Self::StaleHandleAt { argument, position } => {
+                write!(f, "`{argument}[{position}]` names something that has been removed or released")
+            }
+            Self::ForeignHandleAt { argument, position } => {
+                write!(f, "`{argument}[{position}]` comes from another blender")
+            }
+            Self::BackendUnavailable { backend } => {
+                write!(f, "this CPU cannot run the {backend} back end; its best is {}", Backend::best())
+            }
+            Self::UnsupportedMode { mode } => {
+                write!(f, "`mode` is {mode:?}, but discrete values can only be Absolute or Override")
+            }
+            Self::Reordered => f.write_str("a reordered plan takes one flat slice of values, not a slice per batch"),
+            Self::NoShare => f.write_str("`input` has no share in its channel's result: its weight is ignored, or a later override replaces it"),
+            Self::Unreachable { target } => {
+                write!(f, "with the channel's other inputs as they are, no finite value of `input` that fits its type gives the target {target}")
+            }
+            Self::UnreachablePart { part } => {
+                write!(f, "with the channel's other inputs as they are, no value of `input` gives the target's {part}")
+            }
+            Self::PropertyLayout { size, alignment, value_size } => {
+                write!(f, "a property of {size} bytes, aligned to {alignment}, is not made of this blender's {value_size}-byte values")
+            }
+            Self::AlreadyRegistered { name } => write!(f, "this type is already registered as `{name}`"),
+            Self::ParentOutOfRange { joint, parent, count } => {
+                write!(f, "the parent of joint {joint} is {parent}, but there are only {count} joints")
+            }
+            Self::ParentCycle { joint } => write!(f, "joint {joint} is its own ancestor"),
+            Self::PairedTwice { joint } => write!(f, "joint {joint} is in two different mirror pairs"),
+            Self::ZeroScale { argument, joint } => {
+                write!(f, "joint {joint} of `{argument}` has a scale of zero, which cannot be undone")
+            }
+            Self::UpAxisMismatch { argument, expected, actual } => {
+                write!(f, "the up axis of `{argument}` is {actual:?}, but must be {expected:?}")
+            }
+            Self::EmptyClip => f.write_str("the clip has no frames"),
+            Self::UnstorableKey { part: "curve", index, frame } => {
+                write!(f, "curve {index} in frame {frame} cannot be stored: it is not finite")
+            }
+            Self::UnstorableKey { part, index, frame } => {
+                let cause = if part == "rotation" { "not a valid rotation" } else { "not finite" };
+                write!(f, "the {part} of joint {index} in frame {frame} cannot be stored: it is {cause}")
+            }
+            Self::BadLayer { character: Some(character), layer, fault } => {
+                write!(f, "layer {layer} of character {character}: {fault}")
+            }
+            Self::BadLayer { character: None, layer, fault } => write!(f, "layer {layer}: {fault}"),
+            Self::Empty { what } => write!(f, "there are no {what}, but there must be at least one"),
+            Self::Negative { argument, value } => write!(f, "`{argument}` is {value:?}, but must not be negative"),
+            Self::SampleNotFinite { sample, value } => {
+                write!(f, "a coordinate of sample {sample} is {value}, but must be finite")
+            }
+            Self::CoincidentSamples { first, second } => write!(f, "samples {first} and {second} are at the same place"),
+            Self::CannotRestore { fault } => write!(f, "the group cannot be restored: {fault}"),
+            Self::OutOfMemory { what, count } => write!(f, "there is no memory for {count} more {what}"),
+        }
+    }
+}
+
+impl core::error::Error for Error {}
