@@ -59,8 +59,9 @@ pub trait Float: Pod + Debug + Send + Sync + Lanes<Float = Self> {
 /// A vector of floats. Pointers need only their element's alignment; `bits` has a bit per lane.
 ///
 /// # Safety
-/// The type is `WIDTH` of `f32` or `f64` and nothing else. `WIDTH` divides 16 and is at most that
-/// of `Single`. Each load or store touches only the floats that its own docs name.
+/// The type has the layout of `[f32; WIDTH]` or `[f64; WIDTH]`, apart from its alignment. `WIDTH`
+/// divides 16 and is at most that of `Single`. Each load or store touches only the floats that its
+/// own docs name.
 pub unsafe trait Lanes:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
 {

@@ -27,9 +27,9 @@ pub enum Strategy {
 const GROUP_IN_ROWS: u64 = 2;
 /// An input in the one-shot drivers.
 const ONE_SHOT_INPUT: u64 = 2;
-/// Spreading its batch's weight to it first, which they do to join short batches of one mode.
+/// Copying a batch's weight to one input. They do that so that short batches can run as one.
 const SPREAD_INPUT: u64 = 1;
-/// A channel in them.
+/// A channel in the one-shot drivers.
 const ONE_SHOT_CHANNEL: u64 = 2;
 /// Their set-up.
 const ONE_SHOT_CALL: u64 = 150;
@@ -75,8 +75,8 @@ impl Strategy {
             ragged_row(cpu.backend()) * blocks.shapes().map(|(_, depth)| rows(depth)).sum::<u64>();
         let jumps = if wiring.counts.inputs < MANY_INPUTS { 0 } else { JUMP * jumps(wiring) };
         let (by_segments, by_blocks) = (by_segments + jumps, by_blocks + jumps);
-        // The form of the weights is not known yet. A caller with more batches than modes, and short
-        // ones, most likely has a weight for each.
+        // The form of the weights is not known yet, so guess: a caller with many short batches most
+        // likely gives one weight for each batch.
         let spreads = wiring.counts.batches > Mode::ALL.len() && has_short_batches(wiring.counts);
         let spread = if spreads { SPREAD_INPUT } else { 0 };
         let one_shot = (ONE_SHOT_INPUT + spread) * wiring.counts.inputs as u64
