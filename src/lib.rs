@@ -46,33 +46,25 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
-mod accumulator;
-mod axis;
-mod backend;
 mod blend_space;
 pub mod blender;
+mod channels;
 #[cfg(feature = "csv")]
 pub mod csv;
 pub mod ease;
-mod error;
-mod input;
-mod kind;
-mod mode;
 mod owner;
 pub mod pack;
-mod plan;
 pub mod pose;
 pub mod sync;
 
-pub use accumulator::Accumulator;
-pub use backend::Backend;
 pub use blend_space::BlendSpace;
 pub use blender::Blender;
-pub use error::{Error, LayerFault, RestoreFault};
-pub use input::{MAX_CHANNELS, Weights};
-pub use kind::{Angle, Discrete, Kind, Number, Rotation};
-pub use mode::Mode;
-pub use plan::{Order, Plan, Scratch};
+use blendlane_kernels::error;
+#[doc(inline)]
+pub use blendlane_kernels::error::{Error, LayerFault, RestoreFault};
+#[doc(inline)]
+pub use blendlane_kernels::{Backend, MAX_CHANNELS, Mode, Weights};
+pub use channels::{Accumulator, Angle, Discrete, Kind, Number, Order, Plan, Rotation, Scratch};
 
 /// Runs the Rust in the README and the manual as doctests.
 #[cfg(doctest)]

@@ -1,5 +1,7 @@
 //! Values that have passed a check, in types that cannot be made without it.
 
+use crate::error::Error;
+
 /// The total weight below which the initial value fills in.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Threshold(f32);
@@ -8,10 +10,11 @@ impl Threshold {
     /// The default.
     pub const ONE: Self = Self(1.0);
 
-    /// `None` unless `value` is positive and normal, so that its reciprocal is finite.
+    /// `value` must be positive and normal, so that its reciprocal is finite.
     #[inline]
-    pub fn new(value: f32) -> Option<Self> {
-        (value.is_normal() && value > 0.0).then_some(Self(value))
+    pub fn new(value: f32) -> Result<Self, Error> {
+        let refusal = Error::NotPositive { argument: "threshold", value: value.into() };
+        (value.is_normal() && value > 0.0).then_some(Self(value)).ok_or(refusal)
     }
 
     #[inline(always)]

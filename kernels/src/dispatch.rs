@@ -1,27 +1,62 @@
 //! Choosing a back end at run time.
 
+use core::fmt;
+
+use crate::error::Error;
 use crate::simd::Kernel;
 use crate::simd::portable::{HAS_VECTORS, OnPortable};
 use crate::simd::scalar::OnScalar;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 use crate::simd::{avx2, avx2::OnAvx2, avx512, avx512::OnAvx512};
 
-/// An instruction set, which this CPU may lack. The public `Backend` lists them in the same order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// An instruction set. All give the same bits; each object starts on [`Backend::best`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Backend {
-    /// One lane.
+    /// One lane at a time, on any CPU.
     Scalar,
-    /// `wide`: SSE2, NEON or wasm SIMD.
+    /// 128-bit vectors chosen at compile time: SSE2, NEON or wasm `simd128`.
     Portable,
-    /// x86-64 with AVX2.
+    /// 256-bit vectors on x86-64.
     Avx2,
-    /// x86-64 with AVX-512.
+    /// 512-bit vectors on x86-64.
     Avx512,
 }
 
 impl Backend {
-    /// Every back end, slowest first.
-    pub const ALL: [Self; 4] = [Self::Scalar, Self::Portable, Self::Avx2, Self::Avx512];
+    /// Every back end, whether or not this CPU has it, slowest first.
+    pub const ALL: &[Self] = &[Self::Scalar, Self::Portable, Self::Avx2, Self::Avx512];
+
+    /// The fastest back end of this CPU.
+    pub fn best() -> Self {
+        Cpu::best().0
+    }
+
+    /// The back ends that this CPU has, slowest first.
+    pub fn available() -> impl Iterator<Item = Self> + Clone {
+        Self::ALL.iter().copied().filter(|backend| backend.is_available())
+    }
+
+    /// Whether this CPU has this back end.
+    pub fn is_available(self) -> bool {
+        Cpu::detect(self).is_some()
+    }
+
+    /// `scalar`, `portable`, `avx2` or `avx512`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Scalar => "scalar",
+            Self::Portable => "portable",
+            Self::Avx2 => "avx2",
+            Self::Avx512 => "avx512",
+        }
+    }
+}
+
+impl fmt::Display for Backend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
 }
 
 /// Proof that this CPU runs a back end.
@@ -32,9 +67,14 @@ impl Cpu {
     /// Every CPU runs the scalar back end.
     pub(crate) const SCALAR: Self = Self(Backend::Scalar);
 
-    /// The token for `backend`, if this CPU has it.
+    /// The token for `backend`, which is refused if this CPU lacks it.
     #[inline]
-    pub fn detect(backend: Backend) -> Option<Self> {
+    pub fn new(backend: Backend) -> Result<Self, Error> {
+        Self::detect(backend).ok_or(Error::BackendUnavailable { backend })
+    }
+
+    #[inline]
+    fn detect(backend: Backend) -> Option<Self> {
         let present = match backend {
             Backend::Scalar | Backend::Portable => true,
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]

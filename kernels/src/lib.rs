@@ -13,14 +13,16 @@
 extern crate alloc;
 
 mod aligned;
+mod axis;
 mod channel;
 mod checked;
 mod dispatch;
-mod error;
+pub mod error;
 pub mod pose;
 mod rule;
 mod simd;
 
+pub use axis::Axis;
 pub use channel::accumulator::Accumulator;
 pub use channel::batch::{MAX_CHANNELS, Weights};
 pub use channel::kind::Kind;
@@ -29,6 +31,5 @@ pub use channel::plan::{Order, Plan, Scratch, Strategy, Values};
 pub use channel::store::{Location, Store, TrackWriter};
 pub use checked::Threshold;
 pub use dispatch::{Backend, Cpu};
-pub use error::Fault;
 pub use rule::{Angle, Discrete, Mode, Number, Rotation, Rule, Transform};
 pub use simd::{BLOCK, Value};

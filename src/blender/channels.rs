@@ -3,16 +3,15 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use blendlane_kernels::{Kind as _, Store, Threshold};
+use blendlane_kernels::{Cpu, Kind as _, Store, Threshold};
 use bytemuck::Zeroable;
 
 use super::handle::{Channel, Issuer};
 use super::registry::KindId;
 use super::slots::Slots;
-use crate::backend::Backend;
+use crate::Backend;
+use crate::channels::kind::Kind;
 use crate::error::{Error, check_length};
-use crate::input::threshold;
-use crate::kind::Kind;
 
 /// Owns channels, their initial values and their inputs, for hosts that add and remove tracks
 /// while they run. Each [level](Self::set_level) gives the bits of an
@@ -176,13 +175,13 @@ impl<K: Kind> Blender<K> {
     /// # Errors
     /// A value that is not positive, finite and normal.
     pub fn set_threshold(&mut self, value: f32) -> Result<(), Error> {
-        self.threshold = threshold(value)?;
+        self.threshold = Threshold::new(value)?;
         Ok(())
     }
 
     /// The back end in use.
     pub fn backend(&self) -> Backend {
-        Backend::of(self.store.cpu)
+        self.store.cpu.backend()
     }
 
     /// Chooses the back end.
@@ -190,7 +189,7 @@ impl<K: Kind> Blender<K> {
     /// # Errors
     /// A back end that this CPU lacks.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
-        self.store.cpu = backend.cpu()?;
+        self.store.cpu = Cpu::new(backend)?;
         Ok(())
     }
 

@@ -4,10 +4,10 @@ use blendlane_kernels::{Location, Rule, TrackWriter};
 
 use super::channels::Blender;
 use super::handle::{Channel, Input, Track};
+use crate::Mode;
+use crate::Weights;
+use crate::channels::kind::Kind;
 use crate::error::{Error, check_index, check_length, check_limit};
-use crate::input::Weights;
-use crate::kind::Kind;
-use crate::mode::Mode;
 
 /// The longest track must fit in one range of serials, and rows are counted in 32 bits.
 const MAX_INPUTS: usize = 1 << 24;
@@ -88,7 +88,7 @@ impl<K: Kind> Blender<K> {
         values: &[K::Value],
         weights: Weights<'_>,
     ) -> Result<Track, Error> {
-        if !K::Rule::allows(mode.kernel()) {
+        if !K::Rule::allows(mode) {
             return Err(Error::UnsupportedMode { mode });
         }
         check_length("values", members.len(), values.len())?;
@@ -96,7 +96,7 @@ impl<K: Kind> Blender<K> {
         check_limit("inputs", self.input_count() + values.len(), MAX_INPUTS)?;
         let serial = self.issuer.serials(values.len());
         let members = members.map(|(channel, is_input)| (channel as u16, is_input));
-        let slot = self.store.add(serial, mode.kernel(), members);
+        let slot = self.store.add(serial, mode, members);
         let mut writer = self.store.writer(slot, serial).expect("the track was just added");
         writer.set_values(values);
         weights.write(&mut writer);

@@ -3,8 +3,8 @@
 use super::channels::Blender;
 use super::handle::{Input, Track};
 use super::property::PropertyTrack;
+use crate::channels::kind::Kind;
 use crate::error::Error;
-use crate::kind::Kind;
 
 /// What [`Blender::set_level`] moves: one [`Input`], or a whole [`Track`] or [`PropertyTrack`].
 #[derive(Clone, Copy, Debug)]

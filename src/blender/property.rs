@@ -9,10 +9,10 @@ use bytemuck::Pod;
 
 use super::channels::Blender;
 use super::handle::{Channel, Track};
+use crate::Mode;
+use crate::Weights;
+use crate::channels::kind::Kind;
 use crate::error::{Error, check_index, check_limit};
-use crate::input::Weights;
-use crate::kind::Kind;
-use crate::mode::Mode;
 
 const MAX_FIELDS: usize = u64::BITS as usize;
 

@@ -4,8 +4,8 @@ use alloc::vec::Vec;
 use core::any::TypeId;
 use core::cmp::Reverse;
 
+use crate::channels::kind::{Angle, Discrete, Kind, Rotation};
 use crate::error::{Error, check_index, check_limit};
-use crate::kind::{Angle, Discrete, Kind, Rotation};
 
 /// A kind's small id in a [`Registry`], and the tag on the handles of its blenders.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -4,8 +4,8 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
 
 use super::handle::Handle;
+use crate::MAX_CHANNELS;
 use crate::error::{Error, check_limit};
-use crate::input::MAX_CHANNELS;
 
 #[derive(Debug, Default)]
 pub(super) struct Slots {

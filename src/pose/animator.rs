@@ -9,7 +9,7 @@ use super::clip_layer::ClipLayer;
 use super::skeleton::Skeleton;
 use super::storage::{PoseMut, PoseRef};
 use super::transform::Matrix;
-use crate::error::{check_length, refused};
+use crate::error::check_length;
 use crate::{Backend, Error, LayerFault};
 
 /// Samples clips, blends them and places the joints in one call.
@@ -79,7 +79,7 @@ impl Animator {
         check_length("out", joints, out.len())?;
         self.mixer.blend(&self.settings.0, peel(layers)).map_err(bad_layer(None, joints))?;
         let pose = self.mixer.pose();
-        kernels::interpolate(self.settings.0.cpu, pose, pose, 0.0, out.0).map_err(refused)
+        kernels::interpolate(self.settings.0.cpu, pose, pose, 0.0, out.0)
     }
 
     /// Each joint's matrix in model space.
@@ -160,7 +160,7 @@ impl Animator {
         let (cpu, joints) = (self.settings.0.cpu, self.joint_count());
         self.mixer.blend(&self.settings.0, peel(layers)).map_err(bad_layer(character, joints))?;
         let pose = self.mixer.pose();
-        self.hierarchy.model_matrices(cpu, pose, matrices, upcoming).map_err(refused)?;
+        self.hierarchy.model_matrices(cpu, pose, matrices, upcoming)?;
         if let Some(inverse_binds) = inverse_binds {
             kernels::multiply_each(cpu, matrices, inverse_binds);
         }

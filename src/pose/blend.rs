@@ -6,8 +6,6 @@ use blendlane_kernels::pose::{self as kernels, PLANES};
 use blendlane_kernels::{BLOCK, Cpu, Threshold};
 
 use super::{PoseMut, PoseRef, Transform};
-use crate::error::refused;
-use crate::input::threshold;
 use crate::{Backend, Error, Mode};
 
 /// One input of a pose blend: a mode, a pose, a weight, and perhaps a weight for each joint.
@@ -28,7 +26,7 @@ impl<'a> Layer<'a> {
     /// difference, as [`make_additive`] makes it.
     #[inline]
     pub fn new(mode: Mode, pose: impl Into<PoseRef<'a>>, weight: f32) -> Self {
-        Self(kernels::Layer { pose: pose.into().0, mask: None, weight, mode: mode.kernel() })
+        Self(kernels::Layer { pose: pose.into().0, mask: None, weight, mode })
     }
 
     /// Multiplies the layer's weight by one value per joint. Below 0, or NaN, counts as 0.
@@ -90,7 +88,7 @@ impl Settings {
     /// # Errors
     /// A value that is not positive, finite and normal.
     pub fn with_threshold(self, value: f32) -> Result<Self, Error> {
-        Ok(Self(kernels::Blend { threshold: threshold(value)?, ..self.0 }))
+        Ok(Self(kernels::Blend { threshold: Threshold::new(value)?, ..self.0 }))
     }
 
     /// Sets the sign rule.
@@ -104,7 +102,7 @@ impl Settings {
     /// # Errors
     /// A back end that this CPU lacks.
     pub fn with_backend(self, backend: Backend) -> Result<Self, Error> {
-        Ok(Self(kernels::Blend { cpu: backend.cpu()?, ..self.0 }))
+        Ok(Self(kernels::Blend { cpu: Cpu::new(backend)?, ..self.0 }))
     }
 
     /// The threshold.
@@ -119,7 +117,7 @@ impl Settings {
 
     /// The back end.
     pub fn backend(self) -> Backend {
-        Backend::of(self.0.cpu)
+        self.0.cpu.backend()
     }
 
     /// [`blend`] with these settings.
@@ -152,7 +150,7 @@ impl Settings {
         out: PoseMut<'_>,
     ) -> Result<(), Error> {
         let layers = kernels::peel(layers, |layer| &layer.0);
-        kernels::blend(self.0, rest.map(|rest| rest.0), layers, out.0).map_err(refused)
+        kernels::blend(self.0, rest.map(|rest| rest.0), layers, out.0)
     }
 
     /// [`make_additive`] on this back end.
@@ -166,7 +164,7 @@ impl Settings {
         if let Some(joint) = first_zero_scale(reference) {
             return Err(Error::ZeroScale { argument: "reference", joint });
         }
-        kernels::difference(self.0.cpu, pose.into().0, reference.0, out.into().0).map_err(refused)
+        kernels::difference(self.0.cpu, pose.into().0, reference.0, out.into().0)
     }
 
     /// [`Pose::copy_from_transforms`](super::Pose::copy_from_transforms) on this back end, into
@@ -177,7 +175,7 @@ impl Settings {
         transforms: &[Transform],
         out: impl Into<PoseMut<'a>>,
     ) -> Result<(), Error> {
-        kernels::pack(self.0.cpu, bytemuck::cast_slice(transforms), out.into().0).map_err(refused)
+        kernels::pack(self.0.cpu, bytemuck::cast_slice(transforms), out.into().0)
     }
 
     /// [`Pose::copy_to_transforms`](super::Pose::copy_to_transforms) on this back end, from any
@@ -189,7 +187,6 @@ impl Settings {
         transforms: &mut [Transform],
     ) -> Result<(), Error> {
         kernels::unpack(self.0.cpu, pose.into().0, bytemuck::cast_slice_mut(transforms))
-            .map_err(refused)
     }
 }
 

@@ -8,7 +8,7 @@ use blendlane_kernels::Cpu;
 use blendlane_kernels::pose::{self as kernels, Frames};
 
 use super::{MAX_JOINTS, PoseMut, PoseRef, Transform, math};
-use crate::error::{check_finite, check_length, check_limit, check_positive, refused};
+use crate::error::{check_finite, check_length, check_limit, check_positive};
 use crate::{Backend, Error, MAX_CHANNELS};
 
 /// A frame's number fits in 32 bits.
@@ -145,7 +145,7 @@ impl Clip {
         check_length("curves", self.curves, curves.len())?;
         check_limit("frames", self.frame_count().saturating_add(1), MAX_FRAMES)?;
         self.curve_values.extend_from_slice(curves);
-        self.poses.push(self.cpu, bytemuck::cast_slice(transforms)).map_err(refused)
+        self.poses.push(self.cpu, bytemuck::cast_slice(transforms))
     }
 
     /// Makes room for exactly `frames` more frames, so that pushing them allocates nothing.
@@ -230,7 +230,7 @@ impl Clip {
     pub(super) fn sample_frame(&self, frame: usize, share: f32, out: PoseMut) -> Result<(), Error> {
         let (from, to) =
             (self.poses.frame(frame), self.poses.frame(frame + usize::from(share > 0.0)));
-        kernels::interpolate(self.cpu, from, to, share, out.0).map_err(refused)
+        kernels::interpolate(self.cpu, from, to, share, out.0)
     }
 
     /// The curves at `time` seconds.
@@ -284,7 +284,7 @@ impl Clip {
 
     /// The back end in use.
     pub fn backend(&self) -> Backend {
-        Backend::of(self.cpu)
+        self.cpu.backend()
     }
 
     /// Chooses the back end.
@@ -292,7 +292,7 @@ impl Clip {
     /// # Errors
     /// A back end that this CPU lacks.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
-        self.cpu = backend.cpu()?;
+        self.cpu = Cpu::new(backend)?;
         Ok(())
     }
 

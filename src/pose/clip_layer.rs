@@ -82,7 +82,7 @@ impl<'a> ClipLayer<'a> {
     /// additive layer holds differences, as [`make_additive`](super::make_additive) makes them.
     #[inline]
     pub fn new(mode: Mode, clip: impl Into<ClipRef<'a>>, weight: f32) -> Self {
-        let (source, mode) = (clip.into().0, mode.kernel());
+        let source = clip.into().0;
         Self(kernels::ClipLayer { source, mask: None, frame: 0, share: 0.0, weight, mode })
     }
 

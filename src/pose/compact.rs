@@ -13,7 +13,7 @@ use super::math;
 use super::skeleton::Skeleton;
 use super::storage::{Pose, PoseMut};
 use super::transform::Matrix;
-use crate::error::{check_length, refused};
+use crate::error::check_length;
 use crate::{Backend, Error};
 
 /// A [`Clip`] to ship: rotations take 16 bits a component, and what never changes is stored once.
@@ -167,7 +167,7 @@ impl CompactClip {
 
     #[inline]
     fn sample_frame(&self, frame: usize, share: f32, out: PoseMut) -> Result<(), Error> {
-        kernels::decode(self.cpu, &self.poses, frame as u32, share, out.0).map_err(refused)
+        kernels::decode(self.cpu, &self.poses, frame as u32, share, out.0)
     }
 
     /// The curves at `time` seconds. They are stored exactly.
@@ -193,7 +193,7 @@ impl CompactClip {
 
     /// The back end that [`sample`](Self::sample) uses.
     pub fn backend(&self) -> Backend {
-        Backend::of(self.cpu)
+        self.cpu.backend()
     }
 
     /// Chooses the back end.
@@ -201,7 +201,7 @@ impl CompactClip {
     /// # Errors
     /// A back end that this CPU lacks.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
-        self.cpu = backend.cpu()?;
+        self.cpu = Cpu::new(backend)?;
         Ok(())
     }
 }

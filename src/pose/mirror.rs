@@ -15,7 +15,7 @@ use blendlane_kernels::{Cpu, pose as kernels};
 
 use super::math::{self, Quat};
 use super::{Axis, Pose, PoseMut, PoseRef, Skeleton, Transform};
-use crate::error::{check_index, check_length, refused};
+use crate::error::{check_index, check_length};
 use crate::{Backend, Error};
 
 /// Mirrors poses of one skeleton. Each joint takes its partner's change from the rest pose,
@@ -134,12 +134,12 @@ impl Mirror {
             out.put(joint, Transform { translation, scale, ..theirs });
         }
         let (from, to) = (PoseRef::from(&self.from), PoseRef::from(&self.to));
-        kernels::mirror(self.cpu, from.0, to.0, self.across.index(), out.0).map_err(refused)
+        kernels::mirror(self.cpu, from.0, to.0, self.across.index(), out.0)
     }
 
     /// The back end in use.
     pub fn backend(&self) -> Backend {
-        Backend::of(self.cpu)
+        self.cpu.backend()
     }
 
     /// Chooses the back end.
@@ -147,7 +147,7 @@ impl Mirror {
     /// # Errors
     /// A back end that this CPU lacks.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
-        self.cpu = backend.cpu()?;
+        self.cpu = Cpu::new(backend)?;
         Ok(())
     }
 }

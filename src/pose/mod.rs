@@ -52,6 +52,6 @@ pub use storage::{Pose, PoseMut, PoseRef};
 pub use transform::{Matrix, Transform};
 pub use transition::{CurveTransition, Transition};
 
-pub use crate::axis::Axis;
+pub use blendlane_kernels::Axis;
 
 pub(crate) use compact_parts::CompactParts;

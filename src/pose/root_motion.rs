@@ -11,8 +11,8 @@ use super::skeleton::Skeleton;
 use super::storage::{PoseMut, PoseRef};
 use super::transform::{Matrix, Transform};
 use crate::Error;
-use crate::axis::Axis;
 use crate::error::{check_finite, check_index, check_length, check_positive};
+use blendlane_kernels::Axis;
 
 /// The path of a clip's root over the ground, which gives its step between any two times.
 ///

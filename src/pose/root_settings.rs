@@ -1,7 +1,7 @@
 //! What to take out of a clip as root motion.
 
 use super::clip::Wrap;
-use crate::axis::Axis;
+use blendlane_kernels::Axis;
 
 /// What [`RootMotion::extract_with`](super::RootMotion::extract_with) takes out of a clip.
 /// Whatever it does not take stays in the pose.

@@ -7,7 +7,7 @@ use blendlane_kernels::{Cpu, pose as kernels};
 
 use super::math::{self, Affine};
 use super::{Matrix, Pose, PoseRef, Transform};
-use crate::error::{check_index, check_length, check_limit, refused};
+use crate::error::{check_index, check_length, check_limit};
 use crate::{Backend, Error};
 
 /// The most joints in a [`Skeleton`] or a [`Clip`](super::Clip).
@@ -123,7 +123,7 @@ impl Skeleton {
         pose: impl Into<PoseRef<'a>>,
         matrices: &mut [Matrix],
     ) -> Result<(), Error> {
-        self.hierarchy.model_matrices(self.cpu, pose.into().0, matrices, &[]).map_err(refused)
+        self.hierarchy.model_matrices(self.cpu, pose.into().0, matrices, &[])
     }
 
     /// Each joint's model matrix times its inverse bind matrix, ready for skinning.
@@ -175,7 +175,7 @@ impl Skeleton {
         let pose = pose.into();
         check_length("transforms", self.len(), transforms.len())?;
         self.model_matrices(pose, matrices)?;
-        kernels::unpack(self.cpu, pose.0, bytemuck::cast_slice_mut(transforms)).map_err(refused)?;
+        kernels::unpack(self.cpu, pose.0, bytemuck::cast_slice_mut(transforms))?;
         for (joint, parent) in self.links() {
             let (above, own) = (transforms[parent], transforms[joint]);
             // Seen through a negative scale, a joint turns about a reflected axis.
@@ -198,7 +198,7 @@ impl Skeleton {
 
     /// The back end in use.
     pub fn backend(&self) -> Backend {
-        Backend::of(self.cpu)
+        self.cpu.backend()
     }
 
     /// Chooses the back end.
@@ -206,7 +206,7 @@ impl Skeleton {
     /// # Errors
     /// A back end that this CPU lacks.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
-        self.cpu = backend.cpu()?;
+        self.cpu = Cpu::new(backend)?;
         Ok(())
     }
 

@@ -8,7 +8,7 @@ use blendlane_kernels::{BLOCK, Cpu};
 
 use super::Transform;
 use crate::Error;
-use crate::error::{check_index, refused};
+use crate::error::check_index;
 
 type Floats = AVec<f32, ConstAlign<64>>;
 
@@ -101,7 +101,7 @@ impl Pose {
     /// A slice of the wrong length.
     #[inline]
     pub fn copy_from_transforms(&mut self, transforms: &[Transform]) -> Result<(), Error> {
-        pack(Cpu::best(), bytemuck::cast_slice(transforms), PoseMut::from(self).0).map_err(refused)
+        pack(Cpu::best(), bytemuck::cast_slice(transforms), PoseMut::from(self).0)
     }
 
     /// Writes every joint to `transforms`.
@@ -111,7 +111,6 @@ impl Pose {
     #[inline]
     pub fn copy_to_transforms(&self, transforms: &mut [Transform]) -> Result<(), Error> {
         unpack(Cpu::best(), PoseRef::from(self).0, bytemuck::cast_slice_mut(transforms))
-            .map_err(refused)
     }
 
     /// The floats, aligned to 64 bytes.
@@ -167,7 +166,7 @@ impl<'a> PoseRef<'a> {
     /// There are not exactly [`Pose::float_count`] floats.
     #[inline]
     pub fn from_floats(floats: &'a [f32], joint_count: usize) -> Result<Self, Error> {
-        View::new(floats, joint_count).map(Self).map_err(refused)
+        View::new(floats, joint_count).map(Self)
     }
 
     /// The number of joints.
@@ -214,7 +213,7 @@ impl<'a> PoseMut<'a> {
     /// There are not exactly [`Pose::float_count`] floats.
     #[inline]
     pub fn from_floats(floats: &'a mut [f32], joint_count: usize) -> Result<Self, Error> {
-        ViewMut::new(floats, joint_count).map(Self).map_err(refused)
+        ViewMut::new(floats, joint_count).map(Self)
     }
 
     /// The number of joints.

@@ -4,27 +4,29 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use crate::dispatch::Cpu;
-use crate::error::{Fault, check_length};
+use crate::error::{Error, check_length};
 use crate::simd::{Isa, Kernel, Lanes, low_bits, prefetch};
 
-/// The most channels in one object. `u16::MAX` is never a channel.
+/// The most channels in one object. Larger scenes use several objects.
 pub const MAX_CHANNELS: usize = u16::MAX as usize;
 
-/// The weights of a column of inputs. Calls take it by reference, because a copy made just after
-/// its fields were written stalls on store forwarding.
-#[derive(Clone, Copy, Debug)]
+/// The weights of a column of inputs. An input whose weight is zero or NaN is ignored, and so is
+/// one with a negative weight unless it is additive.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Weights<'a> {
-    /// One weight for all.
+    /// One weight for every input.
     Uniform(f32),
-    /// One weight for each batch.
+    /// One weight for each batch of a `Plan`. Elsewhere a call is one batch.
     PerBatch(&'a [f32]),
     /// One weight for each input.
     PerInput(&'a [f32]),
 }
 
+// The kernels take it by reference, because a copy made just after its fields were written stalls
+// on store forwarding.
 impl Weights<'_> {
     #[inline(always)]
-    pub(crate) fn check(&self, batches: usize, inputs: usize) -> Result<(), Fault> {
+    pub(crate) fn check(&self, batches: usize, inputs: usize) -> Result<(), Error> {
         match *self {
             Self::Uniform(_) => Ok(()),
             Self::PerBatch(weights) => check_length("weights", batches, weights.len()),
@@ -45,7 +47,7 @@ impl<'a> Channels<'a> {
     pub const SHORT_RUN: usize = 33;
 
     #[inline(always)]
-    pub fn check(cpu: Cpu, channels: &'a [u16], limit: usize) -> Result<Self, Fault> {
+    pub fn check(cpu: Cpu, channels: &'a [u16], limit: usize) -> Result<Self, Error> {
         let in_range = if channels.len() < 16 {
             // Stopping early keeps this a plain loop, with no vector set-up.
             channels.iter().all(|&channel| usize::from(channel) < limit)
@@ -89,9 +91,9 @@ fn none_above(cpu: Cpu, channels: &[u16], highest: u16) -> bool {
 }
 
 #[cold]
-fn out_of_range(channels: &[u16], count: usize) -> Fault {
+fn out_of_range(channels: &[u16], count: usize) -> Error {
     let position = channels.iter().take_while(|&&channel| usize::from(channel) < count).count();
-    Fault::Channel { batch: None, position, channel: channels[position], count }
+    Error::ChannelOutOfRange { batch: None, position, channel: channels[position], count }
 }
 
 /// An owned column of channels that are all below `limit`.
@@ -146,7 +148,7 @@ impl<'a, V> Batch<'a, V> {
         channels: Channels<'a>,
         values: &'a [V],
         weights: &Weights<'a>,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, Error> {
         check_length("values", channels.channels.len(), values.len())?;
         weights.check(1, values.len())?;
         let weights = match *weights {

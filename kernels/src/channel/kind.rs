@@ -9,7 +9,7 @@ use super::output::Output;
 use super::plan::{Plan, Scratch, Values};
 use super::store::Store;
 use crate::checked::Threshold;
-use crate::error::Fault;
+use crate::error::Error;
 use crate::rule::{Angle, Discrete, Mode, Number, Rotation, Rule, Transform};
 
 /// A rule whose drivers have been compiled.
@@ -21,13 +21,13 @@ pub trait Kind: Rule {
         channels: &[u16],
         values: &[Self::Value],
         weights: &Weights,
-    ) -> Result<(), Fault>;
+    ) -> Result<(), Error>;
 
     /// Writes the result of every channel of an accumulator, which then forgets its inputs.
     fn combine(
         accumulator: &mut Accumulator<Self>,
         output: Output<Self::Value>,
-    ) -> Result<(), Fault>;
+    ) -> Result<(), Error>;
 
     /// Writes the result of `channels[i]` to `out[i]`. The accumulator then forgets its inputs.
     fn combine_gather(
@@ -35,7 +35,7 @@ pub trait Kind: Rule {
         initial: &[Self::Value],
         channels: &[u16],
         out: &mut [Self::Value],
-    ) -> Result<(), Fault>;
+    ) -> Result<(), Error>;
 
     /// Blends one frame of a plan.
     fn run_plan(
@@ -44,7 +44,7 @@ pub trait Kind: Rule {
         values: Values<Self::Value>,
         weights: &Weights,
         output: Output<Self::Value>,
-    ) -> Result<(), Fault>;
+    ) -> Result<(), Error>;
 
     /// Applies every level of a blender to `in_out`, which holds a value for each channel.
     fn run_store(store: &mut Store, threshold: Threshold, in_out: &mut [Self::Value]);
@@ -60,7 +60,7 @@ macro_rules! kinds {
                 channels: &[u16],
                 values: &[Self::Value],
                 weights: &Weights,
-            ) -> Result<(), Fault> {
+            ) -> Result<(), Error> {
                 accumulator.add(mode, channels, values, weights)
             }
 
@@ -68,7 +68,7 @@ macro_rules! kinds {
             fn combine(
                 accumulator: &mut Accumulator<Self>,
                 output: Output<Self::Value>,
-            ) -> Result<(), Fault> {
+            ) -> Result<(), Error> {
                 accumulator.combine(output)
             }
 
@@ -78,7 +78,7 @@ macro_rules! kinds {
                 initial: &[Self::Value],
                 channels: &[u16],
                 out: &mut [Self::Value],
-            ) -> Result<(), Fault> {
+            ) -> Result<(), Error> {
                 accumulator.combine_gather(initial, channels, out)
             }
 
@@ -89,7 +89,7 @@ macro_rules! kinds {
                 values: Values<Self::Value>,
                 weights: &Weights,
                 output: Output<Self::Value>,
-            ) -> Result<(), Fault> {
+            ) -> Result<(), Error> {
                 plan.run(scratch, values, weights, output)
             }
 

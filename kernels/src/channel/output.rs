@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 use core::ops::Range;
 
-use crate::error::{Fault, check_length};
+use crate::error::{Error, check_length};
 
 /// The initial values and the results of a pass.
 #[derive(Debug)]
@@ -16,7 +16,7 @@ pub struct Output<'a, V> {
 
 impl<'a, V> Output<'a, V> {
     #[inline(always)]
-    pub(crate) fn check(self, count: usize) -> Result<CheckedOutput<'a, V>, Fault> {
+    pub(crate) fn check(self, count: usize) -> Result<CheckedOutput<'a, V>, Error> {
         let Self { initial, out } = self;
         check_length("initial", count, initial.map_or(count, <[V]>::len))?;
         check_length(if initial.is_some() { "out" } else { "in_out" }, count, out.len())?;

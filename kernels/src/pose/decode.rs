@@ -5,13 +5,13 @@ use super::reader::{CompactReader, Reader, Vector};
 use super::summary::Part;
 use super::view::{ROTATIONS, ViewMut, offset};
 use crate::dispatch::Cpu;
-use crate::error::{Fault, check_length};
+use crate::error::{Error, check_length};
 use crate::rule::joint::Joint;
 use crate::simd::{BLOCK, Isa, Kernel, Lanes};
 
 /// The pose at `share` of the way from `frame` to the next. Panics unless `frame` exists, and the
 /// next too if it has a share.
-pub fn decode(cpu: Cpu, clip: &Compact, frame: u32, share: f32, out: ViewMut) -> Result<(), Fault> {
+pub fn decode(cpu: Cpu, clip: &Compact, frame: u32, share: f32, out: ViewMut) -> Result<(), Error> {
     check_length("out", clip.joints(), out.joints())?;
     cpu.run(Decode(CompactReader::new(clip, frame, share), out));
     Ok(())

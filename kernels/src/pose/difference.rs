@@ -3,7 +3,7 @@
 use super::fill::{Fill, Source};
 use super::view::{View, ViewMut};
 use crate::dispatch::Cpu;
-use crate::error::{Fault, check_length};
+use crate::error::{Error, check_length};
 use crate::rule::joint::Joint;
 use crate::simd::Lanes;
 
@@ -26,7 +26,7 @@ impl Source for Difference<'_> {
 }
 
 /// The additive pose that gives `pose` when it is added to `reference`.
-pub fn difference(cpu: Cpu, pose: View, reference: View, out: ViewMut) -> Result<(), Fault> {
+pub fn difference(cpu: Cpu, pose: View, reference: View, out: ViewMut) -> Result<(), Error> {
     check_length("reference", pose.joints(), reference.joints())?;
     check_length("out", pose.joints(), out.joints())?;
     cpu.run(Fill(Difference { pose, reference }, out));

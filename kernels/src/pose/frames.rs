@@ -7,7 +7,7 @@ use super::transpose::pack;
 use super::view::{PLANES, ROTATIONS, View, ViewMut, float_count};
 use crate::aligned::Aligned;
 use crate::dispatch::Cpu;
-use crate::error::{Fault, check_length};
+use crate::error::{Error, check_length};
 use crate::simd::BLOCK;
 
 /// Evenly spaced poses.
@@ -49,7 +49,7 @@ impl Frames {
     }
 
     /// Appends a frame, whose padding is the identity.
-    pub fn push(&mut self, cpu: Cpu, transforms: &[[f32; PLANES]]) -> Result<(), Fault> {
+    pub fn push(&mut self, cpu: Cpu, transforms: &[[f32; PLANES]]) -> Result<(), Error> {
         check_length("transforms", self.joints, transforms.len())?;
         let identity = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0].map(|one| [one; BLOCK]);
         let start = self.floats.len();

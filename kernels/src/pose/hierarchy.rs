@@ -9,7 +9,7 @@ use core::mem::MaybeUninit;
 use super::matrices::{Matrix, multiply};
 use super::view::View;
 use crate::dispatch::Cpu;
-use crate::error::{Fault, check_length};
+use crate::error::{Error, check_length};
 use crate::rule::joint::Joint;
 use crate::simd::portable::columns_of;
 use crate::simd::{BLOCK, Isa, Kernel, Lanes, MatrixColumns, prefetch};
@@ -99,7 +99,7 @@ impl Hierarchy {
         pose: View,
         out: &mut [Matrix],
         upcoming: &[Matrix],
-    ) -> Result<(), Fault> {
+    ) -> Result<(), Error> {
         check_length("pose", self.joints, pose.joints())?;
         check_length("matrices", self.joints, out.len())?;
         let upcoming = if upcoming.len() < out.len() { out.as_ptr() } else { upcoming.as_ptr() };

@@ -15,7 +15,7 @@
 use super::layer::joint_weights;
 use super::view::{PLANES, ROTATIONS, View, ViewMut, offset};
 use crate::dispatch::Cpu;
-use crate::error::{Fault, check_length};
+use crate::error::{Error, check_length};
 use crate::rule::Mode;
 use crate::rule::joint::Joint;
 use crate::rule::rotation::{Quat, dot, normalised, product, scaled};
@@ -83,7 +83,7 @@ pub struct Switch<'a> {
 
 /// Replaces the offset `[X, V]` with the one that hides `switch`. A joint whose mask is 0 gets
 /// the value and velocity that its earlier offset has reached.
-pub fn record_offset(cpu: Cpu, switch: Switch, offset: [ViewMut; 2]) -> Result<(), Fault> {
+pub fn record_offset(cpu: Cpu, switch: Switch, offset: [ViewMut; 2]) -> Result<(), Error> {
     let (Switch { old, new, mask, .. }, joints) = (switch, offset[0].joints());
     for own in [offset[1].view(), old.pose, old.nearby] {
         check_length("offset", joints, own.joints())?;
@@ -104,7 +104,7 @@ pub fn add_offset(
     fade: Fade,
     pose: ViewMut,
     original: ViewMut,
-) -> Result<(), Fault> {
+) -> Result<(), Error> {
     for own in [offset[0], offset[1], original.view()] {
         check_length("pose", own.joints(), pose.joints())?;
     }

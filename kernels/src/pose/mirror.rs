@@ -3,7 +3,7 @@
 use super::fill::{Fill, Source};
 use super::view::{View, ViewMut};
 use crate::dispatch::Cpu;
-use crate::error::{Fault, check_length};
+use crate::error::{Error, check_length};
 use crate::rule::joint::Joint;
 use crate::rule::rotation::product;
 use crate::simd::Lanes;
@@ -48,7 +48,7 @@ impl Source for Reflection<'_> {
 /// ```text
 /// t = to.t + to.q · M(t − from.t)      q = to.q · M(q) · from.q      s = s / from.s · to.s
 /// ```
-pub fn mirror(cpu: Cpu, from: View, to: View, axis: usize, pose: ViewMut) -> Result<(), Fault> {
+pub fn mirror(cpu: Cpu, from: View, to: View, axis: usize, pose: ViewMut) -> Result<(), Error> {
     check_length("pose", from.joints(), pose.joints())?;
     check_length("pose", to.joints(), pose.joints())?;
     cpu.run(Fill(Reflection { from, to, axis }, pose));

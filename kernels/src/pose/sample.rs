@@ -3,7 +3,7 @@
 use super::fill::{Fill, Source};
 use super::view::{View, ViewMut};
 use crate::dispatch::Cpu;
-use crate::error::{Fault, check_length};
+use crate::error::{Error, check_length};
 use crate::rule::joint::Joint;
 use crate::rule::weight::Weight;
 use crate::simd::Lanes;
@@ -32,7 +32,7 @@ impl Source for Between<'_> {
 }
 
 /// `from` with `to` as an override of weight `share`: a sample between two frames.
-pub fn interpolate(cpu: Cpu, from: View, to: View, share: f32, out: ViewMut) -> Result<(), Fault> {
+pub fn interpolate(cpu: Cpu, from: View, to: View, share: f32, out: ViewMut) -> Result<(), Error> {
     check_length("to", from.joints(), to.joints())?;
     check_length("out", from.joints(), out.joints())?;
     cpu.run(Fill(Between { from, to, share }, out));

@@ -3,7 +3,7 @@
 use super::fill::{Fill, Source};
 use super::view::{PLANES, View, ViewMut};
 use crate::dispatch::Cpu;
-use crate::error::{Fault, check_length};
+use crate::error::{Error, check_length};
 use crate::rule::joint::Joint;
 use crate::simd::transpose::{load_records, store_records};
 use crate::simd::{Isa, Kernel, Lanes};
@@ -24,7 +24,7 @@ impl Source for &[[f32; PLANES]] {
 }
 
 /// Copies an array of structs into a pose.
-pub fn pack(cpu: Cpu, transforms: &[[f32; PLANES]], out: ViewMut) -> Result<(), Fault> {
+pub fn pack(cpu: Cpu, transforms: &[[f32; PLANES]], out: ViewMut) -> Result<(), Error> {
     check_length("transforms", out.joints(), transforms.len())?;
     cpu.run(Fill(transforms, out));
     Ok(())
@@ -53,7 +53,7 @@ impl Kernel for Unpack<'_> {
 }
 
 /// Copies a pose into an array of structs.
-pub fn unpack(cpu: Cpu, pose: View, transforms: &mut [[f32; PLANES]]) -> Result<(), Fault> {
+pub fn unpack(cpu: Cpu, pose: View, transforms: &mut [[f32; PLANES]]) -> Result<(), Error> {
     check_length("transforms", pose.joints(), transforms.len())?;
     cpu.run(Unpack(pose, transforms));
     Ok(())

@@ -5,7 +5,7 @@
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 
-use crate::error::Fault;
+use crate::error::Error;
 use crate::error::check_length;
 use crate::rule::joint::Joint;
 use crate::rule::rotation::select;
@@ -52,12 +52,12 @@ pub struct ViewMut<'a>(View<'a>);
 impl<'a> View<'a> {
     /// Checks the number of floats.
     #[inline]
-    pub fn new(floats: &'a [f32], joints: usize) -> Result<Self, Fault> {
+    pub fn new(floats: &'a [f32], joints: usize) -> Result<Self, Error> {
         Self::checked(floats.into(), joints)
     }
 
     #[inline]
-    fn checked(floats: NonNull<[f32]>, joints: usize) -> Result<Self, Fault> {
+    fn checked(floats: NonNull<[f32]>, joints: usize) -> Result<Self, Error> {
         check_length("floats", float_count(joints), floats.len())?;
         Ok(Self { floats: floats.cast(), joints, borrow: PhantomData })
     }
@@ -95,7 +95,7 @@ impl<'a> View<'a> {
 impl<'a> ViewMut<'a> {
     /// Checks the number of floats.
     #[inline]
-    pub fn new(floats: &'a mut [f32], joints: usize) -> Result<Self, Fault> {
+    pub fn new(floats: &'a mut [f32], joints: usize) -> Result<Self, Error> {
         View::checked(floats.into(), joints).map(Self)
     }
 

@@ -1,21 +1,27 @@
 //! The four ways in which an input acts.
 
-/// How an input acts. A channel applies its modes in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How an input acts on its channel or joint. Modes apply in the order listed here, and inputs of
+/// one mode in the order given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Mode {
-    /// Averaged.
+    /// Averaged with the other absolute and relative inputs. The initial value fills in whatever
+    /// their total weight lacks of the threshold.
     Absolute,
-    /// Averaged, standing for the initial value plus itself.
+    /// An absolute input that stands for the initial value with its own value added.
     Relative,
-    /// Faded to, in order.
+    /// Fades the result so far towards its value; from weight 1 it replaces it.
     Override,
-    /// Added.
+    /// Added on top, times its weight. A negative weight subtracts.
     Additive,
 }
 
 impl Mode {
-    /// Every mode, in the order of application.
-    pub const ALL: [Self; 4] = [Self::Absolute, Self::Relative, Self::Override, Self::Additive];
+    /// Every mode, in the order in which they apply.
+    pub const ALL: &[Self] = &Self::EACH;
+    /// `ALL` as an array, whose length the public API does not promise.
+    pub(crate) const EACH: [Self; 4] =
+        [Self::Absolute, Self::Relative, Self::Override, Self::Additive];
 }
 
 /// A mode that is known at run time (`Mode`) or at compile time (`Fixed`).

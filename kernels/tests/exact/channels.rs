@@ -43,7 +43,7 @@ impl<K: Kind> Scene<K> {
         let by_batch = rng.bool();
         let (mut batches, mut shared) = (Vec::new(), Vec::new());
         for _ in 0..6 {
-            let mode = rng.choice(Mode::ALL).filter(|&mode| K::allows(mode));
+            let mode = rng.choice(Mode::ALL).copied().filter(|&mode| K::allows(mode));
             let length = if rng.usize(..5) == 0 { rng.usize(250..600) } else { rng.usize(..70) };
             let whole = weight(rng);
             shared.push(whole);
@@ -194,7 +194,7 @@ fn the_four_modes_apply_in_order() {
         let channels: Box<[u16]> = (0..37).collect();
         let mut acc = Accumulator::<Number<f32>>::new(37).unwrap();
         acc.cpu = cpu;
-        for (mode, value) in Mode::ALL.into_iter().zip([8.0f32, 4.0, 17.0, 6.0]).rev() {
+        for (mode, value) in Mode::ALL.iter().copied().zip([8.0f32, 4.0, 17.0, 6.0]).rev() {
             Kind::add(&mut acc, mode, &channels, &[value; 37], &Weights::Uniform(0.5)).unwrap();
         }
         let mut out = [2.0f32; 37];

@@ -8,11 +8,11 @@ use blendlane_kernels::{Backend, Cpu};
 use fastrand::Rng;
 
 fn cpus() -> impl Iterator<Item = Cpu> {
-    Backend::ALL.into_iter().filter_map(Cpu::detect)
+    Backend::available().flat_map(Cpu::new)
 }
 
 fn scalar() -> Cpu {
-    Cpu::detect(Backend::Scalar).unwrap()
+    Cpu::new(Backend::Scalar).unwrap()
 }
 
 fn float(rng: &mut Rng) -> f32 {

@@ -41,7 +41,11 @@ fn blending() {
                 pose: View::new(floats, joints).unwrap(),
                 mask: (number >= plain && rng.bool()).then_some(mask),
                 weight: weight(rng),
-                mode: if number < plain { Mode::Absolute } else { rng.choice(Mode::ALL).unwrap() },
+                mode: if number < plain {
+                    Mode::Absolute
+                } else {
+                    rng.choice(Mode::ALL).copied().unwrap()
+                },
             })
             .collect();
         let threshold = Threshold::new(rng.f32() + 0.01).unwrap();
@@ -87,7 +91,11 @@ fn decoding_and_mixing_clips() {
                 frame,
                 share,
                 weight: weight(rng),
-                mode: if number < plain { Mode::Absolute } else { rng.choice(Mode::ALL).unwrap() },
+                mode: if number < plain {
+                    Mode::Absolute
+                } else {
+                    rng.choice(Mode::ALL).copied().unwrap()
+                },
             }
         };
         let layers: Box<[ClipLayer]> = (0..joints % 8).map(layer).collect();

@@ -5,8 +5,8 @@ use core::f64::consts::TAU;
 
 use super::number;
 use super::stack::Stack;
-use crate::kind::Angle;
-use crate::mode::Mode;
+use crate::Mode;
+use crate::channels::kind::Angle;
 
 /// The values around the circle from which the search starts.
 const STARTS: u8 = 32;

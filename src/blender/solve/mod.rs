@@ -9,9 +9,8 @@ mod transform;
 use self::stack::{Stack, Term};
 use super::channels::Blender;
 use super::handle::Input;
+use crate::channels::kind::{Angle, Kind, Number, Rotation};
 use crate::error::Error;
-use crate::kind::{Angle, Kind, Number, Rotation};
-use crate::mode::Mode;
 use crate::pose::Transform;
 
 mod sealed {
@@ -91,7 +90,7 @@ impl<K: Solvable> Blender<K> {
         let channel = store.channel(unknown);
         let term = |input| Term {
             level: store.level(input),
-            mode: Mode::ALL[store.mode(input) as usize],
+            mode: store.mode(input),
             value: store.value(input),
             weight: store.weight(input),
             is_unknown: input == unknown,

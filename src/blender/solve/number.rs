@@ -2,7 +2,7 @@
 //! its initial value.
 
 use super::stack::Stack;
-use crate::kind::Number;
+use crate::channels::kind::Number;
 
 pub fn solve<K: Number>(stack: &Stack<K>, target: K::Value) -> Option<K::Value> {
     let (estimate, target) = (estimate(stack, target), K::widen(target));

@@ -6,7 +6,7 @@
 use core::array::from_fn;
 
 use super::stack::Stack;
-use crate::kind::Rotation;
+use crate::channels::kind::Rotation;
 
 type Quat = [f64; 4];
 type Vector = [f64; 3];

@@ -5,11 +5,11 @@ use alloc::vec::Vec;
 use core::cell::RefCell;
 use core::ops::Range;
 
-use crate::accumulator::Accumulator;
+use crate::Accumulator;
+use crate::Mode;
+use crate::Weights;
+use crate::channels::kind::{Kind, Number};
 use crate::error::{Error, check_finite};
-use crate::input::Weights;
-use crate::kind::{Kind, Number};
-use crate::mode::Mode;
 
 /// A power of two, so that it scales a float exactly, and large, so that an `i32` keeps its digits.
 const PROBE: f64 = (1 << 30) as f64;

@@ -2,7 +2,7 @@
 
 use super::stack::Stack;
 use super::{number, rotation};
-use crate::mode::Mode;
+use crate::Mode;
 use crate::pose::Transform;
 
 /// The value, or the name of the part that no value reaches.

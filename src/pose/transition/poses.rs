@@ -6,7 +6,7 @@ use blendlane_kernels::Cpu;
 use blendlane_kernels::pose::{Motion, Switch, add_offset, record_offset};
 
 use super::clock::{Clock, Timing};
-use crate::error::{check_length, refused};
+use crate::error::check_length;
 use crate::pose::storage::{Pose, PoseMut, PoseRef};
 use crate::{Backend, Error};
 
@@ -89,7 +89,7 @@ impl Transition {
         }
         let offset = self.offset.each_ref().map(|part| PoseRef::from(part).0);
         let latest = PoseMut::from(&mut self.latest);
-        add_offset(self.cpu, offset, self.clock.fade(), pose.0, latest.0).map_err(refused)
+        add_offset(self.cpu, offset, self.clock.fade(), pose.0, latest.0)
     }
 
     /// Switches to a new motion at the moment of the last [`apply`](Self::apply), and fades the
@@ -150,7 +150,7 @@ impl Transition {
             fade: self.clock.fade(),
         };
         let offset = self.offset.each_mut().map(|part| PoseMut::from(part).0);
-        record_offset(self.cpu, switch, offset).map_err(refused)?;
+        record_offset(self.cpu, switch, offset)?;
         self.clock.switch(timing, self.joint_count(), mask);
         self.latest.as_floats_mut().copy_from_slice(at_switch.as_floats());
         self.nearby.as_floats_mut().copy_from_slice(nearby.as_floats());
@@ -164,7 +164,7 @@ impl Transition {
 
     /// The back end in use.
     pub fn backend(&self) -> Backend {
-        Backend::of(self.cpu)
+        self.cpu.backend()
     }
 
     /// Chooses the back end.
@@ -172,7 +172,7 @@ impl Transition {
     /// # Errors
     /// A back end that this CPU lacks.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
-        self.cpu = backend.cpu()?;
+        self.cpu = Cpu::new(backend)?;
         Ok(())
     }
 }

@@ -62,7 +62,7 @@ impl<R: Rule> States<R> {
             self.floats[plane * self.stride..][..channels].fill(float);
         }
         let frame = &Frame::<R> { planes: self.floats.as_mut_ptr(), stride: self.stride, output };
-        for mode in Mode::ALL {
+        for mode in Mode::EACH {
             if mode == Mode::Override {
                 cpu.run(Sweep { frame, step: Step::Settle(threshold) });
             }

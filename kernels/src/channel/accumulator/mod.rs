@@ -18,7 +18,7 @@ use super::batch::{Batch, ChannelColumn, Channels, MAX_CHANNELS, Weights};
 use super::output::Output;
 use crate::checked::Threshold;
 use crate::dispatch::Cpu;
-use crate::error::{Fault, check_length, check_limit};
+use crate::error::{Error, check_length, check_limit};
 use crate::rule::{Mode, Rule};
 
 /// Inputs of one mode that wait for the initial values.
@@ -60,7 +60,7 @@ pub struct Accumulator<R: Rule> {
 
 impl<R: Rule> Accumulator<R> {
     /// An empty accumulator on the best back end.
-    pub fn new(channels: usize) -> Result<Self, Fault> {
+    pub fn new(channels: usize) -> Result<Self, Error> {
         check_limit("channels", channels, MAX_CHANNELS)?;
         Ok(Self {
             cpu: Cpu::best(),
@@ -68,7 +68,7 @@ impl<R: Rule> Accumulator<R> {
             channels,
             buffers: ModeBuffers::new(if R::IS_NUMBER { channels } else { 0 }),
             states: States::new(if R::IS_NUMBER { 0 } else { channels }),
-            waiting: Mode::ALL.map(|_| Waiting::new(channels)),
+            waiting: Mode::EACH.map(|_| Waiting::new(channels)),
             results: alloc::vec![R::Value::zeroed(); channels],
         })
     }
@@ -96,12 +96,12 @@ impl<R: Rule> Accumulator<R> {
         channels: &[u16],
         values: &[R::Value],
         weights: &Weights,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), Error> {
         if R::IS_NUMBER && self.buffers.add_short_run(self.cpu, mode, channels, values, weights) {
             return Ok(());
         }
         if !R::allows(mode) {
-            return Err(Fault::Mode(mode));
+            return Err(Error::UnsupportedMode { mode });
         }
         let channels = Channels::check(self.cpu, channels, self.channels)?;
         let batch = Batch::new(channels, values, weights)?;
@@ -117,7 +117,7 @@ impl<R: Rule> Accumulator<R> {
     }
 
     #[inline(always)]
-    pub(super) fn combine(&mut self, output: Output<R::Value>) -> Result<(), Fault> {
+    pub(super) fn combine(&mut self, output: Output<R::Value>) -> Result<(), Error> {
         let output = output.check(self.channels)?;
         if R::IS_NUMBER {
             self.buffers.combine(self.cpu, self.threshold, &output);
@@ -135,7 +135,7 @@ impl<R: Rule> Accumulator<R> {
         initial: &[R::Value],
         channels: &[u16],
         out: &mut [R::Value],
-    ) -> Result<(), Fault> {
+    ) -> Result<(), Error> {
         check_length("out", channels.len(), out.len())?;
         Channels::check(self.cpu, channels, self.channels)?;
         let mut results = core::mem::take(&mut self.results);

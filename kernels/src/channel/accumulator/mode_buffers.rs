@@ -67,7 +67,7 @@ impl<V: Value> ModeBuffers<V> {
     }
 
     pub fn clear(&mut self) {
-        for mode in Mode::ALL {
+        for mode in Mode::EACH {
             if core::mem::take(&mut self.used[mode as usize]) {
                 self.buffer(mode).as_chunks_mut().0.fill(empty::<V::Float>(mode));
             }

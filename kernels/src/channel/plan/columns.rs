@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use super::wiring::{BatchRange, Counts};
 use crate::channel::batch::Weights;
-use crate::error::{Fault, check_length};
+use crate::error::{Error, check_length};
 use crate::simd::prefetch;
 
 /// A frame's values.
@@ -101,7 +101,7 @@ impl<'a, V> Columns<'a, V> {
         values: Values<'v, V>,
         weights: &'a Weights<'a>,
         origins: &'a mut [Origin<V>],
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, Error> {
         weights.check(counts.batches, counts.inputs)?;
         let (values, origins) = match values {
             Values::Flat(values) => {
@@ -109,13 +109,13 @@ impl<'a, V> Columns<'a, V> {
                 (values.as_ptr(), None)
             }
             Values::Batches(count, values_of) => {
-                let batches = batches.ok_or(Fault::Reordered)?;
+                let batches = batches.ok_or(Error::Reordered)?;
                 check_length("batches", counts.batches, count)?;
                 for (batch, origin) in origins[..count].iter_mut().enumerate() {
                     let (values, inputs) = (values_of(batch), batches[batch].inputs());
                     let (expected, actual) = (inputs.len(), values.len());
                     if expected != actual {
-                        return Err(Fault::BatchLength { batch, expected, actual });
+                        return Err(Error::BatchLength { batch, expected, actual });
                     }
                     *origin = Origin(values.as_ptr().wrapping_sub(inputs.start));
                 }

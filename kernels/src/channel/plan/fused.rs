@@ -78,8 +78,8 @@ pub(super) unsafe fn blend<R: Rule, I: Isa>(
         for_each_mode!(mode => { fold_rows!(mode) });
     } else {
         // These folds are long enough to hide a branch on the mode, and the reader is compiled once.
-        for mode in 0..Mode::ALL.len() {
-            fold_rows!(Mode::ALL[mode]);
+        for mode in 0..Mode::EACH.len() {
+            fold_rows!(Mode::EACH[mode]);
         }
     }
     let mut results = initial;

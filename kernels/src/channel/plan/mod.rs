@@ -33,7 +33,7 @@ use super::batch::Weights;
 use super::output::Output;
 use crate::checked::Threshold;
 use crate::dispatch::Cpu;
-use crate::error::Fault;
+use crate::error::Error;
 use crate::rule::{Mode, Rule};
 
 /// Blends inputs whose wiring is fixed.
@@ -50,7 +50,7 @@ pub struct Plan<R> {
 
 impl<R: Rule> Plan<R> {
     /// A plan for these batches, on the best back end.
-    pub fn new(channel_count: usize, batches: &[(Mode, &[u16])]) -> Result<Self, Fault> {
+    pub fn new(channel_count: usize, batches: &[(Mode, &[u16])]) -> Result<Self, Error> {
         let (wiring, cpu) = (Wiring::new(channel_count, batches, R::allows)?, Cpu::best());
         let (counts, threshold) = (wiring.counts, Threshold::ONE);
         let layout = Layout::in_callers_order(wiring, cpu, Strategy::Fastest);
@@ -99,7 +99,7 @@ impl<R: Rule> Plan<R> {
         values: Values<R::Value>,
         weights: &Weights,
         output: Output<R::Value>,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), Error> {
         let Self { cpu, threshold, counts, ref layout, .. } = *self;
         scratch.fit(self.needs);
         weights.check(counts.batches, counts.inputs)?;

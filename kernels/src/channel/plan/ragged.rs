@@ -81,7 +81,7 @@ impl Ragged {
         let mut rows =
             self.rows.iter().flat_map(|rows| (0..rows.count).map(move |row| (rows, row)));
         for block in self.groups.as_slice() {
-            for (mode, depth) in Mode::ALL.into_iter().zip(block.depths) {
+            for (mode, depth) in Mode::EACH.into_iter().zip(block.depths) {
                 for (&Rows { first_input, batch, lanes, .. }, row) in
                     rows.by_ref().take(depth as usize)
                 {

@@ -85,7 +85,7 @@ impl Segments {
     pub fn describe(&self, inputs: &mut [Input]) {
         let mut rows = self.rows.iter();
         for segment in self.groups.as_slice() {
-            for (mode, depth) in Mode::ALL.into_iter().zip(segment.depths) {
+            for (mode, depth) in Mode::EACH.into_iter().zip(segment.depths) {
                 for &Row { first_input, batch } in rows.by_ref().take(depth as usize) {
                     for lane in 0..usize::from(segment.length) {
                         let channel = self.groups.channel(segment, lane);

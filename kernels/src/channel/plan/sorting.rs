@@ -191,7 +191,7 @@ impl<'a> Builder<'a> {
 
 /// The mode of each row, and its depth within that mode.
 fn rows_of(depths: [u32; 4]) -> impl Iterator<Item = (Mode, u32)> {
-    Mode::ALL
+    Mode::EACH
         .into_iter()
         .flat_map(move |mode| (0..depths[mode as usize]).map(move |depth| (mode, depth)))
 }

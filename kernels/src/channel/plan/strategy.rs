@@ -77,7 +77,7 @@ impl Strategy {
         let (by_segments, by_blocks) = (by_segments + jumps, by_blocks + jumps);
         // The form of the weights is not known yet, so guess: a caller with many short batches most
         // likely gives one weight for each batch.
-        let spreads = wiring.counts.batches > Mode::ALL.len() && has_short_batches(wiring.counts);
+        let spreads = wiring.counts.batches > Mode::EACH.len() && has_short_batches(wiring.counts);
         let spread = if spreads { SPREAD_INPUT } else { 0 };
         let one_shot = (ONE_SHOT_INPUT + spread) * wiring.counts.inputs as u64
             + ONE_SHOT_CHANNEL * wiring.counts.channels as u64

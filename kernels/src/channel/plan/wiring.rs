@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use crate::channel::batch::{ChannelColumn, Channels, MAX_CHANNELS};
 use crate::dispatch::Cpu;
-use crate::error::{Fault, check_limit};
+use crate::error::{Error, check_limit};
 use crate::rule::Mode;
 
 /// The most inputs, and the most batches, in a plan.
@@ -59,7 +59,7 @@ impl Wiring {
         channel_count: usize,
         batches: &[(Mode, &[u16])],
         allows: fn(Mode) -> bool,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, Error> {
         check_limit("channels", channel_count, MAX_CHANNELS)?;
         check_limit("batches", batches.len(), MAX_INPUTS)?;
         let inputs = batches.iter().fold(0usize, |sum, batch| sum.saturating_add(batch.1.len()));
@@ -71,13 +71,13 @@ impl Wiring {
         };
         for (batch, &(mode, column)) in batches.iter().enumerate() {
             if !allows(mode) {
-                return Err(Fault::Mode(mode));
+                return Err(Error::UnsupportedMode { mode });
             }
             let checked = Channels::check(Cpu::best(), column, channel_count);
             let start = wiring.channels.as_slice().len() as u32;
             wiring.channels.extend(checked.map_err(|fault| match fault {
-                Fault::Channel { position, channel, count, .. } => {
-                    Fault::Channel { batch: Some(batch), position, channel, count }
+                Error::ChannelOutOfRange { position, channel, count, .. } => {
+                    Error::ChannelOutOfRange { batch: Some(batch), position, channel, count }
                 }
                 other => other,
             })?);

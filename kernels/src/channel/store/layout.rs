@@ -320,7 +320,7 @@ impl Layout {
         let shape = Shape { level: key.1, heights: needed };
         let Some(place) = self.reshape(key, old, shape) else { return };
 
-        let stacks = Mode::ALL.map(|mode| self.pages.stack(place, mode));
+        let stacks = Mode::EACH.map(|mode| self.pages.stack(place, mode));
         for (found, &height) in residents.iter().zip(&*heights) {
             let row = stacks[found.mode as usize].at(height);
             self.pages.restore(saved, found.offset, row, found.piece.live);

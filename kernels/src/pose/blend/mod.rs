@@ -14,7 +14,7 @@ use super::layer::{Layer, joint_weights};
 use super::view::{View, ViewMut};
 use crate::checked::Threshold;
 use crate::dispatch::Cpu;
-use crate::error::{Fault, check_length};
+use crate::error::{Error, check_length};
 use crate::rule::Mode;
 use crate::simd::{Isa, Kernel, Lanes};
 
@@ -35,7 +35,7 @@ pub fn blend(
     rest: Option<View>,
     layers: &[Layer],
     out: ViewMut,
-) -> Result<(), Fault> {
+) -> Result<(), Error> {
     let joints = rest.map_or(out.joints(), View::joints);
     check_length("out", joints, out.joints())?;
     let (mut plain, mut plain_total, mut modes) = (0, 0.0, 0);
@@ -47,7 +47,7 @@ pub fn blend(
             } else {
                 ("mask", mask_length)
             };
-            return Err(Fault::LayerLength { layer: index, part, expected: joints, actual });
+            return Err(Error::LayerLength { layer: index, part, expected: joints, actual });
         }
         if !layer.acts_as(layer.mode) {
             continue;

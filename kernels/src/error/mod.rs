@@ -6,7 +6,5 @@ mod details;
 mod messages;
 
 pub use cause::Error;
-pub(crate) use checks::{
-    check_finite, check_index, check_length, check_limit, check_positive, refused,
-};
+pub use checks::{check_finite, check_index, check_length, check_limit, check_positive};
 pub use details::{LayerFault, RestoreFault};

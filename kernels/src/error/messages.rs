@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::cause::Error;
-use crate::backend::Backend;
+use crate::dispatch::Backend;
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

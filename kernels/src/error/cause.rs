@@ -2,8 +2,8 @@
 
 use super::details::{LayerFault, RestoreFault};
 use crate::axis::Axis;
-use crate::backend::Backend;
-use crate::mode::Mode;
+use crate::dispatch::Backend;
+use crate::rule::Mode;
 
 /// Why a call was refused. A refused call changes nothing, and its object stays usable.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,7 +40,7 @@ pub enum Error {
     },
     /// A column names a channel that does not exist.
     ChannelOutOfRange {
-        /// The batch's place in the list given to [`Plan::new`](crate::Plan::new).
+        /// The batch's place in the list given to `Plan::new`.
         batch: Option<usize>,
         /// The place in the column.
         position: usize,
@@ -115,7 +115,6 @@ pub enum Error {
         argument: &'static str,
     },
     /// One of a slice of handles names something that has been removed or released.
-    #[non_exhaustive]
     StaleHandleAt {
         /// The argument's name.
         argument: &'static str,
@@ -123,7 +122,6 @@ pub enum Error {
         position: usize,
     },
     /// One of a slice of handles comes from another blender.
-    #[non_exhaustive]
     ForeignHandleAt {
         /// The argument's name.
         argument: &'static str,
@@ -135,7 +133,7 @@ pub enum Error {
         /// The back end asked for.
         backend: Backend,
     },
-    /// [`Discrete`](crate::Discrete) values cannot be relative or additive.
+    /// `Discrete` values cannot be relative or additive.
     UnsupportedMode {
         /// The mode given.
         mode: Mode,
@@ -150,7 +148,6 @@ pub enum Error {
         target: f64,
     },
     /// No value of an input gives the target's rotation, or another part of a transform.
-    #[non_exhaustive]
     UnreachablePart {
         /// `"translation"`, `"rotation"` or `"scale"`.
         part: &'static str,
@@ -207,7 +204,6 @@ pub enum Error {
     /// A clip has no frames yet.
     EmptyClip,
     /// A compact clip cannot hold a key: it is not finite, or is a rotation of no length.
-    #[non_exhaustive]
     UnstorableKey {
         /// `"translation"`, `"rotation"`, `"scale"` or `"curve"`.
         part: &'static str,
@@ -216,8 +212,7 @@ pub enum Error {
         /// The frame.
         frame: usize,
     },
-    /// An [`Animator`](crate::pose::Animator) cannot play a layer.
-    #[non_exhaustive]
+    /// An `Animator` cannot play a layer.
     BadLayer {
         /// The character's place in the crowd, if the call was for one.
         character: Option<usize>,
@@ -227,7 +222,6 @@ pub enum Error {
         fault: LayerFault,
     },
     /// There is no memory for what was to be reserved.
-    #[non_exhaustive]
     OutOfMemory {
         /// What was counted.
         what: &'static str,
@@ -235,13 +229,11 @@ pub enum Error {
         count: usize,
     },
     /// There must be at least one of something, and there is none.
-    #[non_exhaustive]
     Empty {
         /// What was counted.
         what: &'static str,
     },
     /// A number that must be zero or more is negative.
-    #[non_exhaustive]
     Negative {
         /// The argument's name.
         argument: &'static str,
@@ -249,7 +241,6 @@ pub enum Error {
         value: f64,
     },
     /// A coordinate of a blend space's sample is NaN or infinite.
-    #[non_exhaustive]
     SampleNotFinite {
         /// The sample's place in the list given.
         sample: usize,
@@ -257,15 +248,13 @@ pub enum Error {
         value: f32,
     },
     /// Two samples of a blend space are at one place.
-    #[non_exhaustive]
     CoincidentSamples {
         /// The earlier one's place in the list given.
         first: usize,
         /// The later one's.
         second: usize,
     },
-    /// A [`Group`](crate::sync::Group) cannot be restored from these bytes.
-    #[non_exhaustive]
+    /// A `Group` cannot be restored from these bytes.
     CannotRestore {
         /// What is wrong with them.
         fault: RestoreFault,

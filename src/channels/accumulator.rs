@@ -2,12 +2,10 @@
 
 use core::fmt;
 
-use blendlane_kernels::{self as kernels, Kind as _};
+use blendlane_kernels::{self as kernels, Cpu, Kind as _, Threshold};
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use crate::error::refused;
-use crate::input::threshold;
-use crate::kind::output;
+use crate::channels::kind::output;
 use crate::{Backend, Error, Kind, Mode, Weights};
 
 /// Blends inputs whose wiring may change on every frame: add batches, then combine.
@@ -37,7 +35,7 @@ impl<K: Kind> Accumulator<K> {
     /// # Errors
     /// More than [`MAX_CHANNELS`](crate::MAX_CHANNELS).
     pub fn new(channel_count: usize) -> Result<Self, Error> {
-        Ok(Self { inner: kernels::Accumulator::new(channel_count).map_err(refused)? })
+        Ok(Self { inner: kernels::Accumulator::new(channel_count)? })
     }
 
     /// Adds a batch: `values[i]` feeds `channels[i]`. A channel may appear any number of times.
@@ -52,14 +50,7 @@ impl<K: Kind> Accumulator<K> {
         values: &[K::Value],
         weights: Weights<'_>,
     ) -> Result<(), Error> {
-        K::Rule::add(
-            &mut self.inner,
-            mode.kernel(),
-            channels,
-            cast_slice(values),
-            &weights.kernel(),
-        )
-        .map_err(refused)
+        K::Rule::add(&mut self.inner, mode, channels, cast_slice(values), &weights)
     }
 
     /// Writes every channel's result, and is then ready for the next frame.
@@ -68,13 +59,13 @@ impl<K: Kind> Accumulator<K> {
     /// A slice that does not hold one value per channel. The frame's inputs are kept.
     #[inline]
     pub fn combine(&mut self, initial: &[K::Value], out: &mut [K::Value]) -> Result<(), Error> {
-        K::Rule::combine(&mut self.inner, output::<K>(Some(initial), out)).map_err(refused)
+        K::Rule::combine(&mut self.inner, output::<K>(Some(initial), out))
     }
 
     /// As [`combine`](Self::combine), replacing each initial value with its result.
     #[inline]
     pub fn combine_in_place(&mut self, in_out: &mut [K::Value]) -> Result<(), Error> {
-        K::Rule::combine(&mut self.inner, output::<K>(None, in_out)).map_err(refused)
+        K::Rule::combine(&mut self.inner, output::<K>(None, in_out))
     }
 
     /// As [`combine`](Self::combine), but `out[i]` gets the result of `channels[i]`. `initial`
@@ -89,7 +80,6 @@ impl<K: Kind> Accumulator<K> {
         out: &mut [K::Value],
     ) -> Result<(), Error> {
         K::Rule::combine_gather(&mut self.inner, cast_slice(initial), channels, cast_slice_mut(out))
-            .map_err(refused)
     }
 
     /// Abandons the frame's inputs.
@@ -112,13 +102,13 @@ impl<K: Kind> Accumulator<K> {
     /// # Errors
     /// A value that is not positive, finite and normal.
     pub fn set_threshold(&mut self, value: f32) -> Result<(), Error> {
-        self.inner.threshold = threshold(value)?;
+        self.inner.threshold = Threshold::new(value)?;
         Ok(())
     }
 
     /// The back end in use.
     pub fn backend(&self) -> Backend {
-        Backend::of(self.inner.cpu)
+        self.inner.cpu.backend()
     }
 
     /// Chooses the back end.
@@ -126,7 +116,7 @@ impl<K: Kind> Accumulator<K> {
     /// # Errors
     /// A back end that this CPU lacks.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
-        self.inner.cpu = backend.cpu()?;
+        self.inner.cpu = Cpu::new(backend)?;
         Ok(())
     }
 }

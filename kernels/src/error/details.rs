@@ -10,19 +10,16 @@ pub enum RestoreFault {
     /// They do not start as a saved group does.
     NotAGroup,
     /// A later release wrote them, in a format that this one does not know.
-    #[non_exhaustive]
     LaterVersion {
         /// Their format version.
         version: u32,
     },
     /// Their length or checksum is wrong, or they hold what no group can.
-    #[non_exhaustive]
     Damaged {
         /// The part that is wrong.
         part: &'static str,
     },
     /// They were saved from a group with another number of clips.
-    #[non_exhaustive]
     ClipCount {
         /// The clips in this group.
         expected: usize,
@@ -30,7 +27,6 @@ pub enum RestoreFault {
         actual: usize,
     },
     /// A clip was saved with another duration, other events or the other mirroring.
-    #[non_exhaustive]
     OtherTrack {
         /// The clip's place in the order of joining.
         clip: usize,
@@ -60,7 +56,6 @@ impl fmt::Display for RestoreFault {
 #[non_exhaustive]
 pub enum LayerFault {
     /// Its clip or pose has another number of joints than the skeleton.
-    #[non_exhaustive]
     ClipLength {
         /// The joints in the skeleton.
         expected: usize,
@@ -68,7 +63,6 @@ pub enum LayerFault {
         actual: usize,
     },
     /// Its mask has another length than the skeleton.
-    #[non_exhaustive]
     MaskLength {
         /// The joints in the skeleton.
         expected: usize,
@@ -76,7 +70,6 @@ pub enum LayerFault {
         actual: usize,
     },
     /// Its time is NaN or infinite.
-    #[non_exhaustive]
     TimeNotFinite {
         /// The time given.
         time: f64,

@@ -3,12 +3,10 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use blendlane_kernels::{self as kernels, Kind as _, Output, Strategy, Values};
+use blendlane_kernels::{self as kernels, Cpu, Kind as _, Output, Strategy, Threshold, Values};
 use bytemuck::cast_slice;
 
-use crate::error::refused;
-use crate::input::threshold;
-use crate::kind::{KernelValue, output};
+use crate::channels::kind::{KernelValue, output};
 use crate::{Backend, Error, Kind, Mode, Weights};
 
 /// Blends inputs whose wiring is fixed, with the same bits as an
@@ -37,9 +35,8 @@ impl<K: Kind> Plan<K> {
     /// More than [`MAX_CHANNELS`](crate::MAX_CHANNELS) or 2³¹ − 1 inputs, a channel out of range,
     /// or a mode that the kind lacks.
     pub fn new(channel_count: usize, batches: &[(Mode, &[u16])]) -> Result<Self, Error> {
-        let batches: Vec<_> =
-            batches.iter().map(|&(mode, channels)| (mode.kernel(), channels)).collect();
-        kernels::Plan::new(channel_count, &batches).map(Self::of).map_err(refused)
+        let batches: Vec<_> = batches.iter().map(|&(mode, channels)| (mode, channels)).collect();
+        kernels::Plan::new(channel_count, &batches).map(Self::of)
     }
 
     fn of(inner: kernels::Plan<K::Rule>) -> Self {
@@ -114,8 +111,7 @@ impl<K: Kind> Plan<K> {
         weights: Weights<'_>,
         output: Output<'_, KernelValue<K>>,
     ) -> Result<(), Error> {
-        K::Rule::run_plan(&self.inner, &mut self.scratch, values, &weights.kernel(), output)
-            .map_err(refused)
+        K::Rule::run_plan(&self.inner, &mut self.scratch, values, &weights, output)
     }
 
     /// Working memory for [`run_shared`](Self::run_shared), already large enough for this plan.
@@ -177,8 +173,7 @@ impl<K: Kind> Plan<K> {
         output: Output<'_, KernelValue<K>>,
     ) -> Result<(), Error> {
         let values = Values::Flat(cast_slice(values));
-        K::Rule::run_plan(&self.inner, &mut scratch.0, values, &weights.kernel(), output)
-            .map_err(refused)
+        K::Rule::run_plan(&self.inner, &mut scratch.0, values, &weights, output)
     }
 
     /// A plan that takes its inputs in their fastest order, and that order: its input `i` is this
@@ -253,13 +248,13 @@ impl<K: Kind> Plan<K> {
     /// # Errors
     /// A value that is not positive, finite and normal.
     pub fn set_threshold(&mut self, value: f32) -> Result<(), Error> {
-        self.inner.threshold = threshold(value)?;
+        self.inner.threshold = Threshold::new(value)?;
         Ok(())
     }
 
     /// The back end in use.
     pub fn backend(&self) -> Backend {
-        Backend::of(self.inner.cpu())
+        self.inner.cpu().backend()
     }
 
     /// Chooses the back end. Changing it plans again, so it is not for every frame.
@@ -268,7 +263,7 @@ impl<K: Kind> Plan<K> {
     /// A back end that this CPU lacks.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
         if backend != self.backend() {
-            self.inner.set_cpu(backend.cpu()?, Strategy::Fastest);
+            self.inner.set_cpu(Cpu::new(backend)?, Strategy::Fastest);
             self.scratch = self.inner.scratch();
         }
         Ok(())
