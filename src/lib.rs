@@ -63,8 +63,8 @@ use blendlane_kernels::error;
 #[doc(inline)]
 pub use blendlane_kernels::error::{Error, LayerFault, RestoreFault};
 #[doc(inline)]
-pub use blendlane_kernels::{Backend, MAX_CHANNELS, Mode, Weights};
-pub use channels::{Accumulator, Angle, Discrete, Kind, Number, Order, Plan, Rotation, Scratch};
+pub use blendlane_kernels::{Backend, MAX_CHANNELS, Mode, Order, Weights};
+pub use channels::{Accumulator, Angle, Discrete, Kind, Plan, Rotation, Scratch};
 
 /// Runs the Rust in the README and the manual as doctests.
 #[cfg(doctest)]

@@ -895,19 +895,13 @@ BlendlaneStatus blendlane_blender_set_track_weights(struct BlendlaneBlender *ble
                                                     size_t weight_count);
 
 /// The value that `input` must hold for its channel to give `target`, with all else as it is: how a
-/// tool keys a layer so that the result lands where the user dragged it. It serves the kinds `F32`,
-/// `F64` and `I32`, changes nothing, and allocates.
+/// tool keys a layer so that the result lands where the user dragged it. It serves every kind but
+/// `DISCRETE`, changes nothing, and allocates. An angle may reach its target give or take whole
+/// turns, and a rotation as `q` or `-q`.
 BlendlaneStatus blendlane_blender_solve(const struct BlendlaneBlender *blender,
                                         struct BlendlaneInput input,
                                         const void *target,
                                         void *out);
-
-/// As `blendlane_blender_solve`, for every kind but `DISCRETE`. An angle may reach its target give
-/// or take whole turns, and a rotation as `q` or `-q`.
-BlendlaneStatus blendlane_blender_solve_any(const struct BlendlaneBlender *blender,
-                                            struct BlendlaneInput input,
-                                            const void *target,
-                                            void *out);
 
 /// The curve at `t`. It is exactly 0 up to `t = 0`, and exactly 1 from `t = 1`. NaN gives 0.
 BlendlaneStatus blendlane_ease_at(BlendlaneEase ease, float t, float *out);

@@ -8,8 +8,8 @@ use crate::args::{Args, Name, entry};
 use crate::clip::{BlendlaneClip, BlendlaneWrap};
 use crate::compact_clip::BlendlaneCompactClip;
 use crate::inputs::BlendlaneMode;
+use crate::list_buffer::{FEW, ListBuffer, fill};
 use crate::pose::{BlendlanePoseBlock, BlendlanePoseSettings, read_settings};
-use crate::room::{FEW, Room, fill};
 use crate::skeleton::{BlendlaneMatrix, BlendlaneSkeleton};
 use crate::status::{BlendlaneStatus, Outcome};
 
@@ -20,8 +20,8 @@ use crate::status::{BlendlaneStatus, Outcome};
 #[derive(Debug)]
 pub struct BlendlaneAnimator {
     animator: Animator,
-    layers: Room,
-    characters: Room,
+    layers: ListBuffer,
+    characters: ListBuffer,
 }
 
 /// One input of an animator. It plays one of `compact_clip`, `clip` and `pose`; the others are null.
@@ -156,9 +156,9 @@ pub unsafe extern "C" fn blendlane_animator_create(
 ) -> BlendlaneStatus {
     entry!(|args| args.create(out, |args| {
         let animator = Animator::new(&args.get("skeleton", skeleton)?.0);
-        let mut layers = Room::default();
+        let mut layers = ListBuffer::default();
         layers.take::<ClipLayer>(FEW)?;
-        Ok(BlendlaneAnimator { animator, layers, characters: Room::default() })
+        Ok(BlendlaneAnimator { animator, layers, characters: ListBuffer::default() })
     }))
 }
 

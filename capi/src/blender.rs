@@ -9,14 +9,14 @@ use crate::args::entry;
 use crate::by_kind::{ByKind, Tier, by_kind, by_same_kind, new_by_kind};
 use crate::inputs::BlendlaneKind;
 use crate::library::BlendlaneBackend;
-use crate::room::Room;
+use crate::list_buffer::ListBuffer;
 use crate::status::BlendlaneStatus;
 
 /// Owns channels, their initial values and their inputs, for hosts that add and remove tracks while
 /// they run. Its handles are plain values that are checked on every use, and one of all zeros is
 /// never valid. They mean something only to it and its copies, so do not save them.
 #[derive(Debug)]
-pub struct BlendlaneBlender(pub(crate) ByKind<Self>, pub(crate) Room);
+pub struct BlendlaneBlender(pub(crate) ByKind<Self>, pub(crate) ListBuffer);
 
 impl Tier for BlendlaneBlender {
     type Of<K: Kind> = Blender<K>;
@@ -43,7 +43,7 @@ pub unsafe extern "C" fn blendlane_blender_create(
     out: *mut *mut BlendlaneBlender,
 ) -> BlendlaneStatus {
     entry!(|args| args.create(out, |_| {
-        Ok(BlendlaneBlender(new_by_kind!(kind, Blender::new()), Room::default()))
+        Ok(BlendlaneBlender(new_by_kind!(kind, Blender::new()), ListBuffer::default()))
     }))
 }
 

@@ -9,7 +9,7 @@ use crate::args::{Args, entry};
 use crate::blender::{BlendlaneBlender, BlendlaneChannel};
 use crate::by_kind::{ByKind, by_kind};
 use crate::inputs::{BlendlaneMode, BlendlaneWeighting};
-use crate::room::fill;
+use crate::list_buffer::fill;
 use crate::status::{BlendlaneStatus, Outcome};
 
 /// The handle of one input of a blender, alone or in a track.
@@ -221,9 +221,9 @@ pub unsafe extern "C" fn blendlane_blender_write_tracks(
     input_count: usize,
 ) -> BlendlaneStatus {
     entry!(|args| {
-        let BlendlaneBlender(blender, room) = args.get_mut("blender", blender)?;
+        let BlendlaneBlender(blender, buffer) = args.get_mut("blender", blender)?;
         let tracks = args.read("tracks", tracks, track_count)?;
-        let tracks = fill(room.take(track_count)?, tracks, |_, track| Ok(track.get()))?;
+        let tracks = fill(buffer.take(track_count)?, tracks, |_, track| Ok(track.get()))?;
         by_kind!(blender, |blender| {
             Ok(blender.write_tracks(tracks, args.read("values", values.cast(), input_count)?)?)
         })
@@ -257,28 +257,11 @@ pub unsafe extern "C" fn blendlane_blender_set_track_weights(
 }
 
 /// The value that `input` must hold for its channel to give `target`, with all else as it is: how a
-/// tool keys a layer so that the result lands where the user dragged it. It serves the kinds `F32`,
-/// `F64` and `I32`, changes nothing, and allocates.
+/// tool keys a layer so that the result lands where the user dragged it. It serves every kind but
+/// `DISCRETE`, changes nothing, and allocates. An angle may reach its target give or take whole
+/// turns, and a rotation as `q` or `-q`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_blender_solve(
-    blender: *const BlendlaneBlender,
-    input: BlendlaneInput,
-    target: *const c_void,
-    out: *mut c_void,
-) -> BlendlaneStatus {
-    entry!(|args| match &args.get_before_outputs("blender", blender)?.0 {
-        ByKind::F32(blender) => solve(args, blender, input.get(), target, out),
-        ByKind::F64(blender) => solve(args, blender, input.get(), target, out),
-        ByKind::I32(blender) => solve(args, blender, input.get(), target, out),
-        _ => Err(BlendlaneStatus::UNSUPPORTED
-            .because("`blender` can solve only if its kind is F32, F64 or I32")),
-    })
-}
-
-/// As `blendlane_blender_solve`, for every kind but `DISCRETE`. An angle may reach its target give
-/// or take whole turns, and a rotation as `q` or `-q`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_blender_solve_any(
     blender: *const BlendlaneBlender,
     input: BlendlaneInput,
     target: *const c_void,

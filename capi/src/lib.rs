@@ -35,4 +35,4 @@ pub mod pack;
 
 mod args;
 mod by_kind;
-mod room;
+mod list_buffer;

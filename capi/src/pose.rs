@@ -7,7 +7,7 @@ use blendlane::pose::{Layer, Pose, PoseMut, PoseRef, Settings, SignRule, Transfo
 use crate::args::{Args, Name, entry, unknown};
 use crate::inputs::BlendlaneMode;
 use crate::library::BlendlaneBackend;
-use crate::room::{fill, with_room};
+use crate::list_buffer::{fill, with_list_buffer};
 use crate::status::{BlendlaneStatus, Outcome};
 
 /// One joint's place in its parent: scale, then rotation, then translation.
@@ -190,8 +190,8 @@ pub unsafe extern "C" fn blendlane_pose_blend(
         let rest = separate.then(|| args.pose("rest", rest, joint_count)).transpose()?;
         let settings = read_settings(args, settings)?;
         let layers = args.read("layers", layers, layer_count)?;
-        with_room(layer_count, |room| {
-            let layers = fill(room, layers, |index, layer| layer.read(args, index))?;
+        with_list_buffer(layer_count, |places| {
+            let layers = fill(places, layers, |index, layer| layer.read(args, index))?;
             match rest {
                 Some(rest) => Ok(settings.blend(rest, layers, out)?),
                 None => Ok(settings.blend_in_place(layers, out)?),

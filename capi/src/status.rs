@@ -117,16 +117,11 @@ fn status_of(error: &Error) -> BlendlaneStatus {
         Error::TooMany { .. } | Error::NoRoom { .. } | Error::OutOfMemory { .. } => {
             BlendlaneStatus::TOO_MANY
         }
-        Error::StaleHandle { .. }
-        | Error::ForeignHandle { .. }
-        | Error::StaleHandleAt { .. }
-        | Error::ForeignHandleAt { .. } => BlendlaneStatus::BAD_HANDLE,
+        Error::StaleHandle { .. } | Error::ForeignHandle { .. } => BlendlaneStatus::BAD_HANDLE,
         Error::BackendUnavailable { .. } | Error::UnsupportedMode { .. } | Error::Reordered => {
             BlendlaneStatus::UNSUPPORTED
         }
-        Error::NoShare | Error::Unreachable { .. } | Error::UnreachablePart { .. } => {
-            BlendlaneStatus::NO_SOLUTION
-        }
+        Error::NoShare | Error::Unreachable { .. } => BlendlaneStatus::NO_SOLUTION,
         Error::CannotRestore { .. } => BlendlaneStatus::BAD_DATA,
         _ => BlendlaneStatus::BAD_VALUE,
     }

@@ -198,7 +198,7 @@ impl<K: Kind> Blender<K> {
         if self.slots.holds(channel.0) {
             Ok(channel.index())
         } else {
-            Err(Error::StaleHandle { argument })
+            Err(Error::StaleHandle { argument, position: None })
         }
     }
 }

@@ -89,7 +89,11 @@ impl Issuer {
 
     #[inline]
     pub fn check(&self, argument: &'static str, handle: Handle) -> Result<(), Error> {
-        if self.owns(handle) { Ok(()) } else { Err(Error::ForeignHandle { argument }) }
+        if self.owns(handle) {
+            Ok(())
+        } else {
+            Err(Error::ForeignHandle { argument, position: None })
+        }
     }
 }
 

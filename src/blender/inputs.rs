@@ -111,7 +111,9 @@ impl<K: Kind> Blender<K> {
         let track = track.into();
         check_index("index", index, self.members(track)?)?;
         let input = Input(track.0.later(index, 0));
-        self.locate(input).map(|_| input).map_err(|_| Error::StaleHandle { argument: "index" })
+        self.locate(input)
+            .map(|_| input)
+            .map_err(|_| Error::StaleHandle { argument: "index", position: None })
     }
 
     /// An input's value.
@@ -180,9 +182,9 @@ impl<K: Kind> Blender<K> {
     pub fn write_tracks(&mut self, tracks: &[Track], values: &[K::Value]) -> Result<(), Error> {
         let expected = self.members_of_all(tracks).map_err(|position| {
             if self.issuer.owns(tracks[position].0) {
-                Error::StaleHandleAt { argument: "tracks", position }
+                Error::StaleHandle { argument: "tracks", position: Some(position) }
             } else {
-                Error::ForeignHandleAt { argument: "tracks", position }
+                Error::ForeignHandle { argument: "tracks", position: Some(position) }
             }
         })?;
         check_length("values", expected, values.len())?;
@@ -234,7 +236,7 @@ impl<K: Kind> Blender<K> {
         self.issuer.check("track", handle)?;
         self.store
             .writer(handle.slot, handle.serial())
-            .ok_or(Error::StaleHandle { argument: "track" })
+            .ok_or(Error::StaleHandle { argument: "track", position: None })
     }
 
     #[inline]
@@ -242,7 +244,7 @@ impl<K: Kind> Blender<K> {
         self.issuer.check("track", track.0)?;
         self.store
             .members(track.0.slot, track.0.serial())
-            .ok_or(Error::StaleHandle { argument: "track" })
+            .ok_or(Error::StaleHandle { argument: "track", position: None })
     }
 
     #[inline]
@@ -250,6 +252,6 @@ impl<K: Kind> Blender<K> {
         self.issuer.check("input", input.0)?;
         self.store
             .find(input.0.slot, input.0.serial())
-            .ok_or(Error::StaleHandle { argument: "input" })
+            .ok_or(Error::StaleHandle { argument: "input", position: None })
     }
 }

@@ -5,7 +5,11 @@ use core::any::TypeId;
 use core::cmp::Reverse;
 
 use crate::channels::kind::{Angle, Discrete, Kind, Rotation};
-use crate::error::{Error, check_index, check_limit};
+use crate::error::{Error, check_limit};
+use crate::pose::Transform;
+
+/// The ids below this are for built-in kinds, so that a new one moves no id of a host.
+const FIRST_HOST_ID: usize = 32;
 
 /// A kind's small id in a [`Registry`], and the tag on the handles of its blenders.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,7 +27,7 @@ impl KindId {
     }
 
     pub(super) const fn built_in<K: Kind>() -> Self {
-        Self(K::INDEX)
+        Self(K::ID)
     }
 }
 
@@ -58,15 +62,12 @@ impl KindInfo {
     }
 }
 
-/// Up to 256 blender kinds, for a host that must decide which blender serves a property. It is
-/// plain data: any type can name a kind.
+/// Blender kinds, for a host that must decide which blender serves a property. It is plain data:
+/// any type can name a kind.
 ///
-/// Every registry starts with `f32`, `f64`, `i32`, [`Rotation`], [`Angle`] and [`Discrete`] as ids
-/// 0 to 5. That list never grows, so the kinds that a host registers always count up from 6.
-///
-/// Any other built-in kind, such as [`Transform`](crate::pose::Transform), gets its id as a host's
-/// own does: register it, and pass the id to [`Blender::with_kind`](crate::Blender::with_kind). A
-/// blender of it from `new` carries 255, the id that a registry gives out last.
+/// Every registry starts with `f32`, `f64`, `i32`, [`Rotation`], [`Angle`], [`Discrete`] and
+/// [`Transform`] as ids 0 to 6. The ids up to 31 are kept for later built-in kinds, and the kinds
+/// that a host registers count up from 32.
 ///
 /// ```
 /// use blendlane::Blender;
@@ -90,7 +91,7 @@ pub struct Registry {
 }
 
 impl Registry {
-    /// A registry of the six kinds with fixed ids, each with priority 0.
+    /// A registry of the built-in kinds, each with priority 0.
     pub fn new() -> Self {
         fn info<K: Kind>(name: &'static str) -> KindInfo {
             KindInfo { id: KindId::built_in::<K>(), type_id: TypeId::of::<K>(), name, priority: 0 }
@@ -102,6 +103,7 @@ impl Registry {
             info::<Rotation>("rotation"),
             info::<Angle>("angle"),
             info::<Discrete>("discrete"),
+            info::<Transform>("transform"),
         ];
         Self { kinds }
     }
@@ -109,13 +111,15 @@ impl Registry {
     /// Adds a kind for `T`, with priority 0.
     ///
     /// # Errors
-    /// `T` already has a kind, or there are 256.
+    /// `T` already has a kind, or the host has registered 224.
     pub fn register<T: ?Sized + 'static>(&mut self, name: &'static str) -> Result<KindId, Error> {
         if let Some(known) = self.id_of::<T>().and_then(|id| self.get(id)) {
             return Err(Error::AlreadyRegistered { name: known.name });
         }
-        check_limit("kinds", self.kinds.len() + 1, 1 << u8::BITS)?;
-        let id = KindId(self.kinds.len() as u8);
+        let registered =
+            self.kinds.iter().filter(|kind| usize::from(kind.id.0) >= FIRST_HOST_ID).count();
+        check_limit("registered kinds", registered + 1, (1 << u8::BITS) - FIRST_HOST_ID)?;
+        let id = KindId((FIRST_HOST_ID + registered) as u8);
         self.kinds.push(KindInfo { id, type_id: TypeId::of::<T>(), name, priority: 0 });
         Ok(id)
     }
@@ -125,8 +129,8 @@ impl Registry {
     /// # Errors
     /// An id that is not in this registry.
     pub fn set_priority(&mut self, id: KindId, priority: i32) -> Result<(), Error> {
-        check_index("id", id.0.into(), self.kinds.len())?;
-        self.kinds[usize::from(id.0)].priority = priority;
+        let kind = self.kinds.iter_mut().find(|kind| kind.id == id);
+        kind.ok_or(Error::UnknownKind { id: id.0 })?.priority = priority;
         Ok(())
     }
 
@@ -137,10 +141,10 @@ impl Registry {
 
     /// The kind with this id, if there is one.
     pub fn get(&self, id: KindId) -> Option<&KindInfo> {
-        self.kinds.get(usize::from(id.0))
+        self.kinds.iter().find(|kind| kind.id == id)
     }
 
-    /// Every kind, by id.
+    /// Every kind, in the order of their ids.
     pub fn kinds(&self) -> &[KindInfo] {
         &self.kinds
     }

@@ -121,13 +121,6 @@ impl<K: Kind> Accumulator<K> {
     }
 }
 
-impl Accumulator<f32> {
-    /// Has no effect, and remains so that programs that call it still build. Scatter instructions
-    /// are slower than plain stores for this work, so no back end uses them.
-    #[doc(hidden)]
-    pub fn set_hardware_scatter(&mut self, _enabled: bool) {}
-}
-
 impl<K: Kind> fmt::Debug for Accumulator<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Accumulator")

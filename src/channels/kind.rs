@@ -3,8 +3,11 @@
 use core::fmt::Debug;
 
 use blendlane_kernels as kernels;
+#[doc(inline)]
+pub use blendlane_kernels::{Angle, Discrete, Rotation};
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
+pub(crate) use self::sealed::Number;
 use crate::pose::Transform;
 
 /// No part of the public API, though a bound on `Kind` lets other crates reach its items.
@@ -13,13 +16,13 @@ pub(crate) mod sealed {
         /// The kind's rule and entry points in the kernels. Its values have the layout of ours.
         #[doc(hidden)]
         type Rule: blendlane_kernels::Kind;
-        /// The id that its blenders carry. Only the first six kinds have ids of their own, since a
-        /// registry gives 6 and up to a host's kinds. Every later kind has 255.
+        /// Its id in a `Registry`, and in C.
         #[doc(hidden)]
-        const INDEX: u8;
+        const ID: u8;
     }
 
-    pub trait Convert: super::Kind {
+    /// `f32`, `f64` or `i32`.
+    pub trait Number: super::Kind {
         #[doc(hidden)]
         fn widen(value: Self::Value) -> f64;
         /// The nearest value, if `value` is within the type's finite range.
@@ -38,32 +41,11 @@ pub trait Kind: sealed::Sealed + Clone + Debug + Send + Sync + 'static {
     type Value: Pod + Debug + PartialEq + Send + Sync;
 }
 
-/// `f32`, `f64` or `i32`.
-pub trait Number: Kind + sealed::Convert {}
-
-/// The kind of rotations, held as `xyzw` quaternions in `[f32; 4]`. Inputs are averaged the short
-/// way and the result is normalised; `q` and `−q` act alike.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Rotation;
-
-/// The kind of angles, held as `f32` radians. Inputs are averaged the short way round, so 350° and
-/// 10° give 0°, give or take whole turns.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Angle;
-
-/// The kind of flags, enums and ids, held as `u32`. The heaviest input wins, a tie goes to the
-/// later, and an override wins from weight 0.5. Relative and additive inputs are refused.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Discrete;
-
 macro_rules! kinds {
-    ($($index:literal $kind:ty: $value:ty as $kernel:ty),+) => {$(
+    ($($id:literal $kind:ty: $value:ty as $kernel:ty),+) => {$(
         impl sealed::Sealed for $kind {
             type Rule = $kernel;
-            const INDEX: u8 = $index;
+            const ID: u8 = $id;
         }
 
         impl Kind for $kind {
@@ -76,10 +58,10 @@ kinds! {
     0 f32: f32 as kernels::Number<f32>,
     1 f64: f64 as kernels::Number<f64>,
     2 i32: i32 as kernels::Number<i32>,
-    3 Rotation: [f32; 4] as kernels::Rotation,
-    4 Angle: f32 as kernels::Angle,
-    5 Discrete: u32 as kernels::Discrete,
-    255 Transform: Transform as kernels::Transform
+    3 Rotation: [f32; 4] as Rotation,
+    4 Angle: f32 as Angle,
+    5 Discrete: u32 as Discrete,
+    6 Transform: Transform as kernels::Transform
 }
 
 /// What the kernels take for a value of kind `K`.
@@ -96,7 +78,7 @@ pub(crate) fn output<'a, K: Kind>(
 
 macro_rules! numbers {
     ($($number:ident by $round:expr),+) => {$(
-        impl sealed::Convert for $number {
+        impl Number for $number {
             fn widen(value: Self) -> f64 {
                 value.into()
             }
@@ -106,8 +88,6 @@ macro_rules! numbers {
                 (f64::from(Self::MIN)..=f64::from(Self::MAX)).contains(&value).then_some(value as Self)
             }
         }
-
-        impl Number for $number {}
     )+};
 }
 

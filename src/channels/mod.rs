@@ -5,5 +5,5 @@ pub(crate) mod kind;
 mod plan;
 
 pub use accumulator::Accumulator;
-pub use kind::{Angle, Discrete, Kind, Number, Rotation};
-pub use plan::{Order, Plan, Scratch};
+pub use kind::{Angle, Discrete, Kind, Rotation};
+pub use plan::{Plan, Scratch};

@@ -7,7 +7,7 @@ use blendlane_kernels::{self as kernels, Cpu, Kind as _, Output, Strategy, Thres
 use bytemuck::cast_slice;
 
 use crate::channels::kind::{KernelValue, output};
-use crate::{Backend, Error, Kind, Mode, Weights};
+use crate::{Backend, Error, Kind, Mode, Order, Weights};
 
 /// Blends inputs whose wiring is fixed, with the same bits as an
 /// [`Accumulator`](crate::Accumulator) that is given the same batches. Running never allocates.
@@ -196,7 +196,7 @@ impl<K: Kind> Plan<K> {
     #[must_use]
     pub fn reordered(&self) -> (Self, Vec<u32>) {
         let (inner, order) = self.inner.sorted(false);
-        (Self::of(inner), order.inputs)
+        (Self::of(inner), order.inputs().into())
     }
 
     /// As [`reordered`](Self::reordered), with the channels renumbered too, which is faster still.
@@ -220,7 +220,7 @@ impl<K: Kind> Plan<K> {
     #[must_use]
     pub fn packed(&self) -> (Self, Order) {
         let (inner, order) = self.inner.sorted(true);
-        (Self::of(inner), Order { inputs: order.inputs, channels: order.channels })
+        (Self::of(inner), order)
     }
 
     /// The number of channels.
@@ -279,26 +279,6 @@ impl<K: Kind> fmt::Debug for Plan<K> {
             .field("threshold", &self.threshold())
             .field("backend", &self.backend())
             .finish_non_exhaustive()
-    }
-}
-
-/// Where the inputs and channels of a [packed](Plan::packed) plan came from. Both lists are
-/// permutations. They are the same on every CPU, but may differ between releases.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Order {
-    inputs: Vec<u32>,
-    channels: Vec<u16>,
-}
-
-impl Order {
-    /// The packed plan's input `i` is the first plan's input `inputs()[i]`.
-    pub fn inputs(&self) -> &[u32] {
-        &self.inputs
-    }
-
-    /// The packed plan's channel `c` is the first plan's channel `channels()[c]`.
-    pub fn channels(&self) -> &[u16] {
-        &self.channels
     }
 }
 

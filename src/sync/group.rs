@@ -273,10 +273,10 @@ impl Group {
 
     fn index(&self, clip: ClipId) -> Result<usize, Error> {
         if clip.owner != u64::from(self.owner.0) {
-            return Err(Error::ForeignHandle { argument: "clip" });
+            return Err(Error::ForeignHandle { argument: "clip", position: None });
         }
         (self.members.binary_search_by_key(&clip.serial, |member| member.id))
-            .map_err(|_| Error::StaleHandle { argument: "clip" })
+            .map_err(|_| Error::StaleHandle { argument: "clip", position: None })
     }
 
     fn member(&self, clip: ClipId) -> Result<&Member, Error> {

@@ -43,11 +43,16 @@ fn a_bad_handle_anywhere_is_named_and_nothing_is_written() {
             blender.write_tracks(&tracks, &[9.0; 1800]).unwrap_err()
         };
         let (stale, foreign) = (write(stale), write(foreign));
-        assert!(matches!(stale, Error::StaleHandleAt { position, .. } if position == place));
-        assert!(matches!(foreign, Error::ForeignHandleAt { position, .. } if position == place));
+        assert!(matches!(stale, Error::StaleHandle { position, .. } if position == Some(place)));
+        assert!(
+            matches!(foreign, Error::ForeignHandle { position, .. } if position == Some(place))
+        );
         let gone = format!("`tracks[{place}]` names something that has been removed or released");
         assert_eq!(stale.to_string(), gone);
-        assert_eq!(foreign.to_string(), format!("`tracks[{place}]` comes from another blender"));
+        assert_eq!(
+            foreign.to_string(),
+            format!("`tracks[{place}]` comes from another blender or group")
+        );
     }
     for length in [0, 1799, 1801] {
         let values = vec![9.0; length];

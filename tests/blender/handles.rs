@@ -77,14 +77,20 @@ fn a_stale_handle_never_reaches_a_reused_slot() {
         let handles = fill(&mut blender);
         assert_eq!(results(&mut blender), RESULTS);
         for &old in generations.first().into_iter().chain(generations.last()) {
-            assert_all_refused(&mut blender, old, |argument| Error::StaleHandle { argument });
+            assert_all_refused(&mut blender, old, |argument| Error::StaleHandle {
+                argument,
+                position: None,
+            });
         }
         blender.release(handles.channel).unwrap();
         blender.release_property(handles.property).unwrap();
         if generation % 3 == 0 {
             blender.compact();
         }
-        assert_all_refused(&mut blender, handles, |argument| Error::StaleHandle { argument });
+        assert_all_refused(&mut blender, handles, |argument| Error::StaleHandle {
+            argument,
+            position: None,
+        });
         generations.push(handles);
     }
 }
@@ -95,11 +101,14 @@ fn a_handle_from_a_twin_or_a_dropped_blender_is_foreign() {
     let (mut blender, mut twin) = (Blender::new(), Blender::new());
     fill(&mut blender);
     for foreign in [orphans, fill(&mut twin)] {
-        assert_all_refused(&mut blender, foreign, |argument| Error::ForeignHandle { argument });
+        assert_all_refused(&mut blender, foreign, |argument| Error::ForeignHandle {
+            argument,
+            position: None,
+        });
     }
     assert_refused(
         blender.release(orphans.channel),
-        Error::ForeignHandle { argument: "channel" },
+        Error::ForeignHandle { argument: "channel", position: None },
         "`channel` comes from another blender or group",
     );
 }

@@ -30,5 +30,5 @@ fn results<K: Kind>(blender: &mut Blender<K>) -> Vec<K::Value> {
 #[track_caller]
 fn assert_stale<T: std::fmt::Debug>(result: Result<T, Error>, argument: &'static str) {
     let message = format!("`{argument}` names something that has been removed or released");
-    common::assert_refused(result, Error::StaleHandle { argument }, &message);
+    common::assert_refused(result, Error::StaleHandle { argument, position: None }, &message);
 }

@@ -25,6 +25,7 @@ fn built_in_kinds_have_fixed_ids_that_their_blenders_carry() {
     built_in::<Rotation>(3, "rotation");
     built_in::<Angle>(4, "angle");
     built_in::<Discrete>(5, "discrete");
+    built_in::<Transform>(6, "transform");
 }
 
 #[test]
@@ -32,7 +33,7 @@ fn a_hosts_own_kind_tags_channels_and_inputs() {
     let mut registry = Registry::new();
     assert_eq!(registry.id_of::<Rig>(), None);
     let rig = registry.register::<Rig>("rig").unwrap();
-    assert_eq!((rig.get(), registry.id_of::<Rig>()), (6, Some(rig)));
+    assert_eq!((rig.get(), registry.id_of::<Rig>()), (32, Some(rig)));
     assert_eq!(Registry::new().id_of::<Rig>(), None);
 
     let mut blender = Blender::<f32>::with_kind(rig);
@@ -41,19 +42,6 @@ fn a_hosts_own_kind_tags_channels_and_inputs() {
         blender.add_track(Mode::Absolute, &channels, &[0.0; 2], Weights::Uniform(1.0)).unwrap();
     let input = blender.track_input(track, 1).unwrap();
     assert_eq!([channels[1].kind(), track.kind(), input.kind()], [rig; 3]);
-}
-
-#[test]
-fn a_later_built_in_kind_moves_no_id_of_a_host() {
-    let mut registry = Registry::new();
-    assert_eq!((registry.kinds().len(), registry.id_of::<Transform>()), (6, None));
-    assert_eq!(registry.register::<Rig>("rig"), Ok(KindId::new(6)));
-    let unregistered = Blender::<Transform>::new().kind();
-    assert_eq!((unregistered.get(), registry.get(unregistered)), (255, None));
-
-    let id = registry.register::<Transform>("transform").unwrap();
-    let channel = Blender::<Transform>::with_kind(id).allocate(Transform::IDENTITY).unwrap();
-    assert_eq!((id.get(), channel.kind()), (7, id));
 }
 
 #[test]
@@ -77,15 +65,15 @@ fn a_second_registration_or_an_unknown_id_changes_nothing() {
         "this type is already registered as `angle`",
     );
     assert_refused(
-        registry.set_priority(KindId::new(6), 1),
-        Error::OutOfRange { argument: "id", index: 6, count: 6 },
-        "`id` is 6, but must be below 6",
+        registry.set_priority(KindId::new(7), 1),
+        Error::UnknownKind { id: 7 },
+        "`id` is 7, but the registry has no such kind",
     );
-    assert_eq!((registry.kinds(), registry.get(KindId::new(6))), (Registry::new().kinds(), None));
+    assert_eq!((registry.kinds(), registry.get(KindId::new(7))), (Registry::new().kinds(), None));
 }
 
 #[test]
-fn there_is_no_257th_kind() {
+fn no_id_is_given_twice() {
     /// Registers a type for each path through the list, which is two to the power of its length.
     macro_rules! register {
         ($registry:ident, $so_far:ty) => { vec![$registry.register::<$so_far>("many")] };
@@ -95,7 +83,8 @@ fn there_is_no_257th_kind() {
     }
     let mut registry = Registry::new();
     let outcomes = register!(registry, Rig, u8, u16, u32, u64, i8, i16, i32, i64);
-    assert_eq!(outcomes[249], Ok(KindId::new(255)));
-    assert_eq!(outcomes[250..], [Err(Error::TooMany { what: "kinds", count: 257, limit: 256 }); 6]);
-    assert_eq!(registry.kinds().len(), 256);
+    assert_eq!(outcomes[..224], Vec::from_iter((32..=255).map(|id| Ok(KindId::new(id)))));
+    let refusal = Error::TooMany { what: "registered kinds", count: 225, limit: 224 };
+    assert_eq!(outcomes[224..], [Err(refusal); 32]);
+    assert_eq!(registry.kinds().len(), 7 + 224);
 }

@@ -50,7 +50,10 @@ fn restoring_replaces_the_settings_and_handles_of_an_unrelated_blender() {
     source.set_threshold(0.5).unwrap();
     target.clone_from(&source);
     assert_eq!((target.initial(kept), target.threshold()), (Ok(3.0), 0.5));
-    assert_eq!(target.initial(lost), Err(blendlane::Error::ForeignHandle { argument: "channel" }));
+    assert_eq!(
+        target.initial(lost),
+        Err(blendlane::Error::ForeignHandle { argument: "channel", position: None })
+    );
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn a_broken_value_can_be_solved_for_but_not_around() {
     let (blender, inputs) =
         one_channel::<f32>(1.0, &[(Additive, f32::NAN, 0.5), (Additive, 1.0, 1.0)]);
     assert_eq!(blender.solve(inputs[0], 5.0), Ok(6.0));
-    assert_eq!(blender.solve(inputs[1], 5.0), Err(Error::Unreachable { target: 5.0 }));
+    assert_eq!(blender.solve(inputs[1], 5.0), Err(Error::Unreachable { part: None }));
 }
 
 #[test]
@@ -71,8 +71,8 @@ fn integers_get_the_nearest_answer_that_fits() {
     assert_eq!(blender.solve(inputs[1], -5), Ok(-2));
     assert_refused(
         blender.solve(inputs[0], 1 << 30),
-        Error::Unreachable { target: 1_073_741_824.0 },
-        "with the channel's other inputs as they are, no finite value of `input` that fits its type gives the target 1073741824",
+        Error::Unreachable { part: None },
+        "with the channel's other inputs as they are, no finite value of `input` that fits its type gives the target",
     );
 }
 
@@ -84,6 +84,6 @@ fn the_target_and_the_answer_must_be_finite() {
         let message = format!("`target` is {target}, but must be finite");
         assert_refused(blender.solve(inputs[0], target), error, &message);
     }
-    let unreachable = Error::Unreachable { target: f32::MAX.into() };
+    let unreachable = Error::Unreachable { part: None };
     assert_eq!(blender.solve(inputs[0], f32::MAX), Err(unreachable));
 }

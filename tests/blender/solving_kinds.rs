@@ -100,7 +100,7 @@ fn an_angle_keeps_its_turns_where_it_can_and_is_refused_beyond_its_reach() {
     // At a quarter of the weight, an override moves the angle by at most 45°.
     let (blender, inputs) = stacked::<Angle>(0.0, &[(0, Override, 0.0, 0.25)]);
     assert_eq!(blender.solve(inputs[0], 0.75), Ok(3.0));
-    assert_eq!(blender.solve(inputs[0], 1.0), Err(Error::Unreachable { target: 1.0 }));
+    assert_eq!(blender.solve(inputs[0], 1.0), Err(Error::Unreachable { part: None }));
 }
 
 #[test]
@@ -123,7 +123,7 @@ fn the_part_of_a_transform_that_is_out_of_reach_is_named() {
     let flat = Transform { scale: [1.0, 0.0, 1.0], ..Transform::IDENTITY };
     let (blender, inputs) = stacked::<Transform>(flat, &[(0, Additive, flat, 0.1)]);
     let part = |target| match blender.solve(inputs[0], target) {
-        Err(Error::UnreachablePart { part, .. }) => part,
+        Err(Error::Unreachable { part: Some(part) }) => part,
         other => other.map(|_| "none").unwrap(),
     };
     assert_eq!(part(flat), "none");

@@ -261,7 +261,6 @@ fn settings_can_change_in_the_middle_of_a_frame() {
         acc.set_threshold(3.0).unwrap();
         for (batch, backend) in scene.batches.iter().zip([first, second]) {
             acc.set_backend(backend).unwrap();
-            acc.set_hardware_scatter(backend == second);
             acc.add(batch.mode, &batch.channels, &batch.values, PerInput(&batch.weights)).unwrap();
         }
         acc.set_threshold(scene.threshold).unwrap();

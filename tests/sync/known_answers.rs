@@ -260,7 +260,7 @@ fn a_refused_call_changes_nothing() {
         group.time(gone).map(drop),
         group.last_step(ClipId::from_bits([0, gone.to_bits()[1]])).map(drop),
     ];
-    assert_eq!(stale, [Err(Error::StaleHandle { argument: "clip" }); 5]);
+    assert_eq!(stale, [Err(Error::StaleHandle { argument: "clip", position: None }); 5]);
     assert_eq!(format!("{group:?}"), before);
 }
 
@@ -312,6 +312,6 @@ fn a_group_refuses_the_clips_of_another_but_not_of_its_original() {
     let (mut ours, mut theirs) = (Group::new(), Group::new());
     let [own, foreign] =
         [&mut ours, &mut theirs].map(|group| group.join(&track, false, 1.0).unwrap());
-    assert_eq!(ours.leave(foreign), Err(Error::ForeignHandle { argument: "clip" }));
+    assert_eq!(ours.leave(foreign), Err(Error::ForeignHandle { argument: "clip", position: None }));
     assert_eq!(ours.clone().time(ClipId::from_bits(own.to_bits())), Ok(0.0));
 }

@@ -200,9 +200,8 @@ class Blender : public detail::Object<BlendlaneBlender, blendlane_blender_destro
     Status set_level(Input input, int32_t level) {
         return blendlane_blender_set_level(get_mut(), input, level);
     }
-    /// It stands for `blendlane_blender_solve` too.
     Status solve(Input input, T target, T &out) const {
-        return blendlane_blender_solve_any(get(), input, &target, &out);
+        return blendlane_blender_solve(get(), input, &target, &out);
     }
 
     Status add_track(Mode mode, Span<const Channel> channels, Span<const T> values, Weights weights,

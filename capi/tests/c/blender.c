@@ -73,7 +73,7 @@ static void test_solving_by_kind(BlendlaneKind kind, const void *target, bool so
         SETUP(blendlane_blender_evaluate(blender, &answer, 1));
         CHECK(memcmp(&answer, target, sizeof answer) == 0);
     } else {
-        REFUSED(blendlane_blender_solve(blender, input, target, &answer), UNSUPPORTED, "F32, F64");
+        REFUSED(blendlane_blender_solve(blender, input, target, &answer), UNSUPPORTED, "DISCRETE");
     }
     blendlane_blender_destroy(blender);
 }
@@ -116,5 +116,6 @@ void test_blender(void) {
 
     test_solving_by_kind(BLENDLANE_KIND_F32, &(float){1.5f}, true);
     test_solving_by_kind(BLENDLANE_KIND_I32, &(int32_t){-7}, true);
-    test_solving_by_kind(BLENDLANE_KIND_ANGLE, &(float){1.5f}, false);
+    test_solving_by_kind(BLENDLANE_KIND_ANGLE, &(float){1.5f}, true);
+    test_solving_by_kind(BLENDLANE_KIND_DISCRETE, &(uint32_t){1}, false);
 }

@@ -56,14 +56,14 @@ static void test_transforms(void) {
     SETUP(blendlane_blender_create(BLENDLANE_KIND_TRANSFORM, &blender));
     SETUP(blendlane_blender_allocate(blender, &initial, &channel, 1));
     SETUP(blendlane_blender_add(blender, ABSOLUTE, channel, &initial, 0.5f, &input));
-    SETUP(blendlane_blender_solve_any(OBJECT(blender), HANDLE(input), IN(&target), OUT(key)));
+    SETUP(blendlane_blender_solve(OBJECT(blender), HANDLE(input), IN(&target), OUT(key)));
     CHECK(key.translation[0] == 4 && key.translation[1] == 2);
     FRAME(blendlane_blender_set_value(blender, input, &key));
     SETUP(blendlane_blender_evaluate(blender, &result, 1));
     SAME_BITS(result, target);
 
     SETUP(blendlane_blender_create(BLENDLANE_KIND_DISCRETE, &ids));
-    REFUSED(blendlane_blender_solve_any(ids, input, &target, &key), UNSUPPORTED, "DISCRETE");
+    REFUSED(blendlane_blender_solve(ids, input, &target, &key), UNSUPPORTED, "DISCRETE");
     blendlane_blender_destroy(blender);
     blendlane_blender_destroy(ids);
 }

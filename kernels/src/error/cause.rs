@@ -108,25 +108,15 @@ pub enum Error {
     StaleHandle {
         /// The argument's name.
         argument: &'static str,
+        /// The handle's place, if the argument is a slice.
+        position: Option<usize>,
     },
     /// A handle comes from another blender or group.
     ForeignHandle {
         /// The argument's name.
         argument: &'static str,
-    },
-    /// One of a slice of handles names something that has been removed or released.
-    StaleHandleAt {
-        /// The argument's name.
-        argument: &'static str,
-        /// The handle's place in the slice.
-        position: usize,
-    },
-    /// One of a slice of handles comes from another blender.
-    ForeignHandleAt {
-        /// The argument's name.
-        argument: &'static str,
-        /// The handle's place in the slice.
-        position: usize,
+        /// The handle's place, if the argument is a slice.
+        position: Option<usize>,
     },
     /// This CPU cannot run a back end.
     BackendUnavailable {
@@ -144,13 +134,8 @@ pub enum Error {
     NoShare,
     /// No finite value of an input's type gives the target.
     Unreachable {
-        /// The target given.
-        target: f64,
-    },
-    /// No value of an input gives the target's rotation, or another part of a transform.
-    UnreachablePart {
-        /// `"translation"`, `"rotation"` or `"scale"`.
-        part: &'static str,
+        /// `"translation"`, `"rotation"` or `"scale"`, if the target is a transform or a rotation.
+        part: Option<&'static str>,
     },
     /// A property's type is not made of channel values, going by its size and alignment.
     PropertyLayout {
@@ -165,6 +150,11 @@ pub enum Error {
     AlreadyRegistered {
         /// The name that it has there.
         name: &'static str,
+    },
+    /// A registry has no kind with an id.
+    UnknownKind {
+        /// The id's number.
+        id: u8,
     },
     /// A joint's parent is not a joint.
     ParentOutOfRange {

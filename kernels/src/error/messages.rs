@@ -5,6 +5,18 @@ use core::fmt;
 use super::cause::Error;
 use crate::dispatch::Backend;
 
+/// An argument, or one place in it.
+struct Element(&'static str, Option<usize>);
+
+impl fmt::Display for Element {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self(argument, None) => write!(f, "`{argument}`"),
+            Self(argument, Some(position)) => write!(f, "`{argument}[{position}]`"),
+        }
+    }
+}
+
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
@@ -50,15 +62,11 @@ impl fmt::Display for Error {
             Self::EventOutsideClip { index, time, duration } => {
                 write!(f, "event {index} is at {time} s, outside its clip of {duration} s")
             }
-            Self::StaleHandle { argument } => {
-                write!(f, "`{argument}` names something that has been removed or released")
+            Self::StaleHandle { argument, position } => {
+                write!(f, "{} names something that has been removed or released", Element(argument, position))
             }
-            Self::ForeignHandle { argument } => write!(f, "`{argument}` comes from another blender or group"),
-            Self::StaleHandleAt { argument, position } => {
-                write!(f, "`{argument}[{position}]` names something that has been removed or released")
-            }
-            Self::ForeignHandleAt { argument, position } => {
-                write!(f, "`{argument}[{position}]` comes from another blender")
+            Self::ForeignHandle { argument, position } => {
+                write!(f, "{} comes from another blender or group", Element(argument, position))
             }
             Self::BackendUnavailable { backend } => {
                 write!(f, "this CPU cannot run the {backend} back end; its best is {}", Backend::best())
@@ -68,16 +76,17 @@ impl fmt::Display for Error {
             }
             Self::Reordered => f.write_str("a reordered plan takes one flat slice of values, not a slice per batch"),
             Self::NoShare => f.write_str("`input` has no share in its channel's result: its weight is ignored, or a later override replaces it"),
-            Self::Unreachable { target } => {
-                write!(f, "with the channel's other inputs as they are, no finite value of `input` that fits its type gives the target {target}")
+            Self::Unreachable { part: None } => {
+                f.write_str("with the channel's other inputs as they are, no finite value of `input` that fits its type gives the target")
             }
-            Self::UnreachablePart { part } => {
+            Self::Unreachable { part: Some(part) } => {
                 write!(f, "with the channel's other inputs as they are, no value of `input` gives the target's {part}")
             }
             Self::PropertyLayout { size, alignment, value_size } => {
                 write!(f, "a property of {size} bytes, aligned to {alignment}, is not made of this blender's {value_size}-byte values")
             }
             Self::AlreadyRegistered { name } => write!(f, "this type is already registered as `{name}`"),
+            Self::UnknownKind { id } => write!(f, "`id` is {id}, but the registry has no such kind"),
             Self::ParentOutOfRange { joint, parent, count } => {
                 write!(f, "the parent of joint {joint} is {parent}, but there are only {count} joints")
             }

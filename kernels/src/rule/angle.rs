@@ -7,8 +7,10 @@ use super::steps::Rule;
 use super::weight::Weight;
 use crate::simd::{Isa, Lanes};
 
-/// The rule of angles.
+/// The kind of angles, held as `f32` radians. Inputs are averaged the short way round, so 350° and
+/// 10° give 0°, give or take whole turns.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Angle;
 
 #[cfg_attr(not(unoptimised), inline(always))]

@@ -8,8 +8,10 @@ use super::steps::Rule;
 use super::weight::Weight;
 use crate::simd::{Isa, Lanes};
 
-/// The rule of ids.
+/// The kind of flags, enums and ids, held as `u32`. The heaviest input wins, a tie goes to the
+/// later, and an override wins from weight 0.5. Relative and additive inputs are refused.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Discrete;
 
 impl Rule for Discrete {

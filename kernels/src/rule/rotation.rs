@@ -11,8 +11,10 @@ use super::steps::Rule;
 use super::weight::Weight;
 use crate::simd::{Isa, Lanes, rarely};
 
-/// The rule of rotations.
+/// The kind of rotations, held as `xyzw` quaternions in `[f32; 4]`. Inputs are averaged the short
+/// way and the result is normalised; `q` and `−q` act alike.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Rotation;
 
 pub(crate) type Quat<L> = [L; 4];

@@ -15,12 +15,12 @@ pub struct Transform;
 type State<L> = [L; 11];
 
 #[cfg_attr(not(unoptimised), inline(always))]
-fn unpack<L: Lanes>([planes @ .., total]: State<L>) -> Average<L> {
+fn average_of<L: Lanes>([planes @ .., total]: State<L>) -> Average<L> {
     Average { sum: Joint::from_planes(planes), total }
 }
 
 #[cfg_attr(not(unoptimised), inline(always))]
-fn pack<L: Lanes>(Average { sum, total }: Average<L>) -> State<L> {
+fn state_of<L: Lanes>(Average { sum, total }: Average<L>) -> State<L> {
     let [tx, ty, tz, x, y, z, w, sx, sy, sz] = sum.planes();
     [tx, ty, tz, x, y, z, w, sx, sy, sz, total]
 }
@@ -43,7 +43,7 @@ impl Rule for Transform {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn start<I: Isa>() -> Self::State<I> {
-        pack(Average::empty())
+        state_of(Average::empty())
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -54,11 +54,11 @@ impl Rule for Transform {
         weight: I::F32,
         initial: [I::F32; 10],
     ) -> Self::State<I> {
-        let (so_far, weight) = (unpack(state), Weight::of(mode, weight));
+        let (so_far, weight) = (average_of(state), Weight::of(mode, weight));
         let mut joint = Joint::from_planes(value);
         // Lanes without an input would otherwise look like ties, and take the slow path.
         joint.rotation = rotation::select(weight.live, joint.rotation, [I::F32::one(); 4]);
-        pack(match mode.get() {
+        state_of(match mode.get() {
             Mode::Absolute => so_far.fold(joint, weight, None),
             Mode::Relative => {
                 so_far.fold(joint.on_top_of(Joint::from_planes(initial)), weight, None)
@@ -74,13 +74,13 @@ impl Rule for Transform {
         initial: [I::F32; 10],
         threshold: I::F32,
     ) -> Self::State<I> {
-        let (sums, initial) = (unpack(state), Joint::from_planes(initial));
+        let (sums, initial) = (average_of(state), Joint::from_planes(initial));
         let total = sums.total;
         let filled = sums.fold(initial, Weight::shortfall(total, threshold), None);
         let mut mean = filled.sum.scaled(I::F32::one() / total.at_least(threshold));
         let (unit, empty) = rotation::normalised(mean.rotation);
         mean.rotation = rotation::select(empty, initial.rotation, unit);
-        pack(Average { sum: Joint::select(total.equals(I::F32::zero()), initial, mean), total })
+        state_of(Average { sum: Joint::select(total.equals(I::F32::zero()), initial, mean), total })
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]

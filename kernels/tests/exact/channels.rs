@@ -100,9 +100,10 @@ impl<K: Kind> Scene<K> {
         let batch = |number: usize| &*self.batches[number].values;
         let sorted = |renumber| {
             let (plan, order) = plan.sorted(renumber);
-            let values: Box<[_]> = order.inputs.iter().map(|&at| values[at as usize]).collect();
-            let weights: Box<[f32]> = order.inputs.iter().map(|&at| weights[at as usize]).collect();
-            let channels = order.channels.iter().map(|&channel| usize::from(channel));
+            let values: Box<[_]> = order.inputs().iter().map(|&at| values[at as usize]).collect();
+            let weights: Box<[f32]> =
+                order.inputs().iter().map(|&at| weights[at as usize]).collect();
+            let channels = order.channels().iter().map(|&channel| usize::from(channel));
             let mut moved: Box<[_]> =
                 channels.clone().map(|channel| self.initial[channel]).collect();
             run(&plan, Values::Flat(&values), &weights, Output { initial: None, out: &mut moved });

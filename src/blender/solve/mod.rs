@@ -25,13 +25,14 @@ mod sealed {
 /// The kinds that [`Blender::solve`] serves: all but [`Discrete`](crate::Discrete).
 pub trait Solvable: sealed::Solve {}
 
-impl<K: Number> Solvable for K {}
+impl Solvable for f32 {}
+impl Solvable for f64 {}
+impl Solvable for i32 {}
 
 impl<K: Number> sealed::Solve for K {
     fn solve(stack: &Stack<K>, target: K::Value) -> Result<K::Value, Error> {
-        let wide = K::widen(target);
-        stack.check::<K>(&[wide])?;
-        number::solve(stack, target).ok_or(Error::Unreachable { target: wide })
+        stack.check::<K>(&[K::widen(target)])?;
+        number::solve(stack, target).ok_or(Error::Unreachable { part: None })
     }
 }
 
@@ -40,7 +41,7 @@ impl Solvable for Angle {}
 impl sealed::Solve for Angle {
     fn solve(stack: &Stack<Self>, target: f32) -> Result<f32, Error> {
         stack.check::<f32>(&[target])?;
-        angle::solve(stack, target).ok_or(Error::Unreachable { target: target.into() })
+        angle::solve(stack, target).ok_or(Error::Unreachable { part: None })
     }
 }
 
@@ -49,7 +50,7 @@ impl Solvable for Rotation {}
 impl sealed::Solve for Rotation {
     fn solve(stack: &Stack<Self>, target: [f32; 4]) -> Result<[f32; 4], Error> {
         stack.check::<f32>(&target)?;
-        rotation::solve(stack, target).ok_or(Error::UnreachablePart { part: "rotation" })
+        rotation::solve(stack, target).ok_or(Error::Unreachable { part: Some("rotation") })
     }
 }
 
@@ -58,7 +59,7 @@ impl Solvable for Transform {}
 impl sealed::Solve for Transform {
     fn solve(stack: &Stack<Self>, target: Self) -> Result<Self, Error> {
         stack.check::<f32>(&bytemuck::cast::<_, [f32; 10]>(target))?;
-        transform::solve(stack, target).map_err(|part| Error::UnreachablePart { part })
+        transform::solve(stack, target).map_err(|part| Error::Unreachable { part: Some(part) })
     }
 }
 

@@ -13,13 +13,24 @@ use super::wiring::{BatchRange, Counts, Input, joined};
 use crate::rule::Mode;
 use crate::simd::BLOCK;
 
-/// Where the inputs and channels of a sorted plan came from.
-#[derive(Clone, Debug)]
+/// Where the inputs and channels of a packed plan came from. Both lists are permutations. They are
+/// the same on every CPU, but may differ between releases.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Order {
-    /// For each input, its place in the first plan.
-    pub inputs: Vec<u32>,
-    /// For each channel, its number in the first plan.
-    pub channels: Vec<u16>,
+    inputs: Vec<u32>,
+    channels: Vec<u16>,
+}
+
+impl Order {
+    /// The packed plan's input `i` is the first plan's input `inputs()[i]`.
+    pub fn inputs(&self) -> &[u32] {
+        &self.inputs
+    }
+
+    /// The packed plan's channel `c` is the first plan's channel `channels()[c]`.
+    pub fn channels(&self) -> &[u16] {
+        &self.channels
+    }
 }
 
 /// A sorted plan's layout.

@@ -11,9 +11,9 @@ pub(crate) const FEW: usize = 64;
 
 /// Holds nothing between calls, and so may serve items that borrow from one call.
 #[derive(Debug, Default)]
-pub(crate) struct Room(Vec<u64>);
+pub(crate) struct ListBuffer(Vec<u64>);
 
-impl Room {
+impl ListBuffer {
     /// Places for `count` items. It allocates only when asked for more than ever before.
     #[inline]
     pub fn take<T: Copy>(&mut self, count: usize) -> Outcome<&mut [MaybeUninit<T>]> {
@@ -27,14 +27,14 @@ impl Room {
     }
 }
 
-/// Lends places for at least `count` items to a call that has no object to keep a `Room` in.
+/// Lends places for at least `count` items to a call that has no object to keep a `ListBuffer` in.
 #[inline]
-pub(crate) fn with_room<T: Copy>(
+pub(crate) fn with_list_buffer<T: Copy>(
     count: usize,
     work: impl FnOnce(&mut [MaybeUninit<T>]) -> Outcome,
 ) -> Outcome {
     thread_local! {
-        static SPARE: Cell<Room> = const { Cell::new(Room(Vec::new())) };
+        static SPARE: Cell<ListBuffer> = const { Cell::new(ListBuffer(Vec::new())) };
     }
     if count <= FEW {
         return work(&mut [MaybeUninit::uninit(); FEW]);
@@ -48,11 +48,11 @@ pub(crate) fn with_room<T: Copy>(
 
 /// Converts each of the `given` items, with its index, into the start of `places`.
 #[inline(always)]
-pub(crate) fn fill<'room, Given, T: Copy>(
-    places: &'room mut [MaybeUninit<T>],
+pub(crate) fn fill<'list, Given, T: Copy>(
+    places: &'list mut [MaybeUninit<T>],
     given: &[Given],
     mut convert: impl FnMut(usize, &Given) -> Outcome<T>,
-) -> Outcome<&'room [T]> {
+) -> Outcome<&'list [T]> {
     let places = &mut places[..given.len()];
     for (index, (place, item)) in places.iter_mut().zip(given).enumerate() {
         place.write(convert(index, item)?);
