@@ -120,7 +120,7 @@ typedef struct BlendlaneScratch BlendlaneScratch;
 typedef struct BlendlaneSkeleton BlendlaneSkeleton;
 
 /// Keeps looping clips in step with no leader, so that they cross their shared events together.
-/// Weights set only the speed, so no clip jumps or freezes when they change.
+/// Clips that share events form a set, whose pace their weights give. Any other keeps its own clock.
 typedef struct BlendlaneSyncGroup BlendlaneSyncGroup;
 
 /// The events of a clip. An event's index is its place in the array that made the track.
@@ -516,7 +516,7 @@ typedef struct BlendlaneSyncStep {
 } BlendlaneSyncStep;
 
 /// The handle of a clip in the group that it joined. A group never gives out zeros, or one handle
-/// twice unless it is rolled back, and refuses another group's handles.
+/// twice, and refuses another group's handles.
 typedef struct BlendlaneSyncClipId {
     /// Opaque.
     uint64_t bits[2];
@@ -1291,8 +1291,8 @@ BlendlaneStatus blendlane_sync_group_create(struct BlendlaneSyncGroup **out);
 void blendlane_sync_group_destroy(struct BlendlaneSyncGroup *group);
 
 /// Makes `group` a copy of `source`, to take a snapshot or to restore one. The source's handles
-/// work in the copy, and after a rollback, joins give out the handles that they gave the first time.
-/// It allocates only until the copy has held those clips.
+/// work in the copy, and those of clips that the source lacks are stale. It allocates only until the
+/// copy has held as many clips.
 BlendlaneStatus blendlane_sync_group_copy_from(struct BlendlaneSyncGroup *group,
                                                const struct BlendlaneSyncGroup *source);
 
@@ -1309,7 +1309,7 @@ BlendlaneStatus blendlane_sync_group_restore(struct BlendlaneSyncGroup *group,
                                              const void *bytes,
                                              size_t byte_count);
 
-/// Adds a clip. The first starts at time 0, and later ones in phase with the rest. Clips that are
+/// Adds a clip. It starts in phase with those that share its events, or else at 0. Clips that are
 /// playing do not jump: one that is left out of phase catches up within two loops. It allocates.
 BlendlaneStatus blendlane_sync_group_join(struct BlendlaneSyncGroup *group,
                                           const struct BlendlaneSyncTrack *track,
@@ -1321,13 +1321,13 @@ BlendlaneStatus blendlane_sync_group_join(struct BlendlaneSyncGroup *group,
 BlendlaneStatus blendlane_sync_group_leave(struct BlendlaneSyncGroup *group,
                                            struct BlendlaneSyncClipId clip);
 
-/// Sets a clip's share in the group's speed. Only the ratios matter. A negative weight counts as
+/// Sets a clip's share in its set's pace. Only the ratios matter. A negative weight counts as
 /// zero, and weights that are all zero count as equal.
 BlendlaneStatus blendlane_sync_group_set_weight(struct BlendlaneSyncGroup *group,
                                                 struct BlendlaneSyncClipId clip,
                                                 float weight);
 
-/// Makes `clip` jump to `time`, and all the others into phase with it. No event is crossed.
+/// Makes `clip` jump to `time`, and the rest of its set into phase with it. No event is crossed.
 BlendlaneStatus blendlane_sync_group_seek(struct BlendlaneSyncGroup *group,
                                           struct BlendlaneSyncClipId clip,
                                           double time);
@@ -1353,8 +1353,7 @@ BlendlaneStatus blendlane_sync_group_last_step(const struct BlendlaneSyncGroup *
                                                size_t capacity,
                                                struct BlendlaneSyncStep *out);
 
-/// Whether the clips cross their marks, the events that they all have, together. If not, they share
-/// no pattern of events and go cycle for cycle.
+/// Whether any two clips meet at events that they share.
 BlendlaneStatus blendlane_sync_group_follows_marks(const struct BlendlaneSyncGroup *group,
                                                    bool *out);
 

@@ -12,7 +12,7 @@ use crate::status::{BlendlaneStatus, Outcome};
 pub struct BlendlaneSyncTrack(pub(crate) Track);
 
 /// Keeps looping clips in step with no leader, so that they cross their shared events together.
-/// Weights set only the speed, so no clip jumps or freezes when they change.
+/// Clips that share events form a set, whose pace their weights give. Any other keeps its own clock.
 #[derive(Debug)]
 pub struct BlendlaneSyncGroup(Group);
 
@@ -46,7 +46,7 @@ pub struct BlendlaneSyncStep {
 }
 
 /// The handle of a clip in the group that it joined. A group never gives out zeros, or one handle
-/// twice unless it is rolled back, and refuses another group's handles.
+/// twice, and refuses another group's handles.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct BlendlaneSyncClipId {
@@ -161,8 +161,8 @@ pub unsafe extern "C" fn blendlane_sync_group_destroy(group: *mut BlendlaneSyncG
 }
 
 /// Makes `group` a copy of `source`, to take a snapshot or to restore one. The source's handles
-/// work in the copy, and after a rollback, joins give out the handles that they gave the first time.
-/// It allocates only until the copy has held those clips.
+/// work in the copy, and those of clips that the source lacks are stale. It allocates only until the
+/// copy has held as many clips.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_sync_group_copy_from(
     group: *mut BlendlaneSyncGroup,
@@ -208,7 +208,7 @@ pub unsafe extern "C" fn blendlane_sync_group_restore(
     })
 }
 
-/// Adds a clip. The first starts at time 0, and later ones in phase with the rest. Clips that are
+/// Adds a clip. It starts in phase with those that share its events, or else at 0. Clips that are
 /// playing do not jump: one that is left out of phase catches up within two loops. It allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_sync_group_join(
@@ -234,7 +234,7 @@ pub unsafe extern "C" fn blendlane_sync_group_leave(
     entry!(|args| Ok(args.get_mut("group", group)?.0.leave(clip.get())?))
 }
 
-/// Sets a clip's share in the group's speed. Only the ratios matter. A negative weight counts as
+/// Sets a clip's share in its set's pace. Only the ratios matter. A negative weight counts as
 /// zero, and weights that are all zero count as equal.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_sync_group_set_weight(
@@ -245,7 +245,7 @@ pub unsafe extern "C" fn blendlane_sync_group_set_weight(
     entry!(|args| Ok(args.get_mut("group", group)?.0.set_weight(clip.get(), weight)?))
 }
 
-/// Makes `clip` jump to `time`, and all the others into phase with it. No event is crossed.
+/// Makes `clip` jump to `time`, and the rest of its set into phase with it. No event is crossed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_sync_group_seek(
     group: *mut BlendlaneSyncGroup,
@@ -300,8 +300,7 @@ pub unsafe extern "C" fn blendlane_sync_group_last_step(
     }))
 }
 
-/// Whether the clips cross their marks, the events that they all have, together. If not, they share
-/// no pattern of events and go cycle for cycle.
+/// Whether any two clips meet at events that they share.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_sync_group_follows_marks(
     group: *const BlendlaneSyncGroup,

@@ -52,7 +52,7 @@ fn transitions(work: &mut Work) -> Result<(), Error> {
 
 fn events(work: &mut Work) -> Result<(), Error> {
     let (mut saved, mut restored) = (Group::new(), Group::new());
-    // The third clip is a stray.
+    // The third clip keeps its own clock.
     for hashes in [[0, 1], [1, 0], [2, 3]] {
         let duration = 1.0 + work.rng.f64();
         let times = [work.rng.f64(), duration];

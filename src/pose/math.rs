@@ -2,24 +2,24 @@
 
 use core::array::from_fn;
 
-pub(super) type Vector = [f64; 3];
-pub(super) type Quat = [f64; 4];
+pub(crate) type Vector = [f64; 3];
+pub(crate) type Quat = [f64; 4];
 
 pub(super) const IDENTITY: Quat = [0.0, 0.0, 0.0, 1.0];
 
-pub(super) fn wide<const N: usize>(values: [f32; N]) -> [f64; N] {
+pub(crate) fn wide<const N: usize>(values: [f32; N]) -> [f64; N] {
     values.map(f64::from)
 }
 
-pub(super) fn narrow<const N: usize>(values: [f64; N]) -> [f32; N] {
+pub(crate) fn narrow<const N: usize>(values: [f64; N]) -> [f32; N] {
     values.map(|value| value as f32)
 }
 
-pub(super) fn dot<const N: usize>(a: [f64; N], b: [f64; N]) -> f64 {
+pub(crate) fn dot<const N: usize>(a: [f64; N], b: [f64; N]) -> f64 {
     (0..N).map(|i| a[i] * b[i]).sum()
 }
 
-pub(super) fn cross(a: Vector, b: Vector) -> Vector {
+pub(crate) fn cross(a: Vector, b: Vector) -> Vector {
     [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }
 
@@ -45,7 +45,7 @@ pub(super) fn turn_of_signs(scale: [f32; 3]) -> Quat {
 }
 
 /// `q` at unit length, or no rotation if it has no length.
-pub(super) fn normalised(q: Quat) -> Quat {
+pub(crate) fn normalised(q: Quat) -> Quat {
     let length = libm::sqrt(dot(q, q));
     if length == 0.0 { IDENTITY } else { q.map(|part| part / length) }
 }

@@ -27,7 +27,7 @@ mod compact_parts;
 mod heading;
 #[cfg(any(feature = "glam", feature = "mint"))]
 mod interop;
-mod math;
+pub(crate) mod math;
 mod mirror;
 mod root_motion;
 mod root_settings;

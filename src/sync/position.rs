@@ -21,6 +21,9 @@ impl Position {
     }
 
     pub fn plus(self, seconds: f64, duration: f64) -> Self {
+        if (0.0..duration).contains(&(self.time + seconds)) {
+            return Self { time: self.time + seconds, ..self };
+        }
         // Whole loops come off first, so that a long step does not round `self.time` away.
         let (whole, rest) = divide(seconds, duration);
         let (mut carry, mut time) = (0, self.time + rest);

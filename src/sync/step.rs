@@ -8,11 +8,6 @@ use super::track::Track;
 use crate::Error;
 use crate::error::check_finite;
 
-/// How near to an end a clip that plays once counts as there: a share of its duration, and at most
-/// so many seconds. Frame times that should add up to the duration can fall short by rounding.
-const END_SHARE: f64 = 1e-6;
-const END_SECONDS: f64 = 1e-4;
-
 impl Track {
     /// Plays the clip as a loop from `time` for `seconds`, which may be negative or span many
     /// loops. Pass the step's [`end`](Step::end) as the next `time`.
@@ -24,7 +19,7 @@ impl Track {
     pub fn step(&self, time: f64, seconds: f64) -> Result<Step<'_>, Error> {
         let start = Position::checked("time", time, self.duration())?;
         check_count("seconds", seconds, self.duration())?;
-        Ok(Step::looping(self, start, start.plus(seconds, self.duration())))
+        Ok(Step { track: self, start, end: start.plus(seconds, self.duration()), once: false })
     }
 
     /// Plays the clip once, from `time` for `seconds`, which may be negative. The clip stops at
@@ -34,20 +29,6 @@ impl Track {
     /// end cross nothing. A time within a millionth of the duration (at most 0.1 ms) of the end that
     /// the clip is heading for counts as that end, so rounding does not cost an extra frame.
     ///
-    /// ```
-    /// use blendlane::sync::{Event, Track, TwoStringEvent};
-    ///
-    /// let punch = Track::new(1.0, [Event::new(1.0, &TwoStringEvent::new("Done"))])?;
-    /// let (mut time, mut fired) = (0.0, Vec::new());
-    /// for _ in 0..4 {
-    ///     let step = punch.step_once(time, 0.4)?;
-    ///     fired.push(step.crossings().count());
-    ///     time = step.end();
-    /// }
-    /// assert_eq!((time, fired), (1.0, vec![0, 0, 1, 0]));
-    /// # Ok::<(), blendlane::Error>(())
-    /// ```
-    ///
     /// # Errors
     ///
     /// [`Error::NotFinite`] if either number is NaN or infinite.
@@ -55,14 +36,11 @@ impl Track {
         check_finite("time", time)?;
         check_finite("seconds", seconds)?;
         let goal = if seconds < 0.0 { 0.0 } else { self.duration() };
-        let tolerance = (END_SHARE * self.duration()).min(END_SECONDS);
         // The start snaps too, or a caller who keeps their own clock would reach the end twice.
         let [start, end] = [time, time + seconds].map(|time| {
-            let arrived = seconds != 0.0 && (time - goal).abs() <= tolerance;
-            Position {
-                loops: 0,
-                time: if arrived { goal } else { time.clamp(0.0, self.duration()) },
-            }
+            let arrived = seconds != 0.0 && (time - goal).abs() <= self.margin();
+            let time = if arrived { goal } else { time.clamp(0.0, self.duration()) };
+            Position { loops: 0, time }
         });
         Ok(Step { track: self, start, end, once: true })
     }
@@ -72,17 +50,13 @@ impl Track {
 /// [`Group::last_step`](super::Group::last_step).
 #[derive(Clone, Copy, Debug)]
 pub struct Step<'a> {
-    track: &'a Track,
-    start: Position,
-    end: Position,
-    once: bool,
+    pub(super) track: &'a Track,
+    pub(super) start: Position,
+    pub(super) end: Position,
+    pub(super) once: bool,
 }
 
 impl<'a> Step<'a> {
-    pub(super) const fn looping(track: &'a Track, start: Position, end: Position) -> Self {
-        Self { track, start, end, once: false }
-    }
-
     /// The clip's time before the step, in `0..duration`. Played once, it can also be `duration`.
     #[must_use]
     pub const fn start(&self) -> f64 {
@@ -111,19 +85,22 @@ impl<'a> Step<'a> {
     /// The indices of the events crossed, in the order met and once for each crossing.
     ///
     /// An event at the step's start counts. One at its end is left to the next step, unless a clip
-    /// that plays once stops there.
+    /// that plays once stops there. An event is at a time if only rounding parts the two.
     pub fn crossings(&self) -> Crossings<'a> {
-        let (track, backward) = (self.track, self.end < self.start);
-        let order = if self.once { track.once_order() } else { track.loop_order() };
-        // The events before `at`, and those at it too if `inclusive`.
-        let rank = |at: Position, inclusive: bool| {
-            let is_early = |time| time < at.time || (inclusive && time == at.time);
-            let count = if self.once { Track::count_in_one_play } else { Track::count_in_loop };
-            i128::from(at.loops) * order.len() as i128 + count(track, is_early) as i128
+        let (track, order, backward) = (self.track, &*self.track.order, self.end < self.start);
+        // The events up to a place just behind the clip, so that those at the clip lie ahead.
+        let behind = if backward { track.margin() } else { -track.margin() };
+        let rank = |at: Position| {
+            let unwrapped = Position { time: at.time + behind, ..at };
+            let at = if self.once { unwrapped } else { at.plus(behind, track.duration()) };
+            let early = track.count_early(|time| time < at.time);
+            i128::from(at.loops) * order.len() as i128 + early as i128
         };
-        let last_time = if backward { 0.0 } else { track.duration() };
+        let (last_time, last_rank) =
+            if backward { (0.0, 0) } else { (track.duration(), order.len()) };
         let stops = self.once && self.end != self.start && self.end.time == last_time;
-        let (start, end) = (rank(self.start, backward), rank(self.end, backward != stops));
+        let (start, end) =
+            (rank(self.start), if stops { last_rank as i128 } else { rank(self.end) });
         Crossings { order, ranks: start.min(end)..start.max(end), backward }
     }
 }

@@ -1,12 +1,18 @@
 //! One clip's events, and searches among them.
 
-use alloc::vec;
 use alloc::vec::Vec;
 
+use super::Shared;
 use super::event::Event;
 use super::position::Position;
 use crate::Error;
 use crate::error::check_positive;
+
+/// Times that should be equal can be apart by this share of a clip's duration: an `f32` rounds each,
+/// and frame times do not add up exactly.
+const ROUNDING: f64 = 1e-6;
+/// The most seconds that playing puts down to rounding, which must stay well under a frame.
+const LONGEST_MARGIN: f64 = 1e-4;
 
 /// Which way a search goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,73 +70,36 @@ impl Segment {
 /// assert!((step.end() - 0.8).abs() < 1e-12);
 /// # Ok::<(), blendlane::Error>(())
 /// ```
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Track {
     duration: f64,
-    events: Vec<Event>,
+    events: Shared<[Event]>,
     /// Event indices in order of time.
-    order: Vec<usize>,
-    /// Each event's place in `order`.
-    ranks: Vec<usize>,
-    /// Like `order`, but the events given at the clip's end come last, not at time 0.
-    once_order: Vec<usize>,
-    /// How many events were given before the clip's end.
-    before_end: usize,
-}
-
-impl Clone for Track {
-    fn clone(&self) -> Self {
-        Self {
-            events: self.events.clone(),
-            order: self.order.clone(),
-            ranks: self.ranks.clone(),
-            once_order: self.once_order.clone(),
-            ..*self
-        }
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        let Self { duration, events, order, ranks, once_order, before_end } = source;
-        (self.duration, self.before_end) = (*duration, *before_end);
-        self.events.clone_from(events);
-        self.order.clone_from(order);
-        self.ranks.clone_from(ranks);
-        self.once_order.clone_from(once_order);
-    }
+    pub(super) order: Shared<[usize]>,
 }
 
 impl Track {
     /// A clip of `duration` seconds. It may have no events, and they may come in any order. Events
-    /// at the same time keep their order.
-    ///
-    /// The end of a loop is its start, so an event at `duration` moves to 0. Only
-    /// [`step_once`](Self::step_once) still crosses it at the end.
+    /// at the same time keep their order. In a loop, one at the end fires as the next loop starts.
     ///
     /// # Errors
     ///
     /// [`Error::NotPositive`] unless the duration is positive and finite, and
-    /// [`Error::EventOutsideClip`] for a time that is not in `0..=duration`.
+    /// [`Error::EventOutsideClip`] for a time that is outside `0..=duration` by more than rounding.
     pub fn new(duration: f64, events: impl IntoIterator<Item = Event>) -> Result<Self, Error> {
         check_positive("duration", duration)?;
-        let mut events: Vec<Event> = events.into_iter().collect();
-        for (index, event) in events.iter_mut().enumerate() {
-            if !(0.0..=duration).contains(&event.time) {
-                return Err(Error::EventOutsideClip { index, time: event.time, duration });
-            }
+        let mut events = Vec::from_iter(events);
+        for (index, Event { time, .. }) in events.iter_mut().enumerate() {
             // `abs` keeps −0 from sorting before 0.
-            event.time = event.time.abs();
+            let inside = time.clamp(0.0, duration).abs();
+            if time.is_nan() || (*time - inside).abs() > ROUNDING * duration {
+                return Err(Error::EventOutsideClip { index, time: *time, duration });
+            }
+            *time = inside;
         }
-        let once_order = order_by_time(&events);
-        let before_end = once_order.partition_point(|&index| events[index].time < duration);
-        for &index in &once_order[before_end..] {
-            events[index].time = 0.0;
-        }
-        let order = order_by_time(&events);
-        let mut ranks = vec![0; events.len()];
-        for (rank, &index) in order.iter().enumerate() {
-            ranks[index] = rank;
-        }
-        Ok(Self { duration, events, order, ranks, once_order, before_end })
+        let mut order = Vec::from_iter(0..events.len());
+        order.sort_by(|&a, &b| events[a].time.total_cmp(&events[b].time));
+        Ok(Self { duration, events: events.into(), order: order.into() })
     }
 
     /// The clip's length in seconds.
@@ -139,9 +108,7 @@ impl Track {
         self.duration
     }
 
-    /// The events, in the order given, at their times in a loop. One given at the clip's end has
-    /// time 0 here, and a track built from this list would fire it at the start even when played
-    /// once. Clone the track instead, or build from your own list.
+    /// The events, in the order given.
     #[must_use]
     pub fn events(&self) -> &[Event] {
         &self.events
@@ -155,7 +122,7 @@ impl Track {
             return None;
         }
         let time = Position::default().plus(time, self.duration).time;
-        let passed = self.count_in_loop(|event| event <= time);
+        let passed = self.count_early(|event| event <= time);
         Some(self.segment(passed.checked_sub(1).unwrap_or(self.events.len() - 1)))
     }
 
@@ -172,7 +139,8 @@ impl Track {
         direction: Direction,
         mirrored: bool,
     ) -> Option<Segment> {
-        let (&start, count) = (self.ranks.get(from)?, self.events.len());
+        let (start, count) =
+            (self.order.iter().position(|&event| event == from)?, self.order.len());
         (0..count)
             .map(|tried| match direction {
                 Direction::Forward => self.segment((start + tried) % count),
@@ -181,32 +149,23 @@ impl Track {
             .find(|segment| segment.events.map(|i| self.events[i].sync_hash(mirrored)) == hashes)
     }
 
-    /// Event indices in the order in which a loop meets them.
-    pub(super) fn loop_order(&self) -> &[usize] {
-        &self.order
+    /// How near two times must be to count as one while the clip plays.
+    pub(super) fn margin(&self) -> f64 {
+        (ROUNDING * self.duration).min(LONGEST_MARGIN)
     }
 
-    /// Event indices in the order in which a single play meets them.
-    pub(super) fn once_order(&self) -> &[usize] {
-        &self.once_order
+    /// Each event's time and hash, from the start of a loop. One at the clip's end is at time 0.
+    pub(super) fn in_loop(&self, mirrored: bool) -> impl Iterator<Item = (f64, u64)> {
+        let is_inside = |event: &&Event| 0.0 < event.time && event.time < self.duration;
+        let at_start = self.events.iter().filter(move |event| !is_inside(event));
+        let inside = self.order.iter().map(|&index| &self.events[index]).filter(is_inside);
+        (at_start.map(|event| (0.0, event)).chain(inside.map(|event| (event.time, event))))
+            .map(move |(time, event)| (time, event.sync_hash(mirrored)))
     }
 
-    pub(super) fn in_time_order(&self) -> impl Iterator<Item = &Event> {
-        self.order.iter().map(|&index| &self.events[index])
-    }
-
-    /// How many events of a loop have a time that `is_early`.
-    pub(super) fn count_in_loop(&self, is_early: impl Fn(f64) -> bool) -> usize {
+    /// How many events have a time that `is_early`.
+    pub(super) fn count_early(&self, is_early: impl Fn(f64) -> bool) -> usize {
         self.order.partition_point(|&index| is_early(self.events[index].time))
-    }
-
-    /// How many events of a single play have a time that `is_early`.
-    pub(super) fn count_in_one_play(&self, is_early: impl Fn(f64) -> bool) -> usize {
-        if is_early(self.duration) {
-            return self.events.len();
-        }
-        self.once_order[..self.before_end]
-            .partition_point(|&index| is_early(self.events[index].time))
     }
 
     fn segment(&self, rank: usize) -> Segment {
@@ -214,12 +173,6 @@ impl Track {
         let events = [self.order[rank], self.order[if wraps { 0 } else { rank + 1 }]];
         let [start, end] = events.map(|index| self.events[index].time);
         let length = if wraps { self.duration - (start - end) } else { end - start };
-        Segment { events, start, length }
+        Segment { events, start: if start < self.duration { start } else { 0.0 }, length }
     }
-}
-
-fn order_by_time(events: &[Event]) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..events.len()).collect();
-    order.sort_by(|&a, &b| events[a].time.total_cmp(&events[b].time));
-    order
 }

@@ -9,5 +9,5 @@ mod o3de;
 mod once;
 mod properties;
 mod saved;
-mod strays;
+mod sets;
 mod support;

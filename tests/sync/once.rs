@@ -26,6 +26,18 @@ fn an_event_at_the_end_fires_there_and_again_only_if_crossed_again() {
 }
 
 #[test]
+fn an_event_that_rounding_puts_beside_the_end_fires_at_the_end_in_a_copy_too() {
+    for frames in 1..200_u8 {
+        let track = track(f64::from(frames) / 30.0, &[((f32::from(frames) / 30.0).into(), 'E')]);
+        let copy = Track::new(track.duration(), track.events().iter().copied()).unwrap();
+        for frame in 0..=frames {
+            let fired = crossed(&copy, f64::from(frame) / 30.0, 1.0 / 30.0).len();
+            assert_eq!(fired, usize::from(frame + 1 == frames), "{frame} of {frames}");
+        }
+    }
+}
+
+#[test]
 fn a_step_covers_only_the_part_inside_the_clip() {
     let track = track(2.0, &[]);
     for (time, seconds, start, end) in

@@ -24,7 +24,9 @@ fn clips_join_in_phase_and_stay_in_phase() {
 fn clips_are_back_in_phase_two_loops_after_a_misfit_leaves() {
     for seed in 0..CASES {
         let mut scene = Scene::new(seed, false);
-        let misfit = Track::new(1.0, [Event::from_hashes(0.0, 9, 9)]).unwrap();
+        // It has only two of the pattern's events, so the others stop being marks.
+        let misfit =
+            Track::new(1.0, [0, 1].map(|i| Event::from_hashes(i as f64 / 2.0, i, i))).unwrap();
         let misfit = scene.group.join(&misfit, false, 1.0).unwrap();
         scene.wander();
         scene.group.leave(misfit).unwrap();
@@ -35,22 +37,6 @@ fn clips_are_back_in_phase_two_loops_after_a_misfit_leaves() {
             scene.group.step(0.25).unwrap();
         }
         scene.assert_in_phase(seed);
-    }
-}
-
-#[test]
-fn a_clip_with_no_events_keeps_the_cycle_of_the_clip_with_the_fewest() {
-    for seed in 0..CASES {
-        let mut scene = Scene::new(seed, false);
-        scene.wander();
-        let follower = scene.group.join(&Track::new(3.0, []).unwrap(), false, 1.0).unwrap();
-        for _ in 0..4 {
-            scene.assert_in_phase(seed);
-            let model = scene.clips.iter().min_by_key(|clip| clip.track.events().len()).unwrap();
-            let expected = scene.group.time(model.id).unwrap() / model.track.duration() * 3.0;
-            assert!((scene.group.time(follower).unwrap() - expected).abs() < 1e-9, "seed {seed}");
-            scene.wander();
-        }
     }
 }
 
@@ -155,10 +141,13 @@ fn each_crossing_is_reported_once_and_in_order() {
             loops += step.loops();
         }
 
-        let (from, to) = ((0, start), (loops, scene.group.time(id).unwrap()));
-        let mut every: Vec<_> = (loops.min(0)..=loops.max(0))
-            .flat_map(|n| track.events().iter().enumerate().map(move |(i, e)| ((n, e.time()), i)))
-            .filter(|&(at, _)| (from <= at && at < to) || (to < at && at <= from))
+        // An event within rounding of where the clip starts or ends counts as there.
+        let (duration, end) = (track.duration(), scene.group.time(id).unwrap());
+        let [from, to] = [start, loops as f64 * duration + end].map(|t| sign * t - 1e-6 * duration);
+        let events = track.events().iter().enumerate();
+        let mut every: Vec<_> = (loops.min(0) - 1..=loops.max(0) + 1)
+            .flat_map(|n| events.clone().map(move |(i, e)| ((n, e.time()), i)))
+            .filter(|&((n, time), _)| (from..to).contains(&(sign * (n as f64 * duration + time))))
             .collect();
         every.sort_by(|a, b| a.partial_cmp(b).unwrap());
         if sign < 0.0 {

@@ -141,7 +141,7 @@ impl Scene {
             let hashes = segment.events().map(|index| track.events()[index].sync_hash(*mirrored));
             (hashes, (time - segment.start()).rem_euclid(track.duration()) / segment.length())
         };
-        assert!(self.group.follows_marks(), "seed {seed}");
+        assert!(self.group.follows_marks() || self.clips.len() == 1, "seed {seed}");
         let first = place(&self.clips[0]);
         for other in self.clips.iter().map(place) {
             assert_eq!(other.0, first.0, "seed {seed}");

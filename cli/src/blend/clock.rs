@@ -25,7 +25,7 @@ impl Clock {
             with_events += usize::from(synced && !clip.events().is_empty());
         }
         if with_events > 1 && !group.follows_marks() {
-            report::warn("the clips share no pattern of events, so they go cycle for cycle");
+            report::warn("the clips share no events, so each keeps its own pace");
         }
         Ok(Self { group, members })
     }

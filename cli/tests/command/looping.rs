@@ -168,12 +168,25 @@ fn event_times_count_from_the_files_first_frame() {
 }
 
 #[test]
+fn in_sync_a_clip_with_no_events_keeps_its_own_clock_and_slows_no_other() {
+    let folder = clocks();
+    folder.write("idle.txt", "0.1,Breath\n");
+    let line = "a.csv,rate=4,events=a.txt b.csv,rate=4,frames=2.. --seconds 4 --fps 4";
+    let apart = folder.blend(line);
+    for line in [line.into(), line.replace("2..", "2..,events=idle.txt")] {
+        let table = folder.blend(&format!("{line} --sync"));
+        assert_near(&table.column("a"), &apart.column("a"), 1e-5);
+        assert_near(&table.column("b"), &apart.column("b"), 1e-5);
+    }
+}
+
+#[test]
 fn sync_says_when_it_has_nothing_to_go_by() {
     let folder = clocks();
     folder.write("other.txt", "0.1,Clap\n");
     folder
         .ok("blend a.csv,rate=4,events=a.txt b.csv,events=other.txt --sync")
-        .says("they go cycle for cycle");
+        .says("each keeps its own pace");
     folder.ok("blend a.csv,events=a.txt").says("does nothing without `--sync`");
     stepper().ok("blend a.bvh --sync").says("a.bvh: found no steps");
     folder.write("bad.txt", "0,Left\nsoon,Right\n");

@@ -130,13 +130,7 @@ fn find_footfalls(
         } else {
             ""
         };
-        tell!(
-            warnings,
-            Note,
-            "found no steps, so in sync it follows cycle for cycle, its {:.2} s to each loop of \
-             the others; {advice}`events=` can mark some, and `once` keeps its own speed",
-            clip.duration()
-        );
+        tell!(warnings, Note, "found no steps to keep in sync by; {advice}`events=` can mark some");
         return Ok(Vec::new());
     };
 
