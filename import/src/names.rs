@@ -119,8 +119,9 @@ impl Lookup {
 }
 
 /// A name in lower case, without its namespace (`mixamorig:`) or its path in the scene (`rig|`).
+/// Its spaces are underscores, as in a BVH file that the command wrote.
 fn bare(name: &str) -> String {
-    name.rsplit([':', '|']).next().unwrap_or_default().to_lowercase()
+    name.rsplit([':', '|']).next().unwrap_or_default().to_lowercase().replace(' ', "_")
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 //! BVH has neither rest rotations nor scale. So each joint is written as its change from the rest
 //! pose in model space, and scale goes into the offsets. Model positions stay as they were.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use blendlane::pose::{Pose, Transform};
@@ -88,11 +89,9 @@ impl<'a, W: Write> Writer<'a, W> {
         let (out, skeleton) = (&mut self.out, self.set.skeleton());
         let (parents, margin) = (skeleton.parents(), usize::from(self.adds_root));
         writeln!(out, "HIERARCHY")?;
+        let mut names = Names(skeleton.names().iter().map(|name| name.to_lowercase()).collect());
         if self.adds_root {
-            let mut name = String::from("Root");
-            while skeleton.names().iter().any(|taken| taken.eq_ignore_ascii_case(&name)) {
-                name.push('_');
-            }
+            let name = names.unused("Root".into());
             writeln!(out, "ROOT {name}\n{{\n\tOFFSET 0 0 0")?;
             writeln!(out, "\tCHANNELS {POSITION_CHANNELS} {ROTATION_CHANNELS}")?;
         }
@@ -100,8 +99,7 @@ impl<'a, W: Write> Writer<'a, W> {
         for (joint, local) in skeleton.rest().iter().enumerate() {
             let tabs = "\t".repeat(margin + open.len());
             let keyword = if tabs.is_empty() { "ROOT" } else { "JOINT" };
-            let name = &skeleton.names()[joint];
-            let name = name.replace(|c: char| c.is_control() || c == '{' || c == '}', "_");
+            let name = names.one_word(&skeleton.names()[joint]);
             writeln!(out, "{tabs}{keyword} {name}\n{tabs}{{")?;
             let offset = Frame::of(&self.rest, parents[joint]).axes * vector(local.translation);
             writeln!(
@@ -161,6 +159,24 @@ impl<'a, W: Write> Writer<'a, W> {
 
     pub fn end(mut self) -> io::Result<()> {
         self.out.flush()
+    }
+}
+
+/// The names that are taken, in lower case.
+struct Names(HashSet<String>);
+
+impl Names {
+    /// Many readers take only a name's first word, and would mix up `Bip01 Head` and `Bip01 Neck`.
+    fn one_word(&mut self, name: &str) -> String {
+        let breaks = |c: char| c.is_whitespace() || c.is_control() || c == '{' || c == '}';
+        if name.contains(breaks) { self.unused(name.replace(breaks, "_")) } else { name.into() }
+    }
+
+    fn unused(&mut self, mut name: String) -> String {
+        while !self.0.insert(name.to_lowercase()) {
+            name.push('_');
+        }
+        name
     }
 }
 

@@ -71,13 +71,22 @@ fn names_keep_their_spaces_colons_and_accents() {
     let file = arm_bvh(&ROWS).replace("Hips", "rig:Bip01 Pelvis").replace("Arm", "Épaule");
     let folder = Folder::with("a.bvh", &file);
     folder.write("legacy.bvh", file.chars().map(|letter| letter as u8).collect::<Vec<_>>());
-    folder.ok("blend legacy.bvh -o out.bvh").says("line 6 is not UTF-8");
-    for name in ["a.bvh", "out.bvh"] {
-        assert_eq!(
-            folder.blend(name).joints().collect::<Vec<_>>(),
-            ["rig:Bip01 Pelvis", "Épaule", "Hand"]
-        );
+    folder.ok("blend legacy.bvh -o out.bvh").says("is not UTF-8, so it was read as windows-1252");
+    for (name, root) in [("a.bvh", "rig:Bip01 Pelvis"), ("out.bvh", "rig:Bip01_Pelvis")] {
+        assert_eq!(folder.blend(name).joints().collect::<Vec<_>>(), [root, "Épaule", "Hand"]);
     }
+    assert_eq!(folder.ok("blend a.bvh out.bvh").stderr, "", "the names still match");
+}
+
+#[test]
+fn each_written_name_is_one_word_of_its_own() {
+    let file = arm_bvh(&ROWS).replace("Hips", "a b").replace("Arm", "a_b").replace("Hand", "a c");
+    let folder = Folder::with("a.bvh", file);
+    folder.ok("blend a.bvh -o out.bvh");
+    let written = folder.read("out.bvh");
+    let named = written.lines().filter(|line| line.contains("ROOT") || line.contains("JOINT"));
+    let names = Vec::from_iter(named.flat_map(|line| line.split_whitespace().skip(1)));
+    assert_eq!(names, ["a_b_", "a_b", "a_c"]);
 }
 
 #[test]

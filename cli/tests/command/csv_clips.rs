@@ -9,6 +9,12 @@ fn saved_walk(flags: &str) -> Folder {
 }
 
 #[test]
+fn a_file_whose_only_accent_is_its_last_byte_loads() {
+    let folder = Folder::with("events.csv", b"time,subject\r\n0.1,pose\r\n0.5,lev\xe9");
+    folder.ok("blend builtin:walk,events=events.csv --sync").says("windows-1252");
+}
+
+#[test]
 fn output_reads_back_in_both_styles() {
     let expected = blend("builtin:walk --time");
     for flags in ["--time", "--time --style o3de"] {

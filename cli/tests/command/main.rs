@@ -6,6 +6,7 @@ mod csv_clips;
 mod damaged;
 mod gltf;
 mod gltf_file;
+mod gltf_validity;
 mod guesses;
 mod limits;
 mod looping;

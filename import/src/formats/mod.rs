@@ -76,7 +76,7 @@ fn parse(
 ) -> Result<MotionFile> {
     if bytes.starts_with(b"glTF") {
         let (json, blob) = gltf::chunks(bytes)?;
-        return gltf::read(&text::decode(json, warnings)?, blob, folder, options);
+        return gltf::read(&text::decode_utf8(json, warnings), blob, folder, options);
     }
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     if bytes.starts_with(&blendlane::pack::MAGIC[..5]) || extension == "blendlane" {
@@ -86,7 +86,9 @@ fn parse(
         let extension = extension.to_uppercase();
         bail!(Unsupported, "{extension} files are not read: export BVH, glTF or CSV");
     }
-    let text = text::decode(bytes, warnings)?;
+    let is_json = extension == "gltf" || bytes.trim_ascii_start().starts_with(b"{");
+    let text =
+        if is_json { text::decode_utf8(bytes, warnings) } else { text::decode(bytes, warnings)? };
     let text = text::unpadded(&text);
     let mut words = text.split_whitespace();
     let first = words.next();

@@ -24,12 +24,14 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Text in the encoding that its byte-order mark states, or else that `chardetng` finds.
 pub fn decode<'a>(bytes: &'a [u8], warnings: &mut Warnings) -> Result<Cow<'a, str>> {
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     // The detector is slow, and rows of numbers tell it nothing.
-    for line in bytes.split_inclusive(|&byte| byte == b'\n').filter(|line| !line.is_ascii()) {
+    for line in bytes.split_inclusive(|byte| b"\r\n".contains(byte)).filter(|l| !l.is_ascii()) {
         detector.feed(line, false);
     }
+    detector.feed(&[], true);
     // Without a Western domain as a hint, short accented names are taken for other code pages.
     let (text, encoding, damaged) = detector.guess(Some(b"fr"), Utf8Detection::Allow).decode(bytes);
     let name = encoding.name();
@@ -40,12 +42,23 @@ pub fn decode<'a>(bytes: &'a [u8], warnings: &mut Warnings) -> Result<Cow<'a, st
     );
     ensure!(!damaged, "the file is damaged or cut-off {name}");
     if !name.starts_with("UTF") {
-        let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-        let line = 1 + valid.matches('\n').count().max(valid.matches('\r').count());
         let advice = "if names look wrong, save it as UTF-8";
-        tell!(warnings, Doubt, "line {line} is not UTF-8, so it was read as {name}; {advice}");
+        tell!(warnings, Doubt, "the file is not UTF-8, so it was read as {name}; {advice}");
     }
     Ok(text)
+}
+
+/// Text that its format says is UTF-8. A stray byte is most often in a copyright line.
+pub fn decode_utf8<'a>(bytes: &'a [u8], warnings: &mut Warnings) -> Cow<'a, str> {
+    let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
+    if damaged {
+        tell!(
+            warnings,
+            Doubt,
+            "some bytes are not UTF-8, so a name may have \u{fffd} in their place"
+        );
+    }
+    text
 }
 
 /// Without a second byte-order mark, or the padding that old tools end a file with.

@@ -4,14 +4,14 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::{Component, Path};
 
-use ::gltf::json::buffer::{Buffer, View};
+use ::gltf::json::buffer::View;
 use ::gltf::json::{Index, Root};
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use percent_encoding::percent_decode_str;
 
 use super::document::item;
-use crate::error::{At, Result, ensure, error};
+use crate::error::{At, Result, bail, ensure, error};
 use crate::formats::text;
 use crate::limits;
 use crate::message::quoted;
@@ -40,8 +40,10 @@ impl<'a> Buffers<'a> {
         let view = item(&self.root.buffer_views, index, "buffer view")?;
         let buffer = item(&self.root.buffers, view.buffer, "buffer")?;
         let uri = buffer.uri.as_deref();
-        if !self.loaded.contains_key(&uri) {
-            let bytes = self.load(buffer).at(format_args!("buffer {}", view.buffer.value()))?;
+        let number = view.buffer.value();
+        // Only buffer 0 is a GLB's own chunk, so what that left here serves no other.
+        if !self.loaded.contains_key(&uri) || (uri.is_none() && number > 0) {
+            let bytes = self.load(uri, number).at(format_args!("buffer {number}"))?;
             self.bytes += bytes.len();
             let limit = limits::FILE_BYTES;
             ensure!(
@@ -61,24 +63,26 @@ impl<'a> Buffers<'a> {
         Ok((bytes.get(size(offset)..).unwrap_or_default(), view.byte_stride.map(|stride| stride.0)))
     }
 
-    fn load(&self, buffer: &Buffer) -> Result<Cow<'a, [u8]>> {
-        let Some(uri) = &buffer.uri else {
-            let compressed =
-                self.root.extensions_required.iter().find(|name| name.contains("meshopt"));
+    fn load(&self, uri: Option<&str>, number: usize) -> Result<Cow<'a, [u8]>> {
+        let Some(uri) = uri else {
+            if let Some(blob) = self.blob.filter(|_| number == 0) {
+                return Ok(blob.into());
+            }
             ensure!(
-                compressed.is_none(),
+                !self.root.extensions_required.iter().any(|name| name.contains("meshopt")),
                 Unsupported,
-                "meshopt compression is not read; export the file without it"
+                "meshopt compression of keys is not read; export the file without it"
             );
-            return self
-                .blob
-                .map(Cow::from)
-                .ok_or_else(|| error!("it has no `uri`, and the file has no binary chunk"));
+            bail!("it has no `uri`, and only buffer 0 of a GLB file can be its binary chunk");
         };
         if let Some(data) = uri.strip_prefix("data:") {
-            let (_, encoded) =
-                data.split_once(";base64,").ok_or_else(|| error!("its data is not base64"))?;
-            let bytes = STANDARD_NO_PAD.decode(encoded.trim_end_matches('='));
+            let (kind, data) = data.split_once(',').ok_or_else(|| error!("its URI has no data"))?;
+            let data = Cow::from(percent_decode_str(data));
+            if !kind.to_ascii_lowercase().ends_with(";base64") {
+                return Ok(data.into_owned().into());
+            }
+            let unpadded = data.len() - data.iter().rev().take_while(|&&byte| byte == b'=').count();
+            let bytes = STANDARD_NO_PAD.decode(&data[..unpadded]);
             return Ok(bytes.map_err(|_| error!("its base64 data is damaged"))?.into());
         }
         self.read_beside(uri).map(Cow::from).at(quoted(uri))

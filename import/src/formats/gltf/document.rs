@@ -1,10 +1,27 @@
 //! A glTF file's container and JSON.
 
-use ::gltf::json::{Index, Root};
+use ::gltf::json::animation::Target;
+use ::gltf::json::{Asset, Index, Root};
 use serde_json::{Value, json};
 
-use crate::error::{Result, ensure, error};
-use crate::message::quoted;
+use crate::error::{Result, bail, ensure, error};
+use crate::message::{list, quoted};
+
+/// An extension with one of these in its name is read, or is about looks and leaves motion alone.
+const HARMLESS: [&str; 12] = [
+    "_animation_pointer",
+    "_audio",
+    "_lights",
+    "_materials",
+    "_mesh",
+    "_node_hoverability",
+    "_node_selectability",
+    "_node_visibility",
+    "_splatting",
+    "_techniques",
+    "_texture",
+    "_xmp",
+];
 
 /// The JSON of a GLB file, and its binary chunk. The format says to pass over any other chunk.
 pub fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
@@ -36,11 +53,18 @@ pub fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
 pub fn parse(text: &str) -> Result<Root> {
     let root = Root::from_str(text).or_else(|error| motion_parts(text).ok_or(error));
     let root = root.map_err(|cause| error!("not valid glTF 2.0: {cause}"))?;
-    let version = quoted(&root.asset.version);
+    let Asset { version, min_version, .. } = &root.asset;
+    let (is_read, version) = (version.starts_with('2'), quoted(version));
+    ensure!(is_read, Unsupported, "glTF version {version} is not read, only 2");
+    if let Some(least) = min_version.as_deref().filter(|least| !matches!(*least, "2" | "2.0")) {
+        bail!(Unsupported, "its `minVersion` is {}, but only glTF 2.0 is read", quoted(least));
+    }
+    let is_unknown = |name: &&String| !HARMLESS.iter().any(|word| name.contains(word));
+    let unknown = list(root.extensions_required.iter().filter(is_unknown).map(|name| quoted(name)));
     ensure!(
-        root.asset.version.starts_with('2'),
+        unknown.is_empty(),
         Unsupported,
-        "glTF version {version} is not read, only 2"
+        "it requires an extension that is not read and may change its motion: {unknown}"
     );
     Ok(root)
 }
@@ -72,7 +96,18 @@ fn pointed_target(pointer: Option<&str>) -> Value {
     let target = pointer.and_then(|pointer| pointer.strip_prefix("/nodes/")?.split_once('/'));
     let (node, path) =
         target.and_then(|(node, path)| Some((node.parse::<u32>().ok()?, path))).unwrap_or((0, ""));
+    let path = if weight_index(path).is_some() { "weights" } else { path };
     json!({"node": node, "path": path, "extras": pointer.unwrap_or("no node")})
+}
+
+/// The pointer that [`pointed_target`] left in a target.
+pub fn pointer(target: &Target) -> Option<&str> {
+    target.extras.as_ref().map(|raw| raw.get().trim_matches('"'))
+}
+
+/// The morph target that a pointer such as `/nodes/0/weights/1` singles out.
+pub fn weight_index(pointer: &str) -> Option<usize> {
+    pointer.split_once("weights/")?.1.parse().ok()
 }
 
 /// The format lets an index be written as `1.0`.

@@ -21,7 +21,7 @@ use glam::Mat4;
 pub use self::document::chunks;
 use self::{buffers::Buffers, document::item, nodes::Nodes, numbers::Numbers};
 use super::keys::{self, Interpolation, Keys, Track};
-use crate::error::{At, Result, bail, ensure};
+use crate::error::{At, Result, bail, ensure, error};
 use crate::file::{Format, MotionFile, ReadOptions, Skin, TakeInfo};
 use crate::limits::{CURVES, KEYED_SECONDS};
 use crate::message::{count, quoted};
@@ -97,8 +97,8 @@ impl Reader<'_> {
         );
         let (mut tracks, mut unread, mut targets) = (Vec::new(), Vec::new(), HashSet::new());
         for (number, channel) in take.channels.iter().enumerate() {
+            let pointer = document::pointer(&channel.target);
             let Checked::Valid(property) = channel.target.path else {
-                let pointer = channel.target.extras.as_ref().map(|raw| raw.get().trim_matches('"'));
                 unread.push(format!(
                     "channel {number} ({})",
                     quoted(pointer.unwrap_or("an extension"))
@@ -107,9 +107,10 @@ impl Reader<'_> {
             };
             let (node, place) =
                 (channel.target.node.value(), format!("take {index}, channel {number}"));
-            let is_new = targets.insert((node, property as u8));
+            let morph = pointer.and_then(document::weight_index);
+            let is_new = targets.insert((node, property as u8, morph));
             ensure!(is_new, "{place}: node {node} already has keys for that property");
-            tracks.push(self.track(take, channel, property).at(place)?);
+            tracks.push(self.track(take, channel, property, morph).at(place)?);
         }
         Ok(Motion { unread, ..Keys { tracks, rate }.into_motion(seconds) })
     }
@@ -119,6 +120,7 @@ impl Reader<'_> {
         take: &Animation,
         channel: &animation::Channel,
         property: Property,
+        morph: Option<usize>,
     ) -> Result<Track> {
         self.nodes.check(channel.target.node)?;
         let sampler = item(&take.samplers, channel.sampler, "sampler")?;
@@ -136,9 +138,17 @@ impl Reader<'_> {
             Property::Translation => Target::Translation(joint),
             Property::Rotation => Target::Rotation(joint),
             Property::Scale => Target::Scale(joint),
-            Property::MorphTargetWeights => Target::Curves(
-                self.curves_of(channel.target.node, (found / (keys * parts)).max(1))?,
-            ),
+            Property::MorphTargetWeights => {
+                let node = channel.target.node;
+                let count =
+                    morph.map_or((found / (keys * parts)).max(1), |_| self.nodes.morph_count(node));
+                let all = self.curves_of(node, count)?;
+                let chosen = morph.map_or(Ok(all.clone()), |morph| {
+                    let curve = all.clone().nth(morph).map(|curve| curve..curve + 1);
+                    curve.ok_or_else(|| error!("node {node} has no morph target {morph}"))
+                });
+                Target::Curves(chosen?)
+            }
         };
         let needed = keys * parts * target.width();
         ensure!(

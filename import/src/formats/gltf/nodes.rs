@@ -3,13 +3,16 @@
 use ::gltf::json::validation::Checked;
 use ::gltf::json::{Index, Node, Root};
 use blendlane::pose::{Skeleton, Transform};
-use glam::{Mat4, Vec3};
+use glam::{Mat4, Vec3, Vec4};
 use serde_json::Value;
 
 use super::document::item;
 use crate::error::{At, Result, bail, ensure};
 use crate::formats::keys;
 use crate::{limits, names};
+
+/// How far rounding to three decimals can put a matrix's axes from square.
+const ROUNDING: f32 = 2e-3;
 
 pub struct Nodes<'a> {
     pub skeleton: Skeleton,
@@ -77,6 +80,13 @@ impl<'a> Nodes<'a> {
         self.joint_of_node[node.value()]
     }
 
+    /// How many morph targets a node's mesh has.
+    pub fn morph_count(&self, index: Index<Node>) -> usize {
+        let node = &self.root.nodes[index.value()];
+        let targets = || self.root.get(node.mesh?)?.primitives.first()?.targets.as_ref();
+        targets().map_or(node.weights.as_ref().map_or(0, Vec::len), Vec::len)
+    }
+
     /// The name and default weight of each morph target of a node. The name is `Node.Target`, by
     /// number where the mesh lists none.
     pub fn morphs(&self, index: Index<Node>, count: usize) -> impl Iterator<Item = (String, f32)> {
@@ -137,8 +147,18 @@ fn depth_first(root: &Root, parents: &[Option<usize>], wanted: &[bool]) -> Resul
 fn transform(node: &Node) -> Result<Transform> {
     let (scale, rotation, translation) = match node.matrix {
         Some(matrix) => {
-            let (scale, rotation, translation) =
-                Mat4::from_cols_array(&matrix).to_scale_rotation_translation();
+            let matrix = Mat4::from_cols_array(&matrix);
+            let [x, y, z] = [0, 1, 2].map(|axis| matrix.col(axis).truncate().normalize_or_zero());
+            let shear = Vec3::new(x.dot(y), y.dot(z), z.dot(x)).abs().max_element();
+            ensure!(
+                shear <= ROUNDING,
+                "its matrix has shear, which glTF forbids and no joint can hold"
+            );
+            ensure!(
+                matrix.row(3).abs_diff_eq(Vec4::W, ROUNDING),
+                "its matrix's last row is not 0, 0, 0, 1; glTF lists a matrix column by column"
+            );
+            let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
             (scale, rotation.to_array(), translation)
         }
         None => (

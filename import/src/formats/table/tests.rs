@@ -175,6 +175,32 @@ fn a_number_that_settles_the_decimal_mark_settles_the_thousands_too() {
 }
 
 #[test]
+fn rounded_times_give_their_rate_wherever_they_start_and_end() {
+    let table = |times: Vec<String>| {
+        let rows = times.iter().zip(0..).map(|(time, row)| format!("{time},{row}\n"));
+        clip(&format!("Time,a\n{}", String::from_iter(rows))).unwrap()
+    };
+    let rates =
+        [(24.0, 2), (30.0, 2), (60.0, 2), (15.0, 2), (120.0, 3), (30.0 / 1.001, 3), (60.0, 7)];
+    for (rate, decimals) in rates {
+        for start in [0.0, 0.004, -1.2345, 86_399.987, 1_798_556_868.123_4] {
+            for rows in 90..120 {
+                let time = |row| format!("{:.decimals$}", start + row as f64 / rate);
+                let Table { rows: found, seconds, values, .. } =
+                    table((0..rows).map(time).collect());
+                let case = format!("{rows} rows at {rate} from {start}");
+                assert_eq!((found, &values[..4]), (rows, &[0.0, 1.0, 2.0, 3.0][..]), "{case}");
+                assert!((seconds * rate - (rows - 1) as f64).abs() < 1e-6, "{case}");
+            }
+        }
+    }
+    let typed = |times: &str| table(times.split(' ').map(Into::into).collect()).seconds;
+    assert_eq!(typed("0.00 0.02 0.03 0.05 0.07"), 4.0 / 60.0);
+    // A key that was moved by hand, and a dropped frame.
+    assert_eq!([typed("0 0.5 1.01"), typed("0 0.02 0.04 0.08 0.1")], [1.01, 0.1]);
+}
+
+#[test]
 fn curves_may_be_named_by_number_beside_a_time() {
     assert_eq!(clip("Time,0,1,2\n0,4,5,6\n").unwrap().curves, ["0", "1", "2"]);
 }

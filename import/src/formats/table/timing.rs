@@ -12,6 +12,8 @@ use crate::warning::{Warnings, tell};
 
 /// Fewer rows than this were probably placed by hand, and not sampled at a rate.
 const CAPTURE_ROWS: usize = 16;
+/// Where rounded times fit several rates, these are the likely ones.
+const USUAL_RATES: [f64; 10] = [24.0, 25.0, 30.0, 48.0, 50.0, 60.0, 72.0, 90.0, 100.0, 120.0];
 const CHOICE: &str = "a second; `rate=` chooses another";
 
 /// Each target's numbers, row after row.
@@ -35,6 +37,9 @@ pub fn motion(
     warnings: &mut Warnings,
 ) -> Result<Motion> {
     let targets = columns.iter().map(|(target, _)| target.clone()).collect();
+    // Times that start far from 0, as Unix times do, have lost their last digits.
+    let noise =
+        times.iter().fold(1e-9, |noise: f64, time| noise.max(2.0 * f64::EPSILON * time.abs()));
     let times: Arc<[f64]> = times.iter().map(|time| time - times[0]).collect();
     let &[_, .., seconds] = &times[..] else {
         let rate = given.unwrap_or(DEFAULT_RATE);
@@ -44,12 +49,12 @@ pub fn motion(
         return Ok(Motion::new(rate, Length::Frames(rows), targets, columns));
     };
     let step = seconds / (rows - 1) as f64;
-    if step > 4.0 || (rows >= CAPTURE_ROWS && are_multiples(&times, 1.0)) {
+    if step > 4.0 || (rows >= CAPTURE_ROWS && are_multiples(&times, 1.0, noise)) {
         let unit = if step > 4.0 { "milliseconds" } else { "frames" };
         let spacing = format!("`Time` is read as seconds, so its rows are {step:.0} s apart");
         tell!(warnings, Doubt, "{spacing}; if it holds {unit}, convert it");
     }
-    if let Some(rate) = even_rate(&times) {
+    if let Some(rate) = even_rate(&times, noise) {
         let rate = motion::file_rate(rate).at("the `Time` column")?;
         if given.is_some_and(|given| given != rate) {
             tell!(warnings, Doubt, "its `Time` column sets the rate, not `rate=`");
@@ -70,27 +75,38 @@ pub fn motion(
     Ok(Keys { tracks: tracks.collect(), rate }.into_motion(seconds))
 }
 
-fn are_multiples(times: &[f64], unit: f64) -> bool {
-    times.iter().all(|time| (time / unit - (time / unit).round()).abs() < 1e-6)
+fn are_multiples(times: &[f64], unit: f64, noise: f64) -> bool {
+    times.iter().all(|time| (time - (time / unit).round() * unit).abs() <= noise)
 }
 
-/// The rate of times from 0 that are evenly spaced but for rounding: a whole one, if that fits.
-fn even_rate(times: &[f64]) -> Option<f64> {
+/// The rate of times that are evenly spaced but for rounding. The first and the last are rounded
+/// like any other, so a rate fits if the rows' distances from its frames vary little enough.
+fn even_rate(times: &[f64], noise: f64) -> Option<f64> {
     let mean = (times.len() - 1) as f64 / times[times.len() - 1];
-    let fits = |rate: f64, slack: f64| {
-        times.iter().zip(0..).all(|(time, row)| (time * rate - f64::from(row)).abs() <= slack)
+    let spread = |rate: f64| {
+        let late = times.iter().zip(0..).map(|(time, row)| time - f64::from(row) / rate);
+        late.clone().fold(0.0, f64::max) - late.fold(0.0, f64::min)
     };
     // Spreadsheets and loggers often keep only hundredths, or milliseconds.
-    let rounding =
-        [0.01, 0.001].into_iter().find(|&unit| are_multiples(times, unit)).unwrap_or(1e-4);
-    // A capture may jitter a little too. A key that was placed by hand must stay where it is.
-    let slack = |rate: f64| match times.len() {
-        CAPTURE_ROWS.. => (0.51 * rounding * rate).clamp(0.02, 0.2),
-        _ if rate == rate.round() => (0.51 * rounding * rate).min(0.2),
-        _ => (1e-4 * rate).min(0.2),
+    let unit = [0.01, 0.001].into_iter().find(|&unit| are_multiples(times, unit, noise));
+    let (unit, is_capture) = (unit.unwrap_or(1e-4), times.len() >= CAPTURE_ROWS);
+    let fits = |rate: f64, unit: f64| {
+        // A capture may jitter a little too. A key that was placed by hand must stay where it is,
+        // and rounding does not explain it if each frame is a whole number of units.
+        let jitter = if is_capture { 0.04 / rate } else { 0.0 };
+        let rounding = if are_multiples(&[1.0 / rate], unit, 1e-9) { 0.0 } else { 1.02 * unit };
+        // A dropped frame puts rows a whole frame off.
+        rate > 0.0 && spread(rate) <= rounding.max(jitter).min(0.75 / rate) + noise
     };
-    let near = [mean.round(), mean].into_iter().find(|&rate| fits(rate, slack(rate)));
-    if fits(mean, 1e-6) { Some(mean) } else { near }
+    if spread(mean) <= noise {
+        return Some(mean);
+    }
+    let usual = USUAL_RATES.into_iter().filter(|&rate| fits(rate, unit));
+    let usual = usual.min_by(|a, b| (a - mean).abs().total_cmp(&(b - mean).abs()));
+    // Video runs a thousandth slower than a whole rate.
+    let video = [24.0, 30.0, 60.0].map(|rate| rate / 1.001);
+    (usual.into_iter().chain([mean.round()]).chain(video).find(|&rate| fits(rate, unit)))
+        .or_else(|| fits(mean, if is_capture { 2.0 * unit } else { 2e-4 }).then_some(mean))
 }
 
 /// The rate of a capture that jitters or drops frames. Sparse keys get the default.
