@@ -16,7 +16,7 @@ const DURATION: f64 = 1e6;
 
 /// Frames of a built-in clip, with its joints repeated to make up `joints`.
 fn frames(pack: &Pack, name: &str, joints: usize) -> Vec<Pose> {
-    let (clip, mut pose) = (pack.clip(name).unwrap().clip(), pack.skeleton().rest().clone());
+    let (clip, mut pose) = (pack.clip(name).unwrap(), pack.skeleton().rest().clone());
     let frame = |index| {
         clip.sample(index as f64 * FRAME, Wrap::Loop, &mut pose).unwrap();
         Pose::from_transforms(&pose.iter().cycle().take(joints).collect::<Vec<Transform>>())
@@ -27,7 +27,6 @@ fn frames(pack: &Pack, name: &str, joints: usize) -> Vec<Pose> {
 fn measure(pack: &Pack, joints: usize, backend: Backend) {
     let [walk, run] = ["walk", "run"].map(|name| frames(pack, name, joints));
     let mut idle = Transition::new(joints);
-    idle.set_backend(backend).unwrap();
     idle.apply(FRAME, &mut walk[0].clone()).unwrap();
     idle.apply(FRAME, &mut walk[1].clone()).unwrap();
     let mut running = idle.clone();

@@ -2,7 +2,7 @@
 //! interrupted with no pop, and root motion moves the figure. Lengths are centimetres.
 
 use blendlane::pack::Pack;
-use blendlane::pose::{Animator, Axis, Clip, ClipLayer, Pose, RootStep, Transition, Wrap};
+use blendlane::pose::{Animator, Axis, Clip, Layer, Pose, RootStep, Transition, Wrap};
 use blendlane::sync::{ClipId, Event, Group, Step, Track, TwoStringEvent};
 use blendlane::{BlendSpace, Mode};
 
@@ -72,9 +72,9 @@ impl Rig {
         who.wave_time = wave_time.and(Some(wave.end()));
 
         let layers = |time: fn(&Step) -> f64| {
-            let gait = |i: usize| ClipLayer::new(Mode::Absolute, clips[i].clip(), weights[i]);
+            let gait = |i: usize| Layer::new(Mode::Absolute, &clips[i], weights[i]);
             let [walk, run] = [0, 1].map(|i| gait(i).at(time(&steps[i]), Wrap::Loop));
-            let action = ClipLayer::new(Mode::Override, wave_clip, wave_time.is_some().into());
+            let action = Layer::new(Mode::Override, wave_clip, wave_time.is_some().into());
             [walk, run, action.at(time(&wave), Wrap::Clamp).with_mask(&self.upper_body)]
         };
         self.animator.local_pose(&layers(|step| step.end()), &mut *pose)?;

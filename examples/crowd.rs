@@ -5,8 +5,8 @@ use std::f32::consts::TAU;
 use std::time::Instant;
 
 use blendlane::pose::{
-    Animator, Axis, Clip, ClipLayer, CompactClip, Matrix, RootMotion, RootStep, Skeleton,
-    Transform, Wrap,
+    Animator, Axis, Clip, CompactClip, Layer, Matrix, RootMotion, RootStep, Skeleton, Transform,
+    Wrap,
 };
 use blendlane::{Error, Mode};
 use rayon::prelude::*;
@@ -74,7 +74,7 @@ struct Character {
 
 impl Character {
     /// Moves on by one frame, and gives the layers to play.
-    fn advance<'a>(&mut self, rig: &'a Rig) -> Result<[ClipLayer<'a>; 2], Error> {
+    fn advance<'a>(&mut self, rig: &'a Rig) -> Result<[Layer<'a>; 2], Error> {
         let weights = [1.0 - self.haste, self.haste];
         let durations = rig.gaits.each_ref().map(|gait| gait.clip.duration());
         let before = self.cycles;
@@ -87,7 +87,7 @@ impl Character {
         };
         self.placement = self.placement.then(RootStep::blend(Axis::Y, [step(0)?, step(1)?])?)?;
         Ok([0, 1].map(|gait| {
-            ClipLayer::new(Mode::Absolute, &rig.gaits[gait].clip, weights[gait])
+            Layer::new(Mode::Absolute, &rig.gaits[gait].clip, weights[gait])
                 .at(self.cycles * durations[gait], Wrap::Loop)
         }))
     }
@@ -97,7 +97,7 @@ impl Character {
 struct Worker<'a> {
     rig: &'a Rig,
     animator: Animator,
-    layers: Vec<[ClipLayer<'a>; 2]>,
+    layers: Vec<[Layer<'a>; 2]>,
 }
 
 impl Worker<'_> {

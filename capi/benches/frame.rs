@@ -5,15 +5,15 @@ use std::hint::black_box;
 use std::ptr::{null, null_mut};
 use std::time::Instant;
 
-use blendlane::pack::{Pack, PackedClip};
-use blendlane::pose::{Animator, Clip, ClipLayer, CompactClip, Matrix, Skeleton, Transform, Wrap};
+use blendlane::pack::Pack;
+use blendlane::pose::{Animator, Clip, CompactClip, Layer, Matrix, Skeleton, Transform, Wrap};
 use blendlane::{Backend, Mode};
 use blendlane_c::animator::*;
 use blendlane_c::clip::BlendlaneWrap;
 use blendlane_c::inputs::BlendlaneMode;
 use blendlane_c::library::BlendlaneBackend;
 use blendlane_c::pack::*;
-use blendlane_c::pose::{BlendlanePoseSettings, BlendlaneSignRule};
+use blendlane_c::pose::{BlendlaneLayer, BlendlanePoseSettings, BlendlaneSignRule};
 use blendlane_c::status::BlendlaneStatus;
 
 const WEIGHTS: [f32; 4] = [0.4, 0.3, 0.2, 0.1];
@@ -39,7 +39,8 @@ fn make_pack(joints: usize) -> Result<Pack, blendlane::pack::Error> {
             transforms[0].translation[2] = frame as f32;
             clip.push_frame(&transforms, &[])?;
         }
-        pack.push(PackedClip::new(number.to_string(), CompactClip::new(&clip, pack.skeleton())?))?;
+        clip.set_name(number.to_string());
+        pack.push(CompactClip::new(&clip, pack.skeleton())?)?;
     }
     Ok(pack)
 }
@@ -72,10 +73,10 @@ fn race(pack: &Pack, backend: Backend, c_backend: BlendlaneBackend) {
     let pack = Pack::from_bytes(&bytes).unwrap();
     let mut animator = Animator::new(pack.skeleton());
     animator.set_backend(backend).unwrap();
-    let clips = [0, 1, 2, 3].map(|layer| pack.clips()[layer].clip());
+    let clips = [0, 1, 2, 3].map(|layer| &pack.clips()[layer]);
     let mut rust = |frame| {
         let layer = |n: usize| {
-            ClipLayer::new(Mode::Absolute, clips[n], WEIGHTS[n]).at(time_of(frame, n), Wrap::Loop)
+            Layer::new(Mode::Absolute, clips[n], WEIGHTS[n]).at(time_of(frame, n), Wrap::Loop)
         };
         let layers = [layer(0), layer(1), layer(2), layer(3)];
         animator.model_matrices(&layers, black_box(&mut from_rust)).unwrap();
@@ -101,7 +102,7 @@ fn race(pack: &Pack, backend: Backend, c_backend: BlendlaneBackend) {
         blendlane_animator_model_matrices as unsafe extern "C" fn(_, _, usize, _, _) -> _,
     );
     let mut c = |frame| {
-        let layer = |n: usize| BlendlaneClipLayer {
+        let layer = |n: usize| BlendlaneLayer {
             mode: BlendlaneMode::ABSOLUTE,
             weight: WEIGHTS[n],
             time: time_of(frame, n),

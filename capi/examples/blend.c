@@ -44,8 +44,9 @@ static void blend_poses(void) {
 
     // The whole body walks, and the second joint alone fades halfway to a wave.
     const float arm[JOINTS] = {0, 1};
-    const BlendlaneLayer layers[] = {{BLENDLANE_MODE_ABSOLUTE, 1, walk, NULL, JOINTS},
-                                     {BLENDLANE_MODE_OVERRIDE, 0.5f, wave, arm, JOINTS}};
+    const BlendlaneLayer layers[] = {
+        {BLENDLANE_MODE_ABSOLUTE, 1, .pose = walk, .joint_count = JOINTS},
+        {BLENDLANE_MODE_OVERRIDE, 0.5f, .pose = wave, .mask = arm, .joint_count = JOINTS}};
     check(blendlane_pose_blend(NULL, layers, 2, rest, out, JOINTS));
 
     BlendlaneTransform joints[JOINTS];

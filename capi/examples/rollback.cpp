@@ -67,7 +67,7 @@ struct Walker {
     }
 
     // Plays one frame at `speed`, and writes the layers that show it.
-    void advance(const Assets &assets, float speed, bl::ClipLayer *layers) {
+    void advance(const Assets &assets, float speed, bl::Layer *layers) {
         float weights[gaits];
         check(assets.speeds.weights({speed}, weights));
         for (size_t gait = 0; gait < gaits; gait++) {
@@ -83,7 +83,7 @@ struct Walker {
             check(clip.root_motion.step(step.start, step.start + step.seconds, clip.wrap,
                                         strides[gait]));
             layers[gait] =
-                bl::ClipLayer(bl::Mode::Absolute, clip.clip, weights[gait]).at(step.end, clip.wrap);
+                bl::Layer(bl::Mode::Absolute, clip.clip, weights[gait]).at(step.end, clip.wrap);
         }
         check(bl::RootStep::blend(bl::Axis::Y, strides, weights, stride));
         check(placement.then(stride, placement));
@@ -118,7 +118,7 @@ static void play(const Assets &assets) {
     bl::Animator animator;
     check(animator.create(assets.skeleton));
     std::vector<Walker> crowd, snapshot;
-    std::vector<bl::ClipLayer> layers(crowd_size * gaits);
+    std::vector<bl::Layer> layers(crowd_size * gaits);
     std::vector<bl::Character> characters;
     std::vector<bl::Matrix> matrices(crowd_size * assets.joint_count);
     for (size_t i = 0; i < crowd_size; i++) {

@@ -4,7 +4,7 @@
 use std::error::Error;
 
 use blendlane::pack::Pack;
-use blendlane::pose::{Animator, Axis, ClipLayer, Matrix, RootStep};
+use blendlane::pose::{Animator, Axis, Layer, Matrix, RootStep};
 use blendlane::sync::Group;
 use blendlane::{BlendSpace, Mode};
 
@@ -41,8 +41,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                 let motion = clip.root_motion().ok_or("no root motion")?;
                 let stride = motion.step(step.start(), step.start() + step.seconds(), wrap)?;
                 strides.push((stride, weight));
-                layers
-                    .push(ClipLayer::new(Mode::Absolute, clip.clip(), weight).at(step.end(), wrap));
+                layers.push(Layer::new(Mode::Absolute, clip, weight).at(step.end(), wrap));
             }
             *placement = placement.then(RootStep::blend(Axis::Y, strides)?)?;
             characters.push(layers);

@@ -353,18 +353,35 @@ typedef struct BlendlanePoseBlock {
     float scale[3][16];
 } BlendlanePoseBlock;
 
-/// One input of a pose blend.
+/// What a time outside a clip means.
+typedef uint32_t BlendlaneWrap;
+/// The first or last frame holds.
+#define BLENDLANE_WRAP_CLAMP 0
+/// The clip repeats both ways. Its last frame stands for its first.
+#define BLENDLANE_WRAP_LOOP 1
+
+/// One input of a pose blend or an animator. It plays one of `pose`, `compact_clip` and `clip`; the
+/// others are null.
 typedef struct BlendlaneLayer {
-    /// A relative or additive layer takes a difference, from `blendlane_pose_make_additive`.
+    /// A relative or additive layer plays differences, from `blendlane_pose_make_additive`.
     BlendlaneMode mode;
     /// The layer's weight.
     float weight;
-    /// The layer's pose.
+    /// A ready pose to play.
     const struct BlendlanePoseBlock *pose;
-    /// Null, or a factor of the weight for each joint. Below 0, or NaN, counts as 0.
+    /// Null, or a factor of the weight for each joint, on top of a clip's own mask. Below 0, or NaN,
+    /// counts as 0.
     const float *mask;
-    /// The joints of the pose and of the mask, which must be those of the rest pose.
+    /// The joints of `pose` and of `mask`. It is not read if both are null.
     size_t joint_count;
+    /// A compact clip to play.
+    const struct BlendlaneCompactClip *compact_clip;
+    /// A plain clip to play.
+    const struct BlendlaneClip *clip;
+    /// The time in the clip. A pose is the same at every time.
+    double time;
+    /// What a time outside the clip means.
+    BlendlaneWrap wrap;
 } BlendlaneLayer;
 
 /// A name that an object holds, for as long as it lives. It is UTF-8, and does not end in NUL.
@@ -399,39 +416,10 @@ typedef struct BlendlaneClipInfo {
     double max_error;
 } BlendlaneClipInfo;
 
-/// What a time outside a clip means.
-typedef uint32_t BlendlaneWrap;
-/// The first or last frame holds.
-#define BLENDLANE_WRAP_CLAMP 0
-/// The clip repeats both ways. Its last frame stands for its first.
-#define BLENDLANE_WRAP_LOOP 1
-
-/// One input of an animator. It plays one of `compact_clip`, `clip` and `pose`; the others are null.
-typedef struct BlendlaneClipLayer {
-    /// A relative or additive layer plays differences, from `blendlane_pose_make_additive`.
-    BlendlaneMode mode;
-    /// The layer's weight.
-    float weight;
-    /// The time in the clip. A pose is the same at every time.
-    double time;
-    /// What a time outside the clip means.
-    BlendlaneWrap wrap;
-    /// A compact clip to play.
-    const struct BlendlaneCompactClip *compact_clip;
-    /// A plain clip to play.
-    const struct BlendlaneClip *clip;
-    /// A ready pose to play.
-    const struct BlendlanePoseBlock *pose;
-    /// Null, or a factor of the weight for each joint. Below 0, or NaN, counts as 0.
-    const float *mask;
-    /// The joints of `pose` and of `mask`. It is not read if both are null.
-    size_t joint_count;
-} BlendlaneClipLayer;
-
 /// One character of a crowd.
 typedef struct BlendlaneCharacter {
     /// Its layers.
-    const struct BlendlaneClipLayer *layers;
+    const struct BlendlaneLayer *layers;
     /// How many there are.
     size_t layer_count;
 } BlendlaneCharacter;
@@ -573,7 +561,7 @@ typedef struct BlendlanePackedClip {
     const struct BlendlaneCompactClip *clip;
     /// What was taken out of it if it plays in place, or else null.
     const struct BlendlaneRootMotion *root_motion;
-    /// A weight for each joint, such as 0 for those that it does not animate.
+    /// A weight for each joint, such as 0 for those that it does not animate. Layers use it unasked.
     const float *mask;
     /// The number of joints.
     size_t joint_count;
@@ -951,10 +939,6 @@ BlendlaneStatus blendlane_skeleton_create(const char *const *names,
 /// Frees a skeleton. What was made from it stays usable.
 void blendlane_skeleton_destroy(struct BlendlaneSkeleton *skeleton);
 
-/// Chooses the back end.
-BlendlaneStatus blendlane_skeleton_set_backend(struct BlendlaneSkeleton *skeleton,
-                                               BlendlaneBackend backend);
-
 /// The number of joints.
 BlendlaneStatus blendlane_skeleton_joint_count(const struct BlendlaneSkeleton *skeleton,
                                                size_t *out);
@@ -1020,9 +1004,6 @@ BlendlaneStatus blendlane_clip_create(size_t joint_count,
 /// Frees a clip.
 void blendlane_clip_destroy(struct BlendlaneClip *clip);
 
-/// Chooses the back end.
-BlendlaneStatus blendlane_clip_set_backend(struct BlendlaneClip *clip, BlendlaneBackend backend);
-
 /// Makes room for exactly `frame_count` more frames, where a clip would otherwise grow by doubling.
 /// It allocates.
 BlendlaneStatus blendlane_clip_reserve(struct BlendlaneClip *clip, size_t frame_count);
@@ -1050,9 +1031,6 @@ BlendlaneStatus blendlane_clip_info(const struct BlendlaneClip *clip,
 /// loops without a pop. Extract root motion first, or the travel is spread away too. It allocates.
 BlendlaneStatus blendlane_clip_close_loop(struct BlendlaneClip *clip);
 
-/// The time from the first frame to the last, which is also the length of one loop.
-BlendlaneStatus blendlane_clip_duration(const struct BlendlaneClip *clip, double *out);
-
 /// Writes the pose at `time`: a frame exactly, or a blend of two.
 BlendlaneStatus blendlane_clip_sample(const struct BlendlaneClip *clip,
                                       double time,
@@ -1075,10 +1053,6 @@ BlendlaneStatus blendlane_compact_clip_create(const struct BlendlaneClip *clip,
 
 /// Frees a compact clip.
 void blendlane_compact_clip_destroy(struct BlendlaneCompactClip *clip);
-
-/// Chooses the back end that samples it. An animator uses its own.
-BlendlaneStatus blendlane_compact_clip_set_backend(struct BlendlaneCompactClip *clip,
-                                                   BlendlaneBackend backend);
 
 /// Reads a compact clip's sizes and error.
 BlendlaneStatus blendlane_compact_clip_info(const struct BlendlaneCompactClip *clip,
@@ -1111,21 +1085,21 @@ BlendlaneStatus blendlane_animator_set_settings(struct BlendlaneAnimator *animat
 
 /// Writes the blended pose in local space, to change further.
 BlendlaneStatus blendlane_animator_local_pose(struct BlendlaneAnimator *animator,
-                                              const struct BlendlaneClipLayer *layers,
+                                              const struct BlendlaneLayer *layers,
                                               size_t layer_count,
                                               struct BlendlanePoseBlock *out,
                                               size_t joint_count);
 
 /// Writes each joint's matrix in model space.
 BlendlaneStatus blendlane_animator_model_matrices(struct BlendlaneAnimator *animator,
-                                                  const struct BlendlaneClipLayer *layers,
+                                                  const struct BlendlaneLayer *layers,
                                                   size_t layer_count,
                                                   struct BlendlaneMatrix *matrices,
                                                   size_t joint_count);
 
 /// Writes each joint's model matrix times its inverse bind matrix, ready for skinning.
 BlendlaneStatus blendlane_animator_skinning_matrices(struct BlendlaneAnimator *animator,
-                                                     const struct BlendlaneClipLayer *layers,
+                                                     const struct BlendlaneLayer *layers,
                                                      size_t layer_count,
                                                      const struct BlendlaneMatrix *inverse_binds,
                                                      struct BlendlaneMatrix *matrices,
@@ -1181,10 +1155,6 @@ BlendlaneStatus blendlane_mirror_create(const struct BlendlaneSkeleton *skeleton
 
 /// Frees a mirror.
 void blendlane_mirror_destroy(struct BlendlaneMirror *mirror);
-
-/// Chooses the back end.
-BlendlaneStatus blendlane_mirror_set_backend(struct BlendlaneMirror *mirror,
-                                             BlendlaneBackend backend);
 
 /// Writes the mirror image of `pose`.
 BlendlaneStatus blendlane_mirror_apply(const struct BlendlaneMirror *mirror,

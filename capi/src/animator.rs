@@ -2,14 +2,11 @@
 
 use std::mem::{self, MaybeUninit};
 
-use blendlane::pose::{Animator, ClipLayer, ClipRef, Matrix};
+use blendlane::pose::{Animator, Layer, Matrix};
 
 use crate::args::{Args, Name, entry};
-use crate::clip::{BlendlaneClip, BlendlaneWrap};
-use crate::compact_clip::BlendlaneCompactClip;
-use crate::inputs::BlendlaneMode;
 use crate::list_buffer::{FEW, ListBuffer, fill};
-use crate::pose::{BlendlanePoseBlock, BlendlanePoseSettings, read_settings};
+use crate::pose::{BlendlaneLayer, BlendlanePoseBlock, BlendlanePoseSettings, read_settings};
 use crate::skeleton::{BlendlaneMatrix, BlendlaneSkeleton};
 use crate::status::{BlendlaneStatus, Outcome};
 
@@ -24,76 +21,23 @@ pub struct BlendlaneAnimator {
     characters: ListBuffer,
 }
 
-/// One input of an animator. It plays one of `compact_clip`, `clip` and `pose`; the others are null.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-pub struct BlendlaneClipLayer {
-    /// A relative or additive layer plays differences, from `blendlane_pose_make_additive`.
-    pub mode: BlendlaneMode,
-    /// The layer's weight.
-    pub weight: f32,
-    /// The time in the clip. A pose is the same at every time.
-    pub time: f64,
-    /// What a time outside the clip means.
-    pub wrap: BlendlaneWrap,
-    /// A compact clip to play.
-    pub compact_clip: *const BlendlaneCompactClip,
-    /// A plain clip to play.
-    pub clip: *const BlendlaneClip,
-    /// A ready pose to play.
-    pub pose: *const BlendlanePoseBlock,
-    /// Null, or a factor of the weight for each joint. Below 0, or NaN, counts as 0.
-    pub mask: *const f32,
-    /// The joints of `pose` and of `mask`. It is not read if both are null.
-    pub joint_count: usize,
-}
-
 /// One character of a crowd.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct BlendlaneCharacter {
     /// Its layers.
-    pub layers: *const BlendlaneClipLayer,
+    pub layers: *const BlendlaneLayer,
     /// How many there are.
     pub layer_count: usize,
-}
-
-impl BlendlaneClipLayer {
-    #[inline(always)]
-    fn read<'call>(&self, args: &mut Args<'call>, index: usize) -> Outcome<ClipLayer<'call>> {
-        let field = |field| Name::Element("layers", index, field);
-        let Self { compact_clip, clip, pose, joint_count, .. } = *self;
-        let source: ClipRef = match (compact_clip.is_null(), clip.is_null(), pose.is_null()) {
-            (false, true, true) => (&args.get(field(".compact_clip"), compact_clip)?.0).into(),
-            (true, false, true) => (&args.get(field(".clip"), clip)?.0).into(),
-            (true, true, false) => args.pose(field(".pose"), pose, joint_count)?.into(),
-            (true, true, true) => {
-                return Err(BlendlaneStatus::BAD_POINTER.because(format_args!(
-                    "{} is null, and so are its `clip` and `pose`",
-                    field(".compact_clip")
-                )));
-            }
-            _ => {
-                return Err(BlendlaneStatus::BAD_VALUE.because(format_args!(
-                    "{} has more than one of `compact_clip`, `clip` and `pose`",
-                    field("")
-                )));
-            }
-        };
-        let (mode, wrap) = (self.mode.get(field(".mode"))?, self.wrap.get(field(".wrap"))?);
-        let layer = ClipLayer::new(mode, source, self.weight).at(self.time, wrap);
-        let mask = args.mask(field(".mask"), self.mask, joint_count)?;
-        Ok(mask.map_or(layer, |mask| layer.with_mask(mask)))
-    }
 }
 
 impl<'call> Args<'call> {
     #[inline(always)]
     fn layers(
         &mut self,
-        given: &[BlendlaneClipLayer],
-        places: &'call mut [MaybeUninit<ClipLayer<'call>>],
-    ) -> Outcome<&'call [ClipLayer<'call>]> {
+        given: &[BlendlaneLayer],
+        places: &'call mut [MaybeUninit<Layer<'call>>],
+    ) -> Outcome<&'call [Layer<'call>]> {
         // Out of line, each layer would be returned through memory and copied, which stalls.
         fill(
             places,
@@ -108,9 +52,9 @@ impl<'call> Args<'call> {
     fn character(
         &mut self,
         animator: *mut BlendlaneAnimator,
-        layers: *const BlendlaneClipLayer,
+        layers: *const BlendlaneLayer,
         count: usize,
-    ) -> Outcome<(&'call mut Animator, &'call [ClipLayer<'call>])> {
+    ) -> Outcome<(&'call mut Animator, &'call [Layer<'call>])> {
         let own = self.get_mut("animator", animator)?;
         let given = self.read("layers", layers, count)?;
         Ok((&mut own.animator, self.layers(given, own.layers.take(count)?)?))
@@ -122,7 +66,7 @@ impl<'call> Args<'call> {
         animator: *mut BlendlaneAnimator,
         characters: *const BlendlaneCharacter,
         count: usize,
-    ) -> Outcome<(&'call mut Animator, &'call [&'call [ClipLayer<'call>]])> {
+    ) -> Outcome<(&'call mut Animator, &'call [&'call [Layer<'call>]])> {
         let own = self.get_mut("animator", animator)?;
         let given = self.read("characters", characters, count)?;
         let layers_of = |args: &mut Self, character, one: &BlendlaneCharacter| {
@@ -157,7 +101,7 @@ pub unsafe extern "C" fn blendlane_animator_create(
     entry!(|args| args.create(out, |args| {
         let animator = Animator::new(&args.get("skeleton", skeleton)?.0);
         let mut layers = ListBuffer::default();
-        layers.take::<ClipLayer>(FEW)?;
+        layers.take::<Layer>(FEW)?;
         Ok(BlendlaneAnimator { animator, layers, characters: ListBuffer::default() })
     }))
 }
@@ -187,7 +131,7 @@ pub unsafe extern "C" fn blendlane_animator_set_settings(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_animator_local_pose(
     animator: *mut BlendlaneAnimator,
-    layers: *const BlendlaneClipLayer,
+    layers: *const BlendlaneLayer,
     layer_count: usize,
     out: *mut BlendlanePoseBlock,
     joint_count: usize,
@@ -203,7 +147,7 @@ pub unsafe extern "C" fn blendlane_animator_local_pose(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_animator_model_matrices(
     animator: *mut BlendlaneAnimator,
-    layers: *const BlendlaneClipLayer,
+    layers: *const BlendlaneLayer,
     layer_count: usize,
     matrices: *mut BlendlaneMatrix,
     joint_count: usize,
@@ -219,7 +163,7 @@ pub unsafe extern "C" fn blendlane_animator_model_matrices(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_animator_skinning_matrices(
     animator: *mut BlendlaneAnimator,
-    layers: *const BlendlaneClipLayer,
+    layers: *const BlendlaneLayer,
     layer_count: usize,
     inverse_binds: *const BlendlaneMatrix,
     matrices: *mut BlendlaneMatrix,

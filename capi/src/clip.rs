@@ -3,7 +3,6 @@
 use blendlane::pose::{Clip, Settings, Wrap};
 
 use crate::args::{Name, check_length, entry, out_of_range, unknown};
-use crate::library::BlendlaneBackend;
 use crate::pose::{BlendlanePoseBlock, BlendlaneTransform};
 use crate::status::{BlendlaneStatus, Outcome};
 
@@ -93,15 +92,6 @@ pub unsafe extern "C" fn blendlane_clip_destroy(clip: *mut BlendlaneClip) {
     entry!(|args| args.destroy(clip));
 }
 
-/// Chooses the back end.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_clip_set_backend(
-    clip: *mut BlendlaneClip,
-    backend: BlendlaneBackend,
-) -> BlendlaneStatus {
-    entry!(|args| Ok(args.get_mut("clip", clip)?.0.set_backend(backend.get()?)?))
-}
-
 /// Makes room for exactly `frame_count` more frames, where a clip would otherwise grow by doubling.
 /// It allocates.
 #[unsafe(no_mangle)]
@@ -166,15 +156,6 @@ pub unsafe extern "C" fn blendlane_clip_info(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_clip_close_loop(clip: *mut BlendlaneClip) -> BlendlaneStatus {
     entry!(|args| args.get_mut("clip", clip).map(|clip| clip.0.close_loop()))
-}
-
-/// The time from the first frame to the last, which is also the length of one loop.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_clip_duration(
-    clip: *const BlendlaneClip,
-    out: *mut f64,
-) -> BlendlaneStatus {
-    entry!(|args| args.query("clip", clip, out, |clip| Ok(clip.0.duration())))
 }
 
 /// Writes the pose at `time`: a frame exactly, or a blend of two.

@@ -4,7 +4,6 @@ use blendlane::pose::CompactClip;
 
 use crate::args::entry;
 use crate::clip::{BlendlaneClip, BlendlaneClipInfo, BlendlaneWrap, info};
-use crate::library::BlendlaneBackend;
 use crate::pose::BlendlanePoseBlock;
 use crate::skeleton::BlendlaneSkeleton;
 use crate::status::BlendlaneStatus;
@@ -32,15 +31,6 @@ pub unsafe extern "C" fn blendlane_compact_clip_create(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_compact_clip_destroy(clip: *mut BlendlaneCompactClip) {
     entry!(|args| args.destroy(clip));
-}
-
-/// Chooses the back end that samples it. An animator uses its own.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_compact_clip_set_backend(
-    clip: *mut BlendlaneCompactClip,
-    backend: BlendlaneBackend,
-) -> BlendlaneStatus {
-    entry!(|args| Ok(args.get_mut("clip", clip)?.0.set_backend(backend.get()?)?))
 }
 
 /// Reads a compact clip's sizes and error.

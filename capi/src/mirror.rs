@@ -3,7 +3,6 @@
 use blendlane::pose::Mirror;
 
 use crate::args::entry;
-use crate::library::BlendlaneBackend;
 use crate::pose::BlendlanePoseBlock;
 use crate::skeleton::{BlendlaneAxis, BlendlaneSkeleton};
 use crate::status::BlendlaneStatus;
@@ -45,15 +44,6 @@ pub unsafe extern "C" fn blendlane_mirror_create(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_mirror_destroy(mirror: *mut BlendlaneMirror) {
     entry!(|args| args.destroy(mirror));
-}
-
-/// Chooses the back end.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_mirror_set_backend(
-    mirror: *mut BlendlaneMirror,
-    backend: BlendlaneBackend,
-) -> BlendlaneStatus {
-    entry!(|args| Ok(args.get_mut("mirror", mirror)?.0.set_backend(backend.get()?)?))
 }
 
 /// Writes the mirror image of `pose`.

@@ -3,7 +3,8 @@
 use std::ffi::{c_char, c_void};
 use std::ptr;
 
-use blendlane::pack::{Pack, PackedClip};
+use blendlane::pack::Pack;
+use blendlane::pose::CompactClip;
 
 use crate::args::{Args, entry, out_of_range};
 use crate::clip::BlendlaneWrap;
@@ -27,7 +28,7 @@ pub struct BlendlanePackedClip {
     pub clip: *const BlendlaneCompactClip,
     /// What was taken out of it if it plays in place, or else null.
     pub root_motion: *const BlendlaneRootMotion,
-    /// A weight for each joint, such as 0 for those that it does not animate.
+    /// A weight for each joint, such as 0 for those that it does not animate. Layers use it unasked.
     pub mask: *const f32,
     /// The number of joints.
     pub joint_count: usize,
@@ -51,7 +52,7 @@ fn lend<Part, Object>(part: &Part, _field: fn(Part) -> Object) -> *const Object 
 }
 
 impl<'call> Args<'call> {
-    fn packed(&mut self, pack: *const BlendlanePack, clip: usize) -> Outcome<&'call PackedClip> {
+    fn packed(&mut self, pack: *const BlendlanePack, clip: usize) -> Outcome<&'call CompactClip> {
         let clips = self.get("pack", pack)?.0.clips();
         clips.get(clip).ok_or_else(|| out_of_range("clip", clip, clips.len()))
     }
@@ -122,14 +123,14 @@ pub unsafe extern "C" fn blendlane_pack_clip(
         let root_motion = packed.root_motion().map(|motion| lend(motion, BlendlaneRootMotion));
         Ok(BlendlanePackedClip {
             name: BlendlaneName::of(packed.name()),
-            clip: lend(packed.clip(), BlendlaneCompactClip),
+            clip: lend(packed, BlendlaneCompactClip),
             root_motion: root_motion.unwrap_or_default(),
             mask: packed.mask().as_ptr(),
             joint_count: packed.mask().len(),
             curve_rest: packed.curve_rest().as_ptr(),
             curve_count: packed.curve_rest().len(),
             event_count: packed.events().len(),
-            duration: packed.clip().duration(),
+            duration: packed.duration(),
             wrap: BlendlaneWrap::of(packed.wrap()),
         })
     }))

@@ -2,9 +2,11 @@
 
 use std::mem;
 
-use blendlane::pose::{Layer, Pose, PoseMut, PoseRef, Settings, SignRule, Transform};
+use blendlane::pose::{Layer, Pose, PoseMut, PoseRef, Settings, SignRule, Source, Transform};
 
 use crate::args::{Args, Name, entry, unknown};
+use crate::clip::{BlendlaneClip, BlendlaneWrap};
+use crate::compact_clip::BlendlaneCompactClip;
 use crate::inputs::BlendlaneMode;
 use crate::library::BlendlaneBackend;
 use crate::list_buffer::{fill, with_list_buffer};
@@ -115,29 +117,61 @@ pub(crate) fn read_settings(
     Ok(settings.with_backend(given.backend.get()?)?)
 }
 
-/// One input of a pose blend.
+/// One input of a pose blend or an animator. It plays one of `pose`, `compact_clip` and `clip`; the
+/// others are null.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct BlendlaneLayer {
-    /// A relative or additive layer takes a difference, from `blendlane_pose_make_additive`.
+    /// A relative or additive layer plays differences, from `blendlane_pose_make_additive`.
     pub mode: BlendlaneMode,
     /// The layer's weight.
     pub weight: f32,
-    /// The layer's pose.
+    /// A ready pose to play.
     pub pose: *const BlendlanePoseBlock,
-    /// Null, or a factor of the weight for each joint. Below 0, or NaN, counts as 0.
+    /// Null, or a factor of the weight for each joint, on top of a clip's own mask. Below 0, or NaN,
+    /// counts as 0.
     pub mask: *const f32,
-    /// The joints of the pose and of the mask, which must be those of the rest pose.
+    /// The joints of `pose` and of `mask`. It is not read if both are null.
     pub joint_count: usize,
+    /// A compact clip to play.
+    pub compact_clip: *const BlendlaneCompactClip,
+    /// A plain clip to play.
+    pub clip: *const BlendlaneClip,
+    /// The time in the clip. A pose is the same at every time.
+    pub time: f64,
+    /// What a time outside the clip means.
+    pub wrap: BlendlaneWrap,
 }
 
 impl BlendlaneLayer {
-    #[inline]
-    fn read<'call>(&self, args: &mut Args<'call>, index: usize) -> Outcome<Layer<'call>> {
+    #[inline(always)]
+    pub(crate) fn read<'call>(
+        &self,
+        args: &mut Args<'call>,
+        index: usize,
+    ) -> Outcome<Layer<'call>> {
         let field = |field| Name::Element("layers", index, field);
-        let pose = args.pose(field(".pose"), self.pose, self.joint_count)?;
-        let layer = Layer::new(self.mode.get(field(".mode"))?, pose, self.weight);
-        let mask = args.mask(field(".mask"), self.mask, self.joint_count)?;
+        let Self { compact_clip, clip, pose, joint_count, .. } = *self;
+        let source: Source = match (compact_clip.is_null(), clip.is_null(), pose.is_null()) {
+            (false, true, true) => (&args.get(field(".compact_clip"), compact_clip)?.0).into(),
+            (true, false, true) => (&args.get(field(".clip"), clip)?.0).into(),
+            (true, true, false) => args.pose(field(".pose"), pose, joint_count)?.into(),
+            (true, true, true) => {
+                return Err(BlendlaneStatus::BAD_POINTER.because(format_args!(
+                    "{} is null, and so are its `compact_clip` and `clip`",
+                    field(".pose")
+                )));
+            }
+            _ => {
+                return Err(BlendlaneStatus::BAD_VALUE.because(format_args!(
+                    "{} has more than one of `compact_clip`, `clip` and `pose`",
+                    field("")
+                )));
+            }
+        };
+        let (mode, wrap) = (self.mode.get(field(".mode"))?, self.wrap.get(field(".wrap"))?);
+        let layer = Layer::new(mode, source, self.weight).at(self.time, wrap);
+        let mask = args.mask(field(".mask"), self.mask, joint_count)?;
         Ok(mask.map_or(layer, |mask| layer.with_mask(mask)))
     }
 }

@@ -5,7 +5,6 @@ use std::ffi::c_char;
 use blendlane::pose::{Axis, MAX_JOINTS, Matrix, Skeleton};
 
 use crate::args::{Name, check_limit, entry, unknown};
-use crate::library::BlendlaneBackend;
 use crate::pose::{BlendlanePoseBlock, BlendlaneTransform};
 use crate::status::{BlendlaneStatus, Outcome};
 
@@ -110,15 +109,6 @@ fn parent_of(joint: usize, parent: i32) -> Outcome<Option<usize>> {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_skeleton_destroy(skeleton: *mut BlendlaneSkeleton) {
     entry!(|args| args.destroy(skeleton));
-}
-
-/// Chooses the back end.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_skeleton_set_backend(
-    skeleton: *mut BlendlaneSkeleton,
-    backend: BlendlaneBackend,
-) -> BlendlaneStatus {
-    entry!(|args| Ok(args.get_mut("skeleton", skeleton)?.0.set_backend(backend.get()?)?))
 }
 
 /// The number of joints.

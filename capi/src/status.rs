@@ -106,7 +106,6 @@ fn status_of(error: &Error) -> BlendlaneStatus {
     match error {
         Error::LengthMismatch { .. }
         | Error::BatchLength { .. }
-        | Error::LayerLength { .. }
         | Error::BadLayer {
             fault: LayerFault::ClipLength { .. } | LayerFault::MaskLength { .. },
             ..

@@ -1,8 +1,7 @@
 //! An animator's frames, from compact clips, ordinary clips and ready poses.
 
 use blendlane::pose::{
-    Animator, Clip, ClipLayer, ClipRef, CompactClip, Matrix, Pose, SignRule, Skeleton, Transform,
-    Wrap,
+    Animator, Clip, CompactClip, Layer, Matrix, Pose, SignRule, Skeleton, Source, Transform, Wrap,
 };
 use blendlane::{Error, Mode};
 
@@ -15,7 +14,6 @@ const CHARACTERS: usize = 3;
 /// translations and scales move, and some joints stand still.
 fn clip(work: &mut Work, rest: &[Transform], pace: f32) -> Result<Clip, Error> {
     let (mut clip, mut joints) = (Clip::new(JOINTS, 2, 30.0)?, rest.to_vec());
-    clip.set_backend(work.backend)?;
     let moving = [0, work.below(JOINTS), work.below(JOINTS)];
     for _ in 0..6 {
         for joint in &mut joints[..30] {
@@ -39,22 +37,24 @@ pub fn run(work: &mut Work) -> Result<(), Error> {
         rotation: work.rotation(),
         scale: [1.0; 3],
     });
-    let skeleton = Skeleton::new((0..JOINTS).map(|joint| joint.to_string()), &parents, &rest)?;
+    let mut skeleton = Skeleton::new((0..JOINTS).map(|joint| joint.to_string()), &parents, &rest)?;
+    skeleton.add_curve("curve1", 0.25)?;
+    skeleton.add_curve("curve0", -1.0)?;
     let binds = skeleton.inverse_rest_matrices()?;
     // The animator normalises the samples of the quick clip, and not those of the slow one.
-    let clips = [clip(work, &rest, 0.1)?, clip(work, &rest, 3.0)?];
+    let mut clips = [clip(work, &rest, 0.1)?, clip(work, &rest, 3.0)?, clip(work, &rest, 0.1)?];
+    clips[2].set_mask(&work.many(JOINTS, |work| work.float().max(0.0)))?;
     let (mut compact, mut pose, mut curves) = (Vec::new(), Pose::new(JOINTS), [0.0; 2]);
     for clip in &clips {
-        let mut clip = CompactClip::new(clip, &skeleton)?;
-        clip.set_backend(work.backend)?;
+        let clip = CompactClip::new(clip, &skeleton)?;
         clip.sample(work.rng.f64(), Wrap::Loop, &mut pose)?;
         clip.sample_curves(work.rng.f64(), Wrap::Loop, &mut curves)?;
         work.record(&pose.iter().collect::<Vec<_>>());
         work.record(&[curves[0], curves[1], clip.max_error()]);
         compact.push(clip);
     }
-    let mut sources: Vec<ClipRef> = compact.iter().map(ClipRef::from).collect();
-    sources.extend(clips.iter().map(ClipRef::from).chain([ClipRef::from(&pose)]));
+    let mut sources: Vec<Source> = compact.iter().map(Source::from).collect();
+    sources.extend(clips.iter().map(Source::from).chain([Source::from(&pose)]));
 
     let mut animator = Animator::new(&skeleton);
     animator.set_backend(work.backend)?;
@@ -66,13 +66,15 @@ pub fn run(work: &mut Work) -> Result<(), Error> {
         let (mask, is_plain) = (work.many(JOINTS, Work::weight), frame % 2 == 0);
         let layer = |work: &mut Work| {
             let mode = if is_plain { Mode::Absolute } else { Mode::ALL[work.below(4)] };
-            let layer = ClipLayer::new(mode, sources[work.below(sources.len())], work.weight())
+            let layer = Layer::new(mode, sources[work.below(sources.len())], work.weight())
                 .at(work.float().into(), Wrap::Loop);
             if is_plain || work.rng.bool() { layer } else { layer.with_mask(&mask) }
         };
         let crowd = work.many(CHARACTERS, |work| work.many(1 + frame % 5, layer));
         animator.local_pose(&crowd[0], &mut local)?;
         work.record(&local.iter().collect::<Vec<_>>());
+        animator.curves(&crowd[0], &mut curves)?;
+        work.record(&curves);
         animator.crowd_matrices(&crowd, &mut matrices)?;
         work.record(&matrices);
         animator.skinning_matrices(&crowd[1], &binds, &mut matrices[..JOINTS])?;

@@ -27,7 +27,6 @@ pub fn transforms(work: &mut Work) -> Vec<Transform> {
 
 fn join(work: &mut Work, skeleton: &Skeleton, group: &mut Group) -> Result<Playing, Error> {
     let mut clip = Clip::new(JOINTS, 5, 7.0)?;
-    clip.set_backend(work.backend)?;
     for _ in 0..5 + work.below(5) {
         clip.push_frame(&transforms(work), &work.many(5, Work::float))?;
     }
@@ -44,11 +43,9 @@ fn join(work: &mut Work, skeleton: &Skeleton, group: &mut Group) -> Result<Playi
 pub fn run(work: &mut Work) -> Result<(), Error> {
     let parents: Vec<_> = (0..JOINTS).map(|joint| (joint > 0).then(|| work.below(joint))).collect();
     let names = (0..JOINTS).map(|joint| joint.to_string());
-    let mut skeleton = Skeleton::new(names, &parents, &transforms(work))?;
-    skeleton.set_backend(work.backend)?;
+    let skeleton = Skeleton::new(names, &parents, &transforms(work))?;
     let pairs: Vec<_> = (1..30).map(|joint| (joint, joint + 30)).collect();
-    let mut mirror = Mirror::new(&skeleton, &pairs, Axis::X)?;
-    mirror.set_backend(work.backend)?;
+    let mirror = Mirror::new(&skeleton, &pairs, Axis::X)?;
     let (binds, mut group) = (skeleton.inverse_rest_matrices()?, Group::new());
     let playing = [(); 3].map(|()| join(work, &skeleton, &mut group));
     let playing = playing.into_iter().collect::<Result<Vec<_>, _>>()?;

@@ -1,9 +1,9 @@
 //! Everything about a blend that is settled before its first row.
 
 use anyhow::{Result, ensure};
-use blendlane::pose::Settings;
+use blendlane::pose::{Clip, Settings};
 use blendlane::{Backend, Mode};
-use blendlane_import::{ClipSet, ImportedClip, MotionFile, Take, WarningKind};
+use blendlane_import::{ClipSet, MotionFile, Take, WarningKind};
 
 use crate::args::{PlayArgs, RootMode};
 use crate::clip_spec::ClipSpec;
@@ -38,8 +38,7 @@ impl Job {
             .map(|(spec, take)| input::with_own_keys(spec, take))
             .collect::<Vec<_>>();
         let fps = args.fps.unwrap_or(takes[0].rate());
-        let mut set = import(takes, specs, args, fps)?;
-        set.set_backend(backend)?;
+        let set = import(takes, specs, args, fps)?;
         let skeleton_only = lends_only_its_skeleton(&set, &files, specs);
         let mut job = Self {
             root_mode: root_mode(args, &set)?,
@@ -58,7 +57,7 @@ impl Job {
     }
 
     /// Each clip with its settings.
-    pub fn clips(&self) -> impl Iterator<Item = (&ImportedClip, &ClipSpec)> {
+    pub fn clips(&self) -> impl Iterator<Item = (&Clip, &ClipSpec)> {
         self.set.clips().iter().zip(&self.specs)
     }
 
@@ -69,7 +68,7 @@ impl Job {
     fn row_count(&self, ignored: Option<usize>, seconds: Option<f64>) -> Result<u64> {
         let playing = || {
             let counted = self.clips().enumerate().filter(|&(index, _)| Some(index) != ignored);
-            counted.map(|(_, (clip, spec))| (clip.clip().duration(), spec))
+            counted.map(|(_, (clip, spec))| (clip.duration(), spec))
         };
         // A clip that holds its last frame has no end, unless they all do.
         let ending = || playing().filter(|(_, spec)| !spec.once);

@@ -60,7 +60,7 @@ pub fn run(args: &PackArgs) -> Result<()> {
 }
 
 fn summary(pack: &Pack) -> String {
-    let error = pack.clips().iter().map(|clip| clip.clip().max_error()).fold(0.0, f32::max);
+    let error = pack.clips().iter().map(|clip| clip.max_error()).fold(0.0, f32::max);
     format!(
         "{} and {} ({}), with no joint over {error:.1e} units from its source",
         count(pack.skeleton().len(), "joint"),

@@ -41,14 +41,10 @@ fn main() -> Result<()> {
     let sources = sources.into_iter().collect::<std::io::Result<Vec<_>>>()?;
     let bytes = import(&sources, true)?.to_pack()?.to_bytes();
     let pack = Pack::from_bytes(&bytes)?;
-    let frames: usize = pack.clips().iter().map(|clip| clip.clip().frame_count()).sum();
+    let frames: usize = pack.clips().iter().map(|clip| clip.frame_count()).sum();
     assert_eq!(
         frames,
-        import(&sources, false)?
-            .clips()
-            .iter()
-            .map(|clip| clip.clip().frame_count())
-            .sum::<usize>()
+        import(&sources, false)?.clips().iter().map(|clip| clip.frame_count()).sum::<usize>()
     );
     let each = bytes.len() as f64 / (frames * pack.skeleton().len()) as f64;
     println!("{} bytes, {each:.2} a joint a frame", bytes.len());

@@ -40,7 +40,7 @@ pub use error::{Error, ErrorKind};
 pub use file::{Format, MotionFile, ReadOptions, Skin, TakeInfo};
 #[doc(hidden)]
 pub use limits::RATES;
-pub use set::{ClipRequest, ClipSet, Hints, ImportedClip};
+pub use set::{ClipRequest, ClipSet, Hints};
 pub use take::Take;
 pub use warning::{Warning, WarningKind};
 

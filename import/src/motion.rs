@@ -3,8 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use blendlane::pack::PackedClip;
-use blendlane::pose::Transform;
+use blendlane::pose::{CompactClip, Transform};
 
 use crate::error::{Result, ensure};
 use crate::limits;
@@ -29,7 +28,7 @@ pub struct Motion {
 }
 
 pub struct Packed {
-    pub clip: PackedClip,
+    pub clip: CompactClip,
     /// Each of the file's joints in the pack, and each of the clip's curves in the file.
     pub joints: Arc<[usize]>,
     pub curves: Vec<usize>,

@@ -32,13 +32,13 @@ fn bytes_give_a_skeleton_named_clips_curves_and_warnings() {
     let [a, b] = [&face, &legs].map(|file| ClipRequest::new(file.first_take().unwrap()));
     let set = ClipSet::new(&[a, b.with_frames(1..3)], &Hints::new()).unwrap();
     assert_eq!(set.skeleton().names(), ["Hips", "Port", "Starboard"]);
-    assert_eq!(set.curve_names(), ["Smile"]);
+    assert_eq!(set.skeleton().curve_names(), ["Smile"]);
     let [face, legs] = set.clips() else { panic!("{set:?}") };
-    assert_eq!((face.name(), face.channels(), face.mask()), ("face", &[0][..], &[0.0; 3][..]));
     assert_eq!(
-        (legs.name(), legs.clip().frame_count(), legs.mask()),
-        ("legs", 2, &[1.0, 1.0, 0.0][..])
+        (face.name(), face.curve_names(), face.mask()),
+        ("face", &["Smile".into()][..], &[0.0; 3][..])
     );
+    assert_eq!((legs.name(), legs.frame_count(), legs.mask()), ("legs", 2, &[1.0, 1.0, 0.0][..]));
 }
 
 #[test]
@@ -156,7 +156,7 @@ fn a_file_and_a_set_can_go_to_another_thread() {
     let file = std::thread::spawn(|| read("legs.bvh", LEGS).unwrap()).join().unwrap();
     let import = || ClipSet::new(&[ClipRequest::new(file.first_take().unwrap())], &Hints::new());
     let set = std::thread::scope(|scope| scope.spawn(import).join().unwrap());
-    assert_eq!(set.unwrap().clips()[0].clip().duration(), 3.0);
+    assert_eq!(set.unwrap().clips()[0].duration(), 3.0);
 }
 
 #[test]

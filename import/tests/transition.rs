@@ -63,7 +63,7 @@ fn a_punch_that_interrupts_a_walk_and_is_interrupted_shows_no_pop() {
         ClipRequest::new(file.first_take().unwrap()).with_frames(1..).with_root_motion(true)
     });
     let set = ClipSet::new(&requests, &Hints::new()).unwrap();
-    let (skeleton, clips) = (set.skeleton(), [0, 1].map(|index| set.clips()[index].clip()));
+    let (skeleton, clips) = (set.skeleton(), [0, 1].map(|index| &set.clips()[index]));
     let [walk_own, punch_own] = clips.map(|clip| {
         second_differences(skeleton, (0..clip.frame_count()).map(|frame| sampled(clip, frame)))
     });

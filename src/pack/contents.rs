@@ -4,16 +4,16 @@ use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::clip::{PackedClip, check_all_finite, check_names};
 use super::error::Error;
-use crate::error::check_limit;
-use crate::pose::{RootMotion, Skeleton};
+use crate::MAX_CHANNELS;
+use crate::error::{check_finite, check_length, check_limit};
+use crate::pose::{CompactClip, Skeleton};
 
 /// A skeleton, and named clips for it. Whatever it accepts can be written and loaded again.
 #[derive(Clone, Debug)]
 pub struct Pack {
     skeleton: Skeleton,
-    clips: Vec<PackedClip>,
+    clips: Vec<CompactClip>,
     by_name: BTreeMap<String, usize>,
 }
 
@@ -23,48 +23,46 @@ impl Pack {
     /// # Errors
     /// The rest pose holds a number that is not finite.
     pub fn new(skeleton: Skeleton) -> Result<Self, Error> {
-        check_names(skeleton.names().iter())?;
-        for joint in skeleton.rest().iter() {
-            check_all_finite("skeleton", bytemuck::cast_slice(&[joint]))?;
+        for (name, joint) in skeleton.names().iter().zip(skeleton.rest().iter()) {
+            check_limit("bytes in a name", name.len(), u32::MAX as usize)?;
+            let numbers: [f32; 10] = bytemuck::cast(joint);
+            numbers.iter().try_for_each(|&number| check_finite("skeleton", number.into()))?;
         }
         Ok(Self { skeleton, clips: Vec::new(), by_name: BTreeMap::new() })
     }
 
-    /// Adds a clip.
+    /// Adds a clip, and adds to the skeleton any of its curves that are new.
     ///
     /// # Errors
-    /// Its name is taken; it, its mask or its root motion is for another number of joints or
-    /// frames; its root motion is at another rate; its curves are not all named; an event lies
-    /// outside it; or a number is not finite.
-    pub fn push(&mut self, clip: PackedClip) -> Result<(), Error> {
+    /// Its name is taken, it is for another number of joints, or there would be too many curves.
+    pub fn push(&mut self, clip: CompactClip) -> Result<(), Error> {
         if let Some(&clip) = self.by_name.get(clip.name()) {
             return Err(Error::DuplicateName { clip });
         }
         check_limit("clips", self.clips.len() + 1, u32::MAX as usize)?;
-        clip.check(self.skeleton.len())?;
-        let expected = clip.clip().rate();
-        if let Some(actual) = clip.root_motion().map(RootMotion::rate)
-            && actual != expected
-        {
-            return Err(Error::RootMotionRate { expected, actual });
+        check_length("clip", self.skeleton.len(), clip.joint_count())?;
+        let new = clip.curve_names().iter().filter(|name| self.skeleton.find_curve(name).is_none());
+        check_limit("curves", self.skeleton.curve_names().len() + new.count(), MAX_CHANNELS)?;
+        for (name, &rest) in clip.curve_names().iter().zip(clip.curve_rest()) {
+            self.skeleton.add_curve(name, rest)?;
         }
         self.by_name.insert(clip.name().into(), self.clips.len());
         self.clips.push(clip);
         Ok(())
     }
 
-    /// The skeleton of all its clips.
+    /// The skeleton of all its clips, with all their curves.
     pub fn skeleton(&self) -> &Skeleton {
         &self.skeleton
     }
 
     /// Its clips, in the order in which they were added.
-    pub fn clips(&self) -> &[PackedClip] {
+    pub fn clips(&self) -> &[CompactClip] {
         &self.clips
     }
 
     /// The clip with exactly this name.
-    pub fn clip(&self, name: &str) -> Option<&PackedClip> {
+    pub fn clip(&self, name: &str) -> Option<&CompactClip> {
         self.by_name.get(name).map(|&index| &self.clips[index])
     }
 }

@@ -39,14 +39,6 @@ pub enum Error {
         /// The index of that clip.
         clip: usize,
     },
-    /// A clip's root motion is at another rate than its frames.
-    #[non_exhaustive]
-    RootMotionRate {
-        /// The clip's frames a second.
-        expected: f64,
-        /// The root motion's.
-        actual: f64,
-    },
     /// A part does not fit its clip or skeleton, or is not finite.
     Argument(crate::Error),
 }
@@ -71,9 +63,6 @@ impl fmt::Display for Error {
                 write!(f, "the pack is damaged: {part} is wrong, before byte {offset}")
             }
             Self::DuplicateName { clip } => write!(f, "clip {clip} already has that name"),
-            Self::RootMotionRate { expected, actual } => {
-                write!(f, "`root_motion` has {actual} frames a second, but its clip has {expected}")
-            }
             Self::Argument(error) => error.fmt(f),
         }
     }

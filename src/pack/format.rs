@@ -8,10 +8,11 @@ use alloc::vec::Vec;
 use blendlane_kernels::pose::Tracks;
 
 use super::bytes::{Cursor, Stored, put_all, put_text};
+use super::contents::Pack;
 use super::error::{Error, TRAILING_BYTES};
-use super::{clip::PackedClip, contents::Pack};
 use crate::pose::{
-    Axis, CompactClip, CompactParts, RootMotion, RootParts, RootStep, Skeleton, Transform, Wrap,
+    Axis, CompactClip, CompactParts, Metadata, RootMotion, RootParts, RootStep, Skeleton,
+    Transform, Wrap,
 };
 use crate::sync::Event;
 
@@ -111,8 +112,8 @@ fn read_skeleton(input: &mut Cursor) -> Result<Skeleton, Error> {
     Skeleton::new(names, &parents, &rest).map_err(|_| input.damaged("the hierarchy"))
 }
 
-fn write_clip(clip: &PackedClip, out: &mut Vec<u8>) {
-    let parts = clip.clip().to_parts();
+fn write_clip(clip: &CompactClip, out: &mut Vec<u8>) {
+    let parts = clip.to_parts();
     put_text(clip.name(), out);
     u8::from(clip.wrap() == Wrap::Loop).put(out);
     [parts.rate, clip.source_rate()].put(out);
@@ -136,15 +137,16 @@ fn write_clip(clip: &PackedClip, out: &mut Vec<u8>) {
     }
 }
 
-fn read_clip(input: &mut Cursor, joints: usize) -> Result<PackedClip, Error> {
+fn read_clip(input: &mut Cursor, joints: usize) -> Result<CompactClip, Error> {
     let name = input.text()?;
     let wrap = if input.flag()? { Wrap::Loop } else { Wrap::Clamp };
     let [rate, source_rate] = input.one()?;
     let (frames, max_error) = (input.one()?, input.one()?);
     let mask = input.many(joints)?;
-    let mut curves = Vec::new();
-    for _ in 0..input.count()? {
-        curves.push((input.text()?, input.one()?));
+    let mut metadata = Metadata { name, wrap, ..Metadata::new(source_rate) };
+    let curves = input.count()?;
+    for _ in 0..curves {
+        metadata.curves.push(&input.text()?, input.one()?).map_err(|_| input.damaged("a curve"))?;
     }
     let parts = CompactParts {
         rate,
@@ -153,21 +155,16 @@ fn read_clip(input: &mut Cursor, joints: usize) -> Result<PackedClip, Error> {
         rotations: read_tracks(input, joints, frames)?,
         translations: read_tracks(input, joints, frames)?,
         scales: read_tracks(input, joints, frames)?,
-        curves: read_tracks(input, curves.len(), frames)?,
+        curves: read_tracks(input, curves, frames)?,
     };
-    let clip = CompactClip::from_parts(&parts).map_err(|_| input.damaged("a clip's keys"))?;
-    let root_motion = input.flag()?.then(|| read_root_motion(input, joints, frames)).transpose()?;
+    metadata.root_motion =
+        input.flag()?.then(|| read_root_motion(input, joints, frames)).transpose()?;
     let count = input.count()?;
     let events = input.many(count)?.into_iter().map(|[time, hash, mirrored]: [u64; 3]| {
         Event::from_hashes(f64::from_bits(time), hash, mirrored)
     });
-    Ok(PackedClip::new(name, clip)
-        .with_wrap(wrap)
-        .with_source_rate(source_rate)
-        .with_mask(mask)
-        .with_curves(curves)
-        .with_root_motion(root_motion)
-        .with_events(events))
+    metadata.events = events.collect();
+    CompactClip::from_parts(&parts, &mask, metadata).map_err(|_| input.damaged("a clip"))
 }
 
 fn write_tracks<T: Stored>(tracks: &Tracks<T>, out: &mut Vec<u8>) {

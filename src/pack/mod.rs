@@ -5,16 +5,17 @@
 //! from a byte slice of any alignment, and is the same bytes on every platform.
 //!
 //! ```
-//! use blendlane::pack::{Pack, PackedClip};
-//! use blendlane::pose::{Clip, CompactClip, Skeleton, Transform, Wrap};
+//! use blendlane::pack::Pack;
+//! use blendlane::pose::{Clip, CompactClip, Skeleton, Transform};
 //!
 //! let skeleton = Skeleton::new(["hips"], &[None], &[Transform::IDENTITY])?;
 //! let mut idle = Clip::new(1, 1, 30.0)?;
 //! idle.push_frame(&[Transform::IDENTITY], &[0.5])?;
-//! let idle = PackedClip::new("idle", CompactClip::new(&idle, &skeleton)?);
+//! idle.set_name("idle");
+//! idle.set_curves([("Smile", 0.0)])?;
 //!
 //! let mut pack = Pack::new(skeleton)?;
-//! pack.push(idle.with_wrap(Wrap::Loop).with_curves([("Smile", 0.0)]))?;
+//! pack.push(CompactClip::new(&idle, pack.skeleton())?)?;
 //! let file = pack.to_bytes();
 //!
 //! let loaded = Pack::from_bytes(&file)?;
@@ -23,12 +24,10 @@
 //! ```
 
 mod bytes;
-mod clip;
 mod contents;
 mod error;
 mod format;
 
-pub use clip::PackedClip;
 pub use contents::Pack;
 pub use error::Error;
 pub use format::MAGIC;

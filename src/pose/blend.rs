@@ -5,49 +5,8 @@ use core::fmt;
 use blendlane_kernels::pose::{self as kernels, PLANES};
 use blendlane_kernels::{BLOCK, Cpu, Threshold};
 
-use super::{PoseMut, PoseRef, Transform};
-use crate::{Backend, Error, Mode};
-
-/// One input of a pose blend: a mode, a pose, a weight, and perhaps a weight for each joint.
-///
-/// ```
-/// use blendlane::Mode;
-/// use blendlane::pose::{Layer, Pose};
-///
-/// let punch = Pose::new(3);
-/// let upper_body = [0.0, 0.5, 1.0];
-/// let layer = Layer::new(Mode::Override, &punch, 1.0).with_mask(&upper_body);
-/// ```
-#[derive(Clone, Copy)]
-pub struct Layer<'a>(kernels::Layer<'a>);
-
-impl<'a> Layer<'a> {
-    /// A layer that acts on every joint. The pose of a relative or additive layer is a
-    /// difference, as [`make_additive`] makes it.
-    #[inline]
-    pub fn new(mode: Mode, pose: impl Into<PoseRef<'a>>, weight: f32) -> Self {
-        Self(kernels::Layer { pose: pose.into().0, mask: None, weight, mode })
-    }
-
-    /// Multiplies the layer's weight by one value per joint. Below 0, or NaN, counts as 0.
-    #[inline]
-    #[must_use]
-    pub fn with_mask(self, mask: &'a [f32]) -> Self {
-        Self(kernels::Layer { mask: Some(mask), ..self.0 })
-    }
-}
-
-impl fmt::Debug for Layer<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kernels::Layer { pose, mask, weight, mode } = self.0;
-        f.debug_struct("Layer")
-            .field("mode", &mode)
-            .field("weight", &weight)
-            .field("joints", &pose.joints())
-            .field("mask", &mask)
-            .finish()
-    }
-}
+use super::{Layer, PoseMut, PoseRef, Transform};
+use crate::{Backend, Error};
 
 /// Which of `q` and `−q` a rotation counts as when it is averaged or faded to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -149,7 +108,6 @@ impl Settings {
         layers: &[Layer<'_>],
         out: PoseMut<'_>,
     ) -> Result<(), Error> {
-        let layers = kernels::peel(layers, |layer| &layer.0);
         kernels::blend(self.0, rest.map(|rest| rest.0), layers, out.0)
     }
 
@@ -175,7 +133,7 @@ impl Settings {
         transforms: &[Transform],
         out: impl Into<PoseMut<'a>>,
     ) -> Result<(), Error> {
-        kernels::pack(self.0.cpu, bytemuck::cast_slice(transforms), out.into().0)
+        kernels::from_structs(self.0.cpu, bytemuck::cast_slice(transforms), out.into().0)
     }
 
     /// [`Pose::copy_to_transforms`](super::Pose::copy_to_transforms) on this back end, from any
@@ -186,7 +144,7 @@ impl Settings {
         pose: impl Into<PoseRef<'a>>,
         transforms: &mut [Transform],
     ) -> Result<(), Error> {
-        kernels::unpack(self.0.cpu, pose.into().0, bytemuck::cast_slice_mut(transforms))
+        kernels::to_structs(self.0.cpu, pose.into().0, bytemuck::cast_slice_mut(transforms))
     }
 }
 
@@ -220,10 +178,10 @@ fn first_zero_scale(pose: PoseRef<'_>) -> Option<usize> {
 ///
 /// Absolute and relative layers are averaged, with the rest pose filling in below the threshold.
 /// Overrides then apply in order, and then additives. A joint that no layer acts on is exactly
-/// its rest transform.
+/// its rest transform. An [`Animator`](super::Animator) gives the same bits, and goes on to matrices.
 ///
 /// # Errors
-/// A pose or mask whose number of joints is not the rest pose's.
+/// An output of another size than the rest pose, or an [`Error::BadLayer`].
 #[inline]
 pub fn blend<'a>(
     rest: impl Into<PoseRef<'a>>,

@@ -15,8 +15,8 @@ use blendlane_kernels::{Cpu, pose as kernels};
 
 use super::math::{self, Quat};
 use super::{Axis, Pose, PoseMut, PoseRef, Skeleton, Transform};
+use crate::Error;
 use crate::error::{check_index, check_length};
-use crate::{Backend, Error};
 
 /// Mirrors poses of one skeleton. Each joint takes its partner's change from the rest pose,
 /// reflected in model space, so bone roll does not matter and mirroring twice gives the pose back.
@@ -43,7 +43,6 @@ pub struct Mirror {
     /// The joint's own rest translation and scale, and the rotation that goes before `M(L)`.
     to: Pose,
     across: Axis,
-    cpu: Cpu,
 }
 
 /// Where a joint takes its change from.
@@ -111,7 +110,6 @@ impl Mirror {
             from: Pose::from_transforms(&from),
             to: Pose::from_transforms(&to),
             across,
-            cpu: Cpu::best(),
         })
     }
 
@@ -134,21 +132,7 @@ impl Mirror {
             out.put(joint, Transform { translation, scale, ..theirs });
         }
         let (from, to) = (PoseRef::from(&self.from), PoseRef::from(&self.to));
-        kernels::mirror(self.cpu, from.0, to.0, self.across.index(), out.0)
-    }
-
-    /// The back end in use.
-    pub fn backend(&self) -> Backend {
-        self.cpu.backend()
-    }
-
-    /// Chooses the back end.
-    ///
-    /// # Errors
-    /// A back end that this CPU lacks.
-    pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
-        self.cpu = Cpu::new(backend)?;
-        Ok(())
+        kernels::mirror(Cpu::best(), from.0, to.0, self.across.index(), out.0)
     }
 }
 

@@ -21,37 +21,29 @@
 mod animator;
 mod blend;
 mod clip;
-mod clip_layer;
-mod compact;
-mod compact_parts;
-mod heading;
+mod curves;
 #[cfg(any(feature = "glam", feature = "mint"))]
 mod interop;
 pub(crate) mod math;
 mod mirror;
 mod root_motion;
-mod root_settings;
-mod root_step;
 mod skeleton;
 mod storage;
 mod transform;
 mod transition;
 
 pub use animator::Animator;
-pub use blend::{Layer, Settings, SignRule, blend, make_additive};
-pub use clip::{Clip, Wrap};
-pub use clip_layer::{ClipLayer, ClipRef};
-pub use compact::CompactClip;
+pub use blend::{Settings, SignRule, blend, make_additive};
+#[doc(inline)]
+pub use blendlane_kernels::Axis;
+#[doc(inline)]
+pub use blendlane_kernels::pose::{Layer, Source, Wrap};
+pub use clip::{Clip, CompactClip};
+pub(crate) use clip::{CompactParts, Metadata};
 pub use mirror::Mirror;
-pub use root_motion::RootMotion;
 pub(crate) use root_motion::RootParts;
-pub use root_settings::RootSettings;
-pub use root_step::RootStep;
+pub use root_motion::{RootMotion, RootSettings, RootStep};
 pub use skeleton::{MAX_JOINTS, Skeleton};
 pub use storage::{Pose, PoseMut, PoseRef};
 pub use transform::{Matrix, Transform};
 pub use transition::{CurveTransition, Transition};
-
-pub use blendlane_kernels::Axis;
-
-pub(crate) use compact_parts::CompactParts;

@@ -5,15 +5,16 @@ use alloc::vec::Vec;
 
 use blendlane_kernels::{Cpu, pose as kernels};
 
+use super::curves::CurveTable;
 use super::math::{self, Affine};
 use super::{Matrix, Pose, PoseRef, Transform};
+use crate::Error;
 use crate::error::{check_index, check_length, check_limit};
-use crate::{Backend, Error};
 
 /// The most joints in a [`Skeleton`] or a [`Clip`](super::Clip).
 pub const MAX_JOINTS: usize = u16::MAX as usize;
 
-/// Named joints, their parents, and the rest pose.
+/// Named joints, their parents and the rest pose, and the curves that clips can animate by name.
 ///
 /// ```
 /// use blendlane::pose::{Skeleton, Transform};
@@ -35,7 +36,7 @@ pub struct Skeleton {
     /// `[joint, parent]` by depth, so that neighbours seldom wait for each other.
     links: Vec<[u16; 2]>,
     hierarchy: kernels::Hierarchy,
-    cpu: Cpu,
+    curves: CurveTable,
 }
 
 impl Skeleton {
@@ -65,7 +66,7 @@ impl Skeleton {
             rest: Pose::from_transforms(rest),
             hierarchy: kernels::Hierarchy::new(parents.len() as u16, &links),
             links,
-            cpu: Cpu::best(),
+            curves: CurveTable::default(),
         })
     }
 
@@ -99,6 +100,30 @@ impl Skeleton {
         self.names.iter().position(|known| known == name)
     }
 
+    /// Adds a curve, such as a morph target's weight, with the value that it has when no clip sets
+    /// it. Gives its index. If there is a curve of that name, it stays as it is.
+    ///
+    /// # Errors
+    /// A value that is not finite, or more than 65,535 curves.
+    pub fn add_curve(&mut self, name: &str, rest: f32) -> Result<usize, Error> {
+        self.curves.add(name, rest)
+    }
+
+    /// Each curve's name.
+    pub fn curve_names(&self) -> &[String] {
+        self.curves.list.names()
+    }
+
+    /// Each curve's value when no clip sets it.
+    pub fn curve_rest(&self) -> &[f32] {
+        self.curves.list.rest()
+    }
+
+    /// The curve with exactly this name.
+    pub fn find_curve(&self, name: &str) -> Option<usize> {
+        self.curves.find(name)
+    }
+
     /// A mask that is 1 for `joint` and all below it, and 0 elsewhere. Edit it to grade it.
     ///
     /// # Errors
@@ -123,7 +148,7 @@ impl Skeleton {
         pose: impl Into<PoseRef<'a>>,
         matrices: &mut [Matrix],
     ) -> Result<(), Error> {
-        self.hierarchy.model_matrices(self.cpu, pose.into().0, matrices, &[])
+        self.hierarchy.model_matrices(Cpu::best(), pose.into().0, matrices, &[])
     }
 
     /// Each joint's model matrix times its inverse bind matrix, ready for skinning.
@@ -138,7 +163,7 @@ impl Skeleton {
     ) -> Result<(), Error> {
         check_length("inverse_binds", self.len(), inverse_binds.len())?;
         self.model_matrices(pose, matrices)?;
-        kernels::multiply_each(self.cpu, matrices, inverse_binds);
+        kernels::multiply_each(Cpu::best(), matrices, inverse_binds);
         Ok(())
     }
 
@@ -175,7 +200,7 @@ impl Skeleton {
         let pose = pose.into();
         check_length("transforms", self.len(), transforms.len())?;
         self.model_matrices(pose, matrices)?;
-        kernels::unpack(self.cpu, pose.0, bytemuck::cast_slice_mut(transforms))?;
+        kernels::to_structs(Cpu::best(), pose.0, bytemuck::cast_slice_mut(transforms))?;
         for (joint, parent) in self.links() {
             let (above, own) = (transforms[parent], transforms[joint]);
             // Seen through a negative scale, a joint turns about a reflected axis.
@@ -196,18 +221,8 @@ impl Skeleton {
         Ok(())
     }
 
-    /// The back end in use.
-    pub fn backend(&self) -> Backend {
-        self.cpu.backend()
-    }
-
-    /// Chooses the back end.
-    ///
-    /// # Errors
-    /// A back end that this CPU lacks.
-    pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
-        self.cpu = Cpu::new(backend)?;
-        Ok(())
+    pub(super) fn curves(&self) -> &CurveTable {
+        &self.curves
     }
 
     pub(super) fn hierarchy(&self) -> &kernels::Hierarchy {

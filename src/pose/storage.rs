@@ -3,7 +3,9 @@
 use core::fmt;
 
 use aligned_vec::{AVec, ConstAlign};
-use blendlane_kernels::pose::{PLANES, View, ViewMut, float_count, offset, pack, unpack};
+use blendlane_kernels::pose::{
+    PLANES, Source, View, ViewMut, float_count, from_structs, offset, to_structs,
+};
 use blendlane_kernels::{BLOCK, Cpu};
 
 use super::Transform;
@@ -101,7 +103,7 @@ impl Pose {
     /// A slice of the wrong length.
     #[inline]
     pub fn copy_from_transforms(&mut self, transforms: &[Transform]) -> Result<(), Error> {
-        pack(Cpu::best(), bytemuck::cast_slice(transforms), PoseMut::from(self).0)
+        from_structs(Cpu::best(), bytemuck::cast_slice(transforms), PoseMut::from(self).0)
     }
 
     /// Writes every joint to `transforms`.
@@ -110,7 +112,7 @@ impl Pose {
     /// A slice of the wrong length.
     #[inline]
     pub fn copy_to_transforms(&self, transforms: &mut [Transform]) -> Result<(), Error> {
-        unpack(Cpu::best(), PoseRef::from(self).0, bytemuck::cast_slice_mut(transforms))
+        to_structs(Cpu::best(), PoseRef::from(self).0, bytemuck::cast_slice_mut(transforms))
     }
 
     /// The floats, aligned to 64 bytes.
@@ -288,6 +290,26 @@ impl<'a> From<&'a mut PoseMut<'_>> for PoseMut<'a> {
         Self(pose.0.reborrow())
     }
 }
+
+impl<'a> From<PoseRef<'a>> for Source<'a> {
+    #[inline]
+    fn from(pose: PoseRef<'a>) -> Self {
+        pose.0.source()
+    }
+}
+
+macro_rules! plays_as_a_pose {
+    ($($borrowed:ty),+) => {$(
+        impl<'a> From<$borrowed> for Source<'a> {
+            #[inline]
+            fn from(pose: $borrowed) -> Self {
+                PoseRef::from(pose).into()
+            }
+        }
+    )+};
+}
+
+plays_as_a_pose!(&'a Pose, &'a mut Pose, &'a PoseMut<'_>);
 
 impl fmt::Debug for PoseRef<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

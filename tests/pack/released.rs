@@ -20,7 +20,7 @@ fn version_1_holds_the_built_in_walk_and_run() {
         [("walk", 66, 132.0, 11.0, 42.0), ("run", 42, 224.0, 35.0, 38.0)]
     {
         let packed = pack.clip(name).unwrap();
-        let (clip, motion) = (packed.clip(), packed.root_motion().unwrap());
+        let (clip, motion) = (packed, packed.root_motion().unwrap());
         assert_eq!((clip.frame_count(), clip.rate(), packed.wrap()), (steps + 1, 60.0, Wrap::Loop));
         assert_eq!(
             (motion.joint(), motion.start().up(), packed.mask()),

@@ -1,8 +1,8 @@
 //! The animator against sampling, blending and placing in separate calls.
 
 use blendlane::pose::{
-    Animator, Axis, Clip, ClipLayer, CompactClip, Layer, Matrix, Pose, RootMotion, Settings,
-    SignRule, Skeleton, Transform, Wrap,
+    Animator, Axis, Clip, CompactClip, Layer, Matrix, Pose, RootMotion, Settings, SignRule,
+    Skeleton, Transform, Wrap,
 };
 use blendlane::{Backend, Error, LayerFault, Mode};
 use fastrand::Rng;
@@ -61,11 +61,11 @@ impl Input {
         }
     }
 
-    fn fused(&self) -> ClipLayer<'_> {
+    fn fused(&self) -> Layer<'_> {
         let layer = match self.form {
-            0 => ClipLayer::new(self.mode, &self.compact, self.weight),
-            1 => ClipLayer::new(self.mode, &self.clip, self.weight),
-            _ => ClipLayer::new(self.mode, self.sampled.view(), self.weight),
+            0 => Layer::new(self.mode, &self.compact, self.weight),
+            1 => Layer::new(self.mode, &self.clip, self.weight),
+            _ => Layer::new(self.mode, self.sampled.view(), self.weight),
         };
         self.mask.as_ref().map_or(layer, |mask| layer.with_mask(mask)).at(self.time, self.wrap)
     }
@@ -90,7 +90,7 @@ fn random_inputs(rng: &mut Rng, skeleton: &Skeleton) -> Vec<Input> {
 }
 
 /// The local pose, which has the same bits on every back end.
-fn local_pose(animator: &mut Animator, layers: &[ClipLayer]) -> Vec<Transform> {
+fn local_pose(animator: &mut Animator, layers: &[Layer]) -> Vec<Transform> {
     on_every_backend(&unwritten(animator.joint_count()), |backend, out| {
         animator.set_backend(backend).unwrap();
         animator.local_pose(layers, out).unwrap();
@@ -123,6 +123,13 @@ fn it_gives_what_the_three_calls_give() {
                 let degrees = degrees_apart(actual.rotation, expected.rotation);
                 assert!(degrees < 0.2, "{degrees}°, {joints} joints, round {round}");
             }
+            let blended =
+                written(joints, |out| settings.blend(skeleton.rest(), &layers, out).unwrap());
+            assert_same_floats(&blended, &pose, "`blend` of the same layers");
+            let rest: Vec<_> = skeleton.rest().iter().collect();
+            let in_place =
+                on_every_backend(&rest, |_, out| settings.blend_in_place(&layers, out).unwrap());
+            assert_same_floats(&in_place, &pose, "`blend_in_place` of the same layers");
             let mut fresh = Animator::new(&skeleton);
             fresh.set_sign_rule(rule);
             fresh.set_threshold(threshold).unwrap();
@@ -154,11 +161,10 @@ fn leaving_a_sample_unnormalised_costs_under_a_fifth_of_a_degree() {
     for turn in (1..170).map(f64::from) {
         let turning = clip(1.0, &[about_x(-turn / 2.0), about_x(turn / 2.0)]);
         let compact = CompactClip::new(&turning, &skeleton).unwrap();
-        for first in [
-            ClipLayer::new(Mode::Absolute, &turning, 1.0),
-            ClipLayer::new(Mode::Absolute, &compact, 1.0),
-        ] {
-            let layers = [first.at(0.5, Wrap::Clamp), ClipLayer::new(Mode::Absolute, &still, 1.0)];
+        for first in
+            [Layer::new(Mode::Absolute, &turning, 1.0), Layer::new(Mode::Absolute, &compact, 1.0)]
+        {
+            let layers = [first.at(0.5, Wrap::Clamp), Layer::new(Mode::Absolute, &still, 1.0)];
             let actual = local_pose(&mut animator, &layers)[0].rotation;
             worst = worst.max(degrees_apart(actual, about_x(89.5)[0].rotation));
         }
@@ -176,8 +182,7 @@ fn overrides_and_additive_layers_are_exact_however_fast_a_clip_turns() {
         let turning = clip(1.0, &[about_x(170.0 - turn / 2.0), about_x(170.0 + turn / 2.0)]);
         let compact = CompactClip::new(&turning, &skeleton).unwrap();
         for mode in [Mode::Override, Mode::Additive] {
-            for layer in [ClipLayer::new(mode, &turning, 0.5), ClipLayer::new(mode, &compact, 0.5)]
-            {
+            for layer in [Layer::new(mode, &turning, 0.5), Layer::new(mode, &compact, 0.5)] {
                 let actual = local_pose(&mut animator, &[layer.at(0.5, Wrap::Clamp)])[0].rotation;
                 let degrees = degrees_apart(actual, about_x(85.0)[0].rotation);
                 assert!(degrees < 0.005, "{degrees}° off, {mode:?}, turning {turn}°");
@@ -192,7 +197,7 @@ fn the_sign_rules_part_where_inputs_are_far_from_rest() {
     let clips = [150.0, -150.0].map(|degrees| {
         CompactClip::new(&clip(1.0, &[[turned(quat::about(quat::Y, degrees))]]), &skeleton).unwrap()
     });
-    let layers = clips.each_ref().map(|clip| ClipLayer::new(Mode::Absolute, clip, 0.5));
+    let layers = clips.each_ref().map(|clip| Layer::new(Mode::Absolute, clip, 0.5));
     let mut animator = Animator::new(&skeleton);
     for (rule, degrees) in [(SignRule::Shortest, 180.0), (SignRule::Rest, 0.0)] {
         animator.set_sign_rule(rule);
@@ -207,10 +212,9 @@ fn a_clip_keeps_its_own_constants_on_a_skeleton_with_another_rest_pose() {
     let [short, tall] = [1.0, 2.0].map(|y| skeleton(&[None, Some(0)], &[moved([0.0, y, 0.0]); 2]));
     let source = clip(1.0, &[[moved([0.0, 1.0, 0.0]); 2]; 2]);
     let compact = CompactClip::new(&source, &short).unwrap();
-    for layer in [
-        ClipLayer::new(Mode::Absolute, &compact, 0.5),
-        ClipLayer::new(Mode::Absolute, &source, 0.5),
-    ] {
+    for layer in
+        [Layer::new(Mode::Absolute, &compact, 0.5), Layer::new(Mode::Absolute, &source, 0.5)]
+    {
         assert_eq!(local_pose(&mut Animator::new(&tall), &[layer]), [moved([0.0, 1.5, 0.0]); 2]);
     }
 }
@@ -221,7 +225,7 @@ fn a_clip_is_played_as_it_is_after_each_edit() {
     let (mut animator, mut source) =
         (Animator::new(&skeleton), clip(1.0, &[[moved([0.0, 1.0, 3.0])]; 2]));
     let mut check = |source: &Clip, time, expected| {
-        let layer = ClipLayer::new(Mode::Absolute, source, 1.0).at(time, Wrap::Clamp);
+        let layer = Layer::new(Mode::Absolute, source, 1.0).at(time, Wrap::Clamp);
         assert_eq!(local_pose(&mut animator, &[layer]), [moved(expected)]);
     };
     check(&source, 0.5, [0.0, 1.0, 3.0]);
@@ -274,9 +278,9 @@ fn a_layer_or_joint_with_no_weight_is_not_read() {
         (clip(1.0, &[[bytemuck::cast([f32::NAN; 10]); 20]; 2]), Clip::new(20, 0, 1.0).unwrap());
     for &mode in Mode::ALL.iter() {
         let layers = [
-            ClipLayer::new(mode, &poison, 0.0).at(f64::NAN, Wrap::Loop),
-            ClipLayer::new(mode, &empty, f32::NAN).at(0.5, Wrap::Loop),
-            ClipLayer::new(mode, &poison, 1.0).at(0.5, Wrap::Loop).with_mask(&[0.0; 20]),
+            Layer::new(mode, &poison, 0.0).at(f64::NAN, Wrap::Loop),
+            Layer::new(mode, &empty, f32::NAN).at(0.5, Wrap::Loop),
+            Layer::new(mode, &poison, 1.0).at(0.5, Wrap::Loop).with_mask(&[0.0; 20]),
         ];
         assert_eq!(local_pose(&mut animator, &layers), rest);
         animator.crowd_matrices(&[layers; 2], &mut [UNWRITTEN; 40]).unwrap();
@@ -288,16 +292,16 @@ fn bad_input_names_the_character_and_layer_and_writes_nothing() {
     let [skeleton, larger] = [3, 4].map(|joints| random_skeleton(&mut Rng::with_seed(1), joints));
     let (source, empty) = (clip(1.0, &[unwritten(4)]), Clip::new(3, 0, 1.0).unwrap());
     let compact = CompactClip::new(&source, &larger).unwrap();
-    let good = ClipLayer::new(Mode::Absolute, skeleton.rest(), 1.0);
+    let good = Layer::new(Mode::Absolute, skeleton.rest(), 1.0);
     let too_large = "its clip or pose has 4 joints, but the skeleton has 3";
     let cases = [
-        (ClipLayer::new(Mode::Absolute, &compact, 1.0), too_large),
-        (ClipLayer::new(Mode::Additive, &source, 0.0), too_large),
-        (ClipLayer::new(Mode::Override, larger.rest(), 1.0), too_large),
+        (Layer::new(Mode::Absolute, &compact, 1.0), too_large),
+        (Layer::new(Mode::Additive, &source, 0.0), too_large),
+        (Layer::new(Mode::Override, larger.rest(), 1.0), too_large),
         (good.with_mask(&[1.0; 2]), "its mask has length 2, but the skeleton has 3 joints"),
         (good.at(f64::NAN, Wrap::Loop), "its time is NaN, but must be finite"),
         (good.at(f64::NEG_INFINITY, Wrap::Clamp), "its time is -inf, but must be finite"),
-        (ClipLayer::new(Mode::Absolute, &empty, 1.0).at(1.0, Wrap::Loop), "its clip has no frames"),
+        (Layer::new(Mode::Absolute, &empty, 1.0).at(1.0, Wrap::Loop), "its clip has no frames"),
     ];
     let (mut animator, binds) = (Animator::new(&skeleton), [UNWRITTEN; 3]);
     let (mut matrices, mut pose) = ([UNWRITTEN; 9], Pose::from_transforms(&unwritten(3)));

@@ -1,10 +1,10 @@
 //! Bad input gets a typed error that names it, and leaves the output untouched.
 
 use blendlane::pose::{
-    self, Axis, Clip, Layer, Matrix, Mirror, Pose, PoseMut, PoseRef, RootMotion, RootStep,
-    Settings, Skeleton, Transform, Wrap,
+    self, Animator, Axis, Clip, Layer, Matrix, Mirror, Pose, PoseMut, PoseRef, RootMotion,
+    RootStep, Settings, Skeleton, Transform, Wrap,
 };
-use blendlane::{Backend, Error, Mode};
+use blendlane::{Backend, Error, LayerFault, Mode};
 
 use crate::common::quat::{Z, about};
 use crate::common::{assert_refused, assert_wrong_length};
@@ -49,11 +49,12 @@ fn a_layer_of_the_wrong_size_is_named_even_if_it_has_no_weight() {
     let (three, four) = (Pose::new(3), Pose::new(4));
     for (&mode, weight) in Mode::ALL.iter().zip([1.0, 0.0, f32::NAN, -1.0]) {
         let good = Layer::new(mode, &three, weight);
-        for (part, bad) in
-            [("pose", Layer::new(mode, &four, weight)), ("mask", good.with_mask(&[1.0; 4]))]
-        {
-            let error = Error::LayerLength { layer: 1, part, expected: 3, actual: 4 };
-            let message = format!("the {part} of layer 1 has 4 joints, but the rest pose has 3");
+        for (fault, bad) in [
+            (LayerFault::ClipLength { expected: 3, actual: 4 }, Layer::new(mode, &four, weight)),
+            (LayerFault::MaskLength { expected: 3, actual: 4 }, good.with_mask(&[1.0; 4])),
+        ] {
+            let error = Error::BadLayer { character: None, layer: 1, fault };
+            let message = format!("layer 1: {fault}");
             untouched(|out| {
                 assert_refused(pose::blend(&three, &[good, bad], &mut *out), error, &message);
                 assert_refused(Settings::new().blend_in_place(&[good, bad], out), error, &message);
@@ -234,18 +235,14 @@ fn a_rest_scale_of_zero_is_blamed_on_its_own_joint() {
 /// The refusals need a CPU that lacks a back end, such as an ARM one or an emulated older x86.
 #[test]
 fn a_back_end_is_taken_only_if_the_cpu_has_it() {
-    let (mut skeleton, mut clip) = (chain(1), Clip::new(1, 0, 1.0).unwrap());
-    let mut mirror = Mirror::new(&skeleton, &[], Axis::X).unwrap();
+    let mut animator = Animator::new(&chain(1));
     for &backend in Backend::ALL {
         let (expected, in_use) = if backend.is_available() {
             (Ok(()), backend)
         } else {
             (Err(Error::BackendUnavailable { backend }), Backend::best())
         };
-        let results =
-            [skeleton.set_backend(backend), clip.set_backend(backend), mirror.set_backend(backend)];
-        assert_eq!(results, [expected; 3]);
-        assert_eq!([skeleton.backend(), clip.backend(), mirror.backend()], [in_use; 3]);
+        assert_eq!((animator.set_backend(backend), animator.backend()), (expected, in_use));
         assert_eq!(
             Settings::new().with_backend(backend).map(Settings::backend),
             expected.map(|()| backend)

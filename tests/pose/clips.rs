@@ -10,11 +10,7 @@ use crate::common::quat::{self, X, Z, about, narrow, widen};
 use crate::support::*;
 
 fn sample(clip: &Clip, time: f64, wrap: Wrap) -> Vec<Transform> {
-    let mut clip = clip.clone();
-    on_every_backend(&unwritten(clip.joint_count()), |backend, out| {
-        clip.set_backend(backend).unwrap();
-        clip.sample(time, wrap, out).unwrap();
-    })
+    written(clip.joint_count(), |out| clip.sample(time, wrap, out).unwrap())
 }
 
 fn frames(clip: &Clip) -> Vec<Vec<Transform>> {

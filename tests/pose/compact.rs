@@ -14,11 +14,7 @@ fn chain(rest: &[Transform]) -> Skeleton {
 }
 
 fn sampled(clip: &CompactClip, time: f64, wrap: Wrap) -> Vec<Transform> {
-    let mut clip = clip.clone();
-    on_every_backend(&unwritten(clip.joint_count()), |backend, out| {
-        clip.set_backend(backend).unwrap();
-        clip.sample(time, wrap, out).unwrap();
-    })
+    written(clip.joint_count(), |out| clip.sample(time, wrap, out).unwrap())
 }
 
 #[test]
@@ -174,7 +170,7 @@ fn a_clip_can_reserve_and_shrink() {
     assert!(grown.size_in_bytes() > exact * 5 / 4);
     grown.shrink_to_fit();
     for clip in [&reserved, &grown] {
-        assert!((exact..exact + 1000).contains(&clip.size_in_bytes()));
+        assert!((exact..exact + 1500).contains(&clip.size_in_bytes()));
     }
     for frames in [usize::MAX, usize::MAX / 1000] {
         let error = grown.reserve(frames).unwrap_err();

@@ -9,6 +9,7 @@ mod blending;
 mod clips;
 mod compact;
 mod interop;
+mod layers;
 mod memory;
 mod mirroring;
 mod model_space;

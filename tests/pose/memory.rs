@@ -13,11 +13,11 @@ use crate::support::*;
 fn a_whole_frame_allocates_nothing_whatever_the_number_of_layers() {
     const JOINTS: usize = 300;
     let rng = &mut Rng::with_seed(1);
-    let mut skeleton = skeleton(&random_parents(rng, JOINTS), &random_joints(rng, JOINTS, 0.0));
+    let skeleton = skeleton(&random_parents(rng, JOINTS), &random_joints(rng, JOINTS, 0.0));
     let mut clip = Clip::new(JOINTS, 2, 30.0).unwrap();
     (0..4).for_each(|_| clip.push_frame(&random_joints(rng, JOINTS, 0.0), &[1.0, 2.0]).unwrap());
     let motion = RootMotion::extract(&mut clip, &skeleton, 0, Axis::Y).unwrap();
-    let mut mirror = Mirror::new(&skeleton, &[(1, 2)], Axis::X).unwrap();
+    let mirror = Mirror::new(&skeleton, &[(1, 2)], Axis::X).unwrap();
     let (mask, binds) = (skeleton.mask(3).unwrap(), skeleton.inverse_rest_matrices().unwrap());
     let [mut sampled, mut flipped, mut difference, mut out] = [(); 4].map(|()| Pose::new(JOINTS));
     let (mut matrices, mut transforms) = (vec![Matrix::default(); JOINTS], unwritten(JOINTS));
@@ -25,9 +25,6 @@ fn a_whole_frame_allocates_nothing_whatever_the_number_of_layers() {
     for backend in Backend::available() {
         let allocations = allocations_in(|| {
             let settings = Settings::new().with_backend(backend).unwrap();
-            clip.set_backend(backend).unwrap();
-            mirror.set_backend(backend).unwrap();
-            skeleton.set_backend(backend).unwrap();
             for count in [0, 1, 2, 7, 100] {
                 let time = count as f64 * 0.013;
                 clip.sample(time, Wrap::Loop, &mut sampled).unwrap();

@@ -17,12 +17,9 @@ pub fn mirrored(
     across: Axis,
     pose: &[Transform],
 ) -> Vec<Transform> {
-    let (mut mirror, floats) =
+    let (mirror, floats) =
         (Mirror::new(skeleton, pairs, across).unwrap(), Floats::new(pose, f32::NAN));
-    on_every_backend(&unwritten(pose.len()), |backend, out| {
-        mirror.set_backend(backend).unwrap();
-        mirror.apply(floats.view(), out).unwrap();
-    })
+    written(pose.len(), |out| mirror.apply(floats.view(), out).unwrap())
 }
 
 fn reflected(point: [f64; 3], across: Axis) -> [f64; 3] {

@@ -2,7 +2,6 @@
 
 use std::array::from_fn;
 
-use blendlane::Backend;
 use blendlane::pose::{MAX_JOINTS, Matrix, Skeleton, Transform};
 use fastrand::Rng;
 use proptest::prelude::any;
@@ -23,24 +22,15 @@ fn model_space(
     skeleton: &Skeleton,
     pose: &[Transform],
 ) -> (Vec<Matrix>, Vec<Transform>, Vec<Matrix>) {
-    let (mut skeleton, floats) = (skeleton.clone(), Floats::new(pose, f32::NAN));
-    let mut first = None;
-    for backend in Backend::available() {
-        skeleton.set_backend(backend).unwrap();
-        let [mut matrices, mut again, mut skins] = from_fn(|_| vec![[[7.0; 4]; 4]; pose.len()]);
-        let (mut transforms, binds) =
-            (unwritten(pose.len()), skeleton.inverse_rest_matrices().unwrap());
-        skeleton.model_matrices(floats.view(), &mut matrices).unwrap();
-        skeleton.model_transforms(floats.view(), &mut again, &mut transforms).unwrap();
-        skeleton.skinning_matrices(floats.view(), &binds, &mut skins).unwrap();
-        let first =
-            first.get_or_insert_with(|| (matrices.clone(), transforms.clone(), skins.clone()));
-        assert_same_floats(&matrices, &first.0, backend.name());
-        assert_same_floats(&again, &first.0, backend.name());
-        assert_same_floats(&transforms, &first.1, backend.name());
-        assert_same_floats(&skins, &first.2, backend.name());
-    }
-    first.unwrap()
+    let floats = Floats::new(pose, f32::NAN);
+    let [mut matrices, mut again, mut skins] = from_fn(|_| vec![[[7.0; 4]; 4]; pose.len()]);
+    let (mut transforms, binds) =
+        (unwritten(pose.len()), skeleton.inverse_rest_matrices().unwrap());
+    skeleton.model_matrices(floats.view(), &mut matrices).unwrap();
+    skeleton.model_transforms(floats.view(), &mut again, &mut transforms).unwrap();
+    skeleton.skinning_matrices(floats.view(), &binds, &mut skins).unwrap();
+    assert_same_floats(&again, &matrices, "the matrices beside the transforms");
+    (matrices, transforms, skins)
 }
 
 #[test]

@@ -143,6 +143,12 @@ pub fn on_every_backend(
     first.unwrap()
 }
 
+/// What a call with no back end of its own writes. It too must leave the padding alone.
+#[track_caller]
+pub fn written(joints: usize, mut write: impl FnMut(PoseMut<'_>)) -> Vec<Transform> {
+    on_every_backend(&unwritten(joints), |_, out| write(out))
+}
+
 /// Something for an output to hold beforehand, so that a joint that is not written shows.
 pub fn unwritten(count: usize) -> Vec<Transform> {
     vec![bytemuck::cast([1234.5f32; 10]); count]

@@ -27,7 +27,7 @@ const _: () = {
     copyable::<(Channel, Input, Track, Fields, KindId, KindInfo, Property<*const u8>)>();
     copyable::<(Transform, PoseRef, Layer, Settings, SignRule, Wrap, Axis, RootStep)>();
     shareable::<(Registry, Pose, PoseMut, Skeleton, Clip, Mirror, RootMotion)>();
-    copyable::<(ClipLayer, ClipRef, LayerFault)>();
+    copyable::<(Layer, Source, LayerFault)>();
     shareable::<(CompactClip, Animator)>();
 };
 

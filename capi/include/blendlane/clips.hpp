@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
-// Clips and the animator. Include blendlane.hpp instead.
+// Clips, layers and the animator. Include blendlane.hpp instead.
 #ifndef BLENDLANE_CLIPS_HPP
 #define BLENDLANE_CLIPS_HPP
 
@@ -16,9 +16,6 @@ class Clip : public detail::Object<BlendlaneClip, blendlane_clip_destroy> {
     Status create(size_t joint_count, size_t curve_count, double rate) {
         return adopt_from(blendlane_clip_create, joint_count, curve_count, rate);
     }
-    Status set_backend(Backend backend) {
-        return blendlane_clip_set_backend(get_mut(), detail::number(backend));
-    }
     Status reserve(size_t frame_count) { return blendlane_clip_reserve(get_mut(), frame_count); }
     Status push_frame(Span<const Transform> transforms, Span<const float> curves = {}) {
         return blendlane_clip_push_frame(get_mut(), transforms.data(), transforms.size(),
@@ -30,7 +27,6 @@ class Clip : public detail::Object<BlendlaneClip, blendlane_clip_destroy> {
     }
     Status close_loop() { return blendlane_clip_close_loop(get_mut()); }
     Status info(ClipInfo &out) const { return blendlane_clip_info(get(), &out); }
-    Status duration(double &out) const { return blendlane_clip_duration(get(), &out); }
     Status sample(double time, Wrap wrap, PoseMut out) const {
         return blendlane_clip_sample(get(), time, detail::number(wrap), out.data(), out.size());
     }
@@ -45,9 +41,6 @@ class CompactClip : public detail::Object<BlendlaneCompactClip, blendlane_compac
     Status create(const Clip &clip, const Skeleton &skeleton) {
         return adopt_from(blendlane_compact_clip_create, clip.get(), skeleton.get());
     }
-    Status set_backend(Backend backend) {
-        return blendlane_compact_clip_set_backend(get_mut(), detail::number(backend));
-    }
     Status info(ClipInfo &out) const { return blendlane_compact_clip_info(get(), &out); }
     Status sample(double time, Wrap wrap, PoseMut out) const {
         return blendlane_compact_clip_sample(get(), time, detail::number(wrap), out.data(),
@@ -60,29 +53,29 @@ class CompactClip : public detail::Object<BlendlaneCompactClip, blendlane_compac
 };
 
 /// It only borrows, so make it anew on each frame.
-class ClipLayer {
+class Layer {
   public:
-    using Raw = BlendlaneClipLayer;
-    ClipLayer() = default;
-    ClipLayer(Mode mode, const CompactClip &clip, float weight) : ClipLayer(mode, weight) {
+    using Raw = BlendlaneLayer;
+    Layer() = default;
+    Layer(Mode mode, const CompactClip &clip, float weight) : Layer(mode, weight) {
         raw_.compact_clip = clip.get();
     }
-    ClipLayer(Mode mode, const Clip &clip, float weight) : ClipLayer(mode, weight) {
+    Layer(Mode mode, const Clip &clip, float weight) : Layer(mode, weight) {
         raw_.clip = clip.get();
     }
-    ClipLayer(Mode mode, PoseRef pose, float weight) : ClipLayer(mode, weight) {
+    Layer(Mode mode, PoseRef pose, float weight) : Layer(mode, weight) {
         raw_.pose = pose.data();
         raw_.joint_count = pose.size();
     }
-    [[nodiscard]] ClipLayer at(double time, Wrap wrap) const {
-        ClipLayer moved = *this;
+    [[nodiscard]] Layer at(double time, Wrap wrap) const {
+        Layer moved = *this;
         moved.raw_.time = time;
         moved.raw_.wrap = detail::number(wrap);
         return moved;
     }
     /// A mask of another length than the skeleton gives a layer that every call refuses.
-    [[nodiscard]] ClipLayer with_mask(Span<const float> mask) const {
-        ClipLayer masked = *this;
+    [[nodiscard]] Layer with_mask(Span<const float> mask) const {
+        Layer masked = *this;
         const bool fits = !raw_.pose || mask.size() == raw_.joint_count;
         // To C, null would mean no mask at all.
         static constexpr float empty = 0;
@@ -92,7 +85,7 @@ class ClipLayer {
     }
 
   private:
-    ClipLayer(Mode mode, float weight) {
+    Layer(Mode mode, float weight) {
         raw_.mode = detail::number(mode);
         raw_.weight = weight;
     }
@@ -100,9 +93,16 @@ class ClipLayer {
     Raw raw_{};
 };
 
+inline Status blend(Span<const Layer> layers, PoseRef rest, PoseMut out,
+                    const PoseSettings &settings = {}) {
+    BLENDLANE_SAME_SIZE(rest, out);
+    return blendlane_pose_blend(detail::raw(&settings), detail::raw(layers.data()), layers.size(),
+                                rest.data(), out.data(), out.size());
+}
+
 struct Character {
     using Raw = BlendlaneCharacter;
-    Span<const ClipLayer> layers;
+    Span<const Layer> layers;
 };
 
 class Animator : public detail::Object<BlendlaneAnimator, blendlane_animator_destroy> {
@@ -113,15 +113,15 @@ class Animator : public detail::Object<BlendlaneAnimator, blendlane_animator_des
     Status set_settings(const PoseSettings &settings) {
         return blendlane_animator_set_settings(get_mut(), detail::raw(&settings));
     }
-    Status local_pose(Span<const ClipLayer> layers, PoseMut out) {
+    Status local_pose(Span<const Layer> layers, PoseMut out) {
         return blendlane_animator_local_pose(get_mut(), detail::raw(layers.data()), layers.size(),
                                              out.data(), out.size());
     }
-    Status model_matrices(Span<const ClipLayer> layers, Span<Matrix> matrices) {
+    Status model_matrices(Span<const Layer> layers, Span<Matrix> matrices) {
         return blendlane_animator_model_matrices(get_mut(), detail::raw(layers.data()),
                                                  layers.size(), matrices.data(), matrices.size());
     }
-    Status skinning_matrices(Span<const ClipLayer> layers, Span<const Matrix> inverse_binds,
+    Status skinning_matrices(Span<const Layer> layers, Span<const Matrix> inverse_binds,
                              Span<Matrix> matrices) {
         BLENDLANE_SAME_SIZE(inverse_binds, matrices);
         return blendlane_animator_skinning_matrices(get_mut(), detail::raw(layers.data()),

@@ -53,24 +53,6 @@ struct PoseSettings {
     Backend backend = Backend::Best;
 };
 
-class Layer {
-  public:
-    using Raw = BlendlaneLayer;
-    Layer() = default;
-    Layer(Mode mode, PoseRef pose, float weight)
-        : raw_{detail::number(mode), weight, pose.data(), nullptr, pose.size()} {}
-    /// A mask of another length than the pose gives a layer that every blend refuses.
-    [[nodiscard]] Layer with_mask(Span<const float> mask) const {
-        Layer masked = *this;
-        masked.raw_.mask = mask.data();
-        masked.raw_.joint_count = mask.size() == raw_.joint_count ? mask.size() : SIZE_MAX;
-        return masked;
-    }
-
-  private:
-    Raw raw_{};
-};
-
 inline Status from_transforms(Span<const Transform> transforms, PoseMut out,
                               const PoseSettings &settings = {}) {
     BLENDLANE_SAME_SIZE(transforms, out);
@@ -81,12 +63,6 @@ inline Status to_transforms(PoseRef pose, Span<Transform> out, const PoseSetting
     BLENDLANE_SAME_SIZE(pose, out);
     return blendlane_pose_to_transforms(detail::raw(&settings), pose.data(), out.data(),
                                         out.size());
-}
-inline Status blend(Span<const Layer> layers, PoseRef rest, PoseMut out,
-                    const PoseSettings &settings = {}) {
-    BLENDLANE_SAME_SIZE(rest, out);
-    return blendlane_pose_blend(detail::raw(&settings), detail::raw(layers.data()), layers.size(),
-                                rest.data(), out.data(), out.size());
 }
 inline Status make_additive(PoseRef pose, PoseRef reference, PoseMut out,
                             const PoseSettings &settings = {}) {
@@ -104,9 +80,6 @@ class Skeleton : public detail::Object<BlendlaneSkeleton, blendlane_skeleton_des
         BLENDLANE_SAME_SIZE(parents, rest);
         return adopt_from(blendlane_skeleton_create, names.data(), parents.data(), rest.data(),
                           rest.size());
-    }
-    Status set_backend(Backend backend) {
-        return blendlane_skeleton_set_backend(get_mut(), detail::number(backend));
     }
     Status joint_count(size_t &out) const { return blendlane_skeleton_joint_count(get(), &out); }
     Status names(Span<Name> out) const {
@@ -151,9 +124,6 @@ class Mirror : public detail::Object<BlendlaneMirror, blendlane_mirror_destroy> 
     Status create(const Skeleton &skeleton, Span<const JointPair> pairs, Axis across) {
         return adopt_from(blendlane_mirror_create, skeleton.get(), pairs.data(), pairs.size(),
                           detail::number(across));
-    }
-    Status set_backend(Backend backend) {
-        return blendlane_mirror_set_backend(get_mut(), detail::number(backend));
     }
     Status apply(PoseRef pose, PoseMut out) const {
         BLENDLANE_SAME_SIZE(pose, out);

@@ -12,7 +12,6 @@ static BlendlaneCompactClip *make_compact(const BlendlaneClip *clip,
     BlendlanePoseBlock pose = {0};
     float curve = 0;
     SETUP(blendlane_compact_clip_create(OBJECT(clip), OBJECT(skeleton), OUT(compact)));
-    FRAME(blendlane_compact_clip_set_backend(OBJECT(compact), ENUM(BLENDLANE_BACKEND_PORTABLE)));
     FRAME(blendlane_compact_clip_info(OBJECT(compact), OUT(info)));
     CHECK(info.joint_count == 3 && info.frame_count == 3 && info.max_error < 1e-4);
     FRAME(blendlane_compact_clip_sample(OBJECT(compact), 1.25, ENUM(LOOP), OUT(pose), COUNT(3)));
@@ -22,9 +21,9 @@ static BlendlaneCompactClip *make_compact(const BlendlaneClip *clip,
     return compact;
 }
 
-static void test_crowd(BlendlaneAnimator *animator, const BlendlaneClipLayer *walk,
+static void test_crowd(BlendlaneAnimator *animator, const BlendlaneLayer *walk,
                        const BlendlaneMatrix *binds) {
-    BlendlaneClipLayer many[100];
+    BlendlaneLayer many[100];
     for (size_t i = 0; i < 100; i++) {
         many[i] = *walk;
         many[i].time = i == 0 ? 0 : 0.5;
@@ -69,16 +68,17 @@ static void test_layers(void) {
     FRAME(blendlane_pose_from_transforms(NULL, lifted, &pose, 3));
     FRAME(blendlane_animator_model_matrices(
         OBJECT(animator),
-        IN(((BlendlaneClipLayer[]){
-            {ENUM(ABSOLUTE), 0.5f, 1.25, ENUM(LOOP), .compact_clip = OBJECT(compact)},
-            {ABSOLUTE, 0.5f, 0.75, LOOP, .clip = OBJECT(clip)},
+        IN(((BlendlaneLayer[]){
+            {ENUM(ABSOLUTE), 0.5f, .compact_clip = OBJECT(compact), .time = 1.25,
+             .wrap = ENUM(LOOP)},
+            {ABSOLUTE, 0.5f, .clip = OBJECT(clip), .time = 0.75, .wrap = LOOP},
             {BLENDLANE_MODE_OVERRIDE, 0.5f, .pose = IN(&pose), .mask = OPTION(leg),
              .joint_count = COUNT(3)}})),
         3, OUT(model), COUNT(3)));
     CHECK(model[1].columns[3][1] == 3 && model[1].columns[3][2] == 2 &&
           model[2].columns[3][1] == 1);
 
-    BlendlaneClipLayer walk = {ABSOLUTE, 0.5f, 0.5, LOOP, .compact_clip = compact};
+    BlendlaneLayer walk = {ABSOLUTE, 0.5f, .compact_clip = compact, .time = 0.5, .wrap = LOOP};
     FRAME(blendlane_animator_local_pose(OBJECT(animator), IN(&walk), 1, OUT(local), COUNT(3)));
     CHECK(local.translation[2][0] == 1);
     FRAME(blendlane_animator_set_settings(

@@ -46,7 +46,6 @@ static void test_reading(const BlendlaneSkeleton *skeleton) {
 }
 
 static void test_model_space(BlendlaneSkeleton *skeleton, const BlendlanePoseBlock *pose) {
-    FRAME(blendlane_skeleton_set_backend(OBJECT(skeleton), ENUM(BLENDLANE_BACKEND_BEST)));
     float mask[3] = {0};
     SETUP(blendlane_skeleton_mask(OBJECT(skeleton), INDEX(1), OUT(mask), COUNT(3)));
     CHECK(mask[0] == 0 && mask[1] == 1 && mask[2] == 0);
@@ -76,7 +75,6 @@ static void test_mirror(const BlendlaneSkeleton *skeleton, const BlendlanePoseBl
             "joint 1 is in two");
     SETUP(blendlane_mirror_create(OBJECT(skeleton), IN(pairs), 1, ENUM(BLENDLANE_AXIS_X),
                                   OUT(mirror)));
-    FRAME(blendlane_mirror_set_backend(OBJECT(mirror), ENUM(BLENDLANE_BACKEND_SCALAR)));
     FRAME(blendlane_mirror_apply(OBJECT(mirror), IN(pose), OUT(out), COUNT(3)));
     CHECK(out.translation[1][1] == 0 && out.translation[1][2] == 0.5f);
     blendlane_mirror_destroy(mirror);
@@ -101,13 +99,10 @@ BlendlaneClip *make_clip(void) {
 static void test_clip(void) {
     BlendlaneClip *clip = make_clip();
     BlendlanePoseBlock pose = {0};
-    double duration = 0;
     float curve = 0;
-    FRAME(blendlane_clip_set_backend(OBJECT(clip), ENUM(BLENDLANE_BACKEND_BEST)));
-    FRAME(blendlane_clip_duration(OBJECT(clip), OUT(duration)));
     FRAME(blendlane_clip_sample(OBJECT(clip), 1.25, ENUM(LOOP), OUT(pose), COUNT(3)));
     FRAME(blendlane_clip_sample_curves(OBJECT(clip), 1.25, ENUM(CLAMP), OUT(curve), COUNT(1)));
-    CHECK(duration == 1 && pose.translation[2][0] == 1.5f && curve == 1);
+    CHECK(pose.translation[2][0] == 1.5f && curve == 1);
     REFUSED(blendlane_clip_sample(clip, NAN, LOOP, &pose, 3), BAD_VALUE, "`time` is NaN");
 
     BlendlaneClipInfo info = {0};

@@ -48,12 +48,13 @@ static void test_layers(void) {
             "joint 0 of `reference` has a scale of zero");
 
     const float mask[JOINTS] = {[18] = 0.5f};
-    const BlendlaneLayer base = {BLENDLANE_MODE_ABSOLUTE, 0.5f, walk, NULL, JOINTS};
+    const BlendlaneLayer base = {BLENDLANE_MODE_ABSOLUTE, 0.5f, walk, .joint_count = JOINTS};
     FRAME(blendlane_pose_blend(
         DEFAULTS,
         IN(((BlendlaneLayer[]){
             base,
-            {ENUM(BLENDLANE_MODE_ADDITIVE), 4, IN(difference), OPTION(mask), COUNT(JOINTS)}})),
+            {ENUM(BLENDLANE_MODE_ADDITIVE), 4, IN(difference), OPTION(mask),
+             .joint_count = COUNT(JOINTS)}})),
         2, OBJECT(rest), OUT(out), COUNT(JOINTS)));
     CHECK(x_of(out, 0) == 6 && x_of(out, 18) == 8);
     const BlendlanePoseSettings defaults = BLENDLANE_POSE_SETTINGS_DEFAULT;
@@ -64,7 +65,7 @@ static void test_layers(void) {
     FRAME(blendlane_pose_blend(NULL, NULL, 0, rest, out, JOINTS));
     SAME_BITS(out, rest);
 
-    const BlendlaneLayer bad[] = {base, {0, 1, walk, out[1].scale[0], JOINTS}};
+    const BlendlaneLayer bad[] = {base, {0, 1, walk, out[1].scale[0], .joint_count = JOINTS}};
     REFUSED(blendlane_pose_blend(NULL, bad, 2, rest, out, JOINTS), OVERLAP,
             "`layers[1].mask` overlaps `out`");
     REFUSED(blendlane_pose_blend(&(BlendlanePoseSettings){0}, &base, 1, rest, out, JOINTS),
@@ -76,7 +77,7 @@ static void test_layers(void) {
     // Only a new record above 64 layers may allocate.
     BlendlaneLayer many[200];
     for (size_t i = 0; i < 200; i++) {
-        many[i] = (BlendlaneLayer){BLENDLANE_MODE_ADDITIVE, 1, difference, NULL, JOINTS};
+        many[i] = (BlendlaneLayer){BLENDLANE_MODE_ADDITIVE, 1, difference, .joint_count = JOINTS};
     }
     FRAME(blendlane_pose_blend(NULL, many, 64, rest, out, JOINTS));
     SETUP(blendlane_pose_blend(NULL, many, 200, rest, out, JOINTS));
@@ -96,7 +97,7 @@ static void test_sign_rules(void) {
     fill(rest, at(0, 0, 0));
     fill(a, (BlendlaneTransform){{0}, {0, 0, 0.9961947f, 0.0871557f}, {1, 1, 1}});
     fill(b, (BlendlaneTransform){{0}, {0, 0, -0.9961947f, 0.0871557f}, {1, 1, 1}});
-    const BlendlaneLayer layers[] = {{0, 0.5f, a, NULL, JOINTS}, {0, 0.5f, b, NULL, JOINTS}};
+    const BlendlaneLayer layers[] = {{0, 0.5f, a, .joint_count = JOINTS}, {0, 0.5f, b, .joint_count = JOINTS}};
     FRAME(blendlane_pose_blend(DEFAULTS, layers, 2, rest, out, JOINTS));
     NEAR(out[0].rotation[3][0], 0);
     FRAME(

@@ -180,7 +180,6 @@ static void test_poses(const Skeleton &skeleton) {
 
     Mirror mirror;
     OK(mirror.create(skeleton, {{1, 2}}, Axis::X));
-    OK(mirror.set_backend(Backend::Best));
     OK(mirror.apply(lifted.view, out.view));
     CHECK(out.get(2, 1) == 4);
 
@@ -225,18 +224,14 @@ static void test_clips(const Skeleton &skeleton) {
     Transform joints[3];
     Pose pose;
     float curve[1], compact_curve[1];
-    double duration = 0;
     OK(clip.create(3, 1, 1));
-    OK(clip.set_backend(Backend::Best));
     OK(clip.reserve(2));
     OK(clip.push_frame(rest_joints, {0}));
     OK(clip.push_frame({at(0, 1, 4), rest_joints[1], rest_joints[2]}, {1}));
     OK(clip.frame(1, joints, curve));
-    OK(clip.duration(duration));
     OK(clip.info(info));
-    CHECK(joints[0].translation[2] == 4 && curve[0] == 1 && duration == 1 && info.frame_count == 2);
+    CHECK(joints[0].translation[2] == 4 && curve[0] == 1 && info.duration == 1);
     OK(compact.create(clip, skeleton));
-    OK(compact.set_backend(Backend::Best));
     OK(compact.info(info));
     OK(compact.sample(1.25, Wrap::Loop, pose.view));
     OK(compact.sample_curves(1.25, Wrap::Loop, compact_curve));
@@ -247,9 +242,9 @@ static void test_clips(const Skeleton &skeleton) {
     Pose local;
     Matrix binds[3], model[3], skin[3], crowd[6], crowd_skin[6];
     const float hips[] = {1, 0, 0};
-    const ClipLayer layers[] = {ClipLayer(Mode::Absolute, compact, 0.25f).at(1.5, Wrap::Loop),
-                                ClipLayer(Mode::Absolute, clip, 0.25f).at(1.5, Wrap::Clamp),
-                                ClipLayer(Mode::Override, pose.view, 0.5f).with_mask(hips)};
+    const Layer layers[] = {Layer(Mode::Absolute, compact, 0.25f).at(1.5, Wrap::Loop),
+                                Layer(Mode::Absolute, clip, 0.25f).at(1.5, Wrap::Clamp),
+                                Layer(Mode::Override, pose.view, 0.5f).with_mask(hips)};
     OK(skeleton.inverse_rest_matrices(binds));
     OK(animator.create(skeleton));
     OK(animator.set_settings({0.25f}));
@@ -272,7 +267,6 @@ static void test_skeleton() {
     int32_t parents[3];
     size_t count = 0, right = 0;
     OK(skeleton.create({"hips", "left", "right"}, {-1, 0, 0}, rest_joints));
-    OK(skeleton.set_backend(Backend::Best));
     OK(skeleton.joint_count(count));
     OK(skeleton.names(names));
     OK(skeleton.parents(parents));
@@ -361,7 +355,7 @@ static void test_pack(const char *path) {
     uint64_t left = 0;
     OK(pack.load(bytes.data(), bytes.size()));
     OK(pack.skeleton(skeleton));
-    REFUSED(skeleton.set_backend(Backend::Best), BadPointer, "`skeleton` is null");
+    CHECK(skeleton.get() != nullptr);
     OK(pack.clip_count(count));
     OK(pack.find("run", index));
     OK(pack.clip(index, run));

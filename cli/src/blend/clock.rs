@@ -17,7 +17,7 @@ impl Clock {
     pub fn new(job: &Job) -> Result<Self> {
         let (mut group, mut members, mut with_events) = (Group::new(), Vec::new(), 0);
         for clip in job.set.clips() {
-            let duration = clip.clip().duration();
+            let duration = clip.duration();
             let synced = job.sync && clip.wrap() == Wrap::Loop && duration > 0.0;
             let join =
                 || group.join(&Track::new(duration, clip.events().iter().copied())?, false, 1.0);

@@ -31,10 +31,10 @@ impl<'a> Output<'a> {
         }
         set.hierarchy("BVH output")?;
         warn_of_lost_scale(set, "BVH");
-        if !set.curve_names().is_empty() {
+        if !set.skeleton().curve_names().is_empty() {
             report::warn(format_args!(
                 "BVH holds no curves, so these are left out: {}",
-                report::list(set.curve_names())
+                report::list(set.skeleton().curve_names())
             ));
         }
         let out = BufWriter::with_capacity(1 << 16, destination.writer());
@@ -80,7 +80,7 @@ fn csv_settings(job: &Job, args: &BlendArgs) -> Result<WriteSettings> {
         .with_positions(set.has_positions())
         .with_rotations(set.has_rotations())
         .with_time(time)
-        .with_curves(set.curve_names())
+        .with_curves(set.skeleton().curve_names())
         .with_space(if flags.space == Space::Model { csv::Space::Model } else { csv::Space::Local })
         .with_style(if flags.style == Style::O3de {
             csv::Style::O3de

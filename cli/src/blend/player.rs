@@ -1,9 +1,8 @@
 //! Plays a job: one blended pose and one set of curves for each row.
 
 use anyhow::{Result, bail, ensure};
-use blendlane::pose::{Layer, Pose, Wrap};
+use blendlane::pose::{Clip, Layer, Pose, Wrap};
 use blendlane::{Plan, Weights};
-use blendlane_import::ImportedClip;
 
 use super::clock::Clock;
 use super::root_path::{self, RootPath};
@@ -31,7 +30,7 @@ pub struct Player<'a> {
 
 /// Makes one clip's input to the blend.
 struct Sampler<'a> {
-    clip: &'a ImportedClip,
+    clip: &'a Clip,
     pose: Pose,
     /// For a clip that counts as a change: its first pose, and room for the change from it.
     difference: Option<(Pose, Pose)>,
@@ -43,8 +42,12 @@ impl<'a> Player<'a> {
             if job.root_mode == RootMode::Plain { None } else { job.set.rest_in_place()? };
         let (rest, rest_motion) = in_place.unzip();
         let rest = rest.unwrap_or_else(|| job.set.skeleton().rest().clone());
-        let wiring: Vec<_> = job.clips().map(|(clip, spec)| (spec.mode, clip.channels())).collect();
-        let mut plan = Plan::<f32>::new(job.set.curve_names().len(), &wiring)?;
+        let channel = |name: &String| Some(job.set.skeleton().find_curve(name)? as u16);
+        let channels = |clip: &Clip| clip.curve_names().iter().filter_map(channel).collect();
+        let channels: Vec<Vec<u16>> = job.set.clips().iter().map(channels).collect();
+        let modes = job.specs.iter().map(|spec| spec.mode);
+        let wiring: Vec<_> = modes.zip(channels.iter().map(Vec::as_slice)).collect();
+        let mut plan = Plan::<f32>::new(job.set.skeleton().curve_names().len(), &wiring)?;
         plan.set_threshold(job.threshold)?;
         plan.set_backend(job.backend)?;
         let clips = job.specs.len();
@@ -62,7 +65,7 @@ impl<'a> Player<'a> {
             shares: vec![0.0; clips],
             curve_inputs: vec![0.0; wiring.iter().map(|(_, channels)| channels.len()).sum()],
             pose: rest.clone(),
-            curves: job.set.curve_rest().into(),
+            curves: job.set.skeleton().curve_rest().into(),
             rest,
         })
     }
@@ -110,14 +113,15 @@ impl<'a> Player<'a> {
     fn blend_curves(&mut self) -> Result<()> {
         let mut start = 0;
         for ((clip, spec), &time) in self.job.clips().zip(&self.times) {
-            let values = &mut self.curve_inputs[start..][..clip.channels().len()];
+            let values = &mut self.curve_inputs[start..][..clip.curve_count()];
             start += values.len();
-            clip.clip().sample_curves(time, clip.wrap(), values)?;
-            if let Some(first) = clip.clip().frame_curves(0).filter(|_| spec.is_difference()) {
+            clip.sample_curves(time, clip.wrap(), values)?;
+            if let Some(first) = clip.frame_curves(0).filter(|_| spec.is_difference()) {
                 values.iter_mut().zip(first).for_each(|(value, first)| *value -= first);
             }
         }
-        let (weights, rest) = (Weights::PerBatch(&self.weights), self.job.set.curve_rest());
+        let (weights, rest) =
+            (Weights::PerBatch(&self.weights), self.job.set.skeleton().curve_rest());
         Ok(self.plan.run(&self.curve_inputs, weights, rest, &mut self.curves)?)
     }
 
@@ -129,7 +133,9 @@ impl<'a> Player<'a> {
             .iter()
             .map(|joint| joint.translation.iter().chain(&joint.rotation).all(|x| x.is_finite()));
         let finite = joints.chain(self.curves.iter().map(|value| value.is_finite()));
-        for (finite, name) in finite.zip(set.skeleton().names().iter().chain(set.curve_names())) {
+        for (finite, name) in
+            finite.zip(set.skeleton().names().iter().chain(set.skeleton().curve_names()))
+        {
             ensure!(
                 finite,
                 "row {row}: {} overflows; a weight or value is too large",
@@ -141,7 +147,7 @@ impl<'a> Player<'a> {
 }
 
 impl<'a> Sampler<'a> {
-    fn new(clip: &'a ImportedClip, spec: &ClipSpec, job: &Job) -> Result<Self> {
+    fn new(clip: &'a Clip, spec: &ClipSpec, job: &Job) -> Result<Self> {
         let mut sampler = Self { clip, pose: Pose::new(clip.mask().len()), difference: None };
         if spec.is_difference() {
             let first = sampler.sample(0.0, job)?.clone();
@@ -157,7 +163,7 @@ impl<'a> Sampler<'a> {
     }
 
     fn sample(&mut self, time: f64, job: &Job) -> Result<&Pose, blendlane::Error> {
-        let (clip, wrap) = (self.clip.clip(), self.clip.wrap());
+        let (clip, wrap) = (self.clip, self.clip.wrap());
         clip.sample(time, wrap, &mut self.pose)?;
         if let Some(travel) = self.clip.root_motion().filter(|_| job.root_mode == RootMode::Plain) {
             // The root is an ordinary joint here, so it starts again with each loop.

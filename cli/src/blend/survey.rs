@@ -8,7 +8,7 @@ use super::bvh;
 use crate::report;
 
 fn all_frames(set: &ClipSet) -> impl Iterator<Item = PoseRef<'_>> {
-    set.clips().iter().flat_map(|clip| (0..).map_while(|frame| clip.clip().frame(frame)))
+    set.clips().iter().flat_map(|clip| (0..).map_while(|frame| clip.frame(frame)))
 }
 
 fn differs(now: [f32; 3], rest: [f32; 3], share: f32) -> bool {

@@ -31,7 +31,7 @@ impl Channels {
     pub fn new(job: &Job) -> Result<Self> {
         let mut rest: Vec<_> = job.set.skeleton().rest().iter().flat_map(numbers).collect();
         let first_curve = rest.len();
-        rest.resize(first_curve + job.set.curve_names().len(), 0.0);
+        rest.resize(first_curve + job.set.skeleton().curve_names().len(), 0.0);
         let characters = (MAX_CHANNELS / rest.len()).max(1);
         let initial: Vec<_> =
             rest.iter().copied().cycle().take(MAX_CHANNELS.min(characters * rest.len())).collect();
@@ -41,15 +41,17 @@ impl Channels {
         let mut batches = Vec::new();
         for (clip, mode, every) in layers.chain([(0, Mode::Additive, 2)]) {
             let imported = &job.set.clips()[clip];
-            let mut curves = vec![0.0; imported.channels().len()];
+            let mut curves = vec![0.0; imported.curve_count()];
             let mut batch =
                 Batch { mode, channels: Vec::new(), values: Vec::new(), weights: Vec::new() };
             for character in (0..characters).step_by(every) {
                 let (time, weight) = cue(job, character, clip);
-                imported.clip().sample(time, Wrap::Clamp, &mut pose)?;
-                imported.clip().sample_curves(time, Wrap::Clamp, &mut curves)?;
-                let curve_slots =
-                    imported.channels().iter().map(|&channel| first_curve + usize::from(channel));
+                imported.sample(time, Wrap::Clamp, &mut pose)?;
+                imported.sample_curves(time, Wrap::Clamp, &mut curves)?;
+                let curve_slots = imported
+                    .curve_names()
+                    .iter()
+                    .filter_map(|name| Some(first_curve + job.set.skeleton().find_curve(name)?));
                 let inputs = pose
                     .iter()
                     .flat_map(numbers)

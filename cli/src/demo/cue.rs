@@ -12,5 +12,5 @@ fn spread(character: usize, purpose: usize) -> f64 {
 pub fn cue(job: &Job, character: usize, clip: usize) -> (f64, f32) {
     let imported = &job.set.clips()[clip];
     let weight = job.specs[clip].weight_at(0.5) * spread(character, 2 * clip + 1) as f32;
-    (spread(character, 2 * clip) * imported.clip().duration(), weight)
+    (spread(character, 2 * clip) * imported.duration(), weight)
 }

@@ -21,7 +21,7 @@ pub fn run(mut clips: Vec<ClipSpec>) -> Result<()> {
     if clips.is_empty() {
         clips = ["builtin:walk", "builtin:run"].map(ClipSpec::new).into();
     }
-    let mut job = Job::new(&clips, &PlayArgs::default())?;
+    let job = Job::new(&clips, &PlayArgs::default())?;
     let out = &mut io::stdout().lock();
     writeln!(out, "Clips: {}", report::printable(&report::list(&clips)))?;
     if cfg!(debug_assertions) {
@@ -42,9 +42,9 @@ pub fn run(mut clips: Vec<ClipSpec>) -> Result<()> {
          It is told where the runs of channels lie, and checks nothing."
     )?;
     if !job.set.skeleton().is_empty() {
-        let mut crowd = Crowd::new(&mut job)?;
+        let crowd = Crowd::new(&job)?;
         writeln!(out, "\n{}, in ns per joint", crowd.describe())?;
-        matched &= table(out, ["three calls", "Animator"], |backend| crowd.measure(backend), None)?;
+        matched &= table(out, ["Clip", "CompactClip"], |backend| crowd.measure(backend), None)?;
         writeln!(out, "{}", crowd.explain())?;
     }
     ensure!(matched, "the back ends did not all give the same bits");

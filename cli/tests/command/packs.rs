@@ -1,6 +1,6 @@
 //! `blendlane pack`, and packs as input.
 
-use blendlane::pack::{Pack, PackedClip};
+use blendlane::pack::Pack;
 use blendlane::pose::{Clip, CompactClip, Skeleton, Transform, Wrap};
 use serde_json::json;
 
@@ -61,7 +61,7 @@ fn the_cmu_clips_take_at_most_12_bytes_a_joint_a_frame() {
         .map(|name| format!("$DATA/cmu/{name}.bvh"));
     folder.ok(&format!("pack {} -o a.blendlane", clips.join(" ")));
     let frames: usize =
-        load(&folder, "a.blendlane").clips().iter().map(|clip| clip.clip().frame_count()).sum();
+        load(&folder, "a.blendlane").clips().iter().map(|clip| clip.frame_count()).sum();
     let each = folder.path("a.blendlane").metadata().unwrap().len() as f64 / (31 * frames) as f64;
     println!("{each} bytes a joint a frame");
     assert!(frames == 969 && each <= 12.0);
@@ -77,7 +77,7 @@ fn clips_are_named_for_their_take_or_file_and_once_leaves_one_as_it_is() {
     folder.ok(&format!("pack {line} -o a.blendlane")).says("a second clip `Hop` became `Hop#2`");
     let pack = load(&folder, "a.blendlane");
     assert_eq!(
-        pack.clips().iter().map(PackedClip::name).collect::<Vec<_>>(),
+        pack.clips().iter().map(CompactClip::name).collect::<Vec<_>>(),
         ["Slide", "Hop", "Push", "Hop#2"]
     );
     let push = pack.clip("Push").unwrap();
@@ -120,9 +120,11 @@ fn a_pack_whose_children_come_before_their_parents_is_read() {
     let skeleton = Skeleton::new(["Head", "Hips"], &[Some(1), None], &[at(1.0); 2]).unwrap();
     let mut clip = Clip::new(2, 0, 30.0).unwrap();
     clip.push_frame(&[at(2.0), at(5.0)], &[]).unwrap();
-    let clip = PackedClip::new("tall", CompactClip::new(&clip, &skeleton).unwrap());
+    clip.set_name("tall");
+    clip.set_mask(&[0.5, 1.0]).unwrap();
+    let clip = CompactClip::new(&clip, &skeleton).unwrap();
     let mut pack = Pack::new(skeleton).unwrap();
-    pack.push(clip.with_mask([0.5, 1.0])).unwrap();
+    pack.push(clip).unwrap();
     let folder = Folder::with("a.blendlane", pack.to_bytes());
     folder.ok("blend a.blendlane -o a.bvh");
     assert_eq!(folder.blend("a.bvh --space model").column("Head.Position.Y"), [6.5]);

@@ -34,7 +34,7 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<MotionFile> {
             curves: own_curves.collect(),
             rate,
         };
-        takes.push(TakeInfo { name: Some(clip.name().into()), seconds: clip.clip().duration() });
+        takes.push(TakeInfo { name: Some(clip.name().into()), seconds: clip.duration() });
         motions.push(into_motion(packed));
     }
     let up = pack.clips().iter().find_map(|clip| Some(clip.root_motion()?.start().up()));
@@ -47,8 +47,8 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<MotionFile> {
 }
 
 fn into_motion(packed: Packed) -> Result<Motion> {
-    let (rate, seconds) = (packed.rate, packed.clip.clip().duration());
-    motion::check_rate(rate).and(motion::check_rate(packed.clip.clip().rate()))?;
+    let (rate, seconds) = (packed.rate, packed.clip.duration());
+    motion::check_rate(rate).and(motion::check_rate(packed.clip.rate()))?;
     let animated = (0..packed.joints.len()).filter(|&joint| packed.weight(joint) > 0.0);
     let parts = animated.flat_map(|joint| [Target::Translation(joint), Target::Rotation(joint)]);
     let targets =
@@ -80,7 +80,7 @@ fn depth_first(skeleton: &Skeleton) -> Result<(Skeleton, Arc<[usize]>)> {
 
 impl Frames for Packed {
     fn write(&self, frame: f64, transforms: &mut [Transform], curves: &mut [f32]) {
-        let (clip, time) = (self.clip.clip(), frame / self.rate);
+        let (clip, time) = (&self.clip, frame / self.rate);
         let (mut pose, mut values) = (Pose::new(clip.joint_count()), vec![0.0; clip.curve_count()]);
         let mut sample = || {
             clip.sample(time, Wrap::Clamp, &mut pose)?;

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use blendlane::pose::Clip;
 use blendlane::sync::{Event, TwoStringEvent};
 
+use super::figure::Figure;
 use super::request::{ClipRequest, Events};
-use super::{clip::ImportedClip, figure::Figure};
 use crate::anatomy::{footfalls, geometry, sides};
 use crate::error::{At, Result};
 use crate::formats::{table, text};
@@ -15,12 +16,12 @@ use crate::warning::{Warnings, tell};
 /// `root` is the joint that carries the clip, which must still hold its travel.
 pub fn find(
     request: &ClipRequest,
-    clip: &ImportedClip,
+    clip: &Clip,
     figure: &Figure,
     root: Option<usize>,
     warnings: &mut Warnings,
 ) -> Result<Vec<Event>> {
-    let duration = clip.clip.duration();
+    let duration = clip.duration();
     let packed = request.take.motion.packed.as_ref().map(|packed| packed.clip.events());
     let in_take = match &request.events {
         events if duration == 0.0 => {
@@ -113,12 +114,12 @@ fn move_into_clip(
 
 fn find_footfalls(
     request: &ClipRequest,
-    ImportedClip { clip, mask, .. }: &ImportedClip,
+    clip: &Clip,
     figure: &Figure,
     root: Option<usize>,
     warnings: &mut Warnings,
 ) -> Result<Vec<Event>> {
-    let has_joints = mask.iter().any(|&weight| weight > 0.0);
+    let has_joints = clip.mask().iter().any(|&weight| weight > 0.0);
     let skeleton =
         has_joints.then(|| figure.hierarchy("without `events=`, finding footfalls")).transpose()?;
     let feet = skeleton.zip(root).and_then(|(skeleton, root)| {

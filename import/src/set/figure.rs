@@ -185,7 +185,7 @@ impl Figure {
         take: &Take,
         mirror: bool,
         warnings: &mut Warnings,
-    ) -> Result<Vec<u16>> {
+    ) -> Result<Vec<usize>> {
         let own: Vec<_> = take.curve_names().collect();
         let rests = || take.curves.iter().map(|&curve| take.file.curves[curve].1);
         let (curves, curve_rest) = (&mut self.curves, &mut self.curve_rest);
@@ -213,7 +213,7 @@ impl Figure {
         let found = curves.match_all(&names).into_iter().zip(names).zip(rests());
         let channels = found.map(|((found, name), rest)| {
             curve_rest.extend(found.is_none().then_some(rest));
-            found.unwrap_or_else(|| curves.push(name)) as u16
+            found.unwrap_or_else(|| curves.push(name))
         });
         let channels = channels.collect();
         ensure!(

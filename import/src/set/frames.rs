@@ -2,7 +2,7 @@
 
 use blendlane::pose::{Clip, Pose, Transform, Wrap};
 
-use super::{clip::ImportedClip, figure::Figure, request::ClipRequest};
+use super::{figure::Figure, request::ClipRequest};
 use crate::anatomy::{sides, symmetry};
 use crate::error::{At, Result, ensure};
 use crate::limits::CLIP_BYTES;
@@ -12,11 +12,7 @@ use crate::take::Take;
 use crate::warning::{Warnings, tell};
 
 /// The clip that `request` asks for, before its root motion and events are seen to.
-pub fn import(
-    request: &ClipRequest,
-    figure: &mut Figure,
-    warnings: &mut Warnings,
-) -> Result<ImportedClip> {
+pub fn import(request: &ClipRequest, figure: &mut Figure, warnings: &mut Warnings) -> Result<Clip> {
     let take = &request.take;
     if !take.motion.unread.is_empty() {
         let unread = list(&take.motion.unread);
@@ -44,21 +40,19 @@ pub fn import(
         }
     }
     if request.mirror && !joints.is_empty() {
-        clip = mirrored(&clip, figure, warnings)?;
+        mirror(&mut clip, figure, warnings)?;
         let partners = sides::partners(mask.len(), &figure.pairs);
         mask = partners.iter().map(|&partner| mask[partner]).collect();
     }
     apply_masks(&mut mask, &request.masks, figure)?;
-    Ok(ImportedClip {
-        name: request.name.clone().unwrap_or_else(|| take.name()),
-        clip,
-        wrap: if request.looping { Wrap::Loop } else { Wrap::Clamp },
-        source_rate: take.rate(),
-        mask,
-        channels: figure.add_curves(take, request.mirror, warnings)?,
-        root_motion: None,
-        events: Vec::new(),
-    })
+    clip.set_mask(&mask)?;
+    clip.set_name(request.name.clone().unwrap_or_else(|| take.name()));
+    clip.set_wrap(if request.looping { Wrap::Loop } else { Wrap::Clamp });
+    clip.set_source_rate(take.rate())?;
+    let curves = figure.add_curves(take, request.mirror, warnings)?;
+    let named = |curve: usize| (&figure.curves.names()[curve], figure.curve_rest[curve]);
+    clip.set_curves(curves.into_iter().map(named))?;
+    Ok(clip)
 }
 
 /// The caller's sample rate. An open loop ignores it, since the frame that closes the loop must be
@@ -92,7 +86,7 @@ impl Sampling {
             return Ok(Self { first: first as f64, last: last as f64, count, rate: motion.rate });
         };
         let wanted = sample_rate(request).unwrap_or(motion.rate);
-        let wanted = motion.packed.as_ref().map_or(wanted, |packed| packed.clip.clip().rate());
+        let wanted = motion.packed.as_ref().map_or(wanted, |packed| packed.clip.rate());
         motion::check_rate(wanted)?;
         // Keys are evaluated at the caller's own times, so that steps stay sharp and curves exact.
         // A loop must keep its length, so there the rate gives way until whole frames fit.
@@ -149,7 +143,7 @@ impl Sampling {
     }
 }
 
-fn mirrored(clip: &Clip, figure: &Figure, warnings: &mut Warnings) -> Result<Clip> {
+fn mirror(clip: &mut Clip, figure: &Figure, warnings: &mut Warnings) -> Result<()> {
     let mirror = symmetry::mirror(figure.hierarchy("`mirror`")?, &figure.pairs, figure.up, clip)?;
     if figure.pairs.is_empty() {
         tell!(
@@ -159,25 +153,11 @@ fn mirrored(clip: &Clip, figure: &Figure, warnings: &mut Warnings) -> Result<Cli
         );
     }
     let mut out = Pose::new(clip.joint_count());
-    edited(clip, |pose| {
+    Ok(clip.edit_poses(|pose| {
         mirror.apply(&*pose, &mut out)?;
         std::mem::swap(pose, &mut out);
         Ok(())
-    })
-}
-
-/// A copy of `clip` with `edit` applied to each pose.
-pub fn edited(clip: &Clip, mut edit: impl FnMut(&mut Pose) -> Result<()>) -> Result<Clip> {
-    let mut out = Clip::new(clip.joint_count(), clip.curve_count(), clip.rate())?;
-    for (frame, curves) in (0..).map_while(|index| clip.frame(index).zip(clip.frame_curves(index)))
-    {
-        let mut transforms: Vec<_> = frame.iter().collect();
-        let mut pose = Pose::from_transforms(&transforms);
-        edit(&mut pose)?;
-        pose.copy_to_transforms(&mut transforms)?;
-        out.push_frame(&transforms, curves)?;
-    }
-    Ok(out)
+    })?)
 }
 
 fn apply_masks(mask: &mut [f32], tops: &[String], figure: &Figure) -> Result<()> {

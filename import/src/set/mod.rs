@@ -1,6 +1,5 @@
 //! Takes of one or more files, brought onto one skeleton and prepared for playing.
 
-mod clip;
 mod events;
 mod figure;
 mod frames;
@@ -13,11 +12,9 @@ mod travel;
 
 use std::fmt;
 
-use blendlane::Backend;
 use blendlane::pack::Pack;
 use blendlane::pose::{Axis, Clip, Pose, RootMotion, Skeleton};
 
-pub use self::clip::ImportedClip;
 pub use self::request::{ClipRequest, Hints};
 use self::{figure::Figure, prepare::prepare, travel::Carrier};
 use crate::anatomy::root;
@@ -30,7 +27,7 @@ use crate::warning::{Warning, Warnings, tell};
 pub struct ClipSet {
     figure: Figure,
     root: Option<usize>,
-    clips: Vec<ImportedClip>,
+    clips: Vec<Clip>,
     warnings: Vec<Warning>,
 }
 
@@ -63,8 +60,11 @@ impl ClipSet {
             }
         }
 
-        let names = make_unique(clips.iter().map(ImportedClip::name).zip(0..), "clip");
-        clips.iter_mut().zip(names).for_each(|(clip, name)| clip.name = name);
+        let names = make_unique(clips.iter().map(Clip::name).zip(0..), "clip");
+        clips.iter_mut().zip(names).for_each(|(clip, name)| clip.set_name(name));
+        for (name, &rest) in figure.curves.names().iter().zip(&figure.curve_rest) {
+            figure.skeleton.add_curve(name, rest)?;
+        }
 
         let trunk = match &hints.root {
             Some(name) => {
@@ -72,10 +72,7 @@ impl ClipSet {
                 vec![figure.joints.joint(name).at("`--root-joint`")?]
             }
             None if !figure.has_hierarchy => Vec::new(),
-            None => root::trunk(
-                &figure.skeleton,
-                &clips.iter().map(ImportedClip::clip).collect::<Vec<_>>(),
-            ),
+            None => root::trunk(&figure.skeleton, &clips.iter().collect::<Vec<_>>()),
         };
         for (index, (request, clip)) in requests.iter().zip(&mut clips).enumerate() {
             prepare(request, clip, &figure, &trunk, hints, warnings.about(request, Some(index)))
@@ -85,11 +82,11 @@ impl ClipSet {
     }
 
     /// The clips, in the order of their requests.
-    pub fn clips(&self) -> &[ImportedClip] {
+    pub fn clips(&self) -> &[Clip] {
         &self.clips
     }
 
-    /// The skeleton. If all takes are CSV, every joint is a root, and rests as in the first row.
+    /// The skeleton, with the curves of all clips. If all takes are CSV, every joint is a root, and rests as in the first row.
     pub fn skeleton(&self) -> &Skeleton {
         &self.figure.skeleton
     }
@@ -123,16 +120,6 @@ impl ClipSet {
         self.root
     }
 
-    /// The curves of all clips.
-    pub fn curve_names(&self) -> &[String] {
-        self.figure.curves.names()
-    }
-
-    /// Each curve's value where no clip sets it: a morph target's default weight, and else 0.
-    pub fn curve_rest(&self) -> &[f32] {
-        &self.figure.curve_rest
-    }
-
     /// What was found, assumed or left out while preparing the clips. Each
     /// [`MotionFile`](crate::MotionFile) has warnings of its own too.
     pub fn warnings(&self) -> &[Warning] {
@@ -145,15 +132,6 @@ impl ClipSet {
     /// A clip holds a number that is not finite.
     pub fn to_pack(&self) -> Result<Pack> {
         packing::pack(&self.figure, &self.clips)
-    }
-
-    /// Chooses the back end of the skeleton and the clips.
-    ///
-    /// # Errors
-    /// A back end that this CPU lacks.
-    pub fn set_backend(&mut self, backend: Backend) -> Result<()> {
-        self.figure.skeleton.set_backend(backend)?;
-        Ok(self.clips.iter_mut().try_for_each(|clip| clip.clip.set_backend(backend))?)
     }
 }
 
@@ -199,7 +177,7 @@ impl ClipSet {
 impl fmt::Debug for ClipSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         (f.debug_struct("ClipSet").field("joints", &self.skeleton().len()))
-            .field("clips", &self.clips.iter().map(ImportedClip::name).collect::<Vec<_>>())
+            .field("clips", &self.clips.iter().map(Clip::name).collect::<Vec<_>>())
             .finish_non_exhaustive()
     }
 }

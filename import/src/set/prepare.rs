@@ -3,7 +3,7 @@
 use blendlane::pose::Clip;
 
 use super::request::{ClipRequest, Hints};
-use super::{clip::ImportedClip, events, figure::Figure, packing, seam, travel::Carrier};
+use super::{events, figure::Figure, packing, seam, travel::Carrier};
 use crate::anatomy::root;
 use crate::error::Result;
 use crate::warning::Warnings;
@@ -11,37 +11,31 @@ use crate::warning::Warnings;
 /// Finds the clip's events, takes its travel out, and closes it into a loop.
 pub fn prepare(
     request: &ClipRequest,
-    clip: &mut ImportedClip,
+    clip: &mut Clip,
     figure: &Figure,
     trunk: &[usize],
     hints: &Hints,
     warnings: &mut Warnings,
 ) -> Result<()> {
     let Figure { skeleton, up, .. } = figure;
-    let joint = (!trunk.is_empty()).then(|| root::carrier(skeleton, trunk, *up, &clip.clip));
+    let joint = (!trunk.is_empty()).then(|| root::carrier(skeleton, trunk, *up, clip));
     let carrier = joint.map(|joint| Carrier { skeleton, joint, up: *up });
     let carrier = carrier.filter(|_| request.looping || request.root_motion);
     if let Some(carrier) = carrier {
-        carrier.gather(&mut clip.clip)?;
+        carrier.gather(clip)?;
     }
     if request.looping && request.open_loop {
-        repeat_first_frame(&mut clip.clip, carrier)?;
+        repeat_first_frame(clip, carrier)?;
     }
-    clip.events = events::find(request, clip, figure, joint, warnings)?;
-    if let Some(carrier) = carrier {
-        let prepared =
-            if hints.root.is_none() { packing::as_prepared(request, figure)? } else { None };
-        clip.root_motion = Some(match prepared {
-            Some((in_place, motion)) => {
-                clip.clip = in_place;
-                motion
-            }
-            None => carrier.extract(&mut clip.clip, request, warnings)?,
-        });
+    clip.set_events(events::find(request, clip, figure, joint, warnings)?)?;
+    if let Some(carrier) = carrier
+        && !(hints.root.is_none() && packing::restore(request, figure, clip)?)
+    {
+        carrier.extract(clip, request, warnings)?;
     }
     if request.looping {
         seam::warn_if_wide(clip, figure, warnings);
-        clip.clip.close_loop();
+        clip.close_loop();
     }
     Ok(())
 }

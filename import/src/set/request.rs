@@ -86,7 +86,7 @@ impl<'a> ClipRequest<'a> {
         Self { mirror, ..self }
     }
 
-    /// Limits the clip's [`mask`](super::ImportedClip::mask) to these joints and all below them.
+    /// Limits the clip's [`mask`](blendlane::pose::Clip::mask) to these joints and all below them.
     pub fn with_masks(self, joints: impl IntoIterator<Item: Into<String>>) -> Self {
         Self { masks: joints.into_iter().map(Into::into).collect(), ..self }
     }

@@ -3,7 +3,7 @@
 use blendlane::pose::{Clip, Transform};
 use glam::{Quat, Vec3};
 
-use super::{clip::ImportedClip, figure::Figure};
+use super::figure::Figure;
 use crate::anatomy::geometry;
 use crate::warning::{Warnings, tell};
 
@@ -13,8 +13,8 @@ const WIDE_CURVE_SHARE: f32 = 0.5;
 /// Of a joint's scale, and for its position of the figure's size.
 const WIDE_JOINT_SHARE: f32 = 0.25;
 
-pub fn warn_if_wide(clip: &ImportedClip, figure: &Figure, warnings: &mut Warnings) {
-    if let Some(gap) = wide_joint(clip, figure).or_else(|| wide_curve(clip, figure)) {
+pub fn warn_if_wide(clip: &Clip, figure: &Figure, warnings: &mut Warnings) {
+    if let Some(gap) = wide_joint(clip, figure).or_else(|| wide_curve(clip)) {
         tell!(
             warnings,
             Seam,
@@ -24,11 +24,14 @@ pub fn warn_if_wide(clip: &ImportedClip, figure: &Figure, warnings: &mut Warning
     }
 }
 
-fn wide_joint(ImportedClip { clip, mask, .. }: &ImportedClip, figure: &Figure) -> Option<String> {
+fn wide_joint(clip: &Clip, figure: &Figure) -> Option<String> {
     let (first, last) = (clip.frame(0)?, clip.frame(clip.frame_count() - 1)?);
     let widest = |gap: &dyn Fn(Transform, Transform) -> f32, limit: f32| {
-        let gaps =
-            first.iter().zip(last.iter()).zip(mask).map(|((a, b), weight)| weight * gap(a, b));
+        let gaps = first
+            .iter()
+            .zip(last.iter())
+            .zip(clip.mask())
+            .map(|((a, b), weight)| weight * gap(a, b));
         gaps.zip(figure.joints.names())
             .filter(|&(gap, _)| gap > limit)
             .max_by(|a, b| a.0.total_cmp(&b.0))
@@ -60,15 +63,12 @@ fn local_size(figure: &Figure) -> f32 {
     bones.fold(geometry::size(&figure.skeleton), f32::max)
 }
 
-fn wide_curve(
-    ImportedClip { clip, channels, .. }: &ImportedClip,
-    figure: &Figure,
-) -> Option<String> {
+fn wide_curve(clip: &Clip) -> Option<String> {
     let (first, last) = (clip.frame_curves(0)?, clip.frame_curves(clip.frame_count() - 1)?);
     let gaps = first.iter().zip(last).map(|(first, last)| (first - last).abs());
-    let ((gap, _), &channel) = (gaps.zip(curve_spans(clip)).zip(channels))
+    let ((gap, _), name) = (gaps.zip(curve_spans(clip)).zip(clip.curve_names()))
         .find(|&((gap, span), _)| gap > WIDE_CURVE_SHARE * span)?;
-    Some(format!("{} ends {gap}", figure.curves.names()[usize::from(channel)]))
+    Some(format!("{name} ends {gap}"))
 }
 
 fn curve_spans(clip: &Clip) -> impl Iterator<Item = f32> {

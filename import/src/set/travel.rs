@@ -4,7 +4,7 @@ use blendlane::pose::{
     Axis, Clip, Pose, RootMotion, RootSettings, RootStep, Skeleton, Transform, Wrap,
 };
 
-use super::{frames::edited, request::ClipRequest};
+use super::request::ClipRequest;
 use crate::anatomy::geometry::{ancestors, frames, model_matrices};
 use crate::error::{Result, error};
 use crate::message::quoted;
@@ -88,7 +88,7 @@ impl Carrier<'_> {
             return Ok(());
         }
         let from_model = model_matrices(self.skeleton, first)[parent].inverse();
-        *clip = edited(clip, |pose| {
+        clip.edit_poses(|pose| {
             let local = from_model * model_matrices(self.skeleton, &*pose)[self.joint];
             let (scale, rotation, translation) = local.to_scale_rotation_translation();
             let carried = Transform {
@@ -97,7 +97,7 @@ impl Carrier<'_> {
                 scale: scale.into(),
             };
             let mut changes = held.iter().copied().chain([(self.joint, carried)]);
-            Ok(changes.try_for_each(|(joint, transform)| pose.set(joint, transform))?)
+            changes.try_for_each(|(joint, transform)| pose.set(joint, transform))
         })?;
         Ok(())
     }

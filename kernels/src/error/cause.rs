@@ -27,17 +27,6 @@ pub enum Error {
         /// The length that it has.
         actual: usize,
     },
-    /// A layer's pose or mask has the wrong number of joints.
-    LayerLength {
-        /// The layer's place in the list given.
-        layer: usize,
-        /// `"pose"` or `"mask"`.
-        part: &'static str,
-        /// The joints in the rest pose.
-        expected: usize,
-        /// The joints that it has.
-        actual: usize,
-    },
     /// A column names a channel that does not exist.
     ChannelOutOfRange {
         /// The batch's place in the list given to `Plan::new`.
@@ -191,6 +180,13 @@ pub enum Error {
         /// The axis that it has.
         actual: Axis,
     },
+    /// A clip's root motion is at another rate than its frames.
+    RootMotionRate {
+        /// The clip's frames a second.
+        expected: f64,
+        /// The root motion's.
+        actual: f64,
+    },
     /// A clip has no frames yet.
     EmptyClip,
     /// A compact clip cannot hold a key: it is not finite, or is a rotation of no length.
@@ -202,7 +198,7 @@ pub enum Error {
         /// The frame.
         frame: usize,
     },
-    /// An `Animator` cannot play a layer.
+    /// A layer cannot be blended.
     BadLayer {
         /// The character's place in the crowd, if the call was for one.
         character: Option<usize>,

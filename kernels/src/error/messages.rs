@@ -26,9 +26,6 @@ impl fmt::Display for Error {
             Self::BatchLength { batch, expected, actual } => {
                 write!(f, "batch {batch} has {actual} values, but must have {expected}")
             }
-            Self::LayerLength { layer, part, expected, actual } => {
-                write!(f, "the {part} of layer {layer} has {actual} joints, but the rest pose has {expected}")
-            }
             Self::ChannelOutOfRange { batch, position, channel, count } => {
                 write!(f, "`channels[{position}]`")?;
                 if let Some(batch) = batch {
@@ -97,6 +94,9 @@ impl fmt::Display for Error {
             }
             Self::UpAxisMismatch { argument, expected, actual } => {
                 write!(f, "the up axis of `{argument}` is {actual:?}, but must be {expected:?}")
+            }
+            Self::RootMotionRate { expected, actual } => {
+                write!(f, "`root_motion` has {actual} frames a second, but its clip has {expected}")
             }
             Self::EmptyClip => f.write_str("the clip has no frames"),
             Self::UnstorableKey { part: "curve", index, frame } => {

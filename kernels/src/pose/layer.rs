@@ -1,27 +1,174 @@
 //! One input of a pose blend.
 
+use core::any::Any;
+use core::fmt;
+use core::panic::RefUnwindSafe;
+
+use super::clip::{Compact, Frames, Moment, Wrap};
 use super::view::View;
+use crate::error::{Error, LayerFault};
 use crate::rule::Mode;
 use crate::rule::weight::Weight;
-use crate::simd::{Lanes, rarely};
+use crate::simd::{Lanes, prefetch_all, rarely};
 
-/// A pose, and how it acts.
-#[derive(Clone, Copy, Debug)]
-pub struct Layer<'a> {
-    /// The pose.
-    pub pose: View<'a>,
-    /// A weight per joint.
-    pub mask: Option<&'a [f32]>,
-    /// The weight.
-    pub weight: f32,
-    /// The mode.
-    pub mode: Mode,
+/// The public clip that holds a source's keys. The kernels only hand it back, for its curves.
+pub type Owner = dyn Any + Sync + RefUnwindSafe;
+
+/// What a [`Layer`] plays: a `CompactClip`, a `Clip` or a ready pose, by reference.
+#[derive(Clone, Copy)]
+pub struct Source<'a>(pub(super) Keys<'a>);
+
+#[derive(Clone, Copy)]
+pub(super) enum Keys<'a> {
+    Compact(&'a Compact, &'a Owner),
+    Frames(&'a Frames, &'a Owner),
+    Pose(View<'a>),
 }
 
-impl Layer<'_> {
+impl Compact {
+    /// This clip, for a layer to play.
+    #[inline]
+    pub fn source<'a>(&'a self, owner: &'a Owner) -> Source<'a> {
+        Source(Keys::Compact(self, owner))
+    }
+}
+
+impl Frames {
+    /// This clip, for a layer to play.
+    #[inline]
+    pub fn source<'a>(&'a self, owner: &'a Owner) -> Source<'a> {
+        Source(Keys::Frames(self, owner))
+    }
+}
+
+impl<'a> View<'a> {
+    /// This pose, for a layer to play.
+    #[inline]
+    pub fn source(self) -> Source<'a> {
+        Source(Keys::Pose(self))
+    }
+}
+
+impl<'a> Source<'a> {
     #[inline(always)]
-    pub(crate) fn acts_as(&self, mode: Mode) -> bool {
+    pub(super) fn joints(self) -> usize {
+        match self.0 {
+            Keys::Compact(clip, _) => clip.joints(),
+            Keys::Frames(clip, _) => clip.joints(),
+            Keys::Pose(pose) => pose.joints(),
+        }
+    }
+
+    /// Frames a second, and the number of frames. A pose is a clip of one frame.
+    #[inline(always)]
+    fn timing(self) -> (f64, usize) {
+        match self.0 {
+            Keys::Compact(clip, _) => (clip.rate(), clip.count()),
+            Keys::Frames(clip, _) => (clip.rate(), clip.count()),
+            Keys::Pose(_) => (1.0, 1),
+        }
+    }
+
+    /// A clip's own mask, if it leaves anything out.
+    #[inline(always)]
+    pub(super) fn mask(self) -> Option<&'a [f32]> {
+        match self.0 {
+            Keys::Compact(clip, _) => clip.mask().partial(),
+            Keys::Frames(clip, _) => clip.mask().partial(),
+            Keys::Pose(_) => None,
+        }
+    }
+
+    /// The signature of each part. Nothing is known about a ready pose's.
+    #[inline(always)]
+    pub(super) fn signatures(self) -> Option<&'a [u64]> {
+        match self.0 {
+            Keys::Compact(clip, _) => Some(&clip.signatures),
+            Keys::Frames(clip, _) => Some(clip.signatures()),
+            Keys::Pose(_) => None,
+        }
+    }
+}
+
+/// One input of a pose blend: a mode, a pose or a clip at some time, a weight, and perhaps a weight
+/// for each joint. It only borrows, so make it anew on each frame.
+#[derive(Clone, Copy)]
+pub struct Layer<'a> {
+    pub(super) source: Source<'a>,
+    pub(super) mask: Option<&'a [f32]>,
+    /// If the clip has frames, this is one, and so is the next if it has a share.
+    pub(super) frame: u32,
+    /// The next frame's share, from 0 to 1. A time that is not finite is kept here, to be refused.
+    pub(super) share: f32,
+    pub(super) weight: f32,
+    pub(super) mode: Mode,
+}
+
+impl<'a> Layer<'a> {
+    /// A layer of a pose, or of a clip at its first frame. It acts on the joints in the clip's own
+    /// mask. A relative or additive layer holds differences, as `make_additive` makes them.
+    #[inline]
+    pub fn new(mode: Mode, source: impl Into<Source<'a>>, weight: f32) -> Self {
+        Self { source: source.into(), mask: None, frame: 0, share: 0.0, weight, mode }
+    }
+
+    /// Plays the clip at `time` seconds. A ready pose is the same at every time. A time that is
+    /// not finite is refused when the layer is used.
+    #[inline]
+    #[must_use]
+    pub fn at(self, time: f64, wrap: Wrap) -> Self {
+        let (rate, frames) = self.source.timing();
+        // A blend refuses a clip with no frames itself.
+        let (frame, share) = match Moment::locate("time", time, wrap, rate, frames.max(1)) {
+            Ok(moment) => (moment.frame as u32, moment.share as f32),
+            Err(_) => (0, time as f32),
+        };
+        Self { frame, share, ..self }
+    }
+
+    /// Multiplies the layer's weight by one value per joint, on top of the clip's own mask. Below
+    /// 0, or NaN, counts as 0.
+    #[inline]
+    #[must_use]
+    pub fn with_mask(self, mask: &'a [f32]) -> Self {
+        Self { mask: Some(mask), ..self }
+    }
+
+    /// Whether its weight counts.
+    #[inline(always)]
+    pub(super) fn is_live(&self) -> bool {
+        Weight::of(self.mode, self.weight).live
+    }
+
+    #[inline(always)]
+    pub(super) fn acts_as(&self, mode: Mode) -> bool {
         self.mode == mode && Weight::of(mode, self.weight).live
+    }
+
+    /// Checks its sizes, and its time and frames if it has weight.
+    #[inline(always)]
+    pub(super) fn check(&self, joints: usize, layer: usize) -> Result<(), Error> {
+        let fits =
+            self.source.joints() == joints && self.mask.is_none_or(|mask| mask.len() == joints);
+        // Comparing the bits refuses NaN and infinities at once.
+        let is_playable = self.share.to_bits() <= 1f32.to_bits() && self.source.timing().1 > 0;
+        if fits && is_playable { Ok(()) } else { self.diagnose(joints, layer) }
+    }
+
+    #[cold]
+    fn diagnose(&self, expected: usize, layer: usize) -> Result<(), Error> {
+        let fault = match self.mask {
+            _ if self.source.joints() != expected => {
+                LayerFault::ClipLength { expected, actual: self.source.joints() }
+            }
+            Some(mask) if mask.len() != expected => {
+                LayerFault::MaskLength { expected, actual: mask.len() }
+            }
+            _ if !self.is_live() => return Ok(()),
+            _ if !self.share.is_finite() => LayerFault::TimeNotFinite { time: self.share.into() },
+            _ => LayerFault::EmptyClip,
+        };
+        Err(Error::BadLayer { character: None, layer, fault })
     }
 }
 
@@ -48,15 +195,71 @@ pub(super) unsafe fn joint_weights<L: Lanes<Float = f32>>(
     Weight::of(mode, L::splat(weight.into()) * shares)
 }
 
-/// Views a slice of newtypes as the layers inside, with no copy. Panics unless `inner` returns the
-/// whole of each element.
-#[inline(always)]
-pub fn peel<'s, T, Inner: Copy>(
-    wrappers: &'s [T],
-    inner: impl Fn(&'s T) -> &'s Inner,
-) -> &'s [Inner] {
-    assert!(size_of::<T>() == size_of::<Inner>() && align_of::<T>() == align_of::<Inner>());
-    assert!(wrappers.iter().all(|wrapper| core::ptr::addr_eq(inner(wrapper), wrapper)));
-    // SAFETY: each element has just been borrowed, for `'s`, as a layer that fills it exactly.
-    unsafe { core::slice::from_raw_parts(wrappers.as_ptr().cast(), wrappers.len()) }
+/// What a checked layer plays, for the parts of a clip that are not joints.
+#[derive(Clone, Copy)]
+#[allow(missing_docs, missing_debug_implementations)]
+pub struct Playing<'a> {
+    pub clip: &'a Owner,
+    pub frame: usize,
+    pub share: f32,
+    pub weight: f32,
+    pub mode: Mode,
+}
+
+impl<'a> Playing<'a> {
+    /// `None` for a ready pose, or a layer with no weight.
+    #[inline]
+    pub fn of(layer: &Layer<'a>) -> Option<Self> {
+        let Layer { source, frame, share, weight, mode, .. } = *layer;
+        let (Keys::Compact(_, clip) | Keys::Frames(_, clip)) = source.0 else { return None };
+        layer.is_live().then_some(Self { clip, frame: frame as usize, share, weight, mode })
+    }
+}
+
+/// Checks `layers` as a blend of `joints` will. An error names `character`.
+#[inline]
+pub fn check_layers(
+    layers: &[Layer],
+    joints: usize,
+    character: Option<usize>,
+) -> Result<(), Error> {
+    let checked = layers.iter().enumerate().try_for_each(|(at, layer)| layer.check(joints, at));
+    checked.map_err(|error| match error {
+        Error::BadLayer { layer, fault, .. } => Error::BadLayer { character, layer, fault },
+        error => error,
+    })
+}
+
+/// Prefetches the frames that a blend of checked `layers` will read.
+pub fn prefetch_frames(layers: &[Layer]) {
+    for layer in layers.iter().filter(|layer| layer.is_live()) {
+        match layer.source.0 {
+            Keys::Compact(clip, _) => clip.prefetch(layer.frame as usize),
+            Keys::Frames(clip, _) => clip.prefetch(layer.frame as usize, layer.share),
+            Keys::Pose(pose) => prefetch_all(pose.floats()),
+        }
+    }
+}
+
+impl fmt::Debug for Source<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = match self.0 {
+            Keys::Compact(..) => "CompactClip",
+            Keys::Frames(..) => "Clip",
+            Keys::Pose(_) => "Pose",
+        };
+        f.debug_struct(name).field("joint_count", &self.joints()).finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Layer<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Layer")
+            .field("mode", &self.mode)
+            .field("source", &self.source)
+            .field("weight", &self.weight)
+            .field("frame", &(f64::from(self.frame) + f64::from(self.share)))
+            .field("mask", &self.mask)
+            .finish()
+    }
 }

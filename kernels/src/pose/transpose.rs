@@ -24,15 +24,15 @@ impl Source for &[[f32; PLANES]] {
 }
 
 /// Copies an array of structs into a pose.
-pub fn pack(cpu: Cpu, transforms: &[[f32; PLANES]], out: ViewMut) -> Result<(), Error> {
+pub fn from_structs(cpu: Cpu, transforms: &[[f32; PLANES]], out: ViewMut) -> Result<(), Error> {
     check_length("transforms", out.joints(), transforms.len())?;
     cpu.run(Fill(transforms, out));
     Ok(())
 }
 
-struct Unpack<'a>(View<'a>, &'a mut [[f32; PLANES]]);
+struct ToStructs<'a>(View<'a>, &'a mut [[f32; PLANES]]);
 
-impl Kernel for Unpack<'_> {
+impl Kernel for ToStructs<'_> {
     type Output = ();
 
     #[inline(always)]
@@ -40,7 +40,7 @@ impl Kernel for Unpack<'_> {
         let Self(pose, out) = self;
         for first in (0..pose.joints()).step_by(I::F32::WIDTH) {
             let count = I::F32::WIDTH.min(pose.joints() - first);
-            // SAFETY: `unpack` matched the lengths.
+            // SAFETY: `to_structs` matched the lengths.
             unsafe {
                 store_records(
                     pose.load::<I::F32>(first).planes(),
@@ -53,8 +53,8 @@ impl Kernel for Unpack<'_> {
 }
 
 /// Copies a pose into an array of structs.
-pub fn unpack(cpu: Cpu, pose: View, transforms: &mut [[f32; PLANES]]) -> Result<(), Error> {
+pub fn to_structs(cpu: Cpu, pose: View, transforms: &mut [[f32; PLANES]]) -> Result<(), Error> {
     check_length("transforms", pose.joints(), transforms.len())?;
-    cpu.run(Unpack(pose, transforms));
+    cpu.run(ToStructs(pose, transforms));
     Ok(())
 }

@@ -5,12 +5,10 @@
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 
-use crate::error::Error;
-use crate::error::check_length;
+use crate::error::{Error, check_length};
 use crate::rule::joint::Joint;
 use crate::rule::rotation::select;
-use crate::simd::BLOCK;
-use crate::simd::{Lanes, low_bits, rarely};
+use crate::simd::{BLOCK, Lanes, low_bits, rarely};
 
 /// Floats in a joint: translation `xyz`, rotation `xyzw`, scale `xyz`.
 pub const PLANES: usize = 10;
@@ -75,6 +73,16 @@ impl<'a> View<'a> {
         unsafe { core::slice::from_raw_parts(self.floats.as_ptr(), float_count(self.joints)) }
     }
 
+    /// The joints from `first`, at most `most` of them.
+    /// # Safety
+    /// `first` is a joint, and a multiple of `BLOCK`.
+    #[inline(always)]
+    pub(super) unsafe fn tile(self, first: usize, most: usize) -> Self {
+        // SAFETY: `checked` found whole blocks, and `first` starts one of them.
+        let floats = unsafe { self.floats.add(first * PLANES) };
+        Self { floats, joints: most.min(self.joints - first), ..self }
+    }
+
     /// # Safety
     /// `first` is a joint, and a multiple of the width.
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -97,6 +105,24 @@ impl<'a> ViewMut<'a> {
     #[inline]
     pub fn new(floats: &'a mut [f32], joints: usize) -> Result<Self, Error> {
         View::checked(floats.into(), joints).map(Self)
+    }
+
+    /// A pose in working memory that may not have been written yet.
+    /// # Safety
+    /// `floats` is the only way to the blocks of `joints` during `'a`. Only planes that have been
+    /// stored are read, and never through `floats` or `floats_mut`.
+    #[inline(always)]
+    pub(super) unsafe fn unwritten(floats: NonNull<f32>, joints: usize) -> Self {
+        Self(View { floats, joints, borrow: PhantomData })
+    }
+
+    /// As `View::tile`.
+    /// # Safety
+    /// As `View::tile`.
+    #[inline(always)]
+    pub(super) unsafe fn tile(&mut self, first: usize, most: usize) -> ViewMut<'_> {
+        // SAFETY: the caller found that `first` starts one of the pose's blocks.
+        ViewMut(unsafe { self.0.tile(first, most) })
     }
 
     /// The number of joints.
@@ -142,6 +168,21 @@ impl<'a> ViewMut<'a> {
         unsafe { self.store_planes(first, offset(first), joint.planes()) }
     }
 
+    /// Writes `N` planes, padding and all.
+    /// # Safety
+    /// As `View::planes`.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub(super) unsafe fn overwrite<L: Lanes<Float = f32>, const N: usize>(
+        &mut self,
+        at: usize,
+        planes: [L; N],
+    ) {
+        for plane in 0..N {
+            // SAFETY: the pose is whole blocks, borrowed exclusively.
+            unsafe { planes[plane].store(self.0.floats.as_ptr().add(at + plane * BLOCK)) };
+        }
+    }
+
     /// Writes `N` planes of the vector of joints from `first`, and leaves any padding as it is.
     /// # Safety
     /// As `View::planes`, and `at` is a float of the joint `first`.
@@ -158,9 +199,7 @@ impl<'a> ViewMut<'a> {
                 planes =
                     select(L::mask(low_bits(self.joints() - first)), planes, self.0.planes(at));
             }
-            for plane in 0..N {
-                planes[plane].store(self.0.floats.as_ptr().add(at + plane * BLOCK));
-            }
+            self.overwrite(at, planes);
         }
     }
 }
@@ -169,7 +208,7 @@ impl<'a> ViewMut<'a> {
 /// # Safety
 /// A vector is readable in each.
 #[inline]
-pub(super) unsafe fn load_planes<L: Lanes<Float = f32>, const N: usize>(
+pub(crate) unsafe fn load_planes<L: Lanes<Float = f32>, const N: usize>(
     from: *const f32,
 ) -> [L; N] {
     let mut planes = [L::zero(); N];

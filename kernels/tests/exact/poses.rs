@@ -1,6 +1,6 @@
 use blendlane_kernels::pose::{
-    self, Blend, ClipLayer, Compact, Frames, Hierarchy, Layer, Matrix, Mixer, PLANES, Source,
-    Tracks, View, ViewMut, float_count,
+    self, Blend, Compact, Frames, Hierarchy, Layer, Mask, Matrix, PLANES, Source, Tracks, View,
+    ViewMut, WorkingPose, Wrap, float_count,
 };
 use blendlane_kernels::{Cpu, Mode, Threshold};
 use bytemuck::cast_slice;
@@ -29,6 +29,19 @@ fn matches_scalar(work: impl Fn(Cpu, &mut Rng, usize) -> Vec<f32>) {
     }
 }
 
+/// A plain layer is absolute and has no mask.
+fn random_layer<'a>(
+    rng: &mut Rng,
+    source: Source<'a>,
+    mask: &'a [f32],
+    is_plain: bool,
+) -> Layer<'a> {
+    let mode = if is_plain { Mode::Absolute } else { *rng.choice(Mode::ALL).unwrap() };
+    let time = rng.choice([0.0, 0.001, 1.4, 2.0]).unwrap();
+    let layer = Layer::new(mode, source, weight(rng)).at(time, Wrap::Clamp);
+    if !is_plain && rng.bool() { layer.with_mask(mask) } else { layer }
+}
+
 #[test]
 fn blending() {
     matches_scalar(|cpu, rng, joints| {
@@ -37,15 +50,8 @@ fn blending() {
         let plain = rng.usize(..6);
         let layers: Box<[Layer]> = (0..)
             .zip(&inputs)
-            .map(|(number, (floats, mask))| Layer {
-                pose: View::new(floats, joints).unwrap(),
-                mask: (number >= plain && rng.bool()).then_some(mask),
-                weight: weight(rng),
-                mode: if number < plain {
-                    Mode::Absolute
-                } else {
-                    rng.choice(Mode::ALL).copied().unwrap()
-                },
+            .map(|(number, (floats, mask))| {
+                random_layer(rng, View::new(floats, joints).unwrap().source(), mask, number < plain)
             })
             .collect();
         let threshold = Threshold::new(rng.f32() + 0.01).unwrap();
@@ -72,54 +78,51 @@ fn decoding_and_mixing_clips() {
         let rotations = random_tracks(rng, joints, |rng| [(); 4].map(|()| rng.i16(..)));
         let vectors =
             [(); 2].map(|()| random_tracks(rng, joints, |rng| [(); 3].map(|()| float(rng))));
-        let (compact, mut frames) =
+        let (mut compact, mut frames) =
             (Compact::new(3, 1.0, &rotations, vectors.each_ref()), Frames::new(joints, 1.0));
         assert_eq!((compact.rotations(), compact.translations_and_scales()), (rotations, vectors));
         for _ in 0..3 {
             frames.push(cpu, &exactly(joints, || [(); PLANES].map(|()| float(rng)))).unwrap();
         }
         frames.shrink_to_fit();
-        let [rest, ready, mut decoded, mut mixed] = [(); 4].map(|()| random_pose(rng, joints));
+        if rng.bool() {
+            compact.set_mask(Mask::new(exactly(joints, || weight(rng)))).unwrap();
+        }
+        let [rest, ready, mut decoded, mut sampled, mut mixed, mut local] =
+            [(); 6].map(|()| random_pose(rng, joints));
         let [rest, ready] = [&rest, &ready].map(|floats| View::new(floats, joints).unwrap());
-        let sources = [Source::Compact(&compact), Source::Frames(&frames), Source::Pose(ready)];
+        let sources = [compact.source(&()), frames.source(&()), ready.source()];
         let (mask, plain) = (exactly(joints, || weight(rng)), rng.usize(..6));
         let layer = |number| {
-            let (frame, share) = rng.choice([(0, 0.0), (0, 0.001), (1, 0.4), (2, 0.0)]).unwrap();
-            ClipLayer {
-                source: rng.choice(sources).unwrap(),
-                mask: (number >= plain && rng.bool()).then_some(&mask),
-                frame,
-                share,
-                weight: weight(rng),
-                mode: if number < plain {
-                    Mode::Absolute
-                } else {
-                    rng.choice(Mode::ALL).copied().unwrap()
-                },
-            }
+            let source = rng.choice(sources).unwrap();
+            random_layer(rng, source, &mask, number < plain)
         };
-        let layers: Box<[ClipLayer]> = (0..joints % 8).map(layer).collect();
+        let layers: Box<[Layer]> = (0..joints % 8).map(layer).collect();
         let settings = Blend { cpu, threshold: Threshold::ONE, signs_from_rest: rng.u8(..4) == 0 };
-        let mut mixer = Mixer::new(rest);
         pose::prefetch_frames(&layers);
-        mixer.blend(&settings, &layers).unwrap();
-        let pose = mixer.pose();
-        pose::interpolate(cpu, pose, pose, 0.0, ViewMut::new(&mut mixed, joints).unwrap()).unwrap();
-        pose::decode(cpu, &compact, 1, 0.7, ViewMut::new(&mut decoded, joints).unwrap()).unwrap();
-        [mixed, decoded].concat()
+        let mut working = WorkingPose::new(rest);
+        let mut transforms = exactly(joints, || [0.0; PLANES]);
+        pose::to_structs(cpu, working.blend(settings, &layers).unwrap(), &mut transforms).unwrap();
+        let [to_decoded, to_sampled, to_mixed, to_local] =
+            [&mut decoded, &mut sampled, &mut mixed, &mut local]
+                .map(|floats| ViewMut::new(floats, joints).unwrap());
+        working.blend_into(settings, &layers, to_local).unwrap();
+        pose::blend(settings, Some(rest), &layers, to_mixed).unwrap();
+        pose::sample(cpu, sources[0], 1, 0.7, to_decoded).unwrap();
+        pose::sample(cpu, sources[1], 1, 0.7, to_sampled).unwrap();
+        [&decoded, &sampled, &mixed, &local, transforms.as_flattened()].concat()
     });
 }
 
 #[test]
-fn interpolating_subtracting_and_mirroring() {
+fn subtracting_and_mirroring() {
     matches_scalar(|cpu, rng, joints| {
-        let [a, b, mut between, mut change] = [(); 4].map(|()| random_pose(rng, joints));
+        let [a, b, mut mirrored, mut change] = [(); 4].map(|()| random_pose(rng, joints));
         let [a, b] = [&a, &b].map(|floats| View::new(floats, joints).unwrap());
-        let mut out = ViewMut::new(&mut between, joints).unwrap();
-        pose::interpolate(cpu, a, b, rng.f32(), out.reborrow()).unwrap();
+        let out = ViewMut::new(&mut mirrored, joints).unwrap();
         pose::mirror(cpu, a, b, rng.usize(..3), out).unwrap();
         pose::difference(cpu, a, b, ViewMut::new(&mut change, joints).unwrap()).unwrap();
-        [between, change].concat()
+        [mirrored, change].concat()
     });
 }
 
@@ -141,7 +144,7 @@ fn matrices() {
 }
 
 #[test]
-fn packing_puts_each_float_in_its_plane_and_back() {
+fn transposing_puts_each_float_in_its_plane_and_back() {
     for (cpu, joints) in cpus().flat_map(|cpu| sizes().map(move |joints| (cpu, joints))) {
         let rng = &mut Rng::with_seed(1);
         let transforms = exactly(joints, || [(); PLANES].map(|()| float(rng)));
@@ -152,11 +155,11 @@ fn packing_puts_each_float_in_its_plane_and_back() {
                 expected[joint / 16 * 160 + plane * 16 + joint % 16] = value;
             }
         }
-        pose::pack(cpu, &transforms, ViewMut::new(&mut floats, joints).unwrap()).unwrap();
+        pose::from_structs(cpu, &transforms, ViewMut::new(&mut floats, joints).unwrap()).unwrap();
         assert_eq!(floats, expected, "{cpu:?}, {joints} joints");
 
         let mut back = exactly(joints, || [0.0; PLANES]);
-        pose::unpack(cpu, View::new(&floats, joints).unwrap(), &mut back).unwrap();
+        pose::to_structs(cpu, View::new(&floats, joints).unwrap(), &mut back).unwrap();
         assert_eq!(back, transforms, "{cpu:?}, {joints} joints");
     }
 }

@@ -3,7 +3,7 @@
 use std::array::from_fn;
 
 use blendlane::pose::{
-    Animator, Clip, ClipLayer, ClipRef, CompactClip, Layer, Matrix, Pose, Settings, Transform, Wrap,
+    Animator, Clip, Source, CompactClip, Layer, Matrix, Transform, Wrap,
 };
 use blendlane::{Backend, Mode};
 use fastrand::Rng;
@@ -33,24 +33,6 @@ pub const WORKS: [Work; 4] = [
     Work { name: "1000 on 200 clips", characters: 1000, clips: 200, is_layered: false },
 ];
 
-impl Work {
-    /// The speed-ups over three calls that compact clips and ordinary clips aim for.
-    fn targets(&self, backend: Backend) -> [Option<f64>; 2] {
-        let of = |portable, avx2, avx512| match backend {
-            Backend::Portable => Some(portable),
-            Backend::Avx2 => Some(avx2),
-            Backend::Avx512 => Some(avx512),
-            _ => None,
-        };
-        match self {
-            Self { is_layered: true, .. } => [of(1.6, 1.6, 1.6), None],
-            Self { characters: 1, .. } => [of(2.3, 2.4, 2.0), of(1.5, 1.5, 1.5)],
-            Self { clips: 200, .. } => [of(2.0, 2.2, 2.2), None],
-            _ => [None, None],
-        }
-    }
-}
-
 /// One layer of one character.
 #[derive(Clone, Copy)]
 struct Cue<'a> {
@@ -71,21 +53,18 @@ struct Scene<'a> {
 
 pub fn race(report: &mut Report, title: &str, figure: &Figure, work: &Work, backend: Backend) {
     let scene = Scene::new(figure, work);
-    let mut clips: Vec<Clip> = scene.clips.iter().map(|frames| library::clip(frames)).collect();
-    clips.iter_mut().for_each(|clip| clip.set_backend(backend).unwrap());
+    let clips: Vec<Clip> = scene.clips.iter().map(|frames| library::clip(frames)).collect();
     let compact: Vec<_> =
         clips.iter().map(|clip| CompactClip::new(clip, &figure.skeleton).unwrap()).collect();
 
     let referee = &mut Referee::within(TOLERANCE);
-    let [compact_target, ordinary_target] = work.targets(backend);
     let mut entries = vec![
-        scene.three_calls(referee, &clips, backend),
-        scene.animator(referee, "Animator, Clip", &clips, backend).aiming(ordinary_target),
-        scene.animator(referee, "Animator, CompactClip", &compact, backend).aiming(compact_target),
+        scene.animator(referee, "Animator, Clip", &clips, backend),
+        scene.animator(referee, "Animator, CompactClip", &compact, backend),
     ];
     // The glam loop has no overrides.
     if !work.is_layered {
-        entries.insert(1, scene.glam_loop(referee));
+        entries.insert(0, scene.glam_loop(referee));
     }
     report.race(title, "joint", scene.joints() as f64, entries);
 }
@@ -155,33 +134,6 @@ impl<'a> Scene<'a> {
         rest.iter().flat_map(reach).fold(0.0, f32::max)
     }
 
-    fn three_calls<'e>(
-        &'e self,
-        referee: &mut Referee,
-        clips: &'e [Clip],
-        backend: Backend,
-    ) -> Entry<'e> {
-        let mut skeleton = self.figure.skeleton.clone();
-        skeleton.set_backend(backend).unwrap();
-        let settings = Settings::new().with_backend(backend).unwrap();
-        let [mut blended, mut sampled @ ..] = [(); 5].map(|()| Pose::new(skeleton.len()));
-        let animate = move |clock, out: &mut [Matrix]| {
-            for (cues, out) in self.characters.iter().zip(out.chunks_mut(skeleton.len())) {
-                for (cue, pose) in cues.iter().zip(&mut sampled) {
-                    clips[cue.clip].sample(cue.start + clock, Wrap::Loop, pose).unwrap();
-                }
-                let layers: [Layer; 4] = from_fn(|number| {
-                    let Cue { mode, weight, mask, .. } = cues[number];
-                    let layer = Layer::new(mode, &sampled[number], weight);
-                    mask.map_or(layer, |mask| layer.with_mask(mask))
-                });
-                settings.blend(skeleton.rest(), &layers, &mut blended).unwrap();
-                skeleton.model_matrices(&blended, out).unwrap();
-            }
-        };
-        self.enter(referee, "blendlane, three calls", |matrix| matrix, animate)
-    }
-
     /// Making the layers is timed too.
     fn animator<'e, C>(
         &'e self,
@@ -191,14 +143,14 @@ impl<'a> Scene<'a> {
         backend: Backend,
     ) -> Entry<'e>
     where
-        &'e C: Into<ClipRef<'e>>,
+        &'e C: Into<Source<'e>>,
     {
         let mut animator = Animator::new(&self.figure.skeleton);
         animator.set_backend(backend).unwrap();
-        let layers_at = |clock: f64, cues: &[Cue<'a>; 4]| -> [ClipLayer<'e>; 4] {
+        let layers_at = |clock: f64, cues: &[Cue<'a>; 4]| -> [Layer<'e>; 4] {
             let layer = |&Cue { mode, clip, start, weight, mask }| {
                 let layer =
-                    ClipLayer::new(mode, &clips[clip], weight).at(start + clock, Wrap::Loop);
+                    Layer::new(mode, &clips[clip], weight).at(start + clock, Wrap::Loop);
                 mask.map_or(layer, |mask| layer.with_mask(mask))
             };
             [layer(&cues[0]), layer(&cues[1]), layer(&cues[2]), layer(&cues[3])]

@@ -57,7 +57,7 @@ impl Figure {
             let request = ClipRequest::new(file.first_take()?).with_frames(1..);
             let set = ClipSet::new(&[request], &Hints::new())?;
             assert_eq!(set.skeleton().len(), files.joints, "{path}");
-            takes.push((set.clips()[0].name().to_owned(), resampled(set.clips()[0].clip())?));
+            takes.push((set.clips()[0].name().to_owned(), resampled(&set.clips()[0])?));
             first_set.get_or_insert(set);
         }
         let set = first_set.expect("a figure has files");

@@ -23,16 +23,13 @@ pub fn race(report: &mut Report, joints: usize) {
         |out, _| glam_loop::model_matrices(&parents, &glam_pose, out),
         |out| out.iter().flat_map(|&matrix| Mat4::from(matrix).to_cols_array()).collect(),
     )];
-    for backend in Backend::available() {
-        let names = (0..joints).map(|joint| joint.to_string());
-        let mut skeleton = Skeleton::new(names, &parents, &local).unwrap();
-        skeleton.set_backend(backend).unwrap();
-        entries.push(referee.enter(
-            &format!("blendlane, {backend}"),
-            vec![Matrix::default(); joints],
-            move |out, _| skeleton.model_matrices(skeleton.rest(), out).unwrap(),
-            |out| bytemuck::cast_slice(out).to_vec(),
-        ));
-    }
+    let names = (0..joints).map(|joint| joint.to_string());
+    let skeleton = Skeleton::new(names, &parents, &local).unwrap();
+    entries.push(referee.enter(
+        &format!("blendlane, {}", Backend::best()),
+        vec![Matrix::default(); joints],
+        move |out, _| skeleton.model_matrices(skeleton.rest(), out).unwrap(),
+        |out| bytemuck::cast_slice(out).to_vec(),
+    ));
     report.race(&title, "joint", joints as f64, entries);
 }

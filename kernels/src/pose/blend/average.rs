@@ -7,228 +7,137 @@
 //! Each step finishes with the rotations before it reads the translations and scales. Together
 //! they would not fit in 16 registers.
 
-use super::sweep::{Slot, Step, sweep};
-use super::term::{Term, add_masked, load_linear, store_linear};
+use core::slice::Iter;
+
+use super::tile::{Step, Tile, add_weighted, each_part, scaled, sweep, unmasked};
+use crate::pose::clip::Length;
 use crate::pose::layer::{Layer, joint_weights};
 use crate::pose::view::{ROTATIONS, View, ViewMut};
 use crate::rule::Mode;
-use crate::rule::joint::Joint;
 use crate::rule::rotation::{self, Quat};
 use crate::rule::weight::Weight;
 use crate::simd::{Lanes, rarely};
 
-/// At most `TILE` joints from the start of a block, and room for their sums.
-///
-/// Each `unsafe fn` needs every pose and mask to have those joints, which `blend` checks, and any
-/// `step` to come from `sweep`.
+/// A pose with one weight for all of its joints.
 #[derive(Clone, Copy)]
-pub(super) struct Tile<'a, L, const SIGNS_FROM_REST: bool> {
-    pub start: usize,
-    pub end: usize,
-    pub slots: *mut Slot<L>,
-    pub rest: View<'a>,
+struct Term<'a, L: Lanes> {
+    pose: View<'a>,
+    weight: Weight<L, true>,
 }
 
-impl<'a, L: Lanes<Float = f32>, const SIGNS_FROM_REST: bool> Tile<'a, L, SIGNS_FROM_REST> {
-    /// Writes the mean of `layers`, which are absolute, live and unmasked, and of the rest pose if
-    /// it has a weight. There are two or more in all. Their weights are divided up front, which
-    /// saves a multiplication a float, and the last sweep writes the output itself.
+impl<'a, const SIGNS_FROM_REST: bool> Tile<'a, SIGNS_FROM_REST> {
+    /// Writes the mean of the absolute and relative layers, and of the rest pose where they fall
+    /// short of the threshold. It leaves the rest rotations in the sums if signs come from them.
     #[inline(always)]
-    pub unsafe fn uniform_mean(
+    pub unsafe fn average<L: Lanes<Float = f32>>(self, out: &mut ViewMut) {
+        let (survey, mut layers) = (self.survey, self.layers.iter());
+        let is_uniform =
+            survey.plain > 0 && !survey.has(Mode::Absolute) && !survey.has(Mode::Relative);
+        // SAFETY: `sum_plain` fills the sums before anything reads them.
+        unsafe {
+            // If all joints have one total, the weights are divided by it up front. That saves a
+            // multiplication a float, and the last sweep can write the output itself.
+            let (terms, divisor, last) = if is_uniform {
+                let terms = survey.plain + usize::from(survey.shortfall > 0.0);
+                (terms, survey.plain_total + survey.shortfall, out.reborrow())
+            } else {
+                (survey.plain, 1.0, self.sums())
+            };
+            self.sum_plain::<L>(&mut layers, terms, divisor, last);
+            if !is_uniform {
+                self.sum_others::<L>(layers);
+                self.divide::<L>(out);
+            }
+            self.write_rotations::<L>(out);
+        }
+    }
+
+    /// The next plain layer, or after those the rest pose, with its weight divided by `divisor`.
+    #[inline(always)]
+    unsafe fn next_term<L: Lanes>(
         self,
-        layers: &[Layer<'a>],
-        rest_weight: Option<f32>,
+        layers: &mut Iter<Layer<'a>>,
         divisor: f32,
-        out: &mut ViewMut,
-    ) {
-        let (earlier, a, (b_pose, b_weight)) = match (layers, rest_weight) {
-            ([earlier @ .., a], Some(weight)) => (earlier, a, (self.rest, weight)),
-            ([earlier @ .., a, b], None) => (earlier, a, (b.pose, b.weight)),
-            _ => unreachable!("there are two or more terms"),
-        };
-        let (a, b) = (Term::new(a.pose, a.weight / divisor), Term::new(b_pose, b_weight / divisor));
-        // SAFETY: `blend` matched the poses, and `sum_plain` fills the slots before they are read.
-        unsafe {
-            if earlier.is_empty() {
-                sweep!(self, |step| {
-                    (*step.slot).rotation =
-                        self.add_rotation(self.first_rotation(a, step), a.weight.value, b, step);
-                    store_linear(out, step, b.add_to(a.scaled(step), step));
-                });
-            } else {
-                let total = self.sum_plain(earlier, divisor, None);
-                sweep!(self, |step| {
-                    let sum = self.add_rotation((*step.slot).rotation, total, a, step);
-                    (*step.slot).rotation = self.add_rotation(sum, total + a.weight.value, b, step);
-                    store_linear(out, step, b.add_to(a.add_to((*step.slot).linear, step), step));
-                });
+        buffer: usize,
+    ) -> Term<'a, L> {
+        for layer in layers {
+            if layer.acts_as(Mode::Absolute) {
+                // SAFETY: the layer is live, and one of the tile's.
+                let pose = unsafe { self.read(layer, buffer, Length::Rough) };
+                return Term { pose, weight: unmasked(layer.weight / divisor) };
             }
         }
+        Term { pose: self.rest, weight: unmasked(self.survey.shortfall / divisor) }
     }
 
-    /// Writes the mean of `plain` layers, and of the `others` that act as one of `modes`, with a
-    /// total for each joint.
+    /// Fills the sums with those of the next `terms`. The last sweep writes its translations and
+    /// scales to `last` instead.
     #[inline(always)]
-    pub unsafe fn mean(
+    unsafe fn sum_plain<L: Lanes<Float = f32>>(
         self,
-        (plain, plain_total): (&[Layer], f32),
-        others: &[Layer],
-        modes: &[Mode],
-        threshold: f32,
-        out: &mut ViewMut,
+        layers: &mut Iter<Layer<'a>>,
+        mut terms: usize,
+        divisor: f32,
+        mut last: ViewMut,
     ) {
-        let threshold = L::splat(threshold.into());
-        // SAFETY: `blend` matched the poses and masks. The slots are filled before they are read.
+        // SAFETY: each term has the tile's joints, and the first sweep fills the sums.
         unsafe {
-            self.sum_plain(plain, 1.0, Some(plain_total));
-            for &mode in modes {
-                for &layer in others {
-                    match layer.mask {
-                        _ if !layer.acts_as(mode) => {}
-                        // The usual layer gets a loop with no tests of its mode or mask.
-                        Some(mask) if mode == Mode::Absolute => sweep!(self, |step| {
-                            let weight = joint_weights(mode, layer.weight, mask, step.first);
-                            self.add_weighted(layer.pose, false, weight, step);
-                        }),
-                        mask => sweep!(self, |step| {
-                            let weight = match mask {
-                                Some(mask) => {
-                                    joint_weights(Mode::Absolute, layer.weight, mask, step.first)
-                                }
-                                None => {
-                                    Weight { value: L::splat(layer.weight.into()), live: L::all() }
-                                }
-                            };
-                            self.add_weighted(layer.pose, mode == Mode::Relative, weight, step);
-                        }),
-                    }
-                }
-            }
-            sweep!(self, |step| {
-                let (mut sum, total) = ((*step.slot).rotation, (*step.slot).total);
-                let (shortfall, factor) =
-                    (Weight::shortfall(total, threshold), L::one() / total.at_least(threshold));
-                // The rest pose is read only where it has a share.
-                let is_short = L::any(shortfall.live);
-                if is_short {
-                    let rest = self.rest.planes(step.at + ROTATIONS);
-                    sum = rotation::average(sum, total, rest, shortfall, self.side(step));
-                }
-                (*step.slot).rotation = rotation::scaled(sum, factor);
-                let mut linear = (*step.slot).linear;
-                if is_short {
-                    linear = add_masked(linear, load_linear(self.rest, step), shortfall);
-                }
-                for plane in &mut linear {
-                    *plane = factor * *plane;
-                }
-                let unfed = total.equals(L::zero());
-                if rarely(L::any(unfed)) {
-                    // `write_rotations` replaces a zero rotation with the rest pose's.
-                    (*step.slot).rotation =
-                        rotation::select(unfed, [L::zero(); 4], (*step.slot).rotation);
-                    linear = rotation::select(unfed, load_linear(self.rest, step), linear);
-                }
-                store_linear(out, step, linear);
-            });
-        }
-    }
-
-    /// Fills the slots with the sums of plain `layers`, each weight divided by `divisor`, and gives
-    /// the total of those weights. Each slot's own total is set to `slot_total`, if that is given.
-    #[inline(always)]
-    unsafe fn sum_plain(self, layers: &[Layer], divisor: f32, slot_total: Option<f32>) -> L {
-        // SAFETY: `blend` matched the poses, and the first sweep writes each slot.
-        unsafe {
-            let (mut total, paired) = match layers {
-                [a, b, paired @ ..] if paired.len() % 2 == 0 => {
-                    let (a, b) = (
-                        Term::new(a.pose, a.weight / divisor),
-                        Term::new(b.pose, b.weight / divisor),
-                    );
-                    sweep!(self, |step| {
-                        (*step.slot).rotation = self.add_rotation(
-                            self.first_rotation(a, step),
-                            a.weight.value,
-                            b,
-                            step,
-                        );
-                        (*step.slot).linear = b.add_to(a.scaled(step), step);
-                        step.set_total(slot_total);
-                    });
-                    (a.weight.value + b.weight.value, paired)
-                }
-                [a, paired @ ..] => {
-                    let a = Term::new(a.pose, a.weight / divisor);
-                    sweep!(self, |step| {
-                        (*step.slot).rotation = self.first_rotation(a, step);
-                        (*step.slot).linear = a.scaled(step);
-                        step.set_total(slot_total);
-                    });
-                    (a.weight.value, paired)
-                }
-                [] => {
-                    let empty = L::negative_zero();
-                    sweep!(self, |step| step.slot.write(Slot {
-                        rotation: [empty; 4],
-                        linear: [empty; 6],
-                        total: L::zero()
-                    }));
-                    (L::zero(), layers)
-                }
-            };
-            for [a, b] in paired.as_chunks().0 {
-                let (a, b) =
-                    (Term::new(a.pose, a.weight / divisor), Term::new(b.pose, b.weight / divisor));
-                sweep!(self, |step| {
-                    let sum = self.add_rotation((*step.slot).rotation, total, a, step);
-                    (*step.slot).rotation = self.add_rotation(sum, total + a.weight.value, b, step);
-                    (*step.slot).linear = b.add_to(a.add_to((*step.slot).linear, step), step);
+            let (mut sums, mut partial) = (self.sums(), self.sums());
+            if terms == 0 {
+                return sweep!(self, L, |step| {
+                    sums.overwrite(step.at + ROTATIONS, [L::negative_zero(); 4]);
+                    each_part!(step, |at| { sums.overwrite(at, [L::negative_zero(); 3]) });
                 });
-                total = total + a.weight.value + b.weight.value;
             }
-            total
-        }
-    }
-
-    /// Adds one vector of a pose to its slot, unless no lane has weight.
-    #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn add_weighted(self, pose: View, is_relative: bool, weight: Weight<L>, step: Step<L>) {
-        if !L::any(weight.live) {
-            return;
-        }
-        // SAFETY: `blend` matched the poses, and `mean` has filled the slot.
-        unsafe {
-            let slot = &mut *step.slot;
-            let relative = if is_relative {
-                Some(pose.load(step.first).on_top_of(self.rest.load(step.first)))
+            let a = self.next_term::<L>(layers, divisor, 0);
+            let mut to = if terms <= 2 { last.reborrow() } else { partial.reborrow() };
+            if terms % 2 == 1 {
+                terms -= 1;
+                sweep!(self, L, |step| {
+                    sums.overwrite(step.at + ROTATIONS, self.first_rotation(a, step));
+                    each_part!(step, |at| {
+                        to.store_planes(step.first, at, scaled(a.pose.planes(at), a.weight.value));
+                    });
+                });
             } else {
-                None
-            };
-            let q = match relative {
-                Some(joint) => joint.rotation,
-                None => pose.planes(step.at + ROTATIONS),
-            };
-            slot.rotation =
-                rotation::average(slot.rotation, slot.total, q, weight, self.side(step));
-            slot.total = weight.add_to(slot.total);
-            let linear = match relative {
-                Some(Joint { translation: [tx, ty, tz], scale: [sx, sy, sz], .. }) => {
-                    [tx, ty, tz, sx, sy, sz]
-                }
-                None => load_linear(pose, step),
-            };
-            slot.linear = add_masked(slot.linear, linear, weight);
+                terms -= 2;
+                let b = self.next_term::<L>(layers, divisor, 1);
+                sweep!(self, L, |step| {
+                    let sum = self.add_rotation(self.first_rotation(a, step), b, step);
+                    sums.overwrite(step.at + ROTATIONS, sum);
+                    each_part!(step, |at| {
+                        let sum = scaled(a.pose.planes(at), a.weight.value);
+                        let sum = add_weighted(sum, b.pose.planes(at), b.weight);
+                        to.store_planes(step.first, at, sum);
+                    });
+                });
+            }
+            while terms > 0 {
+                terms -= 2;
+                let a = self.next_term::<L>(layers, divisor, 0);
+                let b = self.next_term::<L>(layers, divisor, 1);
+                let mut to = if terms == 0 { last.reborrow() } else { partial.reborrow() };
+                sweep!(self, L, |step| {
+                    let sum = self.add_rotation(sums.view().planes(step.at + ROTATIONS), a, step);
+                    sums.overwrite(step.at + ROTATIONS, self.add_rotation(sum, b, step));
+                    each_part!(step, |at| {
+                        let sum = sums.view().planes::<L, 3>(at);
+                        let sum = add_weighted(sum, a.pose.planes(at), a.weight);
+                        let sum = add_weighted(sum, b.pose.planes(at), b.weight);
+                        to.store_planes(step.first, at, sum);
+                    });
+                });
+            }
         }
     }
 
     /// What `add_rotation` gives on an empty sum, with less work.
     #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn first_rotation(self, term: Term<L>, step: Step<L>) -> Quat<L> {
-        // SAFETY: `blend` found that the pose has the step's joints.
+    unsafe fn first_rotation<L: Lanes<Float = f32>>(self, term: Term<L>, step: Step) -> Quat<L> {
+        // SAFETY: the term has the joints of every step.
         unsafe {
             if SIGNS_FROM_REST {
-                self.add_rotation([L::negative_zero(); 4], L::zero(), term, step)
+                self.add_rotation([L::negative_zero(); 4], term, step)
             } else {
                 rotation::scaled(term.pose.planes(step.at + ROTATIONS), term.weight.value)
             }
@@ -236,34 +145,173 @@ impl<'a, L: Lanes<Float = f32>, const SIGNS_FROM_REST: bool> Tile<'a, L, SIGNS_F
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn add_rotation(self, sum: Quat<L>, total: L, term: Term<L>, step: Step<L>) -> Quat<L> {
-        // SAFETY: `blend` found that both poses have the step's joints.
+    unsafe fn add_rotation<L: Lanes<Float = f32>>(
+        self,
+        sum: Quat<L>,
+        term: Term<L>,
+        step: Step,
+    ) -> Quat<L> {
+        // SAFETY: the term and the rest pose have the joints of every step.
         let (q, side) = unsafe { (term.pose.planes(step.at + ROTATIONS), self.side(step)) };
-        rotation::average(sum, total, q, term.weight, side)
+        rotation::average(sum, L::one(), q, term.weight, side)
     }
 
-    #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn side(self, step: Step<L>) -> Option<Quat<L>> {
-        // SAFETY: `blend` found that the rest pose has the step's joints.
-        if SIGNS_FROM_REST { Some(unsafe { self.rest.planes(step.at + ROTATIONS) }) } else { None }
-    }
-
-    /// Normalises the rotations that a mean has left in the slots, and writes them. A rotation of no
-    /// length takes the rest pose's. This is a separate sweep so that its square roots overlap.
+    /// Adds the `absolute` layers that follow the plain ones, and then the relative layers, and keeps
+    /// a total weight for each joint.
     #[inline(always)]
-    pub unsafe fn write_rotations(self, out: &mut ViewMut) {
-        // SAFETY: `blend` found that `out` and the rest pose have the tile's joints.
+    unsafe fn sum_others<L: Lanes<Float = f32>>(self, absolute: Iter<Layer<'a>>) {
+        let relative = if self.survey.has(Mode::Relative) { self.layers } else { &[] };
+        // SAFETY: each layer is live and one of the tile's, so its pose and mask have every step.
         unsafe {
-            sweep!(self, |step| {
-                let (mut mean, empty) = rotation::normalised((*step.slot).rotation);
+            let plain_total = L::splat(self.survey.plain_total.into());
+            sweep!(self, L, |step| plain_total.store(self.totals(step)));
+            for (mode, layers) in
+                [(Mode::Absolute, absolute.as_slice()), (Mode::Relative, relative)]
+            {
+                for layer in layers {
+                    if !layer.acts_as(mode) {
+                        continue;
+                    }
+                    let is_relative = mode == Mode::Relative;
+                    let length = if is_relative { Length::Unit } else { Length::Rough };
+                    let (pose, weight) = (self.read(layer, 0, length), layer.weight);
+                    match self.mask(layer) {
+                        // The usual layer gets a loop with no tests of its mode or mask.
+                        Some(mask) if !is_relative => sweep!(self, L, |step| {
+                            let weight = joint_weights(Mode::Absolute, weight, mask, step.first);
+                            self.add_masked::<L>(pose, false, weight, step);
+                        }),
+                        mask => sweep!(self, L, |step| {
+                            let weight = match mask {
+                                Some(mask) => {
+                                    joint_weights(Mode::Absolute, weight, mask, step.first)
+                                }
+                                None => Weight { value: L::splat(weight.into()), live: L::all() },
+                            };
+                            self.add_masked::<L>(pose, is_relative, weight, step);
+                        }),
+                    }
+                }
+            }
+        }
+    }
+
+    /// Adds one vector of a pose to the sums, unless no lane has weight.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    unsafe fn add_masked<L: Lanes<Float = f32>>(
+        self,
+        pose: View,
+        is_relative: bool,
+        weight: Weight<L>,
+        step: Step,
+    ) {
+        if !L::any(weight.live) {
+            return;
+        }
+        // SAFETY: the pose has the joints of every step, and the sums and totals have been filled.
+        unsafe {
+            let (mut sums, at) = (self.sums(), step.at + ROTATIONS);
+            let (mut q, total) = (pose.planes(at), L::load(self.totals(step)));
+            if is_relative {
+                q = rotation::on_top_of(self.rest.planes(at), q);
+            }
+            sums.overwrite(at, self.add_on_side(sums.view().planes(at), total, q, weight, step));
+            (total + weight.keep(weight.value)).store(self.totals(step));
+            each_part!(step, |at, is_scale| {
+                let mut value = pose.planes::<L, 3>(at);
+                if is_relative {
+                    let rest = self.rest.planes::<L, 3>(at);
+                    for axis in 0..3 {
+                        value[axis] = if is_scale {
+                            rest[axis] * value[axis]
+                        } else {
+                            rest[axis] + value[axis]
+                        };
+                    }
+                }
+                sums.overwrite(at, add_weighted(sums.view().planes(at), value, weight));
+            });
+        }
+    }
+
+    /// `rotation::average`, for a sum that is still empty wherever its `total` is zero. Such a lane
+    /// would look like a tie to the rule, and send it down its slow path.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    unsafe fn add_on_side<L: Lanes<Float = f32>>(
+        self,
+        sum: Quat<L>,
+        total: L,
+        q: Quat<L>,
+        weight: Weight<L>,
+        step: Step,
+    ) -> Quat<L> {
+        // SAFETY: the rest pose has the joints of every step.
+        let (guide, is_guided) = match unsafe { self.side(step) } {
+            Some(rest) => (rest, L::all()),
+            None => (sum, L::zero().less(total)),
+        };
+        let signs = rotation::side_where(is_guided, q, guide);
+        add_weighted(sum, q, weight.flip(signs))
+    }
+
+    /// Turns the sums into means, with the rest pose filling in below the threshold. The rotations
+    /// stay in the sums.
+    #[inline(always)]
+    unsafe fn divide<L: Lanes<Float = f32>>(self, out: &mut ViewMut) {
+        let threshold = L::splat(self.settings.threshold.get().into());
+        // SAFETY: the sums and totals have been filled, and the poses have the joints of every step.
+        unsafe {
+            let mut sums = self.sums();
+            sweep!(self, L, |step| {
+                let (at, total) = (step.at + ROTATIONS, L::load(self.totals(step)));
+                let (shortfall, factor) =
+                    (Weight::shortfall(total, threshold), L::one() / total.at_least(threshold));
+                // The rest pose is read only where it has a share.
+                let (is_short, unfed) = (L::any(shortfall.live), total.equals(L::zero()));
+                let mut sum = sums.view().planes(at);
+                if is_short {
+                    sum = self.add_on_side(sum, total, self.rest.planes(at), shortfall, step);
+                }
+                sum = rotation::scaled(sum, factor);
+                let has_unfed = rarely(L::any(unfed));
+                if has_unfed {
+                    // `write_rotations` replaces a zero rotation with the rest pose's.
+                    sum = rotation::select(unfed, [L::zero(); 4], sum);
+                }
+                sums.overwrite(at, sum);
+                each_part!(step, |at| {
+                    let mut sum = sums.view().planes(at);
+                    if is_short {
+                        sum = add_weighted(sum, self.rest.planes(at), shortfall);
+                    }
+                    sum = scaled(sum, factor);
+                    if has_unfed {
+                        sum = rotation::select(unfed, self.rest.planes(at), sum);
+                    }
+                    out.store_planes(step.first, at, sum);
+                });
+            });
+        }
+    }
+
+    /// Normalises the rotations in the sums, and writes them. A rotation of no length takes the rest
+    /// pose's. This is a separate sweep so that its square roots overlap.
+    #[inline(always)]
+    unsafe fn write_rotations<L: Lanes<Float = f32>>(self, out: &mut ViewMut) {
+        // SAFETY: the sums have been filled, and the poses have the joints of every step.
+        unsafe {
+            let mut sums = self.sums();
+            sweep!(self, L, |step| {
+                let at = step.at + ROTATIONS;
+                let (mut mean, empty) = rotation::normalised::<L>(sums.view().planes(at));
                 if rarely(L::any(empty)) {
-                    mean = rotation::select(empty, self.rest.planes(step.at + ROTATIONS), mean);
+                    mean = rotation::select(empty, self.rest.planes(at), mean);
                 }
-                if let Some(side) = self.side(step) {
+                if let Some(side) = self.side::<L>(step) {
                     // Overrides need it, and in place the rest pose is about to be overwritten.
-                    (*step.slot).rotation = side;
+                    sums.overwrite(at, side);
                 }
-                out.store_planes(step.first, step.at + ROTATIONS, mean);
+                out.store_planes(step.first, at, mean);
             });
         }
     }

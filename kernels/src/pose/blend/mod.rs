@@ -1,22 +1,26 @@
-//! Blending layers of poses, one tile of joints at a time: the average, and then the overrides and
-//! additive layers on top of it. Each layer is read once.
+//! The pose driver. It blends layers one tile of joints at a time: the average, and then the
+//! overrides and additive layers on top of it. Each layer is read once.
+//!
+//! Rotations are always blended. A part (a block's translations, or its scales) is blended only if
+//! some layer can move it, and is otherwise the rest pose's.
 
 mod average;
-mod sweep;
-mod term;
+mod on_top;
+mod survey;
+mod tile;
 
-use core::mem::MaybeUninit;
+use alloc::boxed::Box;
 
-use self::average::Tile;
-use self::sweep::{Slots, TILE, sweep};
-use self::term::unmasked;
-use super::layer::{Layer, joint_weights};
+use self::survey::Survey;
+use self::tile::{Job, TILE, TILE_PARTS};
+use super::clip::summary::{self, Part};
+use super::layer::Layer;
 use super::view::{View, ViewMut};
+use crate::aligned::Aligned;
 use crate::checked::Threshold;
 use crate::dispatch::Cpu;
 use crate::error::{Error, check_length};
-use crate::rule::Mode;
-use crate::simd::{Isa, Kernel, Lanes};
+use crate::simd::BLOCK;
 
 /// How to blend.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,141 +40,95 @@ pub fn blend(
     layers: &[Layer],
     out: ViewMut,
 ) -> Result<(), Error> {
-    let joints = rest.map_or(out.joints(), View::joints);
-    check_length("out", joints, out.joints())?;
-    let (mut plain, mut plain_total, mut modes) = (0, 0.0, 0);
-    for (index, layer) in layers.iter().enumerate() {
-        let mask_length = layer.mask.map_or(joints, <[f32]>::len);
-        if layer.pose.joints() != joints || mask_length != joints {
-            let (part, actual) = if mask_length == joints {
-                ("pose", layer.pose.joints())
-            } else {
-                ("mask", mask_length)
-            };
-            return Err(Error::LayerLength { layer: index, part, expected: joints, actual });
-        }
-        if !layer.acts_as(layer.mode) {
-            continue;
-        }
-        if plain == index && layer.mode == Mode::Absolute && layer.mask.is_none() {
-            plain += 1;
-            plain_total += layer.weight;
-        } else {
-            modes |= 1 << layer.mode as u8;
-        }
-    }
-    // SAFETY: the sweeps read the rest pose only through `load` and `planes`.
+    let is_in_place = rest.is_none();
+    // SAFETY: a tile reads each vector of the rest pose before it writes that of the output, and
+    // holds no reference to the floats while it writes.
     let rest = rest.unwrap_or(unsafe { out.aliased() });
-    let threshold = settings.threshold.get();
-    let pass = Pass { rest, layers, plain, plain_total, modes, threshold, out };
-    if settings.signs_from_rest {
-        settings.cpu.run(Run::<true>(pass));
-    } else {
-        settings.cpu.run(Run::<false>(pass));
+    check_length("out", rest.joints(), out.joints())?;
+    blend_tiles(settings, rest, None, layers, out, |_, _| if is_in_place { 0 } else { u32::MAX })
+}
+
+/// `out` has at least the joints of `rest`, whose `signatures` are worked out if they are needed and
+/// not given. `stale` is told each tile's moved parts, and says which parts of `out` are not at rest.
+#[inline(always)]
+fn blend_tiles(
+    settings: Blend,
+    rest: View,
+    signatures: Option<&[u64]>,
+    layers: &[Layer],
+    mut out: ViewMut,
+    mut stale: impl FnMut(usize, u32) -> u32,
+) -> Result<(), Error> {
+    assert!(out.joints() >= rest.joints());
+    let survey = Survey::new(layers, rest.joints(), settings.threshold.get())?;
+    let mut start = 0;
+    while start < rest.joints() {
+        // SAFETY: `start` is a joint of both poses, and a tile is whole blocks.
+        let (rest, out) = unsafe { (rest.tile(start, TILE), out.tile(start, TILE)) };
+        let first_part = Part::both(start)[0].0;
+        let all = u32::MAX >> (32 - Part::count(rest.joints()));
+        let moved = match signatures {
+            _ if survey.has_ready_pose => all,
+            Some(signatures) => {
+                survey::moved_parts(layers, first_part, signatures.split_at(first_part).1)
+            }
+            None => moved_from(rest, layers, first_part),
+        };
+        let stale = stale(start / TILE, moved) & all & !moved;
+        Job { settings, survey: &survey, layers, start, moved, stale, rest, out }.run();
+        start += TILE;
     }
     Ok(())
 }
 
-/// Poses and masks that `blend` has matched to the output.
-struct Pass<'a> {
-    /// In place, this is the output too.
-    rest: View<'a>,
-    layers: &'a [Layer<'a>],
-    /// How many of the first layers are absolute, live and unmasked, and their total weight.
-    plain: usize,
-    plain_total: f32,
-    /// A bit for each mode that one of the others acts as.
-    modes: u8,
-    threshold: f32,
-    out: ViewMut<'a>,
+/// The parts that `layers` move from one tile of a rest pose that has no stored signatures.
+#[inline(never)]
+fn moved_from(rest: View, layers: &[Layer], first_part: usize) -> u32 {
+    let mut signatures = [0; TILE_PARTS];
+    let own = summary::signatures(rest.floats(), rest.joints());
+    signatures.iter_mut().zip(own).for_each(|(place, signature)| *place = signature);
+    survey::moved_parts(layers, first_part, &signatures)
 }
 
-/// Sweeps `$tile` with each layer that acts as `$mode`, skipping vectors that its mask hides. An
-/// unmasked layer gets a copy of `$body` with no masking.
-macro_rules! sweep_layers {
-    ($pass:expr, $mode:expr, $tile:expr, |$layer:ident, $weight:ident, $step:ident| $body:expr) => {
-        if $pass.has($mode) {
-            for &$layer in &$pass.layers[$pass.plain..] {
-                if !$layer.acts_as($mode) {
-                    continue;
-                }
-                if let Some(mask) = $layer.mask {
-                    sweep!($tile, |$step| {
-                        let $weight = joint_weights::<L>($mode, $layer.weight, mask, $step.first);
-                        if L::any($weight.live) {
-                            $body;
-                        }
-                    });
-                } else {
-                    let $weight = unmasked::<L>($layer.weight);
-                    sweep!($tile, |$step| $body);
-                }
-            }
-        }
-    };
+/// A rest pose, and a pose to blend into that lasts from call to call, so that the parts which stay
+/// at rest are not written again.
+#[derive(Clone, Debug)]
+pub struct WorkingPose {
+    joints: usize,
+    rest: Aligned<f32>,
+    signatures: Box<[u64]>,
+    pose: Aligned<f32>,
+    /// For each tile, the parts of `pose` that the last blend moved.
+    moved: Box<[u32]>,
 }
 
-impl<'a> Pass<'a> {
-    #[inline(always)]
-    fn has(&self, mode: Mode) -> bool {
-        self.modes & 1 << mode as u8 != 0
-    }
-
-    /// # Safety
-    /// The tile's joints are among the output's.
-    #[inline(always)]
-    unsafe fn blend<L: Lanes<Float = f32>, const SIGNS_FROM_REST: bool>(
-        &mut self,
-        tile: Tile<'a, L, SIGNS_FROM_REST>,
-    ) {
-        let (total, threshold) = (self.plain_total, self.threshold);
-        let (plain, others) = self.layers.split_at(self.plain);
-        let rest_weight = (total < threshold).then_some(threshold - total);
-        let is_uniform = !self.has(Mode::Absolute)
-            && !self.has(Mode::Relative)
-            && self.plain + usize::from(rest_weight.is_some()) >= 2;
-        // SAFETY: the function `blend` matched every pose and mask to the output, and each mean
-        // leaves the rest rotations in the slots if signs come from them.
-        unsafe {
-            if is_uniform {
-                let divisor = if total < threshold { threshold } else { total };
-                tile.uniform_mean(plain, rest_weight, divisor, &mut self.out);
-            } else {
-                let modes =
-                    &[Mode::Absolute, Mode::Relative][..1 + usize::from(self.has(Mode::Relative))];
-                tile.mean((plain, total), others, modes, threshold, &mut self.out);
-            }
-            tile.write_rotations(&mut self.out);
-            sweep_layers!(self, Mode::Override, tile, |layer, weight, step| {
-                let side = if SIGNS_FROM_REST { Some((*step.slot).rotation) } else { None };
-                let below = self.out.view().load(step.first);
-                self.out.store(step.first, below.fade(layer.pose.load(step.first), weight, side));
-            });
-            sweep_layers!(self, Mode::Additive, tile, |layer, weight, step| {
-                let (below, delta) =
-                    (self.out.view().load(step.first), layer.pose.load(step.first));
-                self.out.store(step.first, below.add(delta, weight, layer.weight < 0.0));
-            });
+impl WorkingPose {
+    /// Copies `rest`.
+    pub fn new(rest: View) -> Self {
+        let (joints, floats) = (rest.joints(), Aligned::from_slice(64, rest.floats()));
+        Self {
+            joints,
+            signatures: summary::signatures(&floats, joints).collect(),
+            pose: floats.clone(),
+            rest: floats,
+            moved: alloc::vec![0; joints.div_ceil(TILE)].into(),
         }
     }
-}
 
-struct Run<'a, const SIGNS_FROM_REST: bool>(Pass<'a>);
+    /// Blends `layers` over the rest pose. The result's padding holds arbitrary values.
+    pub fn blend(&mut self, settings: Blend, layers: &[Layer]) -> Result<View<'_>, Error> {
+        let rest = View::new(&self.rest, self.joints)?;
+        // With the padding counted as joints, no store has to spare it.
+        let out = ViewMut::new(&mut self.pose, self.joints.next_multiple_of(BLOCK))?;
+        let stale = |tile: usize, moved| core::mem::replace(&mut self.moved[tile], moved);
+        blend_tiles(settings, rest, Some(&self.signatures), layers, out, stale)?;
+        View::new(&self.pose, self.joints)
+    }
 
-impl<const SIGNS_FROM_REST: bool> Kernel for Run<'_, SIGNS_FROM_REST> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<I: Isa>(self) {
-        let Self(mut pass) = self;
-        let mut slots = MaybeUninit::<Slots>::uninit();
-        let (joints, mut start) = (pass.out.joints(), 0);
-        while start < joints {
-            let end = joints.min(start + TILE);
-            let tile = Tile { start, end, slots: slots.as_mut_ptr().cast(), rest: pass.rest };
-            // SAFETY: the tile has from one to `TILE` of the output's joints.
-            unsafe { pass.blend::<I::F32, SIGNS_FROM_REST>(tile) };
-            start = end;
-        }
+    /// The same, into the caller's pose.
+    pub fn blend_into(&self, settings: Blend, layers: &[Layer], out: ViewMut) -> Result<(), Error> {
+        check_length("out", self.joints, out.joints())?;
+        let rest = View::new(&self.rest, self.joints)?;
+        blend_tiles(settings, rest, Some(&self.signatures), layers, out, |_, _| u32::MAX)
     }
 }

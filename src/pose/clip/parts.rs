@@ -2,13 +2,11 @@
 
 use alloc::vec::Vec;
 
-use blendlane_kernels::pose::{KEY_ONE, Tracks};
+use blendlane_kernels::pose::{KEY_ONE, Tracks, on_the_side_of};
 
-use super::clip::Clip;
-use super::math;
-use super::skeleton::{MAX_JOINTS, Skeleton};
-use super::transform::Transform;
+use super::editable::Clip;
 use crate::error::{check_length, check_limit, check_positive};
+use crate::pose::{MAX_JOINTS, Skeleton, Transform, math};
 use crate::{Error, MAX_CHANNELS};
 
 /// A compact clip with no padding and no SIMD layout.
@@ -127,9 +125,9 @@ fn rotation_keys(clip: &Clip) -> Result<Vec<[i16; 4]>, Error> {
             } else if !is_finite(own.scale) {
                 return refuse("scale", joint);
             }
-            let q = math::normalised(math::wide(own.rotation));
-            *previous = if math::dot(q, *previous) < 0.0 { q.map(|part| -part) } else { q };
-            keys.push(previous.map(|part| libm::round(f64::from(KEY_ONE) * part) as i16));
+            let q = math::narrow(math::normalised(math::wide(own.rotation)));
+            *previous = if frame == 0 { q } else { on_the_side_of(*previous, q) };
+            keys.push(previous.map(|part| libm::roundf(KEY_ONE * part) as i16));
         }
         if let Some(curve) = clip.curves_at(frame).iter().position(|value| !value.is_finite()) {
             return refuse("curve", curve);
@@ -189,7 +187,8 @@ mod tests {
 
     #[test]
     fn parts_come_back_as_they_went_in() {
-        let clip = crate::pose::CompactClip::from_parts(&parts()).unwrap();
+        let metadata = Clip::new(2, 1, 30.0).unwrap().metadata;
+        let clip = crate::pose::CompactClip::from_parts(&parts(), &[1.0; 2], metadata).unwrap();
         assert_eq!(clip.to_parts(), parts());
     }
 

@@ -1,18 +1,19 @@
-//! Taking a root's travel out of a clip, and putting a blend of travels back.
+//! The path of a clip's root.
 
 use alloc::vec::Vec;
 
-use super::clip::{Clip, Moment, Wrap};
 use super::heading;
-use super::math::{self, Affine, Quat};
-use super::root_settings::RootSettings;
-use super::root_step::RootStep;
-use super::skeleton::Skeleton;
-use super::storage::{PoseMut, PoseRef};
-use super::transform::{Matrix, Transform};
+use super::settings::RootSettings;
+use super::step::RootStep;
 use crate::Error;
-use crate::error::{check_finite, check_index, check_length, check_positive};
+use crate::error::{check_finite, check_index, check_length};
+use crate::pose::math::{self, Affine, Quat};
+use crate::pose::skeleton::Skeleton;
+use crate::pose::storage::{PoseMut, PoseRef};
+use crate::pose::transform::{Matrix, Transform};
+use crate::pose::{Clip, Wrap};
 use blendlane_kernels::Axis;
+use blendlane_kernels::pose::Moment;
 
 /// The path of a clip's root over the ground, which gives its step between any two times.
 ///
@@ -92,7 +93,7 @@ impl Space {
 impl RootMotion {
     /// Takes the travel and turn of `joint` out of `clip`, which then plays in place: over the
     /// origin, in the rest pose's heading, with its height and tilt kept. Any joints above `joint`
-    /// are taken to stay at rest.
+    /// are taken to stay at rest. The clip keeps a copy, as its [`root_motion`](Clip::root_motion).
     ///
     /// # Errors
     /// A joint out of range, a clip that is empty or not the skeleton's size, or a rest scale of
@@ -155,7 +156,9 @@ impl RootMotion {
         }
         clip.summarise();
         let (rate, joint_count) = (clip.rate(), skeleton.len());
-        Ok(Self { placements, rate, joint, joint_count, parent, removed_turn })
+        let motion = Self { placements, rate, joint, joint_count, parent, removed_turn };
+        clip.metadata.root_motion = Some(motion.clone());
+        Ok(motion)
     }
 
     /// The joint that the motion was taken from, and that [`place`](Self::place) moves.
@@ -228,16 +231,18 @@ impl RootMotion {
         Some(Self { placements, rate, joint, joint_count, parent, removed_turn })
     }
 
-    pub(crate) fn rate(&self) -> f64 {
-        self.rate
+    pub(crate) fn heap_bytes(&self) -> usize {
+        size_of_val(&*self.placements)
     }
 
-    /// Refuses motion that is not finite, or not for a clip of this size.
-    pub(crate) fn check_fits(&self, joints: usize, frames: usize) -> Result<(), Error> {
+    /// Refuses motion that is not finite, or not for a clip of this size and rate.
+    pub(crate) fn check_fits(&self, joints: usize, frames: usize, rate: f64) -> Result<(), Error> {
         check_length("root_motion", joints, self.joint_count)?;
         check_length("root_motion", frames, self.placements.len())?;
         check_index("root_motion", self.joint, joints)?;
-        check_positive("root_motion", self.rate)?;
+        if self.rate != rate {
+            return Err(Error::RootMotionRate { expected: rate, actual: self.rate });
+        }
         let matrix = self.parent.to_model.matrix().into_iter().flatten().map(f64::from);
         let path =
             self.placements.iter().flat_map(|at| at.translation().into_iter().chain([at.turn()]));

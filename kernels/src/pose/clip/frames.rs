@@ -2,13 +2,14 @@
 
 use alloc::vec::Vec;
 
+use super::mask::Mask;
 use super::summary::{self, MOVING, Part};
-use super::transpose::pack;
-use super::view::{PLANES, ROTATIONS, View, ViewMut, float_count};
 use crate::aligned::Aligned;
 use crate::dispatch::Cpu;
 use crate::error::{Error, check_length};
-use crate::simd::BLOCK;
+use crate::pose::transpose::from_structs;
+use crate::pose::view::{PLANES, ROTATIONS, SCALES, View, ViewMut, float_count};
+use crate::simd::{BLOCK, prefetch_all};
 
 /// Evenly spaced poses.
 #[derive(Clone, Debug)]
@@ -16,18 +17,20 @@ pub struct Frames {
     joints: usize,
     count: usize,
     rate: f64,
+    mask: Mask,
     floats: Aligned<f32>,
     /// One for each part.
     signatures: Vec<u64>,
-    /// The bend from each frame to the next. Without one, rotations are always normalised.
-    bends: Vec<f32>,
+    /// The turn from each frame to the next. Without one, rotations are always normalised.
+    turns: Vec<f32>,
 }
 
 impl Frames {
     /// No frames yet.
     pub fn new(joints: usize, rate: f64) -> Self {
         let signatures = alloc::vec![MOVING; Part::count(joints)];
-        Self { joints, count: 0, rate, floats: Aligned::new(64), signatures, bends: Vec::new() }
+        let (mask, floats) = (Mask::full(joints), Aligned::new(64));
+        Self { joints, count: 0, rate, mask, floats, signatures, turns: Vec::new() }
     }
 
     /// The number of joints.
@@ -58,7 +61,7 @@ impl Frames {
             self.floats.extend_from_slice(identity.as_flattened());
         }
         self.count += 1;
-        pack(cpu, transforms, ViewMut::new(&mut self.floats[start..], self.joints)?)?;
+        from_structs(cpu, transforms, ViewMut::new(&mut self.floats[start..], self.joints)?)?;
         self.add_to_summary(self.count - 1);
         Ok(())
     }
@@ -78,10 +81,10 @@ impl Frames {
 
     /// One frame, to change. Blends are slower until `summarise` is called.
     pub fn frame_mut(&mut self, frame: usize) -> ViewMut<'_> {
-        // Empty bends mean that an earlier change has already erased the signatures.
-        if !self.bends.is_empty() || self.count == 1 {
+        // Empty turns mean that an earlier change has already erased the signatures.
+        if !self.turns.is_empty() || self.count == 1 {
             self.signatures.fill(MOVING);
-            self.bends.clear();
+            self.turns.clear();
         }
         let size = float_count(self.joints);
         ViewMut::new(&mut self.floats[frame * size..][..size], self.joints)
@@ -90,7 +93,7 @@ impl Frames {
 
     /// Makes the summary again, after frames have been changed.
     pub fn summarise(&mut self) {
-        self.bends.clear();
+        self.turns.clear();
         (0..self.count).for_each(|frame| self.add_to_summary(frame));
     }
 
@@ -107,8 +110,8 @@ impl Frames {
                 *signature = MOVING;
             }
         }
-        if self.bends.len() + 1 == frame {
-            self.bends.push(bend(&self.floats[(frame - 1) * size..][..size], this));
+        if self.turns.len() + 1 == frame {
+            self.turns.push(turn(&self.floats[(frame - 1) * size..][..size], this));
         }
     }
 
@@ -116,36 +119,68 @@ impl Frames {
     pub fn try_reserve(&mut self, frames: usize) -> bool {
         let floats = frames.checked_mul(float_count(self.joints));
         floats.is_some_and(|floats| self.floats.try_reserve_exact(floats).is_ok())
-            && self.bends.try_reserve_exact(frames).is_ok()
+            && self.turns.try_reserve_exact(frames).is_ok()
     }
 
     /// Gives back spare capacity.
     pub fn shrink_to_fit(&mut self) {
         self.floats.shrink_to_fit();
-        self.bends.shrink_to_fit();
+        self.turns.shrink_to_fit();
+    }
+
+    /// The weight of each joint.
+    #[inline(always)]
+    pub fn mask(&self) -> &Mask {
+        &self.mask
+    }
+
+    /// Replaces the mask, which must have a weight for each joint.
+    pub fn set_mask(&mut self, mask: Mask) -> Result<(), Error> {
+        check_length("mask", self.joints, mask.weights().len())?;
+        self.mask = mask;
+        Ok(())
     }
 
     /// Bytes on the heap, with spare capacity.
     pub fn heap_bytes(&self) -> usize {
-        size_of::<f32>() * (self.floats.capacity() + self.bends.capacity())
+        size_of::<f32>() * (self.floats.capacity() + self.turns.capacity())
+            + size_of_val(self.mask.weights())
             + size_of::<u64>() * self.signatures.capacity()
     }
 
     #[inline(always)]
-    pub(super) fn signatures(&self) -> &[u64] {
+    pub(crate) fn signatures(&self) -> &[u64] {
         &self.signatures
     }
 
-    /// The bend from `frame` to the next.
+    /// Prefetches what changes in `frame`, and in the next if that has a share.
     #[inline(always)]
-    pub(super) fn bend(&self, frame: usize) -> f32 {
-        self.bends.get(frame).copied().unwrap_or(f32::INFINITY)
+    pub(crate) fn prefetch(&self, frame: usize, share: f32) {
+        for frame in frame..=frame + usize::from(share > 0.0) {
+            let blocks = self.floats_of(frame).as_chunks::<{ BLOCK * PLANES }>().0;
+            for (floats, signatures) in blocks.iter().zip(self.signatures.as_chunks().0) {
+                let [translations, scales] = signatures.map(|signature| signature == MOVING);
+                if translations {
+                    prefetch_all(&floats[..ROTATIONS]);
+                }
+                prefetch_all(&floats[ROTATIONS..SCALES]);
+                if scales {
+                    prefetch_all(&floats[SCALES..]);
+                }
+            }
+        }
+    }
+
+    /// The turn from `frame` to the next.
+    #[inline(always)]
+    pub(super) fn turn(&self, frame: usize) -> f32 {
+        self.turns.get(frame).copied().unwrap_or(f32::INFINITY)
     }
 }
 
 /// The largest `1 − q₀·q₁` between two poses. It is infinite if a rotation changes its sign or is
 /// not of unit length, since a plain mix of the two is then wrong at any share.
-fn bend(from: &[f32], to: &[f32]) -> f32 {
+fn turn(from: &[f32], to: &[f32]) -> f32 {
     let mut least = [1.0; BLOCK];
     for (from, to) in from.chunks(BLOCK * PLANES).zip(to.chunks(BLOCK * PLANES)) {
         let [from, to] = [from, to].map(|block| &block[ROTATIONS..][..4 * BLOCK]);

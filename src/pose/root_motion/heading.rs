@@ -2,8 +2,8 @@
 
 use alloc::vec::Vec;
 
-use super::clip::Wrap;
-use super::math::{self, Quat};
+use crate::pose::Wrap;
+use crate::pose::math::{self, Quat};
 
 /// The squared cosine of half of 45°. Within that tilt, a twist says where the root faces.
 const UPRIGHT: f64 = 0.853_553;

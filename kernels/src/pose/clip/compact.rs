@@ -10,19 +10,29 @@
 //! multiply-add. The groups in which no joint turns come first, once, and then each frame's others.
 //!
 //! Translations and scales stay `f32`. Each part has three planes of constants. A frame's floats are
-//! its bend, and then for each part the `x`, the `y` and the `z` of its moving joints.
+//! its turn, and then for each part the `x`, the `y` and the `z` of its moving joints.
 
 use alloc::boxed::Box;
 use alloc::vec;
 use alloc::vec::Vec;
 use core::array::from_fn;
 
+use super::mask::Mask;
 use super::summary::{MOVING, Part};
 use super::tracks::Tracks;
+use crate::error::{Error, check_length};
+use crate::rule::rotation;
+use crate::rule::weight::Weight;
 use crate::simd::{BLOCK, low_bits, prefetch};
 
 /// The key that stands for 1.
 pub const KEY_ONE: f32 = i16::MAX as f32;
+
+/// `q` or `−q`, whichever a blend would take beside `guide`.
+pub fn on_the_side_of(guide: [f32; 4], q: [f32; 4]) -> [f32; 4] {
+    let whole = Weight::<f32, true> { value: 1.0, live: true };
+    rotation::average([0.0; 4], 1.0, q, whole, Some(guide))
+}
 
 /// Joints in a group of rotations.
 pub(super) const GROUP: usize = 8;
@@ -56,7 +66,7 @@ impl Group {
     }
 
     /// The largest `1 − q₀·q₁` of any lane.
-    fn bend(&self, next: &Self) -> f32 {
+    fn turn(&self, next: &Self) -> f32 {
         let product = |at: usize| i32::from(self.0[at]) * i32::from(next.0[at]);
         let dot = |lane| (0..4).map(|c| product(Self::place(lane, c))).fold(0, i32::wrapping_add);
         1.0 - (0..GROUP).map(dot).fold(i32::MAX, i32::min) as f32 / (KEY_ONE * KEY_ONE)
@@ -108,6 +118,7 @@ pub struct Compact {
     joints: usize,
     frames: usize,
     rate: f64,
+    mask: Mask,
     /// Two for each block.
     pub(super) group_places: Box<[GroupPlace]>,
     pub(super) groups: Box<[Group]>,
@@ -115,7 +126,7 @@ pub struct Compact {
     /// These three have one for each part.
     pub(super) part_places: Box<[PartPlace]>,
     pub(super) constants: Box<[Constants]>,
-    pub(super) signatures: Box<[u64]>,
+    pub(crate) signatures: Box<[u64]>,
     /// A block of zeros follows the last frame, so that a vector can be read from any float.
     pub(super) floats: Box<[f32]>,
     /// Zero if nothing moves.
@@ -138,6 +149,7 @@ impl Compact {
             joints,
             frames,
             rate,
+            mask: Mask::full(joints),
             group_places: [].into(),
             groups: [].into(),
             groups_per_frame: 0,
@@ -149,7 +161,7 @@ impl Compact {
         };
         clip.lay_out_rotations(rotations);
         clip.lay_out_parts(translations_and_scales);
-        clip.record_bends();
+        clip.record_turns();
         clip
     }
 
@@ -197,7 +209,7 @@ impl Compact {
                 (0..3).for_each(|axis| planes[axis * BLOCK + joint % BLOCK] = value[axis]);
             }
         }
-        // The bend comes first.
+        // The turn comes first.
         let mut end = 1;
         for place in &mut places {
             (place.start, place.count) = (end, place.moving.count_ones() as u16);
@@ -226,12 +238,12 @@ impl Compact {
         (self.floats, self.floats_per_frame) = (floats.into(), size);
     }
 
-    fn record_bends(&mut self) {
+    fn record_turns(&mut self) {
         let still = self.group_places.len() - self.groups_per_frame;
         let frames = self.groups[still..].chunks_exact(self.groups_per_frame.max(1));
         for (frame, (from, to)) in frames.clone().zip(frames.skip(1)).enumerate() {
-            let bends = from.iter().zip(to).map(|(from, to)| from.bend(to));
-            self.floats[frame * self.floats_per_frame] = bends.fold(0.0, f32::max);
+            let turns = from.iter().zip(to).map(|(from, to)| from.turn(to));
+            self.floats[frame * self.floats_per_frame] = turns.fold(0.0, f32::max);
         }
     }
 
@@ -282,7 +294,7 @@ impl Compact {
 
     /// Prefetches `frame` and the next.
     #[inline(always)]
-    pub(super) fn prefetch(&self, frame: usize) {
+    pub(crate) fn prefetch(&self, frame: usize) {
         let (groups, floats) = (self.groups_per_frame, self.floats_per_frame);
         let first =
             self.groups.as_ptr().wrapping_add(self.group_places.len() - groups + frame * groups);
@@ -293,9 +305,23 @@ impl Compact {
             .for_each(|line| prefetch(first.wrapping_add(line * BLOCK)));
     }
 
+    /// The weight of each joint.
+    #[inline(always)]
+    pub fn mask(&self) -> &Mask {
+        &self.mask
+    }
+
+    /// Replaces the mask, which must have a weight for each joint.
+    pub fn set_mask(&mut self, mask: Mask) -> Result<(), Error> {
+        check_length("mask", self.joints, mask.weights().len())?;
+        self.mask = mask;
+        Ok(())
+    }
+
     /// Bytes on the heap.
     pub fn heap_bytes(&self) -> usize {
-        size_of_val(&*self.group_places)
+        size_of_val(self.mask.weights())
+            + size_of_val(&*self.group_places)
             + size_of_val(&*self.groups)
             + size_of_val(&*self.part_places)
             + size_of_val(&*self.constants)

@@ -1,15 +1,16 @@
 //! What a clip records about its keys, so that a blend can skip work.
 //!
 //! In real clips nearly all translations and scales stay at rest, and most rotations turn little
-//! from one frame to the next. A *signature* shows the first, and a *bend* the second.
+//! from one frame to the next. A *signature* shows the first. A frame's *turn*, the largest
+//! `1 − q₀·q₁` of any joint on the way to the next frame, shows the second.
 
-use super::view::{PLANES, SCALES};
+use crate::pose::view::{PLANES, SCALES};
 use crate::simd::BLOCK;
 
 /// The translations or the scales of one block of joints: three planes. Part `2b` holds the
 /// translations of block `b`, and part `2b + 1` its scales.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Part(pub usize);
+pub(crate) struct Part(pub usize);
 
 impl Part {
     /// The floats in a part.
@@ -48,35 +49,47 @@ impl Part {
     pub fn signature(self, planes: &[f32], joints: usize) -> u64 {
         let identity = f32::from(self.is_scale()).to_bits();
         let lanes = BLOCK.min(joints - self.first_joint());
-        let values = planes[..Self::FLOATS].chunks(BLOCK).flat_map(|plane| &plane[..lanes]);
-        // Each step is one to one and takes zero to zero.
-        let hash = values.fold(0, |hash: u64, value| {
-            let mixed = hash ^ u64::from((value + 0.0).to_bits() ^ identity);
-            let mixed = (mixed ^ mixed >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-            (mixed ^ mixed >> 32).wrapping_mul(0xd6e8_feb8_6659_fd93)
-        });
+        let mut hash = 0u64;
+        for (plane, factors) in planes[..Self::FLOATS].chunks(BLOCK).zip(FACTORS.chunks(BLOCK)) {
+            for (value, factor) in plane[..lanes].iter().zip(factors) {
+                let bits = u64::from((value + 0.0).to_bits() ^ identity);
+                hash = hash.wrapping_add((bits ^ bits >> 16).wrapping_mul(*factor));
+            }
+        }
         hash >> 1
     }
 }
 
+/// A scrambled odd factor for each float of a part. The products do not wait for each other, which
+/// matters to a blend that has no stored signatures of its rest pose.
+const FACTORS: [u64; Part::FLOATS] = {
+    let (mut factors, mut state, mut index) = ([0; Part::FLOATS], 1u64, 0);
+    while index < Part::FLOATS {
+        state = (state ^ state >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(1);
+        factors[index] = state | 1;
+        index += 1;
+    }
+    factors
+};
+
 /// The signature of a part that adds nothing: no translation, or a scale of one.
-pub(super) const IDENTITY: u64 = 0;
+pub(crate) const IDENTITY: u64 = 0;
 /// The signature of a part that changes from frame to frame.
-pub(super) const MOVING: u64 = u64::MAX;
+pub(crate) const MOVING: u64 = u64::MAX;
 
 /// The signatures of a pose's parts.
-pub(super) fn signatures(floats: &[f32], joints: usize) -> impl Iterator<Item = u64> {
+pub(crate) fn signatures(floats: &[f32], joints: usize) -> impl Iterator<Item = u64> {
     (0..Part::count(joints))
         .map(Part)
         .map(move |part| part.signature(&floats[part.offset()..], joints))
 }
 
 /// Whether rotations at `share` of the way between two frames can be averaged with other layers'
-/// before they are normalised. `bend` is the largest `1 − q₀·q₁` of any joint.
+/// before they are normalised.
 ///
-/// Such a rotation is short by `share·(1 − share)·bend`, which lowers its layer's weight by as
+/// Such a rotation is short by `share·(1 − share)·turn`, which lowers its layer's weight by as
 /// much. The limit keeps the average within 0.12° of the exact one.
 #[inline(always)]
-pub(super) fn is_nearly_unit(share: f32, bend: f32) -> bool {
-    share * (1.0 - share) * bend <= 0.002
+pub(crate) fn is_nearly_unit(share: f32, turn: f32) -> bool {
+    share * (1.0 - share) * turn <= 0.002
 }

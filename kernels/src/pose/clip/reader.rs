@@ -3,10 +3,10 @@
 use super::compact::{Compact, Constants, GROUP, Group, GroupPlace, KEY_ONE, PartPlace};
 use super::frames::Frames;
 use super::summary::{Part, is_nearly_unit};
-use super::view::{PLANES, ROTATIONS, SCALES, View, load_planes};
+use crate::pose::view::load_planes;
 use crate::rule::rotation::{self, Quat};
 use crate::rule::weight::Weight;
-use crate::simd::{BLOCK, Isa, Lanes, low_bits, prefetch_all};
+use crate::simd::{Isa, Lanes, low_bits};
 
 /// `(1 − share)·from + share·to`.
 #[cfg_attr(not(unoptimised), inline(always))]
@@ -20,13 +20,13 @@ fn mix<L: Lanes, const N: usize>(mut from: [L; N], to: [L; N], share: f32) -> [L
 
 /// A pose that is worked out as it is read.
 ///
-/// Each `unsafe fn` needs `vector` to start at one of the clip's joints. `Mixer::blend` and `decode`
+/// Each `unsafe fn` needs `vector` to start at one of the clip's joints. `decode` and `sample`
 /// ensure that by checking the clip's number of joints.
 pub(super) trait Reader: Copy {
     /// The length of a unit quaternion in `mixed_rotations`.
     const UNIT: f32;
 
-    /// Whether `mixed_rotations` can stand for `rotations` in an average.
+    /// Whether `mixed_rotations` are within 0.2% of `UNIT` in length.
     fn is_nearly_unit(self) -> bool;
     /// The two frames' rotations mixed, but not normalised.
     unsafe fn mixed_rotations<I: Isa>(self, vector: Vector) -> Quat<I::F32>;
@@ -34,25 +34,6 @@ pub(super) trait Reader: Copy {
     unsafe fn rotations<I: Isa>(self, vector: Vector) -> Quat<I::F32>;
     /// The translations or scales of `part`.
     unsafe fn part<I: Isa>(self, part: Part, vector: Vector) -> [I::F32; 3];
-
-    /// Whether `mixed_rotations` are known to be within 0.2% of `UNIT` in length. A ready pose's
-    /// count as nearly unit in an average, but nothing is known about them.
-    fn has_known_length(self) -> bool;
-
-    /// `rotations` to within 10⁻⁵ of their length. Where `has_known_length` holds, one step of
-    /// Newton's method replaces the square root and the division.
-    #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn quick_rotations<I: Isa>(self, vector: Vector) -> Quat<I::F32> {
-        // SAFETY: `Mixer::blend` matched the clip to the joints that `vector` is from.
-        unsafe {
-            if !self.has_known_length() {
-                return self.rotations::<I>(vector);
-            }
-            let (q, unit) = (self.mixed_rotations::<I>(vector), f64::from(Self::UNIT));
-            let correction = I::F32::splat(0.5 / (unit * unit * unit)) * rotation::dot(q, q);
-            rotation::scaled(q, I::F32::splat(1.5 / unit) - correction)
-        }
-    }
 }
 
 /// The rotations, translations or scales of one vector of joints.
@@ -72,7 +53,7 @@ pub(super) struct PoseReader<'a> {
     from: &'a [f32],
     to: &'a [f32],
     share: f32,
-    bend: f32,
+    turn: f32,
 }
 
 impl<'a> PoseReader<'a> {
@@ -80,36 +61,14 @@ impl<'a> PoseReader<'a> {
     #[inline(always)]
     pub fn new(clip: &'a Frames, frame: usize, share: f32) -> Self {
         let (from, to) = (clip.floats_of(frame), clip.floats_of(frame + usize::from(share > 0.0)));
-        Self { from, to, share, bend: if share > 0.0 { clip.bend(frame) } else { 0.0 } }
-    }
-
-    #[inline(always)]
-    pub fn of(pose: View<'a>) -> Self {
-        Self { from: pose.floats(), to: pose.floats(), share: 0.0, bend: 0.0 }
-    }
-
-    /// Prefetches the rotations, and the parts that are `wanted`.
-    #[inline(always)]
-    pub fn prefetch(self, wanted: impl Fn(Part) -> bool) {
-        for floats in [self.from, self.to] {
-            for (block, floats) in floats.as_chunks::<{ BLOCK * PLANES }>().0.iter().enumerate() {
-                let [translations, scales] = Part::both(block * BLOCK);
-                if wanted(translations) {
-                    prefetch_all(&floats[..ROTATIONS]);
-                }
-                prefetch_all(&floats[ROTATIONS..SCALES]);
-                if wanted(scales) {
-                    prefetch_all(&floats[SCALES..]);
-                }
-            }
-        }
+        Self { from, to, share, turn: clip.turn(frame) }
     }
 
     /// # Safety
     /// `vector` starts at one of the clip's joints, and has `N` planes.
     #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn both<L: Lanes<Float = f32>, const N: usize>(self, vector: Vector) -> [[L; N]; 2] {
-        // SAFETY: `new` and `of` took both slices from poses of the clip's joints, in whole blocks.
+        // SAFETY: `new` took both slices from poses of the clip's joints, in whole blocks.
         unsafe {
             [
                 load_planes(self.from.as_ptr().add(vector.at)),
@@ -124,24 +83,19 @@ impl Reader for PoseReader<'_> {
 
     #[inline(always)]
     fn is_nearly_unit(self) -> bool {
-        is_nearly_unit(self.share, self.bend)
-    }
-
-    #[inline(always)]
-    fn has_known_length(self) -> bool {
-        self.share > 0.0 && self.is_nearly_unit()
+        self.share > 0.0 && is_nearly_unit(self.share, self.turn)
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn mixed_rotations<I: Isa>(self, vector: Vector) -> Quat<I::F32> {
-        // SAFETY: `Mixer::blend` checked the clip's joints, and rotations have four planes.
+        // SAFETY: `decode` or `sample` checked the clip's joints, and rotations have four planes.
         let [from, to] = unsafe { self.both(vector) };
         mix(from, to, self.share)
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn rotations<I: Isa>(self, vector: Vector) -> Quat<I::F32> {
-        // SAFETY: `Mixer::blend` checked the clip's joints, and rotations have four planes.
+        // SAFETY: `decode` or `sample` checked the clip's joints, and rotations have four planes.
         let [from, to] = unsafe { self.both(vector) };
         let weight =
             Weight::<I::F32, true> { value: Lanes::splat(self.share.into()), live: I::F32::all() };
@@ -150,7 +104,7 @@ impl Reader for PoseReader<'_> {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn part<I: Isa>(self, _part: Part, vector: Vector) -> [I::F32; 3] {
-        // SAFETY: `Mixer::blend` checked the clip's joints, and a part has three planes.
+        // SAFETY: `decode` or `sample` checked the clip's joints, and a part has three planes.
         let [from, to] = unsafe { self.both(vector) };
         if self.share > 0.0 { mix(from, to, self.share) } else { from }
     }
@@ -172,7 +126,7 @@ pub(super) struct CompactReader<'a> {
     /// The start of each frame's floats. A whole vector can be read from any of those floats.
     floats: [*const f32; 2],
     share: f32,
-    bend: f32,
+    turn: f32,
     /// The two frames' integer weights.
     weights: [i16; 2],
 }
@@ -200,7 +154,7 @@ impl<'a> CompactReader<'a> {
             ],
             share,
             // If frames have no floats, this is one of the zeros that follow them.
-            bend: clip.floats[frame * clip.floats_per_frame],
+            turn: clip.floats[frame * clip.floats_per_frame],
             weights: [WHOLE_SHARE.wrapping_sub(weight), weight],
         }
     }
@@ -227,12 +181,7 @@ impl Reader for CompactReader<'_> {
 
     #[inline(always)]
     fn is_nearly_unit(self) -> bool {
-        is_nearly_unit(self.share, self.bend)
-    }
-
-    #[inline(always)]
-    fn has_known_length(self) -> bool {
-        self.is_nearly_unit()
+        is_nearly_unit(self.share, self.turn)
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -251,7 +200,7 @@ impl Reader for CompactReader<'_> {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn rotations<I: Isa>(self, vector: Vector) -> Quat<I::F32> {
-        // SAFETY: `Mixer::blend` or `decode` matched the clip to the joints that `vector` is from.
+        // SAFETY: `decode` or `sample` matched the clip to the joints that `vector` is from.
         rotation::normalised(unsafe { self.mixed_rotations::<I>(vector) }).0
     }
 

@@ -1,6 +1,6 @@
 //! What to take out of a clip as root motion.
 
-use super::clip::Wrap;
+use crate::pose::Wrap;
 use blendlane_kernels::Axis;
 
 /// What [`RootMotion::extract_with`](super::RootMotion::extract_with) takes out of a clip.
@@ -67,7 +67,7 @@ impl RootSettings {
 
     /// If the whole clip turns by less than `radians`, takes none of that turn, so that every loop
     /// goes the way that the source went. The turn stays in the pose, for
-    /// [`close_loop`](super::Clip::close_loop) to spread away.
+    /// [`close_loop`](crate::pose::Clip::close_loop) to spread away.
     pub const fn with_straightening(self, radians: f64) -> Self {
         Self { straighten_below: radians, ..self }
     }

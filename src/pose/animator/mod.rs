@@ -1,30 +1,27 @@
 //! A character's frame in one call: sample, blend and place.
 
+mod curves;
+
 use core::fmt;
 
-use blendlane_kernels::pose::{self as kernels, ClipLayerFault, Hierarchy, Mixer};
+use blendlane_kernels::pose::{self as kernels, Hierarchy, WorkingPose};
 
-use super::blend::{Settings, SignRule};
-use super::clip_layer::ClipLayer;
-use super::skeleton::Skeleton;
-use super::storage::{PoseMut, PoseRef};
-use super::transform::Matrix;
+use self::curves::CurveBlend;
+use super::{Layer, Matrix, PoseMut, PoseRef, Settings, SignRule, Skeleton};
 use crate::error::check_length;
-use crate::{Backend, Error, LayerFault};
+use crate::{Backend, Error};
 
 /// Samples clips, blends them and places the joints in one call.
 ///
-/// It holds a copy of a skeleton's hierarchy and rest pose, and working memory. No result depends
+/// It holds a copy of a skeleton's hierarchy, rest pose and curves, and working memory. No result depends
 /// on an earlier call, so one animator serves every character of that skeleton: make one for each
 /// thread. Only `new` allocates.
 ///
-/// The result is that of sampling each clip and calling [`blend`](super::blend), to within 0.2°
-/// for each joint and a compact clip's own error. Where two rotations are 180° apart, it may take
-/// the other way round.
+/// Its poses have the bits that [`blend`](super::blend) gives for the same layers.
 ///
 /// ```
 /// use blendlane::Mode;
-/// use blendlane::pose::{Animator, Clip, ClipLayer, CompactClip, Matrix, Skeleton, Transform, Wrap};
+/// use blendlane::pose::{Animator, Clip, CompactClip, Layer, Matrix, Skeleton, Transform, Wrap};
 ///
 /// let at = |y| Transform { translation: [0.0, y, 0.0], ..Transform::IDENTITY };
 /// let skeleton = Skeleton::new(["hips", "head"], &[None, Some(0)], &[at(1.0); 2])?;
@@ -35,7 +32,7 @@ use crate::{Backend, Error, LayerFault};
 /// let (mut animator, mut matrices) = (Animator::new(&skeleton), [Matrix::default(); 2]);
 ///
 /// // Each frame:
-/// let layers = [ClipLayer::new(Mode::Absolute, &jump, 0.5).at(0.5, Wrap::Loop)];
+/// let layers = [Layer::new(Mode::Absolute, &jump, 0.5).at(0.5, Wrap::Loop)];
 /// animator.model_matrices(&layers, &mut matrices)?;
 /// assert_eq!(matrices[1][3], [0.0, 2.5, 0.0, 1.0]);
 /// # Ok::<(), blendlane::Error>(())
@@ -47,7 +44,8 @@ use crate::{Backend, Error, LayerFault};
 /// is then untouched. Of a layer with no weight, only the sizes are looked at.
 #[derive(Clone)]
 pub struct Animator {
-    mixer: Mixer,
+    pose: WorkingPose,
+    curves: CurveBlend,
     hierarchy: Hierarchy,
     settings: Settings,
 }
@@ -56,7 +54,8 @@ impl Animator {
     /// An animator with threshold 1, the shortest path and the best back end.
     pub fn new(skeleton: &Skeleton) -> Self {
         Self {
-            mixer: Mixer::new(PoseRef::from(skeleton.rest()).0),
+            curves: CurveBlend::new(skeleton.curves()),
+            pose: WorkingPose::new(PoseRef::from(skeleton.rest()).0),
             hierarchy: skeleton.hierarchy().clone(),
             settings: Settings::new(),
         }
@@ -72,43 +71,49 @@ impl Animator {
     #[inline]
     pub fn local_pose<'a>(
         &mut self,
-        layers: &[ClipLayer<'_>],
+        layers: &[Layer<'_>],
         out: impl Into<PoseMut<'a>>,
     ) -> Result<(), Error> {
-        let (out, joints) = (out.into(), self.joint_count());
-        check_length("out", joints, out.len())?;
-        self.mixer.blend(&self.settings.0, peel(layers)).map_err(bad_layer(None, joints))?;
-        let pose = self.mixer.pose();
-        kernels::interpolate(self.settings.0.cpu, pose, pose, 0.0, out.0)
+        self.pose.blend_into(self.settings.0, layers, out.into().0)
+    }
+
+    /// The value of each of the skeleton's [curves](Skeleton::curve_names), such as the weights of a
+    /// face's morph targets.
+    ///
+    /// A layer acts on the curves whose names its clip has, by its mode and weight. Masks are for
+    /// joints, and do not count. A clip's curve that the skeleton lacks is left out.
+    pub fn curves(&mut self, layers: &[Layer<'_>], out: &mut [f32]) -> Result<(), Error> {
+        kernels::check_layers(layers, self.joint_count(), None)?;
+        self.curves.blend(self.settings, layers, out)
     }
 
     /// Each joint's matrix in model space.
     pub fn model_matrices(
         &mut self,
-        layers: &[ClipLayer<'_>],
+        layers: &[Layer<'_>],
         matrices: &mut [Matrix],
     ) -> Result<(), Error> {
         check_length("matrices", self.joint_count(), matrices.len())?;
-        self.place(None, layers, None, matrices, &[])
+        self.place(layers, None, matrices, &[])
     }
 
     /// Each joint's model matrix times its inverse bind matrix, ready for skinning.
     pub fn skinning_matrices(
         &mut self,
-        layers: &[ClipLayer<'_>],
+        layers: &[Layer<'_>],
         inverse_binds: &[Matrix],
         matrices: &mut [Matrix],
     ) -> Result<(), Error> {
         check_length("inverse_binds", self.joint_count(), inverse_binds.len())?;
         check_length("matrices", self.joint_count(), matrices.len())?;
-        self.place(None, layers, Some(inverse_binds), matrices, &[])
+        self.place(layers, Some(inverse_binds), matrices, &[])
     }
 
     /// The model matrices of many characters end to end, from each one's layers. It gives the bits
     /// of a call for each, and is faster since it prefetches the next one's frames and output.
     pub fn crowd_matrices<'a>(
         &mut self,
-        characters: &[impl AsRef<[ClipLayer<'a>]>],
+        characters: &[impl AsRef<[Layer<'a>]>],
         matrices: &mut [Matrix],
     ) -> Result<(), Error> {
         self.crowd(characters, None, matrices)
@@ -117,7 +122,7 @@ impl Animator {
     /// [`crowd_matrices`](Self::crowd_matrices) for skinning. All share the inverse bind matrices.
     pub fn crowd_skinning_matrices<'a>(
         &mut self,
-        characters: &[impl AsRef<[ClipLayer<'a>]>],
+        characters: &[impl AsRef<[Layer<'a>]>],
         inverse_binds: &[Matrix],
         matrices: &mut [Matrix],
     ) -> Result<(), Error> {
@@ -127,23 +132,22 @@ impl Animator {
 
     fn crowd<'a>(
         &mut self,
-        characters: &[impl AsRef<[ClipLayer<'a>]>],
+        characters: &[impl AsRef<[Layer<'a>]>],
         inverse_binds: Option<&[Matrix]>,
         mut matrices: &mut [Matrix],
     ) -> Result<(), Error> {
         let joints = self.joint_count();
         check_length("matrices", characters.len().saturating_mul(joints), matrices.len())?;
         for (character, layers) in characters.iter().enumerate() {
-            kernels::check_layers(peel(layers.as_ref()), joints)
-                .map_err(bad_layer(Some(character), joints))?;
+            kernels::check_layers(layers.as_ref(), joints, Some(character))?;
         }
         for (character, layers) in characters.iter().enumerate() {
             if let Some(next) = characters.get(character + 1) {
-                kernels::prefetch_frames(peel(next.as_ref()));
+                kernels::prefetch_frames(next.as_ref());
             }
             let own;
             (own, matrices) = matrices.split_at_mut(joints);
-            self.place(Some(character), layers.as_ref(), inverse_binds, own, matrices)?;
+            self.place(layers.as_ref(), inverse_binds, own, matrices)?;
         }
         Ok(())
     }
@@ -151,15 +155,12 @@ impl Animator {
     /// One character's matrices. `upcoming` starts with the next output, to prefetch.
     fn place(
         &mut self,
-        character: Option<usize>,
-        layers: &[ClipLayer<'_>],
+        layers: &[Layer<'_>],
         inverse_binds: Option<&[Matrix]>,
         matrices: &mut [Matrix],
         upcoming: &[Matrix],
     ) -> Result<(), Error> {
-        let (cpu, joints) = (self.settings.0.cpu, self.joint_count());
-        self.mixer.blend(&self.settings.0, peel(layers)).map_err(bad_layer(character, joints))?;
-        let pose = self.mixer.pose();
+        let (cpu, pose) = (self.settings.0.cpu, self.pose.blend(self.settings.0, layers)?);
         self.hierarchy.model_matrices(cpu, pose, matrices, upcoming)?;
         if let Some(inverse_binds) = inverse_binds {
             kernels::multiply_each(cpu, matrices, inverse_binds);
@@ -203,26 +204,6 @@ impl Animator {
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
         self.settings = self.settings.with_backend(backend)?;
         Ok(())
-    }
-}
-
-#[inline]
-fn peel<'s, 'a>(layers: &'s [ClipLayer<'a>]) -> &'s [kernels::ClipLayer<'a>] {
-    kernels::peel(layers, |layer| &layer.0)
-}
-
-fn bad_layer(
-    character: Option<usize>,
-    expected: usize,
-) -> impl Fn((usize, ClipLayerFault)) -> Error {
-    move |(layer, fault)| {
-        let fault = match fault {
-            ClipLayerFault::Joints(actual) => LayerFault::ClipLength { expected, actual },
-            ClipLayerFault::Mask(actual) => LayerFault::MaskLength { expected, actual },
-            ClipLayerFault::Time(time) => LayerFault::TimeNotFinite { time: time.into() },
-            ClipLayerFault::Empty => LayerFault::EmptyClip,
-        };
-        Error::BadLayer { character, layer, fault }
     }
 }
 

@@ -2,10 +2,10 @@
 
 use core::array::from_fn;
 
-use super::math::{self, Quat, Vector};
-use super::{Axis, Transform};
 use crate::Error;
 use crate::error::check_finite;
+use crate::pose::math::{self, Quat, Vector};
+use crate::pose::{Axis, Transform};
 
 /// A move over the ground, measured in the heading that it starts with, and a turn about the up
 /// axis. A step from the origin is a character's placement. It is held in `f64`, so that hours of
@@ -102,7 +102,7 @@ impl RootStep {
         Ok(self.followed_by(next))
     }
 
-    /// The step of a clip that a [`Mirror`](super::Mirror) reflects `across` the same axis.
+    /// The step of a clip that a [`Mirror`](crate::pose::Mirror) reflects `across` the same axis.
     #[must_use]
     pub fn mirrored(self, across: Axis) -> Self {
         let mut translation = self.translation;

@@ -1,0 +1,18 @@
+//! The two ways in which a clip stores its poses, and how they are read at any time.
+
+mod compact;
+mod decode;
+mod frames;
+mod mask;
+mod reader;
+pub(super) mod summary;
+mod time;
+mod tracks;
+
+pub use compact::{Compact, KEY_ONE, on_the_side_of};
+pub use decode::sample;
+pub(super) use decode::{Length, decode};
+pub use frames::Frames;
+pub use mask::Mask;
+pub use time::{Moment, Wrap};
+pub use tracks::Tracks;

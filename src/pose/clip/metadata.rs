@@ -1,0 +1,194 @@
+//! What it takes to play a clip besides its frames. Both types of clip have it.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use crate::Error;
+use crate::error::{check_finite, check_limit, check_positive};
+use crate::pose::curves::Curves;
+use crate::pose::{RootMotion, Wrap};
+use crate::sync::Event;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Metadata {
+    pub name: String,
+    pub wrap: Wrap,
+    pub source_rate: f64,
+    pub curves: Curves,
+    pub root_motion: Option<RootMotion>,
+    pub events: Vec<Event>,
+}
+
+impl Metadata {
+    /// For a clip with no name, curves, root motion or events, which plays once.
+    pub fn new(source_rate: f64) -> Self {
+        let (name, curves, events) = Default::default();
+        Self { name, wrap: Wrap::Clamp, source_rate, curves, root_motion: None, events }
+    }
+
+    /// Refuses what does not fit a clip of this size, or could not be stored.
+    pub fn check(&self, joints: usize, frames: usize, rate: f64) -> Result<(), Error> {
+        let duration = frames.saturating_sub(1) as f64 / rate;
+        check_finite("duration", duration)?;
+        check_positive("source_rate", self.source_rate)?;
+        check_limit("bytes in a name", self.name.len(), u32::MAX as usize)?;
+        check_events(&self.events, duration)?;
+        self.root_motion.iter().try_for_each(|motion| motion.check_fits(joints, frames, rate))
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        let root_motion = self.root_motion.as_ref().map_or(0, RootMotion::heap_bytes);
+        self.name.len() + self.curves.heap_bytes() + root_motion + size_of_val(&*self.events)
+    }
+}
+
+pub(super) fn check_events(events: &[Event], duration: f64) -> Result<(), Error> {
+    check_limit("events", events.len(), u32::MAX as usize)?;
+    let mut times = events.iter().map(Event::time).enumerate();
+    let outside = times.find(|(_, time)| !(0.0..=duration).contains(time));
+    outside.map_or(Ok(()), |(index, time)| Err(Error::EventOutsideClip { index, time, duration }))
+}
+
+/// The calls that read a clip, for a type with `poses`, `metadata` and `curves_between`.
+macro_rules! readable_clip {
+    ($clip:ty) => {
+        impl $clip {
+            /// Its name, by which a pack finds it.
+            pub fn name(&self) -> &str {
+                &self.metadata.name
+            }
+
+            /// The number of joints.
+            pub fn joint_count(&self) -> usize {
+                self.poses.joints()
+            }
+
+            /// The number of curves.
+            pub fn curve_count(&self) -> usize {
+                self.curve_names().len()
+            }
+
+            /// The number of frames.
+            pub fn frame_count(&self) -> usize {
+                self.poses.count()
+            }
+
+            /// Frames a second.
+            pub fn rate(&self) -> f64 {
+                self.poses.rate()
+            }
+
+            /// The rate of its source, if it was sampled at another. By default it is its own.
+            pub fn source_rate(&self) -> f64 {
+                self.metadata.source_rate
+            }
+
+            /// Seconds from the first frame to the last, which is also the length of one loop.
+            pub fn duration(&self) -> f64 {
+                self.frame_count().saturating_sub(1) as f64 / self.rate()
+            }
+
+            /// Whether it is meant to loop.
+            pub fn wrap(&self) -> $crate::pose::Wrap {
+                self.metadata.wrap
+            }
+
+            /// Its weight for each joint, such as 0 for those that it leaves alone. Every layer
+            /// that plays the clip is masked by it.
+            pub fn mask(&self) -> &[f32] {
+                self.poses.mask().weights()
+            }
+
+            /// The name of each curve.
+            pub fn curve_names(&self) -> &[alloc::string::String] {
+                self.metadata.curves.names()
+            }
+
+            /// The value of each curve when no clip sets it, such as a morph target's default.
+            pub fn curve_rest(&self) -> &[f32] {
+                self.metadata.curves.rest()
+            }
+
+            /// The travel that was taken out of it, if it plays in place.
+            pub fn root_motion(&self) -> Option<&$crate::pose::RootMotion> {
+                self.metadata.root_motion.as_ref()
+            }
+
+            /// Its events. Footfalls have the [`hash`](crate::sync::hash) of `left` or `right`.
+            pub fn events(&self) -> &[$crate::sync::Event] {
+                &self.metadata.events
+            }
+
+            /// Its events as a track, to step alone or in a [`Group`](crate::sync::Group).
+            ///
+            /// # Errors
+            /// The clip has a single frame, and so no duration.
+            pub fn track(&self) -> Result<$crate::sync::Track, Error> {
+                $crate::sync::Track::new(self.duration(), self.events().iter().copied())
+            }
+
+            /// Every joint at `time` seconds, whatever the mask: a frame, or a blend of two with
+            /// rotations going the short way.
+            ///
+            /// # Errors
+            /// A time that is not finite, a pose of the wrong size, or a clip with no frames.
+            #[inline]
+            pub fn sample<'a>(
+                &self,
+                time: f64,
+                wrap: $crate::pose::Wrap,
+                out: impl Into<$crate::pose::PoseMut<'a>>,
+            ) -> Result<(), Error> {
+                let moment = Moment::locate("time", time, wrap, self.rate(), self.frame_count())?;
+                self.sample_between(moment.frame, moment.share as f32, out.into())
+            }
+
+            /// The pose at `share` of the way from `frame` to the next.
+            #[inline]
+            pub(crate) fn sample_between(
+                &self,
+                frame: usize,
+                share: f32,
+                out: $crate::pose::PoseMut,
+            ) -> Result<(), Error> {
+                kernels::sample(Cpu::best(), self.into(), frame as u32, share, out.0)
+            }
+
+            /// Its curves at `time` seconds, in its own order.
+            ///
+            /// # Errors
+            /// A time that is not finite, a slice of the wrong length, or a clip with no frames.
+            pub fn sample_curves(
+                &self,
+                time: f64,
+                wrap: $crate::pose::Wrap,
+                out: &mut [f32],
+            ) -> Result<(), Error> {
+                let moment = Moment::locate("time", time, wrap, self.rate(), self.frame_count())?;
+                $crate::error::check_length("out", self.curve_count(), out.len())?;
+                let values = self.curves_between(moment.frame, moment.share as f32);
+                out.iter_mut().zip(values).for_each(|(out, value)| *out = value);
+                Ok(())
+            }
+        }
+
+        impl<'a> From<&'a $clip> for kernels::Source<'a> {
+            #[inline]
+            fn from(clip: &'a $clip) -> Self {
+                clip.poses.source(clip)
+            }
+        }
+
+        impl core::fmt::Debug for $clip {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                f.debug_struct(stringify!($clip))
+                    .field("name", &self.name())
+                    .field("joint_count", &self.joint_count())
+                    .field("curve_count", &self.curve_count())
+                    .field("frame_count", &self.frame_count())
+                    .field("rate", &self.rate())
+                    .finish_non_exhaustive()
+            }
+        }
+    };
+}
