@@ -52,7 +52,7 @@
 #include <stdint.h>
 
 /// The release that this header belongs to.
-#define BLENDLANE_VERSION "0.1.0"
+#define BLENDLANE_VERSION "0.2.0"
 
 /// How many `BlendlanePoseBlock`s a pose takes. It is a constant if `joint_count` is.
 #define BLENDLANE_POSE_BLOCKS(joint_count) (((joint_count) + 15) / 16)
