@@ -10,9 +10,11 @@ use std::time::Instant;
 use allocation_counter::measure;
 use blendlane::{Backend, Blender, Mode};
 use fastrand::Rng;
-use support::columns::ScalarColumns;
 use support::race::{self, Frame, race};
-use support::tiers::{Blend, Timeline, answers, checked, frames};
+use support::tiers::{
+    Blend, Timeline, answers, blender_with_new_values, checked, frames,
+    scalar_columns_with_new_values,
+};
 use support::workload::{Weighting, Wiring, Workload};
 
 /// `cargo test` only checks the answers, which a small scene does as well.
@@ -26,21 +28,6 @@ fn backends() -> impl Iterator<Item = Backend> {
 
 fn workloads(wiring: Wiring, channels: usize) -> Vec<Workload> {
     Workload::variants(channels, Weighting::PerInput, |channels, rng| wiring.runs(channels, rng))
-}
-
-/// Scalar columns that own their values, and get new ones in a single copy.
-fn columns_with_one_copy(variants: &[Workload]) -> impl Blend {
-    let mut columns = ScalarColumns::new();
-    let mut owned: Vec<_> = variants.iter().map(|each| vec![0.0; each.values.len()]).collect();
-    move |variant: usize, out: &mut [f32]| {
-        let (workload, owned) = (&variants[variant], &mut owned[variant]);
-        owned.copy_from_slice(&workload.values);
-        for ((mode, channels, _, weights), (_, inputs)) in workload.columns().zip(&workload.batches)
-        {
-            columns.add(mode, channels, &owned[inputs.clone()], weights);
-        }
-        columns.combine(&workload.initial, out);
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -79,22 +66,32 @@ fn whole_frames() {
         for &channels in channel_counts() {
             let variants = workloads(wiring, channels);
             let (answers, inputs) = (answers(&variants), Workload::mean_inputs(&variants));
-            let mut columns = checked("columns", &answers, 0.0, columns_with_one_copy(&variants));
+            let mut columns =
+                checked("columns", &answers, 0.0, scalar_columns_with_new_values(&variants));
             for backend in backends() {
+                let mut by_column =
+                    checked("Blender", &answers, 0.0, blender_with_new_values(&variants, backend));
                 let [mut bulk, mut by_track, mut unwritten] =
                     [Writes::InOneCall, Writes::ByTrack, Writes::None].map(|writes| {
                         checked("Blender", &answers, 0.0, blender(&variants, backend, writes))
                     });
                 if race::is_wanted() {
-                    let times = race(&mut [&mut columns, &mut bulk, &mut by_track, &mut unwritten]);
+                    let times = race(&mut [
+                        &mut columns,
+                        &mut by_column,
+                        &mut bulk,
+                        &mut by_track,
+                        &mut unwritten,
+                    ]);
                     println!(
-                        "{:9} {channels:6} {:8} {:5.2}  write_tracks {:4.2}x  set_track_values {:4.2}x  no writes {:4.2}x",
+                        "{:9} {channels:6} {:8} {:5.2}  write_column {:4.2}x  write_tracks {:4.2}x  set_track_values {:4.2}x  no writes {:4.2}x",
                         wiring.name(),
                         backend.to_string(),
                         times[0] / inputs,
                         times[0] / times[1],
                         times[0] / times[2],
                         times[0] / times[3],
+                        times[0] / times[4],
                     );
                 }
             }

@@ -45,6 +45,14 @@ macro_rules! curves {
             pub const ALL: &[Self] =
                 &[Self::Linear, Self::Smoothstep, $(Self::$in, Self::$out, Self::$both),+];
 
+            /// The curve `1 − f(1 − t)`.
+            fn mirrored(self) -> Self {
+                match self {
+                    $(Self::$in => Self::$out, Self::$out => Self::$in,)+
+                    symmetric => symmetric,
+                }
+            }
+
             /// The curve for `0 < t < 1`.
             fn inside(self, t: f64) -> f64 {
                 match self {
@@ -123,6 +131,7 @@ pub struct Section {
     end: f64,
     fade_in: Fade,
     fade_out: Fade,
+    holds: bool,
 }
 
 impl Section {
@@ -140,7 +149,7 @@ impl Section {
             check_finite("end", end)?;
         }
         check_not_negative("end - start", end - start)?;
-        Ok(Self { start, end, fade_in: Fade::default(), fade_out: Fade::default() })
+        Ok(Self { start, end, fade_in: Fade::default(), fade_out: Fade::default(), holds: false })
     }
 
     /// The section with a weight that rises along `ease` for its first `length`.
@@ -160,12 +169,48 @@ impl Section {
         Ok(Self { fade_out: Fade::new(length, ease)?, ..self })
     }
 
+    /// The section with a weight that stays, from its end on, at what it had reached. Scrubbing to
+    /// its end or past it then still shows it.
+    #[must_use]
+    pub fn with_hold(self) -> Self {
+        Self { holds: true, ..self }
+    }
+
+    /// This section and `next`, fading into each other while they overlap. The weight of `next`
+    /// rises along `ease`, and the two weights sum to 1, so nothing shows through.
+    ///
+    /// ```
+    /// use blendlane::ease::{Ease, Section};
+    ///
+    /// let (a, b) = Section::new(0.0, 12.0)?.crossfade(Section::new(8.0, 20.0)?, Ease::CubicIn)?;
+    /// assert_eq!((a.weight(10.0), b.weight(10.0)), (0.875, 0.125));
+    /// # Ok::<(), blendlane::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// `next` does not start within this section or at its end, or ends before it, or the overlap is
+    /// endless.
+    pub fn crossfade(self, next: Self, ease: Ease) -> Result<(Self, Self), Error> {
+        let overlap = self.end - next.start;
+        check_finite("end - next.start", overlap)?;
+        check_not_negative("end - next.start", overlap)?;
+        check_not_negative("next.start - start", next.start - self.start)?;
+        check_not_negative("next.end - end", next.end - self.end)?;
+        let leaving = Self { holds: false, ..self }.with_fade_out(overlap, ease.mirrored())?;
+        Ok((leaving, next.with_fade_in(overlap, ease)?))
+    }
+
+    /// Whether it keeps its weight from its end on.
+    pub fn holds(&self) -> bool {
+        self.holds
+    }
+
     /// The first time at which it plays.
     pub fn start(&self) -> f64 {
         self.start
     }
 
-    /// The first time at which it no longer plays.
+    /// The first time at which it no longer plays, unless it holds.
     pub fn end(&self) -> f64 {
         self.end
     }
@@ -180,11 +225,17 @@ impl Section {
         (self.fade_out.length, self.fade_out.ease)
     }
 
-    /// The weight at `time`, which is 0 outside the section. Where the fades overlap, they multiply.
+    /// The weight at `time`. It is 0 before the section, and after it unless it holds. Where the fades
+    /// overlap, they multiply.
     pub fn weight(&self, time: f64) -> f32 {
-        if !(self.start..self.end).contains(&time) {
+        let is_held = self.holds && time >= self.end;
+        if !(is_held || (self.start..self.end).contains(&time)) {
             return 0.0;
         }
-        (self.fade_in.weight(time - self.start) * self.fade_out.weight(self.end - time)) as f32
+        let time = time.min(self.end);
+        let weight = self.fade_in.weight(time - self.start) * self.fade_out.weight(self.end - time);
+        // Even steps round `w` and `1 − w` alike, so that a crossfade's weights sum to exactly 1.
+        const STEPS: f64 = (1 << f32::MANTISSA_DIGITS) as f64;
+        (libm::rint(weight * STEPS) / STEPS) as f32
     }
 }

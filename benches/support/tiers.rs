@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use blendlane::blender::Track;
-use blendlane::{Accumulator, Backend, Blender, Mode, Plan, Weights};
+use blendlane::{Accumulator, Backend, Blender, Mode, Plan, Scratch, Weights};
 
 use super::columns::ScalarColumns;
 use super::race::{Frame, VARIANTS};
@@ -134,24 +134,26 @@ impl Planned {
     }
 }
 
-/// Frames of a plan for each variant, after checking their answers.
+/// Frames of a plan for each variant, after checking their answers. They share one scratch, as the
+/// loops and the accumulator have one set of sums for all variants.
 pub fn plan<'a>(
     variants: &'a [Workload],
     answers: &[Vec<f32>],
     backend: Backend,
     layout: Layout,
 ) -> Frame<'a> {
-    let mut plans: Vec<_> =
+    let plans: Vec<_> =
         variants.iter().map(|workload| Planned::new(workload, backend, layout)).collect();
     let in_plans_order = |(planned, answer): (&Planned, &Vec<f32>)| {
         picked(answer, planned.channels.iter().map(|&channel| channel.into()))
     };
     let answers: Vec<_> = plans.iter().zip(answers).map(in_plans_order).collect();
+    let mut scratch = Scratch::default();
     checked("Plan", &answers, 0.0, move |variant: usize, out: &mut [f32]| {
-        let Planned { plan, values, weights, initial, .. } = &mut plans[variant];
+        let Planned { plan, values, weights, initial, .. } = &plans[variant];
         let per_batch = variants[variant].batch_weights.as_deref();
         let weights = per_batch.map_or(Weights::PerInput(weights), Weights::PerBatch);
-        plan.run(values, weights, initial, out).unwrap();
+        plan.run_shared(&mut scratch, values, weights, initial, out).unwrap();
     })
 }
 
@@ -196,22 +198,33 @@ impl Timeline {
     }
 }
 
-pub fn blender_with_writes(variants: &[Workload], backend: Backend) -> impl Blend {
-    let mut timelines: Vec<_> =
-        variants.iter().map(|workload| Timeline::new(workload, backend)).collect();
-    move |variant: usize, out: &mut [f32]| timelines[variant].play(&variants[variant], out)
+/// A blender for each variant, which gets all its values through `write_column` in every frame.
+pub fn blender_with_new_values(variants: &[Workload], backend: Backend) -> impl Blend {
+    let prepare = |workload: &Workload| {
+        let mut blender = Timeline::new(workload, backend).blender;
+        // The answers can then be right only if the frame's writes arrive.
+        for (mode, _, values, _) in workload.columns() {
+            blender.write_column(mode, &vec![0.0; values.len()]).unwrap();
+        }
+        blender
+    };
+    let mut blenders: Vec<_> = variants.iter().map(prepare).collect();
+    move |variant: usize, out: &mut [f32]| {
+        let blender = &mut blenders[variant];
+        for (mode, _, values, _) in variants[variant].columns() {
+            blender.write_column(mode, values).unwrap();
+        }
+        blender.evaluate(out).unwrap();
+    }
 }
 
-/// Scalar columns that own their values, and are given the same writes as a blender.
-pub fn scalar_columns_with_writes(variants: &[Workload]) -> impl Blend {
+/// Scalar columns that own their values as a blender does, and get new ones in a single copy.
+pub fn scalar_columns_with_new_values(variants: &[Workload]) -> impl Blend {
     let mut columns = ScalarColumns::new();
-    let mut owned: Vec<Vec<f32>> =
-        variants.iter().map(|workload| vec![0.0; workload.values.len()]).collect();
+    let mut owned: Vec<_> = variants.iter().map(|each| vec![0.0; each.values.len()]).collect();
     move |variant: usize, out: &mut [f32]| {
         let (workload, owned) = (&variants[variant], &mut owned[variant]);
-        for (_, inputs) in &workload.runs {
-            owned[inputs.clone()].copy_from_slice(&workload.values[inputs.clone()]);
-        }
+        owned.copy_from_slice(&workload.values);
         for ((mode, channels, _, weights), (_, inputs)) in workload.columns().zip(&workload.batches)
         {
             columns.add(mode, channels, &owned[inputs.clone()], weights);

@@ -786,7 +786,7 @@ BlendlaneStatus blendlane_blender_evaluate(struct BlendlaneBlender *blender,
                                            void *out,
                                            size_t channel_count);
 
-/// Packs the inputs into their fastest order, and drops the released channels after the last live
+/// Closes the holes that removed tracks left, and drops the released channels after the last live
 /// one. Live handles, indices and results hold; the channel count may shrink. It allocates.
 BlendlaneStatus blendlane_blender_compact(struct BlendlaneBlender *blender);
 

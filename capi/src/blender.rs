@@ -195,7 +195,7 @@ pub unsafe extern "C" fn blendlane_blender_evaluate(
     }))
 }
 
-/// Packs the inputs into their fastest order, and drops the released channels after the last live
+/// Closes the holes that removed tracks left, and drops the released channels after the last live
 /// one. Live handles, indices and results hold; the channel count may shrink. It allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_blender_compact(

@@ -85,6 +85,7 @@ fn tiers<K: Kind>(
     blender.evaluate(&mut out)?;
     work.record(&out);
     blender.set_level(tracks[0], 1)?;
+    blender.set_level_weight(1, 0.7)?;
     blender.write_tracks(&tracks, &moved)?;
     blender.evaluate(&mut out)?;
     work.record(&out);

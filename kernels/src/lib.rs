@@ -23,12 +23,11 @@ mod rule;
 mod simd;
 
 pub use axis::Axis;
-pub use channel::accumulator::Accumulator;
-pub use channel::batch::{MAX_CHANNELS, Weights};
+pub use channel::accumulator::{Accumulator, Frame, Sums};
+pub use channel::batch::{Batch, ChannelColumn, MAX_CHANNELS, Weights};
 pub use channel::kind::Kind;
 pub use channel::output::Output;
 pub use channel::plan::{Order, Plan, Scratch, Strategy, Values};
-pub use channel::store::{Location, Store, TrackWriter};
 pub use checked::Threshold;
 pub use dispatch::{Backend, Cpu};
 pub use rule::{Angle, Discrete, Mode, Number, Rotation, Rule, Transform};

@@ -1,17 +1,19 @@
-//! The blender itself: its channels, its settings, evaluating and copying.
+//! The blender itself: its channels, its settings, and copying.
 
 use alloc::vec::Vec;
 use core::fmt;
 
-use blendlane_kernels::{Cpu, Kind as _, Store, Threshold};
+use blendlane_kernels::{Cpu, Threshold};
 use bytemuck::Zeroable;
 
+use super::evaluate::Workspace;
 use super::handle::{Channel, Issuer};
 use super::registry::KindId;
 use super::slots::Slots;
+use super::store::Store;
 use crate::Backend;
 use crate::channels::kind::Kind;
-use crate::error::{Error, check_length};
+use crate::error::Error;
 
 /// Owns channels, their initial values and their inputs, for hosts that add and remove tracks
 /// while they run. Each [level](Self::set_level) gives the bits of an
@@ -32,8 +34,8 @@ use crate::error::{Error, check_length};
 /// ```
 ///
 /// Every method that takes a handle refuses one that is stale or from another blender, and then
-/// changes nothing. Setting values and weights never allocates. Evaluating allocates only after a
-/// change of level.
+/// changes nothing. Setting inputs' values and weights never allocates. Evaluating allocates only
+/// with several levels, in the first frame after inputs were added or changed their level.
 ///
 /// # Snapshots
 ///
@@ -44,8 +46,12 @@ pub struct Blender<K: Kind> {
     pub(super) issuer: Issuer,
     slots: Slots,
     pub(super) initial: Vec<K::Value>,
-    pub(super) store: Store,
-    threshold: Threshold,
+    pub(super) store: Store<K::Value>,
+    pub(super) workspace: Workspace<K>,
+    pub(super) cpu: Cpu,
+    pub(super) threshold: Threshold,
+    /// Whether any level has been given a weight, which needs more working memory.
+    pub(super) has_level_weights: bool,
     /// Whether the host's last results may be out of date for a channel that has no inputs.
     pub(super) unsettled: bool,
 }
@@ -58,12 +64,19 @@ impl<K: Kind> Blender<K> {
 
     /// As [`new`](Self::new), tagged with a kind from the host's [`Registry`](super::Registry).
     pub fn with_kind(kind: KindId) -> Self {
+        Self::with_issuer(Issuer::new(kind))
+    }
+
+    fn with_issuer(issuer: Issuer) -> Self {
         Self {
-            issuer: Issuer::new(kind),
+            issuer,
             slots: Slots::default(),
             initial: Vec::new(),
-            store: Store::new(size_of::<K::Value>()),
+            store: Store::new(),
+            workspace: Workspace::default(),
+            cpu: Cpu::best(),
             threshold: Threshold::ONE,
+            has_level_weights: false,
             unsettled: false,
         }
     }
@@ -98,6 +111,7 @@ impl<K: Kind> Blender<K> {
         let first = self.slots.allocate(initial.len(), serial)?;
         self.initial.resize(self.slots.len(), K::Value::zeroed());
         self.initial[first..][..initial.len()].copy_from_slice(initial);
+        self.fit_workspace();
         self.unsettled = true;
         Ok(Channel(self.issuer.handle(serial, first)))
     }
@@ -105,7 +119,7 @@ impl<K: Kind> Blender<K> {
     /// Releases a channel and removes its inputs. Its place evaluates to zero until it is reused.
     pub fn release(&mut self, channel: Channel) -> Result<(), Error> {
         let index = self.place("channel", channel)?;
-        self.store.remove_channel(index);
+        self.store.remove_channel(index as u16);
         self.slots.release(index);
         self.initial[index] = K::Value::zeroed();
         self.unsettled = true;
@@ -125,18 +139,6 @@ impl<K: Kind> Blender<K> {
         Ok(())
     }
 
-    /// Writes every channel's result to `out[channel.index()]`.
-    ///
-    /// # Errors
-    /// `out` does not hold [`channel_count`](Self::channel_count) values.
-    pub fn evaluate(&mut self, out: &mut [K::Value]) -> Result<(), Error> {
-        check_length("out", self.initial.len(), out.len())?;
-        out.copy_from_slice(&self.initial);
-        K::Rule::run_store(&mut self.store, self.threshold, bytemuck::cast_slice_mut(out));
-        self.unsettled = false;
-        Ok(())
-    }
-
     /// Whether [`evaluate`](Self::evaluate) could change a result. It is false once there are no
     /// inputs and every initial value has been written. A host that keeps its results can then
     /// skip this blender.
@@ -144,7 +146,7 @@ impl<K: Kind> Blender<K> {
         self.store.input_count() > 0 || (self.unsettled && self.slots.any_live())
     }
 
-    /// Packs the inputs tightly, drops the released channels after the last live one, and gives
+    /// Closes the holes that removed tracks left, drops the released channels after the last live one, and gives
     /// memory back. Live handles, places and results do not change, but
     /// [`channel_count`](Self::channel_count) may shrink. It takes time for every input, so call it
     /// between scenes rather than between frames.
@@ -152,7 +154,9 @@ impl<K: Kind> Blender<K> {
         self.slots.trim();
         self.initial.truncate(self.slots.len());
         self.initial.shrink_to_fit();
-        self.store.compact();
+        self.store.compact(self.slots.len());
+        self.workspace = Workspace::default();
+        self.fit_workspace();
     }
 
     /// The length of the slice that [`evaluate`](Self::evaluate) writes, released places included.
@@ -181,7 +185,7 @@ impl<K: Kind> Blender<K> {
 
     /// The back end in use.
     pub fn backend(&self) -> Backend {
-        self.store.cpu.backend()
+        self.cpu.backend()
     }
 
     /// Chooses the back end.
@@ -189,7 +193,7 @@ impl<K: Kind> Blender<K> {
     /// # Errors
     /// A back end that this CPU lacks.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
-        self.store.cpu = Cpu::new(backend)?;
+        self.cpu = Cpu::new(backend)?;
         Ok(())
     }
 
@@ -206,22 +210,19 @@ impl<K: Kind> Blender<K> {
 // A copy starts unsettled, because the host's results may have come from another state.
 impl<K: Kind> Clone for Blender<K> {
     fn clone(&self) -> Self {
-        Self {
-            issuer: self.issuer.fork(),
-            slots: self.slots.clone(),
-            initial: self.initial.clone(),
-            store: self.store.clone(),
-            threshold: self.threshold,
-            unsettled: true,
-        }
+        let mut copy = Self::with_issuer(self.issuer.fork());
+        copy.clone_from(self);
+        copy
     }
 
     fn clone_from(&mut self, source: &Self) {
         self.issuer.follow(&source.issuer);
         self.slots.clone_from(&source.slots);
         self.initial.clone_from(&source.initial);
-        self.store.clone_from(&source.store);
-        (self.threshold, self.unsettled) = (source.threshold, true);
+        self.store.copy_from(&source.store);
+        (self.cpu, self.threshold) = (source.cpu, source.threshold);
+        (self.has_level_weights, self.unsettled) = (source.has_level_weights, true);
+        self.fit_workspace();
     }
 }
 

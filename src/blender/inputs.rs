@@ -1,24 +1,29 @@
 //! Adding, changing and removing a blender's inputs, one at a time or by track.
 
-use blendlane_kernels::{Location, Rule, TrackWriter};
+use blendlane_kernels::Rule;
 
 use super::channels::Blender;
 use super::handle::{Channel, Input, Track};
+use super::store::{Column, Location, Placement};
 use crate::Mode;
 use crate::Weights;
 use crate::channels::kind::Kind;
 use crate::error::{Error, check_index, check_length, check_limit};
+use bytemuck::Pod;
 
-/// The longest track must fit in one range of serials, and rows are counted in 32 bits.
+/// The longest track must fit in one range of serials.
 const MAX_INPUTS: usize = 1 << 24;
+/// A column's places, which include those of inputs removed from live tracks, are counted in 32 bits.
+const MAX_PLACES: usize = i32::MAX as usize;
 
 /// One weight for all, or one each.
-enum TrackWeights<'a> {
+#[derive(Clone, Copy)]
+enum NewWeights<'a> {
     Same(f32),
     Each(&'a [f32]),
 }
 
-impl<'a> TrackWeights<'a> {
+impl<'a> NewWeights<'a> {
     #[inline]
     fn new(weights: Weights<'a>, inputs: usize) -> Result<Self, Error> {
         match weights {
@@ -33,11 +38,11 @@ impl<'a> TrackWeights<'a> {
     }
 
     #[inline(always)]
-    fn write(self, writer: &mut TrackWriter<'_>) {
-        match self {
-            Self::Same(weight) => writer.fill_weights(weight),
-            Self::Each(weights) => writer.set_weights(weights),
-        }
+    fn write(self, column: &mut Column<impl Pod>, track: Placement) {
+        column.write_weights(track, |weights, members| match self {
+            Self::Same(weight) => weights.fill(weight),
+            Self::Each(each) => weights.copy_from_slice(&each[members]),
+        });
     }
 }
 
@@ -92,14 +97,15 @@ impl<K: Kind> Blender<K> {
             return Err(Error::UnsupportedMode { mode });
         }
         check_length("values", members.len(), values.len())?;
-        let weights = TrackWeights::new(weights, values.len())?;
+        let weights = NewWeights::new(weights, values.len())?;
         check_limit("inputs", self.input_count() + values.len(), MAX_INPUTS)?;
+        check_limit("places in tracks", self.store.column(mode).len() + values.len(), MAX_PLACES)?;
         let serial = self.issuer.serials(values.len());
         let members = members.map(|(channel, is_input)| (channel as u16, is_input));
-        let slot = self.store.add(serial, mode, members);
-        let mut writer = self.store.writer(slot, serial).expect("the track was just added");
-        writer.set_values(values);
-        weights.write(&mut writer);
+        let slot = self.store.add(serial, mode, members, values);
+        let track = self.store.track(slot);
+        weights.write(self.store.column_mut(mode), track);
+        self.fit_workspace();
         Ok(Track(self.issuer.handle(serial, slot as usize)))
     }
 
@@ -109,7 +115,7 @@ impl<K: Kind> Blender<K> {
     /// An index out of range, or an input that is no longer there.
     pub fn track_input(&self, track: impl Into<Track>, index: usize) -> Result<Input, Error> {
         let track = track.into();
-        check_index("index", index, self.members(track)?)?;
+        check_index("index", index, self.placement(track)?.members as usize)?;
         let input = Input(track.0.later(index, 0));
         self.locate(input)
             .map(|_| input)
@@ -118,23 +124,27 @@ impl<K: Kind> Blender<K> {
 
     /// An input's value.
     pub fn value(&self, input: Input) -> Result<K::Value, Error> {
-        Ok(self.store.value(self.locate(input)?))
+        let Location { mode, place } = self.locate(input)?;
+        Ok(self.store.column(mode).values[place])
     }
 
     /// An input's weight.
     pub fn weight(&self, input: Input) -> Result<f32, Error> {
-        Ok(self.store.weight(self.locate(input)?))
+        let Location { mode, place } = self.locate(input)?;
+        Ok(self.store.column(mode).weights[place])
     }
 
     /// Changes an input's value.
     pub fn set_value(&mut self, input: Input, value: K::Value) -> Result<(), Error> {
-        self.store.set_value(self.locate(input)?, value);
+        let Location { mode, place } = self.locate(input)?;
+        self.store.column_mut(mode).values[place] = value;
         Ok(())
     }
 
     /// Changes an input's weight.
     pub fn set_weight(&mut self, input: Input, weight: f32) -> Result<(), Error> {
-        self.store.set_weight(self.locate(input)?, weight);
+        let Location { mode, place } = self.locate(input)?;
+        self.store.column_mut(mode).weights[place] = weight;
         Ok(())
     }
 
@@ -149,9 +159,9 @@ impl<K: Kind> Blender<K> {
         track: impl Into<Track>,
         values: &[K::Value],
     ) -> Result<(), Error> {
-        let mut writer = self.writer(track.into())?;
-        check_length("values", writer.members(), values.len())?;
-        writer.set_values(values);
+        let track = self.placement(track.into())?;
+        check_length("values", track.members as usize, values.len())?;
+        self.write_values(track, values);
         Ok(())
     }
 
@@ -188,8 +198,64 @@ impl<K: Kind> Blender<K> {
             }
         })?;
         check_length("values", expected, values.len())?;
-        self.store.write_tracks(tracks, |track| track.0.slot, values);
+        let mut left = values;
+        for track in tracks {
+            let track = self.store.track(track.0.slot);
+            let (own, later) = left.split_at(track.members as usize);
+            self.write_values(track, own);
+            left = later;
+        }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn write_values(&mut self, track: Placement, values: &[K::Value]) {
+        match (&mut self.store.column_mut(track.mode).values[track.places()], values) {
+            // One value is not worth a call to copy memory.
+            ([to], &[value]) => *to = value,
+            (to, values) => to.copy_from_slice(values),
+        }
+    }
+
+    /// Changes the value of every live input of `mode`, at every level, in the order in which they
+    /// were added. It checks no handles, so it is the fastest way to change them all.
+    ///
+    /// ```
+    /// use blendlane::{Blender, Mode, Weights};
+    ///
+    /// let mut blender = Blender::<f32>::new();
+    /// let channels = blender.allocate_many(&[0.0; 3])?;
+    /// blender.add(Mode::Absolute, channels[2], 0.0, 1.0)?;
+    /// blender.add_track(Mode::Absolute, &channels[..2], &[0.0; 2], Weights::Uniform(1.0))?;
+    ///
+    /// blender.write_column(Mode::Absolute, &[30.0, 10.0, 20.0])?;
+    /// blender.write_column_weights(Mode::Absolute, Weights::PerInput(&[0.5, 1.0, 1.0]))?;
+    /// let mut out = [0.0; 3];
+    /// blender.evaluate(&mut out)?;
+    /// assert_eq!(out, [10.0, 20.0, 15.0]);
+    /// # Ok::<(), blendlane::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// `values` does not have one for each live input of `mode`.
+    pub fn write_column(&mut self, mode: Mode, values: &[K::Value]) -> Result<(), Error> {
+        check_length("values", self.column_len(mode), values.len())?;
+        self.store.column_mut(mode).write_all_values(values);
+        Ok(())
+    }
+
+    /// As [`write_column`](Self::write_column), for weights.
+    pub fn write_column_weights(&mut self, mode: Mode, weights: Weights<'_>) -> Result<(), Error> {
+        match NewWeights::new(weights, self.column_len(mode))? {
+            NewWeights::Same(weight) => self.store.column_mut(mode).fill_all_weights(weight),
+            NewWeights::Each(weights) => self.store.column_mut(mode).write_all_weights(weights),
+        }
+        Ok(())
+    }
+
+    /// The number of live inputs of `mode`, which [`write_column`](Self::write_column) takes.
+    pub fn column_len(&self, mode: Mode) -> usize {
+        self.store.column(mode).input_count()
     }
 
     /// The number of members that `tracks` have together, or the position of the first bad one.
@@ -198,7 +264,7 @@ impl<K: Kind> Blender<K> {
     fn members_of_all(&self, tracks: &[Track]) -> Result<usize, usize> {
         let mut total = 0u64;
         for (position, &track) in tracks.iter().enumerate() {
-            total += self.members(track).map_err(|_| position)? as u64;
+            total += u64::from(self.placement(track).map_err(|_| position)?.members);
         }
         Ok(total.try_into().unwrap_or(usize::MAX))
     }
@@ -210,14 +276,15 @@ impl<K: Kind> Blender<K> {
         track: impl Into<Track>,
         weights: Weights<'_>,
     ) -> Result<(), Error> {
-        let mut writer = self.writer(track.into())?;
-        TrackWeights::new(weights, writer.members())?.write(&mut writer);
+        let track = self.placement(track.into())?;
+        NewWeights::new(weights, track.members as usize)?
+            .write(self.store.column_mut(track.mode), track);
         Ok(())
     }
 
     /// Removes an input, also from a track.
     pub fn remove(&mut self, input: Input) -> Result<(), Error> {
-        self.store.remove(self.locate(input)?);
+        self.store.remove_input(input.0.slot, self.locate(input)?);
         self.unsettled = true;
         Ok(())
     }
@@ -225,25 +292,17 @@ impl<K: Kind> Blender<K> {
     /// Removes a track and its inputs.
     pub fn remove_track(&mut self, track: impl Into<Track>) -> Result<(), Error> {
         let track = track.into();
-        self.members(track)?;
+        self.placement(track)?;
         self.store.remove_track(track.0.slot);
         self.unsettled = true;
         Ok(())
     }
 
-    #[inline(always)]
-    fn writer(&mut self, Track(handle): Track) -> Result<TrackWriter<'_>, Error> {
-        self.issuer.check("track", handle)?;
-        self.store
-            .writer(handle.slot, handle.serial())
-            .ok_or(Error::StaleHandle { argument: "track", position: None })
-    }
-
     #[inline]
-    pub(super) fn members(&self, track: Track) -> Result<usize, Error> {
-        self.issuer.check("track", track.0)?;
-        self.store
-            .members(track.0.slot, track.0.serial())
+    pub(super) fn placement(&self, Track(handle): Track) -> Result<Placement, Error> {
+        self.issuer.check("track", handle)?;
+        Some(self.store.track(handle.slot))
+            .filter(|track| track.serial == handle.serial())
             .ok_or(Error::StaleHandle { argument: "track", position: None })
     }
 

@@ -1,12 +1,16 @@
 //! Levels, which give some inputs priority over others.
 
+use core::ops::Range;
+
 use super::channels::Blender;
 use super::handle::{Input, Track};
 use super::property::PropertyTrack;
+use super::store::Location;
+use crate::Mode;
 use crate::channels::kind::Kind;
-use crate::error::Error;
+use crate::error::{Error, check_finite};
 
-/// What [`Blender::set_level`] moves: one [`Input`], or a whole [`Track`] or [`PropertyTrack`].
+/// What [`Blender::set_level`] or [`Blender::set_parts`] changes: one [`Input`], or a whole [`Track`] or [`PropertyTrack`].
 #[derive(Clone, Copy, Debug)]
 pub struct Selection(Selected);
 
@@ -55,18 +59,66 @@ impl<K: Kind> Blender<K> {
     /// # Ok::<(), blendlane::Error>(())
     /// ```
     pub fn set_level(&mut self, inputs: impl Into<Selection>, level: i32) -> Result<(), Error> {
-        match inputs.into().0 {
-            Selected::Input(input) => self.store.set_input_level(self.locate(input)?, level),
-            Selected::Track(track) => {
-                self.members(track)?;
-                self.store.set_track_level(track.0.slot, level);
-            }
-        }
+        let (mode, places) = self.select(inputs.into())?;
+        self.store.set_level(mode, places, level);
         Ok(())
     }
 
     /// An input's level.
     pub fn level(&self, input: Input) -> Result<i32, Error> {
-        Ok(self.store.level(self.locate(input)?))
+        let Location { mode, place } = self.locate(input)?;
+        Ok(self.store.column(mode).levels.get(place))
+    }
+
+    /// Fades a level as a whole: its result overrides what lies below it, at `weight`. Every level
+    /// starts at 1. Only the first weight that a level is given may allocate.
+    ///
+    /// ```
+    /// use blendlane::{Blender, Mode};
+    ///
+    /// let mut blender = Blender::<f32>::new();
+    /// let zoom = blender.allocate(0.0)?;
+    /// for _section in 0..2 {
+    ///     let input = blender.add(Mode::Absolute, zoom, 100.0, 1.0)?;
+    ///     blender.set_level(input, 100)?;
+    /// }
+    /// blender.set_level_weight(100, 0.5)?;
+    ///
+    /// let mut out = [0.0];
+    /// blender.evaluate(&mut out)?;
+    /// assert_eq!(out, [50.0]);
+    /// # Ok::<(), blendlane::Error>(())
+    /// ```
+    ///
+    /// As with any override, a weight over 1 acts as 1, and one of zero or less is ignored.
+    ///
+    /// # Errors
+    /// A weight that is not finite.
+    pub fn set_level_weight(&mut self, level: i32, weight: f32) -> Result<(), Error> {
+        check_finite("weight", weight.into())?;
+        self.store.set_level_weight(level, weight);
+        self.has_level_weights = true;
+        self.fit_workspace();
+        Ok(())
+    }
+
+    /// A level's weight.
+    pub fn level_weight(&self, level: i32) -> f32 {
+        self.store.level_weight(level)
+    }
+
+    /// The column and the places of some inputs.
+    pub(super) fn select(
+        &self,
+        Selection(inputs): Selection,
+    ) -> Result<(Mode, Range<usize>), Error> {
+        match inputs {
+            Selected::Input(input) => {
+                self.locate(input).map(|at| (at.mode, at.place..at.place + 1))
+            }
+            Selected::Track(track) => {
+                self.placement(track).map(|track| (track.mode, track.places()))
+            }
+        }
     }
 }

@@ -11,8 +11,9 @@ use super::channels::Blender;
 use super::handle::{Channel, Track};
 use crate::Mode;
 use crate::Weights;
-use crate::channels::kind::Kind;
+use crate::channels::kind::{Angle, Discrete, Kind, Rotation};
 use crate::error::{Error, check_index, check_limit};
+use crate::pose::Transform;
 
 const MAX_FIELDS: usize = u64::BITS as usize;
 
@@ -64,11 +65,103 @@ impl BitOr for Fields {
     }
 }
 
+/// A type whose every field is a value of kind `K`, so that it can be a [`Property`].
+///
+/// Such a value is one, and so is an array of them. With the `glam` feature, so are its vectors.
+/// For a struct of your own, call [`made_of!`](crate::made_of), which checks its fields.
+///
+/// A `Transform` is not made of `f32`, since its rotation and scale do not blend float by float:
+///
+/// ```compile_fail,E0277
+/// use blendlane::{Blender, pose::Transform};
+///
+/// Blender::<f32>::new().allocate_property(Transform::IDENTITY);
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not known to be made of `{K}` values",
+    note = "for a struct of such values, call `blendlane::made_of!`; other fields need a blender of their own kind"
+)]
+pub trait MadeOf<K: Kind> {
+    /// Compiles only if every field is made of `K`.
+    #[doc(hidden)]
+    fn check_fields(&self);
+}
+
+impl<K: Kind, T: MadeOf<K>, const N: usize> MadeOf<K> for [T; N] {
+    fn check_fields(&self) {}
+}
+
+macro_rules! known_to_be_made_of {
+    ($($kind:ty: $($value:ty),+;)+) => {$($(
+        impl MadeOf<$kind> for $value {
+            fn check_fields(&self) {}
+        }
+    )+)+};
+}
+
+known_to_be_made_of! {
+    f32: f32;
+    f64: f64;
+    i32: i32;
+    Rotation: [f32; 4];
+    Angle: f32;
+    Discrete: u32;
+    Transform: Transform;
+}
+
+#[cfg(feature = "glam")]
+known_to_be_made_of! {
+    f32: glam::Vec2, glam::Vec3, glam::Vec4;
+    Rotation: glam::Quat;
+}
+
+/// Lets a `Pod` struct be a [`Property`] in a blender of one kind. Name every field; those of a
+/// tuple struct are `0`, `1` and so on.
+///
+/// ```
+/// #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+/// #[repr(C)]
+/// struct Light {
+///     colour: [f32; 3],
+///     intensity: f32,
+/// }
+/// blendlane::made_of!(f32: Light { colour, intensity });
+///
+/// blendlane::Blender::<f32>::new().allocate_property(Light { colour: [1.0; 3], intensity: 2.0 })?;
+/// # Ok::<(), blendlane::Error>(())
+/// ```
+///
+/// A field of another kind does not compile:
+///
+/// ```compile_fail,E0277
+/// struct Light {
+///     intensity: f32,
+///     flicker: u32,
+/// }
+/// blendlane::made_of!(f32: Light { intensity, flicker });
+/// ```
+///
+/// Nor does leaving it out:
+///
+/// ```compile_fail
+/// # struct Light { intensity: f32, flicker: u32 }
+/// blendlane::made_of!(f32: Light { intensity });
+/// ```
+#[macro_export]
+macro_rules! made_of {
+    ($kind:ty: $name:ty { $($field:tt),+ $(,)? }) => {
+        impl $crate::blender::MadeOf<$kind> for $name {
+            fn check_fields(&self) {
+                let Self { $($field: _),+ } = self;
+                $($crate::blender::MadeOf::<$kind>::check_fields(&self.$field);)+
+            }
+        }
+    };
+}
+
 /// A plain struct of up to 64 channel values, such as a position or a colour, bound to
-/// consecutive channels of a [`Blender`]. Each field blends by itself, which is wrong for
-/// quaternions and for scales that add by multiplying. So keep a
-/// [`Transform`](crate::pose::Transform) in a `Blender<Transform>`, not in a `Blender<f32>`, and a
-/// quaternion in a blender of [`Rotation`](crate::Rotation).
+/// consecutive channels of a [`Blender`]. Each field blends by itself, so the type must be
+/// [`MadeOf`] the blender's kind.
 ///
 /// ```
 /// use blendlane::blender::Fields;
@@ -145,24 +238,25 @@ macro_rules! typed_handles {
 
 typed_handles!(Property by first, PropertyTrack by track);
 
-fn fields_of<T: Pod, V: Pod>(value: &T) -> Result<&[V], Error> {
-    // A type's alignment is the only clue to its fields. Checking it catches a literal such as
-    // `[0.0; 3]`, which defaults to `f64`s. SIMD types are aligned to 16 or more, so they pass.
-    let (size, alignment) = (size_of::<T>(), align_of::<T>());
-    let plausible = size > 0 && (alignment == align_of::<V>() || alignment >= 16);
-    let fields = bytemuck::try_cast_slice(core::slice::from_ref(value)).ok().filter(|_| plausible);
-    fields.ok_or(Error::PropertyLayout { size, alignment, value_size: size_of::<V>() })
+fn fields_of<T: Pod, V: Pod>(value: &T) -> &[V] {
+    const {
+        let fits =
+            size_of::<T>().is_multiple_of(size_of::<V>()) && align_of::<T>() >= align_of::<V>();
+        assert!(fits && size_of::<T>() > 0, "a property is one or more aligned channel values");
+    }
+    bytemuck::cast_slice(core::slice::from_ref(value))
 }
 
 impl<K: Kind> Blender<K> {
-    /// Allocates a channel for each field of `initial`. Every field must be a `K::Value`, and
-    /// blends by itself. For a whole transform, use a `Blender<Transform>` instead.
+    /// Allocates a channel for each field of `initial`.
     ///
     /// # Errors
-    /// A type whose size or alignment shows that it is not 1 to 64 such values, or too few
-    /// channels left.
-    pub fn allocate_property<T: Pod>(&mut self, initial: T) -> Result<Property<T>, Error> {
-        let fields = fields_of(&initial)?;
+    /// More than 64 fields, or too few channels left.
+    pub fn allocate_property<T: Pod + MadeOf<K>>(
+        &mut self,
+        initial: T,
+    ) -> Result<Property<T>, Error> {
+        let fields = fields_of(&initial);
         check_limit("fields", fields.len(), MAX_FIELDS)?;
         Ok(Property {
             first: self.allocate_run(fields)?,
@@ -185,7 +279,7 @@ impl<K: Kind> Blender<K> {
         initial: T,
     ) -> Result<(), Error> {
         let places = self.places(property)?;
-        self.initial[places].copy_from_slice(fields_of(&initial)?);
+        self.initial[places].copy_from_slice(fields_of(&initial));
         self.unsettled = true;
         Ok(())
     }
@@ -207,8 +301,7 @@ impl<K: Kind> Blender<K> {
         check_index("fields", fields.end.saturating_sub(1), places.len())?;
         let members =
             places.enumerate().map(|(field, channel)| (channel, fields.bits >> field & 1 == 1));
-        let track =
-            self.add_members(mode, members, fields_of(&value)?, Weights::Uniform(weight))?;
+        let track = self.add_members(mode, members, fields_of(&value), Weights::Uniform(weight))?;
         Ok(PropertyTrack { track, shape: PhantomData })
     }
 
@@ -219,7 +312,7 @@ impl<K: Kind> Blender<K> {
         track: PropertyTrack<T>,
         value: T,
     ) -> Result<(), Error> {
-        self.set_track_values(track, fields_of(&value)?)
+        self.set_track_values(track, fields_of(&value))
     }
 
     /// A property's result, from the slice that [`evaluate`](Self::evaluate) wrote.

@@ -83,3 +83,44 @@ fn a_section_may_be_open_at_either_side() -> Result<(), Error> {
     assert_eq!((from.fade_in(), from.fade_out()), ((4.0, Linear), (2.0, QuadraticIn)));
     Ok(())
 }
+
+#[test]
+fn a_crossfades_weights_sum_to_exactly_1() -> Result<(), Error> {
+    for &ease in Ease::ALL {
+        let (a, b) =
+            Section::new(0.0, 3.1)?.with_hold().crossfade(Section::new(0.7, 9.0)?, ease)?;
+        for time in (0..400).map(|step| f64::from(step) / 100.0) {
+            let [a, b] = [a, b].map(|section| f64::from(section.weight(time)));
+            assert_eq!(a + b, 1.0, "{ease:?} at {time}");
+        }
+        assert!((b.weight(1.3) - ease.at(0.25)).abs() < 1e-6, "{ease:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn only_sections_that_follow_each_other_crossfade() -> Result<(), Error> {
+    let first = Section::new(2.0, 6.0)?;
+    let refusal = |start, end| {
+        first.crossfade(Section::new(start, end).unwrap(), Linear).unwrap_err().to_string()
+    };
+    assert_eq!(refusal(7.0, 9.0), "`end - next.start` is -1.0, but must not be negative");
+    assert_eq!(refusal(1.0, 9.0), "`next.start - start` is -1.0, but must not be negative");
+    assert_eq!(refusal(3.0, 5.0), "`next.end - end` is -1.0, but must not be negative");
+    assert_eq!(refusal(f64::NEG_INFINITY, 9.0), "`end - next.start` is inf, but must be finite");
+    let (a, b) = first.crossfade(Section::new(6.0, 9.0)?, CubicIn)?;
+    assert_eq!([a.weight(5.9), a.weight(6.0), b.weight(6.0)], [1.0, 0.0, 1.0]);
+    Ok(())
+}
+
+#[test]
+fn a_section_that_holds_keeps_the_weight_of_its_end() -> Result<(), Error> {
+    let held = Section::new(0.0, 4.0)?.with_hold();
+    let weights = |section: Section| {
+        [-1.0, 2.0, 4.0, f64::INFINITY, f64::NAN].map(|time| section.weight(time))
+    };
+    assert_eq!(weights(held), [0.0, 1.0, 1.0, 1.0, 0.0]);
+    assert_eq!(weights(held.with_fade_in(8.0, Linear)?), [0.0, 0.25, 0.5, 0.5, 0.0]);
+    assert_eq!(weights(held.with_fade_out(4.0, Linear)?), [0.0, 0.5, 0.0, 0.0, 0.0]);
+    Ok(())
+}

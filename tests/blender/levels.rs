@@ -2,7 +2,7 @@
 
 use blendlane::Mode::{self, Absolute, Additive, Override, Relative};
 use blendlane::Weights::Uniform;
-use blendlane::{Backend, Blender};
+use blendlane::{Backend, Blender, Error};
 
 use crate::results;
 
@@ -69,4 +69,43 @@ fn a_level_takes_memory_only_for_the_channels_that_it_touches() {
     });
     assert!(held.bytes_max < 1000 * 2000, "{held:?}");
     assert_eq!(results(&mut blender)[65_533..], [0.0, 1000.0]);
+}
+
+#[test]
+fn a_shot_fades_as_a_whole() {
+    let mut blender = Blender::<f32>::new();
+    let channels = blender.allocate_many(&[0.0, 0.1, 0.0]).unwrap();
+    let shot = [(Absolute, 0), (Absolute, 0), (Additive, 2)].map(|(mode, channel)| {
+        let input = blender.add(mode, channels[channel], 100.0, 1.0).unwrap();
+        blender.set_level(input, 100).unwrap();
+        input
+    });
+    blender.add(Absolute, channels[2], 8.0, 1.0).unwrap();
+    // The channel between them has no input in the shot, and keeps its bits.
+    for (weight, share) in [(0.5, 0.5), (0.375, 0.375), (0.0, 0.0), (-1.0, 0.0), (7.0, 1.0)] {
+        blender.set_level_weight(100, weight).unwrap();
+        assert_eq!(results(&mut blender), [100.0 * share, 0.1, 8.0 + 100.0 * share]);
+        assert_eq!(results(&mut blender.clone()), results(&mut blender));
+    }
+
+    blender.set_level_weight(100, 0.25).unwrap();
+    assert_eq!(blender.solve(shot[0], 50.0), Ok(300.0));
+    let refusal = blender.set_level_weight(100, f32::INFINITY);
+    assert_eq!(refusal, Err(Error::NotFinite { argument: "weight", value: f64::INFINITY }));
+    blender.compact();
+    assert_eq!([100, 5].map(|level| blender.level_weight(level)), [0.25, 1.0]);
+    blender.set_level_weight(100, 0.0).unwrap();
+    assert_eq!(blender.solve(shot[0], 50.0), Err(Error::NoShare));
+}
+
+#[test]
+fn a_long_tracks_inputs_can_take_levels_from_the_last_to_the_first() {
+    let mut blender = Blender::<f32>::new();
+    let channels = blender.allocate_many(&vec![0.0; 60_000]).unwrap();
+    blender.add_track(Override, &channels, &vec![2.0; 60_000], Uniform(1.0)).unwrap();
+    let track = blender.add_track(Absolute, &channels, &vec![1.0; 60_000], Uniform(1.0)).unwrap();
+    for index in (0..60_000).rev() {
+        blender.set_level(blender.track_input(track, index).unwrap(), index as i32 % 2).unwrap();
+    }
+    assert!(results(&mut blender) == [2.0, 1.0].repeat(30_000));
 }

@@ -7,6 +7,7 @@ mod common;
 
 mod bulk;
 mod channels;
+mod columns;
 mod ease;
 mod handles;
 mod levels;

@@ -20,6 +20,7 @@ fn a_steady_frame_allocates_nothing<K: Tested>() {
         let input = blender.add(Mode::Absolute, channels[5], values[0], 0.5).unwrap();
         let add = |&mode| blender.add_track(mode, &channels, &values, Uniform(0.5)).unwrap();
         let tracks: Vec<_> = K::MODES.iter().map(add).collect();
+        blender.set_level_weight(0, 1.0).unwrap();
         let mut out = results(&mut blender);
         let allocations = allocations_in(|| {
             for frame in 0..20 {
@@ -29,6 +30,9 @@ fn a_steady_frame_allocates_nothing<K: Tested>() {
                     blender.set_track_weights(track, weights).unwrap();
                 }
                 blender.write_tracks(&tracks[..1], &values).unwrap();
+                blender.write_column(Mode::Override, &values).unwrap();
+                blender.write_column_weights(Mode::Override, Uniform(0.5)).unwrap();
+                blender.set_level_weight(0, frame as f32 / 10.0).unwrap();
                 blender.set_value(input, values[frame]).unwrap();
                 blender.set_weight(input, frame as f32).unwrap();
                 blender.set_initial(channels[frame], values[0]).unwrap();
@@ -110,17 +114,57 @@ fn compacting_gives_memory_back() {
 }
 
 #[test]
-fn a_burst_of_inputs_leaves_no_rows_to_evaluate() {
+fn the_frames_that_close_holes_allocate_nothing() {
     let mut blender = Blender::<f32>::new();
-    let channel = blender.allocate(1.0).unwrap();
-    let held = measure(|| {
-        let add = |_| blender.add(Mode::Additive, channel, 1.0, 1.0).unwrap();
-        let inputs: Vec<_> = (0..5000).map(add).collect();
-        inputs.into_iter().rev().for_each(|input| blender.remove(input).unwrap());
-        assert_eq!(results(&mut blender), [1.0]);
+    let channels = blender.allocate_many(&[0.0; 64]).unwrap();
+    let add = |at: usize| {
+        let input = blender.add(Mode::Additive, channels[at % 64], 1.0, 1.0).unwrap();
+        blender.set_level(input, (at / 1600 % 2) as i32).unwrap();
+        input
+    };
+    let inputs: Vec<_> = (0..6400).map(add).collect();
+    let mut out = results(&mut blender);
+    inputs[..128].iter().for_each(|&input| blender.remove(input).unwrap());
+    let allocations = allocations_in(|| {
+        for _ in 0..30 {
+            blender.evaluate(&mut out).unwrap();
+            assert_eq!(out, [98.0; 64]);
+        }
     });
-    // A row takes 192 bytes, and a spare track slot 44 in a vector that may be half empty.
-    assert!(held.bytes_max > 5000 * 192 && held.bytes_current < 5000 * 2 * 44, "{held:?}");
+    assert_eq!(allocations, 0);
+    // The closed holes are room for new inputs.
+    let add = |&channel| blender.add(Mode::Additive, channel, 1.0, 1.0).unwrap();
+    assert_eq!(allocations_in(|| channels.iter().cycle().take(128).map(add).for_each(drop)), 0);
+}
+
+#[test]
+fn constant_undo_takes_no_more_and_more_memory() {
+    let held_after = |rounds: usize| {
+        let mut kept = None;
+        let work = || {
+            let (rng, mut blender) = (&mut Rng::with_seed(1), Blender::<f32>::new());
+            let channels = blender.allocate_many(&[0.0; 900]).unwrap();
+            let add = |blender: &mut Blender<f32>, rng: &mut Rng| {
+                let (mode, first) = (pick(rng, Mode::ALL), rng.usize(..890));
+                let track =
+                    blender.add_track(mode, &channels[first..][..9], &[1.0; 9], Uniform(0.5));
+                blender.set_level(track.unwrap(), rng.i32(..).rem_euclid(3)).unwrap();
+                track.unwrap()
+            };
+            let tracks: Vec<_> = (0..400).map(|_| add(&mut blender, rng)).collect();
+            let undo = blender.clone();
+            for _ in 0..rounds {
+                blender.remove_track(pick(rng, &tracks)).unwrap();
+                add(&mut blender, rng);
+                blender.release(pick(rng, &channels)).unwrap();
+                results(&mut blender);
+                blender.clone_from(&undo);
+            }
+            kept = Some(blender);
+        };
+        measure(work).bytes_current
+    };
+    assert_eq!(held_after(100), held_after(600));
 }
 
 #[test]
@@ -141,7 +185,7 @@ fn compacting_frees_the_slots_below_the_last_input() {
 }
 
 #[test]
-fn no_edit_allocates_for_the_whole_blender() {
+fn a_blender_that_keeps_its_size_stops_growing() {
     let (rng, mut blender) = (&mut Rng::with_seed(1), Blender::<f32>::new());
     let channels = blender.allocate_many(&[0.0; 9000]).unwrap();
     let add = |blender: &mut Blender<f32>, number: usize, rng: &mut Rng| {
@@ -150,16 +194,17 @@ fn no_edit_allocates_for_the_whole_blender() {
     };
     let mut tracks: Vec<_> = (0..4000).map(|number| add(&mut blender, number, rng)).collect();
     let mut out = results(&mut blender);
-    for frame in 0..10_000 {
-        let allocated = measure(|| {
+    let mut edit = || {
+        for frame in 0..5_000 {
             let number = rng.usize(..tracks.len());
             blender.remove_track(tracks[number]).unwrap();
             tracks[number] = add(&mut blender, number, rng);
             if frame % 50 == 0 {
                 blender.evaluate(&mut out).unwrap();
             }
-        });
-        // The rows alone take over 400 KB.
-        assert!(allocated.bytes_total < 100_000, "{allocated:?}");
-    }
+        }
+    };
+    // The columns alone take 360 KB.
+    let [first, second] = [measure(&mut edit), measure(&mut edit)];
+    assert!(first.bytes_current < 100_000 && second.bytes_total < 150_000, "{first:?} {second:?}");
 }

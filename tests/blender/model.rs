@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use blendlane::blender::{Channel, Input, Track};
 use blendlane::{Accumulator, Backend, Blender, Mode, Weights};
-use bytemuck::Zeroable;
+use bytemuck::{Zeroable, bytes_of};
 use fastrand::Rng;
 
-use crate::common::kinds::{Tested, assert_same_bits, pick, weight};
+use crate::common::kinds::{Tested, as_results, assert_same_bits, pick, weight};
 use crate::common::rule::Term;
 use crate::{assert_stale, results};
 
@@ -184,6 +184,20 @@ impl<K: Tested> Twins<K> {
         Some(())
     }
 
+    fn write_column(&mut self) -> Option<()> {
+        let (mode, rng) = (pick(&mut self.rng, K::MODES), &mut self.rng);
+        let terms =
+            self.inputs.values_mut().map(|input| &mut input.term).filter(|term| term.0 == mode);
+        let renew = |term: &mut Term<K::Value>| {
+            (term.1, term.2) = (K::value(rng, AWKWARD), weight(rng, AWKWARD));
+            (term.1, term.2)
+        };
+        let (values, weights): (Vec<_>, Vec<_>) = terms.map(renew).unzip();
+        self.blender.write_column(mode, &values).unwrap();
+        self.blender.write_column_weights(mode, Weights::PerInput(&weights)).unwrap();
+        Some(())
+    }
+
     fn set_level(&mut self) -> Option<()> {
         let level = pick(&mut self.rng, LEVELS);
         let keys = if self.rng.bool() {
@@ -269,7 +283,12 @@ impl<K: Tested> Twins<K> {
             assert_eq!(blender.weight(handle).map(f32::to_bits), Ok(term.2.to_bits()));
             assert_eq!(blender.level(handle), Ok(level));
         }
-        let mut expected = initial;
+        for &level in LEVELS {
+            blender
+                .set_level_weight(level, pick(&mut self.rng, &[1.0, 1.0, 1.0, 0.0, 0.3, 0.75]))
+                .unwrap();
+        }
+        let mut expected = as_results::<K>(&initial);
         for level in self.inputs.values().map(|input| input.level).collect::<BTreeSet<_>>() {
             let (below, mut terms) = (expected.clone(), vec![Vec::new(); expected.len()]);
             for input in self.inputs.values().filter(|input| input.level == level) {
@@ -278,9 +297,19 @@ impl<K: Tested> Twins<K> {
                 terms[input.place].push(input.term);
             }
             acc.combine_in_place(&mut expected).unwrap();
-            for ((&result, initial), terms) in expected.iter().zip(below).zip(terms) {
+            for ((&result, &initial), terms) in expected.iter().zip(&below).zip(terms) {
                 let verdict = K::agrees(result, initial, &terms, threshold.into());
                 assert!(verdict != Some(false), "{result:?} from {initial:?} and {terms:?}");
+            }
+            let weight = blender.level_weight(level);
+            if weight < 1.0 {
+                for (place, (result, below)) in (0..).zip(expected.iter().zip(&below)) {
+                    if bytes_of(result) != bytes_of(below) {
+                        acc.add(Mode::Override, &[place], &[*result], Weights::Uniform(weight))
+                            .unwrap();
+                    }
+                }
+                acc.combine(&below, &mut expected).unwrap();
             }
         }
         assert_same_bits::<K>(&results(blender), &expected, "beside an accumulator");
@@ -303,6 +332,7 @@ impl<K: Tested> Twins<K> {
             (9..=11, _) => self.set(),
             (12..=14, _) => self.set_track(),
             (16..=17, _) => self.set_level(),
+            (18, _) if self.rng.u8(..4) == 0 => self.write_column(),
             (18, _) => self.write_tracks(),
             (19, _) if self.rng.u8(..6) == 0 => self.restore_snapshot(),
             (19, _) if self.rng.u8(..3) == 0 => {
@@ -336,7 +366,7 @@ fn edit_at_random<K: Tested>(tool: bool) {
             snapshots: Vec::new(),
         };
         twins.blender.set_backend(backend).unwrap();
-        // Long spells without compacting, or evaluating, let the blender repack by itself.
+        // Long spells without compacting, or evaluating, let the blender close holes by itself.
         let spells = [(15, 30, 400), (8, 40, 0), (12, 0, 0), (2, 10, 50), (13, 30, 0), (0, 20, 0)];
         for (growth, evaluate_every, compact_every) in spells {
             for _ in 0..900 {

@@ -15,6 +15,7 @@ struct Light {
     colour: [f32; 3],
     intensity: f32,
 }
+blendlane::made_of!(f32: Light { colour, intensity });
 
 const DIM: Light = Light { colour: [0.0; 3], intensity: 2.0 };
 const RED: Light = Light { colour: [1.0, 0.0, 0.0], intensity: 10.0 };
@@ -70,25 +71,14 @@ fn fields_can_be_rotations() {
 }
 
 #[test]
-fn a_type_that_is_made_of_something_else_is_refused() {
+fn a_property_has_at_most_64_fields() {
     let mut blender = Blender::<f32>::new();
-    let layout = |size, alignment| Some(Error::PropertyLayout { size, alignment, value_size: 4 });
-    // With no suffix, these literals are `f64`.
-    assert_refused(
-        blender.allocate_property([0.0, 0.0, 1.0]),
-        layout(24, 8).unwrap(),
-        "a property of 24 bytes, aligned to 8, is not made of this blender's 4-byte values",
-    );
-    assert_eq!(blender.allocate_property([255u8; 4]).err(), layout(4, 1));
-    assert_eq!(blender.allocate_property([0.0f32; 0]).err(), layout(0, 4));
     assert_refused(
         blender.allocate_property([0.0f32; 65]),
         Error::TooMany { what: "fields", count: 65, limit: 64 },
         "65 fields are too many: the limit is 64",
     );
     assert_eq!(blender.channel_count(), 0);
-    assert!(Blender::<f64>::new().allocate_property([0.0f32; 4]).is_err());
-    assert!(Blender::<Rotation>::new().allocate_property([0.0f32; 6]).is_err());
 }
 
 #[test]
@@ -96,6 +86,7 @@ fn a_type_aligned_for_simd_is_taken() {
     #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
     #[repr(C, align(16))]
     struct Vector([f32; 4]);
+    blendlane::made_of!(f32: Vector { 0 });
 
     let mut blender = Blender::<f32>::new();
     blender.allocate(0.0).unwrap();

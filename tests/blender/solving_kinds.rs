@@ -38,6 +38,7 @@ fn reaches_what_can_be_reached<K: Tested + Solvable>(distance: fn(K::Value, K::V
             |_| (rng.i32(-1..2), pick(rng, Mode::ALL), K::ordinary(rng), pick(rng, &weights));
         let inputs: Vec<_> = (0..1 + seed % 5).map(input).collect();
         let (mut blender, inputs) = stacked::<K>(K::ordinary(rng), &inputs);
+        blender.set_level_weight(seed as i32 % 7 - 1, 0.625).unwrap();
         let (input, target) = (pick(rng, &inputs), results(&mut blender)[0]);
         blender.set_value(input, K::ordinary(rng)).unwrap();
         match blender.solve(input, target) {
@@ -183,4 +184,36 @@ fn an_integer_target_that_can_be_reached_is_reached_exactly() {
     }
     let (blender, inputs) = stacked::<i32>(17, &[(0, Additive, 0, 2.0), (2, Override, -12, 0.5)]);
     assert_eq!(blender.solve(inputs[0], 20), Ok(17));
+}
+
+/// Only values right beside a place where some input changes sides reach these targets.
+#[test]
+fn a_target_that_only_a_sliver_of_values_reaches_is_reached() {
+    fn assert_reached<K: Solvable>(
+        initial: K::Value,
+        inputs: &[(i32, Mode, K::Value, f32)],
+        start: K::Value,
+    ) {
+        let (mut blender, inputs) = stacked::<K>(initial, inputs);
+        let target = results(&mut blender)[0];
+        blender.set_value(inputs[1], start).unwrap();
+        assert!(blender.solve(inputs[1], target).is_ok(), "{target:?}");
+    }
+    let inputs = [(0, Absolute, -5.169_150_4, 0.232_304_74), (0, Absolute, -8.276_107, 0.2)];
+    assert_reached::<Angle>(9.104_809, &inputs, 3.349_738_1);
+    let inputs = [(1, Override, -2.380_549_4, 0.5), (0, Mode::Relative, 9.492_048, 0.3)];
+    assert_reached::<Angle>(-4.615_835, &inputs, 9.952_93);
+    assert_reached::<Rotation>(
+        [-0.085_898_206, -0.288_192_36, 0.396_768_75, 0.867_260_75],
+        &[
+            (1, Override, [0.166_226_07, 0.775_384_2, 0.413_242_76, -0.447_636_84], 0.781_453_25),
+            (
+                0,
+                Additive,
+                [-0.033_261_26, -0.390_360_65, -0.920_055_7, -0.003_137_777_8],
+                0.892_552_73,
+            ),
+        ],
+        [-0.492_360_12, 0.750_831_96, -0.174_290_05, -0.404_296_9],
+    );
 }

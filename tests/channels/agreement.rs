@@ -23,7 +23,7 @@ impl Judge {
         for (channel, terms) in scene.terms_by_channel().iter().enumerate() {
             let (result, initial) = (results[channel], scene.initial[channel]);
             if terms.is_empty() {
-                assert_eq!(bytemuck::bytes_of(&result), bytemuck::bytes_of(&initial));
+                assert_eq!(bytemuck::bytes_of(&result), bytemuck::bytes_of(&K::as_result(initial)));
                 continue;
             }
             let verdict = K::agrees(result, initial, terms, scene.threshold.into());

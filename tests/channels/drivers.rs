@@ -3,7 +3,7 @@
 use blendlane::{Accumulator, Backend, Blender, Plan, Scratch, Weights};
 
 use crate::common::Shifted;
-use crate::common::kinds::{Tested, assert_same_bits};
+use crate::common::kinds::{Tested, as_results, assert_same_bits};
 use crate::common::rule::Term;
 use crate::scene::{Batch, Scene, shared};
 
@@ -118,7 +118,7 @@ impl<K: Tested> Trial<'_, K> {
 
         let mut out = scene.initial.clone();
         acc.combine_in_place(&mut out).unwrap();
-        self.compare(&out, &scene.initial, &format!("{what}, with no inputs"));
+        self.compare(&out, &as_results::<K>(&scene.initial), &format!("{what}, with no inputs"));
 
         fill(acc, scene, 0);
         acc.clear();

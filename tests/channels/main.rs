@@ -12,3 +12,4 @@ mod packed;
 mod pitfalls;
 mod promises;
 mod scene;
+mod unmasked;

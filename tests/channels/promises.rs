@@ -5,7 +5,7 @@ use blendlane::{Angle, Discrete, Rotation};
 use fastrand::Rng;
 
 use crate::common::check;
-use crate::common::kinds::{IGNORED_WEIGHTS, Tested, assert_same_bits, pick};
+use crate::common::kinds::{IGNORED_WEIGHTS, Tested, as_results, assert_same_bits, pick};
 use crate::common::quat::{self, X, Z, about, assert_same_rotation};
 use crate::common::rule::Term;
 use crate::drivers::{blend_everywhere, blend_one};
@@ -37,7 +37,11 @@ fn no_live_input_gives_the_initial_value_exactly<K: Tested>() {
         let initial = some_values::<K>();
         let batches = ignored_layers::<K>(&mut Rng::with_seed(2), initial.len());
         let scene = Scene::<K> { initial, batches, threshold, offset: 0 };
-        assert_same_bits::<K>(&blend_everywhere(&scene), &scene.initial, "ignored inputs");
+        assert_same_bits::<K>(
+            &blend_everywhere(&scene),
+            &as_results::<K>(&scene.initial),
+            "ignored inputs",
+        );
     }
 }
 
@@ -111,7 +115,7 @@ fn a_lone_input_of_weight_one_is_exact() {
             let initial = K::values(&mut Rng::with_seed(4), values.len(), 0.5);
             let batches = vec![layer(mode, &values, 1.0)];
             let results = blend_everywhere(&Scene::<K> { initial, batches, threshold, offset: 0 });
-            assert_same_bits::<K>(&results, &values, "a lone input");
+            assert_same_bits::<K>(&results, &as_results::<K>(&values), "a lone input");
         }
     }
     exact::<f32>();
@@ -127,7 +131,7 @@ macro_rules! rounding {
         #[test]
         fn $test() {
             fn formula(initial: $float, terms: &[Term<$float>], threshold: $float) -> $float {
-                let [mut sa, mut sr, mut b, mut d]: [$float; 4] = [-0.0; 4];
+                let [mut sa, mut sr, mut b, mut d]: [$float; 4] = [0.0; 4];
                 let [mut wa, mut wr, mut kept]: [$float; 3] = [0.0, 0.0, 1.0];
                 for &(mode, v, w) in terms {
                     let w = $float::from(w);
@@ -141,8 +145,8 @@ macro_rules! rounding {
                     }
                 }
                 let total = wa + wr;
-                let k = wr + (threshold - total).max(0.0);
-                let sum = if k == 0.0 { sa + sr } else { sa + sr + k * initial };
+                let k = wr + (total.max(threshold) - total);
+                let sum = if k > 0.0 { sa + sr + k * initial } else { sa + sr };
                 let x = if total == 0.0 { initial } else { sum / total.max(threshold) };
                 if kept == 0.0 { b + d } else { (kept * x + b) + d }
             }

@@ -16,6 +16,11 @@ pub trait Tested: Kind {
 
     fn ordinary(rng: &mut Rng) -> Self::Value;
 
+    /// What a blend gives when it passes `value` through: a number's zero loses its sign.
+    fn as_result(value: Self::Value) -> Self::Value {
+        value
+    }
+
     /// Whether `result` is what the model gives, or `None` if the rule leaves it open.
     fn agrees(
         result: Self::Value,
@@ -68,6 +73,10 @@ pub fn assert_same_bits<K: Tested>(actual: &[K::Value], expected: &[K::Value], w
     }
 }
 
+pub fn as_results<K: Tested>(values: &[K::Value]) -> Vec<K::Value> {
+    values.iter().map(|&value| K::as_result(value)).collect()
+}
+
 pub fn map_terms<V: Copy, W>(terms: &[Term<V>], map: impl Fn(V) -> W) -> Vec<Term<W>> {
     terms.iter().map(|&(mode, value, weight)| (mode, map(value), weight)).collect()
 }
@@ -99,6 +108,10 @@ macro_rules! floats {
         impl Tested for $float {
             const AWKWARD: &[Self] =
                 &[$float::NAN, $float::INFINITY, $float::NEG_INFINITY, 0.0, -0.0, 1e-41, -1e20];
+
+            fn as_result(value: Self) -> Self {
+                value + 0.0
+            }
 
             fn ordinary(rng: &mut Rng) -> Self {
                 (rng.f64() * 200.0 - 100.0) as Self

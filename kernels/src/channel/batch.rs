@@ -36,7 +36,7 @@ impl Weights<'_> {
 }
 
 /// Channels that are all below `limit`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Channels<'a> {
     channels: &'a [u16],
     limit: usize,
@@ -96,47 +96,87 @@ fn out_of_range(channels: &[u16], count: usize) -> Error {
     Error::ChannelOutOfRange { batch: None, position, channel: channels[position], count }
 }
 
-/// An owned column of channels that are all below `limit`.
-#[derive(Clone, Debug)]
-pub(crate) struct ChannelColumn {
+/// An owned column of channels, which knows a limit that they are all below.
+#[derive(Debug, Default)]
+pub struct ChannelColumn {
     channels: Vec<u16>,
     limit: usize,
 }
 
-impl ChannelColumn {
-    pub fn new(limit: usize, capacity: usize) -> Self {
-        Self { channels: Vec::with_capacity(capacity), limit }
+impl Clone for ChannelColumn {
+    fn clone(&self) -> Self {
+        Self { channels: self.channels.clone(), limit: self.limit }
     }
 
-    pub fn extend(&mut self, checked: Channels) {
-        assert!(checked.limit <= self.limit);
+    fn clone_from(&mut self, source: &Self) {
+        self.channels.clone_from(&source.channels);
+        self.limit = source.limit;
+    }
+}
+
+impl ChannelColumn {
+    pub(crate) fn extend(&mut self, checked: Channels) {
+        self.limit = self.limit.max(checked.limit);
         self.channels.extend_from_slice(checked.channels);
     }
 
-    pub fn clear(&mut self) {
-        self.channels.clear();
+    /// Makes room for exactly `count` more.
+    pub fn reserve_exact(&mut self, count: usize) {
+        self.channels.reserve_exact(count);
     }
 
+    /// Adds a channel, and raises the limit if it must.
+    #[inline]
+    pub fn push(&mut self, channel: u16) {
+        self.limit = self.limit.max(usize::from(channel) + 1);
+        self.channels.push(channel);
+    }
+
+    /// Copies the channels of `inputs` to the places from `to`.
+    #[inline]
+    pub fn copy_within(&mut self, inputs: Range<usize>, to: usize) {
+        self.channels.copy_within(inputs, to);
+    }
+
+    /// Keeps the first `count`, and the limit.
+    pub fn truncate(&mut self, count: usize) {
+        self.channels.truncate(count);
+    }
+
+    /// A number that every channel is below.
+    #[inline]
+    pub fn limit(&self) -> usize {
+        self.limit
+    }
+
+    /// The channels.
     #[inline]
     pub fn as_slice(&self) -> &[u16] {
         &self.channels
     }
 
-    #[inline]
-    pub fn part(&self, inputs: Range<usize>) -> Channels<'_> {
-        Channels { channels: &self.channels[inputs], limit: self.limit }
+    /// The batch of `inputs`, with their values and weights. Panics unless the lengths agree.
+    #[inline(always)]
+    pub fn batch<'a, V>(
+        &'a self,
+        inputs: Range<usize>,
+        values: &'a [V],
+        weights: &Weights<'a>,
+    ) -> Batch<'a, V> {
+        let channels = Channels { channels: &self.channels[inputs], limit: self.limit };
+        Batch::new(channels, values, weights).expect("the three columns were cut alike")
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 enum BatchWeights<'a> {
     Shared(f32),
     PerInput(&'a [f32]),
 }
 
 /// Inputs of one mode: columns of one length, whose channels are in range.
-#[derive(Clone, Copy)]
-pub(crate) struct Batch<'a, V> {
+#[derive(Clone, Copy, Debug)]
+pub struct Batch<'a, V> {
     channels: Channels<'a>,
     values: &'a [V],
     weights: BatchWeights<'a>,
@@ -144,7 +184,7 @@ pub(crate) struct Batch<'a, V> {
 
 impl<'a, V> Batch<'a, V> {
     #[inline(always)]
-    pub fn new(
+    pub(crate) fn new(
         channels: Channels<'a>,
         values: &'a [V],
         weights: &Weights<'a>,
@@ -161,19 +201,19 @@ impl<'a, V> Batch<'a, V> {
 
     /// Whether there is a weight for each input.
     #[inline(always)]
-    pub fn has_weight_column(&self) -> bool {
+    pub(crate) fn has_weight_column(&self) -> bool {
         matches!(self.weights, BatchWeights::PerInput(_))
     }
 
     /// The channels. Panics unless their check proves that each is below `count`.
     #[inline(always)]
-    pub fn channels_below(&self, count: usize) -> &'a [u16] {
+    pub(crate) fn channels_below(&self, count: usize) -> &'a [u16] {
         assert!(self.channels.limit <= count);
         self.channels.channels
     }
 
     #[inline(always)]
-    pub fn values(&self) -> &'a [V] {
+    pub(crate) fn values(&self) -> &'a [V] {
         self.values
     }
 
@@ -182,7 +222,7 @@ impl<'a, V> Batch<'a, V> {
     /// # Safety
     /// Those inputs exist, and `count <= WIDTH`.
     #[inline(always)]
-    pub unsafe fn weights<L: Lanes>(&self, first: usize, count: usize) -> L {
+    pub(crate) unsafe fn weights<L: Lanes>(&self, first: usize, count: usize) -> L {
         match self.weights {
             // SAFETY: `new` found a weight for each input.
             BatchWeights::PerInput(weights) => unsafe {
@@ -194,14 +234,14 @@ impl<'a, V> Batch<'a, V> {
 
     /// Prefetches the value and weight of an input, which need not exist.
     #[inline(always)]
-    pub fn prefetch(&self, input: usize) {
+    pub(crate) fn prefetch(&self, input: usize) {
         prefetch(self.values.as_ptr().wrapping_add(input));
         if let BatchWeights::PerInput(weights) = self.weights {
             prefetch(weights.as_ptr().wrapping_add(input));
         }
     }
 
-    pub fn append_weights(&self, to: &mut Vec<f32>) {
+    pub(crate) fn append_weights(&self, to: &mut Vec<f32>) {
         match self.weights {
             BatchWeights::PerInput(weights) => to.extend_from_slice(weights),
             BatchWeights::Shared(weight) => to.resize(to.len() + self.values.len(), weight),

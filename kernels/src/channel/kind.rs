@@ -3,12 +3,12 @@
 //! The drivers are generic, but these functions are not. So they are compiled here, with this
 //! crate's settings, and a program links only the ones that it calls.
 
-use super::accumulator::Accumulator;
+use super::accumulator::{Accumulator, Frame, Sums};
 use super::batch::Weights;
 use super::output::Output;
 use super::plan::{Plan, Scratch, Values};
-use super::store::Store;
 use crate::checked::Threshold;
+use crate::dispatch::Cpu;
 use crate::error::Error;
 use crate::rule::{Angle, Discrete, Mode, Number, Rotation, Rule, Transform};
 
@@ -46,8 +46,17 @@ pub trait Kind: Rule {
         output: Output<Self::Value>,
     ) -> Result<(), Error>;
 
-    /// Applies every level of a blender to `in_out`, which holds a value for each channel.
-    fn run_store(store: &mut Store, threshold: Threshold, in_out: &mut [Self::Value]);
+    /// Blends one level of a blender. Panics unless `sums` fit `frame`, and `output` has its channels.
+    fn blend(
+        sums: &mut Sums<Self>,
+        cpu: Cpu,
+        threshold: Threshold,
+        frame: &Frame<Self::Value>,
+        output: Output<Self::Value>,
+    );
+
+    /// Replaces each of a level's `results` with the value `below` it, overridden by it at `weight`.
+    fn fade(cpu: Cpu, below: &[Self::Value], results: &mut [Self::Value], weight: f32);
 }
 
 macro_rules! kinds {
@@ -94,8 +103,19 @@ macro_rules! kinds {
             }
 
             #[inline(never)]
-            fn run_store(store: &mut Store, threshold: Threshold, in_out: &mut [Self::Value]) {
-                store.run::<Self>(threshold, in_out);
+            fn blend(
+                sums: &mut Sums<Self>,
+                cpu: Cpu,
+                threshold: Threshold,
+                frame: &Frame<Self::Value>,
+                output: Output<Self::Value>,
+            ) {
+                sums.blend_level(cpu, threshold, frame, output);
+            }
+
+            #[inline(never)]
+            fn fade(cpu: Cpu, below: &[Self::Value], results: &mut [Self::Value], weight: f32) {
+                super::fade::fade::<Self>(cpu, below, results, weight);
             }
         }
     )+};

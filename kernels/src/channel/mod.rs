@@ -1,9 +1,9 @@
-//! Blending columns of inputs into channels. Each of the three tiers has a folder, and `kind` holds
-//! their entry points.
+//! Blending columns of inputs into channels. `accumulator` has the one-shot drivers, which a blender
+//! uses too, and `plan` the fused one. `kind` holds their entry points.
 
 pub(crate) mod accumulator;
 pub(crate) mod batch;
+mod fade;
 pub(crate) mod kind;
 pub(crate) mod output;
 pub(crate) mod plan;
-pub(crate) mod store;

@@ -2,8 +2,11 @@
 
 use core::marker::PhantomData;
 use core::ops::Range;
+use core::slice;
 
 use crate::error::{Error, check_length};
+use crate::rule::{FloatOf, Rule};
+use crate::simd::{Lanes, Value};
 
 /// The initial values and the results of a pass.
 #[derive(Debug)]
@@ -35,22 +38,32 @@ pub(crate) struct CheckedOutput<'a, V> {
     borrow: PhantomData<&'a mut [V]>,
 }
 
-impl<V> CheckedOutput<'_, V> {
+impl<V: Value> CheckedOutput<'_, V> {
     #[inline(always)]
     pub fn channel_count(&self) -> usize {
         self.count
     }
 
-    /// Makes the results of `channels` their initial values.
+    /// Writes the results of `channels` that have no inputs. Those are their initial values, except
+    /// that the rule of numbers never gives −0.0.
     #[inline(always)]
-    pub fn copy_initial(&self, channels: Range<usize>) {
+    pub fn leave_idle<R: Rule<Value = V>>(&self, channels: Range<usize>) {
+        if channels.is_empty() {
+            return;
+        }
         assert!(channels.end <= self.count);
-        if !channels.is_empty() && self.initial != self.out {
-            // SAFETY: the assertion found these channels. Unless the two sides are the same slice,
-            // they come from a shared and an exclusive borrow, and so do not overlap.
-            unsafe {
-                let from = self.initial.add(channels.start);
-                self.out.add(channels.start).copy_from_nonoverlapping(from, channels.len());
+        let (from, to) =
+            (self.initial.wrapping_add(channels.start), self.out.wrapping_add(channels.start));
+        // SAFETY: the assertion found these channels. The second step runs only where a value is
+        // one float.
+        unsafe {
+            if from != to {
+                to.copy_from(from, channels.len());
+            }
+            if const { R::IS_NUMBER && size_of::<V>() == size_of::<FloatOf<R>>() } {
+                for float in slice::from_raw_parts_mut(to.cast::<FloatOf<R>>(), channels.len()) {
+                    *float = *float + Lanes::zero();
+                }
             }
         }
     }

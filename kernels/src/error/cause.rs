@@ -126,15 +126,6 @@ pub enum Error {
         /// `"translation"`, `"rotation"` or `"scale"`, if the target is a transform or a rotation.
         part: Option<&'static str>,
     },
-    /// A property's type is not made of channel values, going by its size and alignment.
-    PropertyLayout {
-        /// Bytes in the type.
-        size: usize,
-        /// The type's alignment in bytes.
-        alignment: usize,
-        /// Bytes in one channel's value.
-        value_size: usize,
-    },
     /// A type already has a kind in the registry.
     AlreadyRegistered {
         /// The name that it has there.

@@ -79,9 +79,6 @@ impl fmt::Display for Error {
             Self::Unreachable { part: Some(part) } => {
                 write!(f, "with the channel's other inputs as they are, no value of `input` gives the target's {part}")
             }
-            Self::PropertyLayout { size, alignment, value_size } => {
-                write!(f, "a property of {size} bytes, aligned to {alignment}, is not made of this blender's {value_size}-byte values")
-            }
             Self::AlreadyRegistered { name } => write!(f, "this type is already registered as `{name}`"),
             Self::UnknownKind { id } => write!(f, "`id` is {id}, but the registry has no such kind"),
             Self::ParentOutOfRange { joint, parent, count } => {

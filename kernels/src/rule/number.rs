@@ -2,17 +2,21 @@
 //!
 //! ```text
 //! absolute: Sa += w·v, Wa += w      relative: Sr += w·v, Wr += w      additive: D += w·v
-//! override: from K = 1, B = −0.0:   K = (1 − w)·K, B = (1 − w)·B + w·v      (w ≥ 1: K = 0, B = v)
-//! settle:   W = Wa + Wr, k = Wr + max(0, T − W)
-//!           x = (Sa + Sr + k·I) / max(W, T)      (k = 0: leave k·I out; W = 0: x = I)
+//! override: from K = 1, B = 0:      K = (1 − w)·K, B = (1 − w)·B + w·v      (w ≥ 1: K = 0, B = v)
+//! settle:   W = Wa + Wr, M = max(W, T), k = Wr + (M − W)
+//!           x = (Sa + Sr + k·I) / M              (k = 0: leave k·I out; W = 0: x = I)
 //! finish:   out = (K·x + B) + D                  (K = 0: B + D)
 //! ```
+//!
+//! A sum that starts at +0.0 is never −0.0, so adding either zero to it changes nothing. An ignored
+//! input can therefore take weight zero, and its term needs a mask only if its value is NaN or
+//! infinite. Without the mask the term is then NaN, which shows in any result that it changes.
+//! Adding `D` last makes every zero result +0.0.
 
 use core::marker::PhantomData;
 
 use super::mode::{AnyMode, Mode, fixed};
 use super::steps::{Known, Planes, Rule, Vector};
-use super::weight::Weight;
 use crate::simd::{Isa, Lanes, Value};
 
 /// The rule of numbers.
@@ -28,11 +32,13 @@ pub(crate) fn sum_count(mode: impl AnyMode) -> usize {
 /// The sums of `mode` before any input.
 #[inline(always)]
 pub(crate) fn empty<L: Lanes>(mode: impl AnyMode) -> [L; 2] {
-    match mode.get() {
-        Mode::Absolute | Mode::Relative => [L::negative_zero(), L::zero()],
-        Mode::Override => [L::one(), L::negative_zero()],
-        Mode::Additive => [L::negative_zero(), L::negative_zero()],
-    }
+    [if matches!(mode.get(), Mode::Override) { L::one() } else { L::zero() }, L::zero()]
+}
+
+/// `share · value`. If `MASKED`, a share that is not positive gives zero whatever the value.
+#[inline(always)]
+fn part<L: Lanes, const MASKED: bool>(share: L, value: L) -> L {
+    if MASKED { (share * value).keep(L::zero().less(share)) } else { share * value }
 }
 
 /// What an input does to one sum. It does not depend on the sum, so a driver can work out the
@@ -44,15 +50,23 @@ pub(crate) struct Term<L> {
     pub remainder: L,
 }
 
-/// An input's term for each sum of `mode`. Terms that add are negated, and then subtracted;
-/// `weight.rs` says why.
+/// An input's term for each sum of `mode`.
 #[inline(always)]
-pub(crate) fn terms<L: Lanes>(mode: impl AnyMode, value: L, weight: L) -> [Term<L>; 2] {
-    let weight = Weight::of(mode, weight);
-    let (amounts, remainder) = if matches!(mode.get(), Mode::Override) {
-        ([L::zero(), weight.fade(L::negative_zero(), value)], weight.remainder())
-    } else {
-        ([weight.negated_term(value), weight.keep(weight.value.negated())], L::one())
+pub(crate) fn terms<L: Lanes, const MASKED: bool>(
+    mode: impl AnyMode,
+    value: L,
+    weight: L,
+) -> [Term<L>; 2] {
+    // This order of operands turns a NaN weight into zero.
+    let positive = L::zero().at_least(weight);
+    let (amounts, remainder) = match mode.get() {
+        Mode::Absolute | Mode::Relative => ([part::<L, MASKED>(positive, value), positive], weight),
+        Mode::Override => {
+            let capped = L::select(positive.less(L::one()), positive, L::one());
+            ([L::zero(), part::<L, MASKED>(capped, value)], L::one() - capped)
+        }
+        Mode::Additive if MASKED => ([(weight * value).keep(weight.is_nonzero()); 2], weight),
+        Mode::Additive => ([weight * value; 2], weight),
     };
     [Term { amount: amounts[0], remainder }, Term { amount: amounts[1], remainder }]
 }
@@ -60,14 +74,27 @@ pub(crate) fn terms<L: Lanes>(mode: impl AnyMode, value: L, weight: L) -> [Term<
 impl<L: Lanes> Term<L> {
     /// `sum` after this term. Every driver accumulates numbers through here.
     #[inline(always)]
-    pub fn applied_to(self, mode: impl AnyMode, sum: L) -> L {
-        let Self { amount, remainder } = self;
+    pub fn applied_to<const MASKED: bool>(self, mode: impl AnyMode, sum: L) -> L {
         if matches!(mode.get(), Mode::Override) {
-            L::select(remainder.equals(L::zero()), amount, remainder * sum + amount)
+            part::<L, MASKED>(self.remainder, sum) + self.amount
         } else {
-            sum - amount
+            sum + self.amount
         }
     }
+}
+
+#[inline(always)]
+fn fold<L: Lanes, const MASKED: bool>(
+    mode: impl AnyMode,
+    mut state: [L; 7],
+    value: L,
+    weight: L,
+) -> [L; 7] {
+    let (terms, first) = (terms::<L, MASKED>(mode, value, weight), 2 * mode.get() as usize);
+    for sum in 0..sum_count(mode) {
+        state[first + sum] = terms[sum].applied_to::<MASKED>(mode, state[first + sum]);
+    }
+    state
 }
 
 impl<V: Value> Rule for Number<V> {
@@ -78,23 +105,30 @@ impl<V: Value> Rule for Number<V> {
 
     #[inline(always)]
     fn start<I: Isa>() -> Self::State<I> {
-        let ([sum, total], [kept, faded]) = (empty(fixed!(Absolute)), empty(fixed!(Override)));
-        [sum, total, sum, total, kept, faded, empty(fixed!(Additive))[0]]
+        let ([kept, faded], zero) = (empty(fixed!(Override)), Lanes::zero());
+        [zero, zero, zero, zero, kept, faded, zero]
     }
 
     #[inline(always)]
     fn fold<I: Isa>(
         mode: impl AnyMode,
-        mut state: Self::State<I>,
+        state: Self::State<I>,
         mut value: Planes<Self, I>,
         weight: Vector<Self, I>,
         _initial: Planes<Self, I>,
     ) -> Self::State<I> {
-        let (terms, first) = (terms(mode, value.as_mut()[0], weight), 2 * mode.get() as usize);
-        for sum in 0..sum_count(mode) {
-            state[first + sum] = terms[sum].applied_to(mode, state[first + sum]);
-        }
-        state
+        fold::<_, true>(mode, state, value.as_mut()[0], weight)
+    }
+
+    #[inline(always)]
+    fn fold_unmasked<I: Isa>(
+        mode: impl AnyMode,
+        state: Self::State<I>,
+        mut value: Planes<Self, I>,
+        weight: Vector<Self, I>,
+        _initial: Planes<Self, I>,
+    ) -> Self::State<I> {
+        fold::<_, false>(mode, state, value.as_mut()[0], weight)
     }
 
     #[inline(always)]
@@ -115,13 +149,18 @@ impl<V: Value> Rule for Number<V> {
     ) -> Self::State<I> {
         let [mut sum, mut total, relative, relative_total, ..] = state;
         let initial = initial.as_mut()[0];
-        let share = if known.no_relative_inputs {
-            threshold - total
-        } else {
+        if !known.no_relative_inputs {
             (sum, total) = (sum + relative, total + relative_total);
-            relative_total + (threshold - total).at_least(Lanes::zero())
-        };
-        state[0] = Weight::of(Mode::Absolute, share).add(sum, initial) / total.at_least(threshold);
+        }
+        // A total is never NaN, and in this order SSE2 need not copy it.
+        let divisor = threshold.at_least(total);
+        let mut share = divisor - total;
+        if !known.no_relative_inputs {
+            share = relative_total + share;
+        }
+        let filling =
+            if known.nan_is_redone { share * initial } else { part::<_, true>(share, initial) };
+        state[0] = (sum + filling) / divisor;
         // With no weight that is `T·I / T`, which is exact if `T` is one.
         if !known.threshold_is_one {
             state[0] = Lanes::select(total.equals(Lanes::zero()), initial, state[0]);
@@ -132,7 +171,7 @@ impl<V: Value> Rule for Number<V> {
     #[inline(always)]
     fn apply_overrides<I: Isa>(mut state: Self::State<I>) -> Self::State<I> {
         let [mean, _, _, _, kept, faded, _] = state;
-        state[0] = Weight::of(Mode::Absolute, kept).add(faded, mean);
+        state[0] = part::<_, true>(kept, mean) + faded;
         state
     }
 

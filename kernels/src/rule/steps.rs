@@ -17,6 +17,8 @@ pub type Planes<R, I> = <<R as Rule>::Value as Value>::Planes<I>;
 pub struct Known {
     pub no_relative_inputs: bool,
     pub threshold_is_one: bool,
+    /// The driver blends a NaN result again, so nothing needs a mask to keep NaN out.
+    pub nan_is_redone: bool,
 }
 
 /// One kind's blend, for a channel in each lane. A driver takes these steps in order:
@@ -52,6 +54,18 @@ pub trait Rule: Copy + Debug + Send + Sync + 'static {
         weight: Vector<Self, I>,
         initial: Planes<Self, I>,
     ) -> Self::State<I>;
+
+    /// `fold`, except that a NaN or an infinity that it would ignore may make the result NaN.
+    #[inline(always)]
+    fn fold_unmasked<I: Isa>(
+        mode: impl AnyMode,
+        state: Self::State<I>,
+        value: Planes<Self, I>,
+        weight: Vector<Self, I>,
+        initial: Planes<Self, I>,
+    ) -> Self::State<I> {
+        Self::fold::<I>(mode, state, value, weight, initial)
+    }
 
     /// Turns the sums into an average, with the initial value filling in below the threshold.
     fn settle<I: Isa>(

@@ -1,6 +1,6 @@
 //! Weights, and which of them count. A lane is live if its input acts, and dead if it is ignored.
 //!
-//! Every rule adds `w·v` by subtracting `−w·v`, which has the same bits. One AND then clears a dead
+//! Rules other than that of numbers add `w·v` by subtracting `−w·v`, which has the same bits. One AND then clears a dead
 //! lane's term to +0.0, and subtracting +0.0 changes nothing. Adding it would turn −0.0 into +0.0.
 
 use super::mode::{AnyMode, Mode};

@@ -1,7 +1,7 @@
 //! 128-bit vectors through `wide`: SSE2, NEON or wasm SIMD, fixed at compile time.
 
 use bytemuck::cast;
-use wide::{f32x4, f64x2, i8x16, i16x8, u8x16, u32x4};
+use wide::{f32x4, f64x2, i8x16, i16x8, u8x16};
 
 use super::bits::{low_bits, spread_table};
 use super::lanes::{Integers, Isa, Kernel, Lanes, MatrixColumns};
@@ -76,20 +76,6 @@ pub(super) fn consecutive(channels: &[u16]) -> u32 {
 #[inline(always)]
 pub(crate) fn columns_of(rows: [[f32; 4]; 4]) -> [[f32; 4]; 4] {
     cast(f32x4::transpose(cast(rows)))
-}
-
-/// The lanes `live` of `new`, and the others of `old`, by whole vectors and with no branch.
-#[inline(always)]
-pub(crate) fn merge(old: [u32; 16], new: [u32; 16], live: u16) -> [u32; 16] {
-    let (mut merged, new): ([u32x4; 4], [u32x4; 4]) = (cast(old), cast(new));
-    let live = u32x4::splat(live.into());
-    for part in 0..4 {
-        let lowest = 1 << (4 * part);
-        let bits = u32x4::from([lowest, 2 * lowest, 4 * lowest, 8 * lowest]);
-        let mask = (live & bits).simd_eq(bits);
-        merged[part] = new[part] & mask | merged[part] & !mask;
-    }
-    cast(merged)
 }
 
 macro_rules! lanes {

@@ -22,7 +22,3 @@ pub(super) type F64Pair = f64;
 pub(crate) fn columns_of(rows: [[f32; 4]; 4]) -> [[f32; 4]; 4] {
     from_fn(|column| rows.map(|row| row[column]))
 }
-
-pub(crate) fn merge(old: [u32; 16], new: [u32; 16], live: u16) -> [u32; 16] {
-    from_fn(|lane| if live >> lane & 1 == 1 { new[lane] } else { old[lane] })
-}

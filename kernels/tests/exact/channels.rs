@@ -1,6 +1,6 @@
 use blendlane_kernels::{
-    Accumulator, Angle, BLOCK, Cpu, Discrete, Kind, Mode, Number, Output, Plan, Rotation, Store,
-    Strategy, Threshold, Transform, Values, Weights,
+    Accumulator, Angle, BLOCK, ChannelColumn, Cpu, Discrete, Frame, Kind, Mode, Number, Output,
+    Plan, Rotation, Strategy, Sums, Threshold, Transform, Values, Weights,
 };
 use bytemuck::{Zeroable, cast_slice};
 use fastrand::Rng;
@@ -121,19 +121,42 @@ impl<K: Kind> Scene<K> {
         ]
     }
 
-    /// With a track for each batch, whose values are written in bulk.
-    fn stored(&self, cpu: Cpu) -> Vec<u8> {
-        let (mut store, mut slots) = (Store::new(size_of::<K::Value>()), Vec::new());
-        store.cpu = cpu;
-        for (number, batch) in (1..).zip(&self.batches) {
-            let members = batch.channels.iter().map(|&channel| (channel, true));
-            let slot = store.add(number << 32, batch.mode, members);
-            store.writer(slot, number << 32).unwrap().set_weights(&batch.weights);
-            slots.push(slot);
-        }
-        let values: Box<[_]> = self.batches.iter().flat_map(|it| it.values.clone()).collect();
-        store.write_tracks(&slots, |&slot| slot, &values);
-        self.blended(true, |output| K::run_store(&mut store, Threshold::ONE, output.out))
+    /// As one level of a blender, which finishes only the blocks that have inputs.
+    fn as_a_level(&self, cpu: Cpu) -> Vec<u8> {
+        let (mut sums, count) = (Sums::default(), self.initial.len());
+        sums.fit(count, [true; 4]);
+        let mut is_fed = vec![false; count.div_ceil(BLOCK)];
+        self.batches
+            .iter()
+            .flat_map(|it| &it.channels)
+            .for_each(|&at| is_fed[usize::from(at) / BLOCK] = true);
+        let frame = Frame {
+            batches: &|mode, add| {
+                for it in self.batches.iter().filter(|it| it.mode == mode) {
+                    let mut channels = ChannelColumn::default();
+                    channels.reserve_exact(it.channels.len());
+                    it.channels.iter().for_each(|&channel| channels.push(channel));
+                    add(&channels.batch(
+                        0..it.values.len(),
+                        &it.values,
+                        &Weights::PerInput(&it.weights),
+                    ));
+                }
+            },
+            fed: &|take| {
+                let firsts = (0..count).step_by(BLOCK).filter(|first| is_fed[first / BLOCK]);
+                firsts.for_each(|first| take(first..count.min(first + BLOCK)));
+            },
+        };
+        self.blended(false, |output| K::blend(&mut sums, cpu, Threshold::ONE, &frame, output))
+    }
+
+    /// The results, faded back towards the initial values.
+    fn faded(&self, cpu: Cpu, results: &[u8]) -> Vec<u8> {
+        self.blended(false, |output| {
+            bytemuck::cast_slice_mut(output.out).copy_from_slice(results);
+            K::fade(cpu, &self.initial, output.out, 0.75);
+        })
     }
 }
 
@@ -144,12 +167,16 @@ fn every_driver_matches_scalar<K: Kind>(value: fn(&mut Rng) -> K::Value) {
         assert!(seed < 8 || expected != cast_slice::<_, u8>(&scene.initial));
         for cpu in cpus() {
             let mut results = vec![scene.accumulated(cpu, false), scene.accumulated(cpu, true)];
-            results.extend(scene.planned(cpu, Strategy::Segments));
+            results.extend(scene.planned(cpu, Strategy::Full));
             results.extend(scene.planned(cpu, Strategy::Ragged));
             results.extend(scene.planned(cpu, Strategy::OneShot));
-            results.push(scene.stored(cpu));
+            results.push(scene.as_a_level(cpu));
             let differing = results.iter().position(|result| *result != expected);
             assert_eq!(differing, None, "{cpu:?}, seed {seed}");
+            assert!(
+                scene.faded(cpu, &expected) == scene.faded(scalar(), &expected),
+                "{cpu:?}, seed {seed}"
+            );
         }
     }
 }
@@ -202,34 +229,5 @@ fn the_four_modes_apply_in_order() {
         Kind::combine(&mut acc, Output { initial: None, out: &mut out }).unwrap();
         // 8 and 2 + 4 average to 7; halfway to 17 is 12; and half of 6 is added.
         assert_eq!(out, [15.0; 37], "{cpu:?}");
-    }
-}
-
-#[test]
-fn a_bulk_write_touches_only_its_tracks() {
-    for (cpu, lead) in cpus().flat_map(|cpu| (0..BLOCK).map(move |lead| (cpu, lead))) {
-        for count in 1..=2 * BLOCK + 1 {
-            // Three tracks lie side by side, so the middle one shares rows with the others.
-            let mut store = Store::new(size_of::<f32>());
-            store.cpu = cpu;
-            let edges = [0, BLOCK + lead, BLOCK + lead + count, 6 * BLOCK];
-            let slots = [0, 1, 2].map(|track| {
-                let members = (edges[track]..edges[track + 1]).map(|at| (at as u16, true));
-                let serial = 1 + edges[track] as u64;
-                let slot = store.add(serial, Mode::Absolute, members);
-                store.writer(slot, serial).unwrap().fill_weights(1.0);
-                slot
-            });
-            // The middle track is written many times, so that some writes are far from the ends.
-            for copies in [1, 40] {
-                let values: Box<[f32]> = (0..copies * count).map(|at| at as f32 + 1.0).collect();
-                store.write_tracks(&vec![slots[1]; copies], |&slot| slot, &values);
-                let mut out = exactly(6 * BLOCK, || f32::NAN);
-                Number::<f32>::run_store(&mut store, Threshold::ONE, &mut out);
-                let mut expected = [0.0; 6 * BLOCK];
-                expected[edges[1]..edges[2]].copy_from_slice(&values[values.len() - count..]);
-                assert_eq!(*out, expected, "{cpu:?}, {count} from lane {lead}");
-            }
-        }
     }
 }

@@ -1,6 +1,7 @@
 //! Solving for an angle. The result rises with the unknown as a number's would, but jumps wherever
 //! some input changes the way round that it goes.
 
+use alloc::collections::VecDeque;
 use core::f64::consts::TAU;
 
 use super::number;
@@ -8,8 +9,10 @@ use super::stack::Stack;
 use crate::Mode;
 use crate::channels::kind::Angle;
 
-/// The values around the circle from which the search starts.
-const STARTS: u8 = 32;
+/// The circle is first cut into this many arcs.
+const ARCS: u8 = 32;
+/// Enough to find about 200 jumps, each to the last bit.
+const MOST_CUTS: usize = 4096;
 
 pub fn solve(stack: &Stack<Angle>, target: f32) -> Option<f32> {
     let miss = |value: f32| f64::from(target) - f64::from(stack.result(value));
@@ -23,15 +26,36 @@ pub fn solve(stack: &Stack<Angle>, target: f32) -> Option<f32> {
     }
     let (unknown, share) = (stack.unknown(), stack.share::<f32>());
     let period = if unknown.mode == Mode::Additive { TAU / f64::from(unknown.weight) } else { TAU };
-    let around = (0..STARTS).map(|start| share_of_a_turn(start) * period);
     let step = |value: f32| (f64::from(value) + wrapped(miss(value)) / share) as f32;
-    let starts = core::iter::once(unknown.value).chain(around.map(|start| start as f32));
-    // The second step removes what rounding left of the first.
-    starts.map(step).map(step).find(|&value| wrapped(miss(value)).abs() <= tolerance)
+    let reaches = |&value: &f32| wrapped(miss(value)).abs() <= tolerance;
+    // The second step removes what rounding left of the first. Next to a jump, it may go too far.
+    let from = |start: f32| [step(step(start)), start].into_iter().find(reaches);
+
+    // Between two jumps, one step from any value gives the answer if it lies there. So arcs are cut
+    // in half for as long as they hold a jump, and a step is tried from each cut.
+    let mut arcs: VecDeque<[f32; 2]> =
+        (0..ARCS).map(|arc| share_of_a_turn(arc).map(|end| (end * period) as f32)).collect();
+    if let Some(value) =
+        from(unknown.value).or_else(|| arcs.iter().flatten().copied().find_map(from))
+    {
+        return Some(value);
+    }
+    for _ in 0..MOST_CUTS {
+        let [a, b] = arcs.pop_front()?;
+        let (middle, jump) =
+            (a.midpoint(b), miss(a) - miss(b) - share * (f64::from(b) - f64::from(a)));
+        if jump.abs() > tolerance && middle != a && middle != b {
+            if let Some(value) = from(middle) {
+                return Some(value);
+            }
+            arcs.extend([[a, middle], [middle, b]]);
+        }
+    }
+    None
 }
 
-/// Where a start lies, from −½ to ½. The starts nearest zero come first.
-fn share_of_a_turn(start: u8) -> f64 {
-    let size = f64::from(start.div_ceil(2)) / f64::from(STARTS);
-    if start.is_multiple_of(2) { size } else { -size }
+/// The ends of an arc, from −½ to ½. The arcs nearest zero come first.
+fn share_of_a_turn(arc: u8) -> [f64; 2] {
+    let sign = if arc.is_multiple_of(2) { 1.0 } else { -1.0 };
+    [arc / 2, arc / 2 + 1].map(|end| sign * f64::from(end) / f64::from(ARCS))
 }

@@ -6,9 +6,12 @@ mod rotation;
 mod stack;
 mod transform;
 
+use alloc::vec::Vec;
+
 use self::stack::{Stack, Term};
 use super::channels::Blender;
 use super::handle::Input;
+use super::store::Location;
 use crate::channels::kind::{Angle, Kind, Number, Rotation};
 use crate::error::Error;
 use crate::pose::Transform;
@@ -58,8 +61,7 @@ impl Solvable for Transform {}
 
 impl sealed::Solve for Transform {
     fn solve(stack: &Stack<Self>, target: Self) -> Result<Self, Error> {
-        stack.check::<f32>(&bytemuck::cast::<_, [f32; 10]>(target))?;
-        transform::solve(stack, target).map_err(|part| Error::Unreachable { part: Some(part) })
+        transform::solve(stack, target)
     }
 }
 
@@ -69,7 +71,8 @@ impl<K: Solvable> Blender<K> {
     /// where the user dragged it. Nothing is changed.
     ///
     /// For `i32` it is the nearest whole value. An angle may reach its target give or take whole
-    /// turns, and a rotation as `q` or `−q`.
+    /// turns, and a rotation as `q` or `−q`. The parts of a transform that the input does not drive
+    /// keep their present values.
     ///
     /// ```
     /// use blendlane::{Blender, Mode};
@@ -88,15 +91,22 @@ impl<K: Solvable> Blender<K> {
     /// reaches. For example, a rotation with a small weight can turn the result only so far.
     pub fn solve(&self, input: Input, target: K::Value) -> Result<K::Value, Error> {
         let (store, unknown) = (&self.store, self.locate(input)?);
-        let channel = store.channel(unknown);
-        let term = |input| Term {
-            level: store.level(input),
-            mode: store.mode(input),
-            value: store.value(input),
-            weight: store.weight(input),
-            is_unknown: input == unknown,
+        let channel = store.column(unknown.mode).channels.as_slice()[unknown.place];
+        let term = |input @ Location { mode, place }: Location| {
+            let column = store.column(mode);
+            let level = column.levels.get(place);
+            Term {
+                level,
+                level_weight: store.level_weight(level),
+                mode,
+                value: column.values[place],
+                weight: column.weights[place],
+                parts: column.parts.get(place),
+                is_unknown: input == unknown,
+            }
         };
-        let terms = store.inputs_of(channel).into_iter().map(term).collect();
-        K::solve(&Stack::new(self.threshold(), self.initial[channel], terms), target)
+        let mut terms: Vec<_> = store.inputs_of(channel).map(term).collect();
+        terms.sort_by_key(|term| term.level);
+        K::solve(&Stack::new(self.threshold(), self.initial[usize::from(channel)], terms), target)
     }
 }

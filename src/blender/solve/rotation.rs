@@ -12,6 +12,9 @@ type Quat = [f64; 4];
 type Vector = [f64; 3];
 
 const MOST_STEPS: usize = 24;
+const MOST_HALVINGS: u8 = 4;
+/// A step must leave at most this much of the miss, so that a hopeless search ends soon.
+const MOST_LEFT: f64 = 0.97;
 /// The turn that measures a derivative. A smaller one would drown in the blend's `f32` rounding.
 const PROBE: f64 = 1.0 / 256.0;
 /// Misses are in quarters of a radian. Rounding alone leaves about this much.
@@ -45,30 +48,48 @@ fn turned(q: Quat, [x, y, z]: Vector) -> Quat {
     unit(product(q, [x, y, z, 1.0]))
 }
 
-/// Follows `miss` from `q` towards zero, and gives the best value met if that is near enough.
+/// Follows `miss` from `q` towards zero, and gives where it ends if that is near enough.
 fn descend(miss: impl Fn(Quat) -> Vector, mut q: Quat) -> Option<Quat> {
-    let (mut best, mut least) = (None, ACCEPTED);
+    let (mut here, mut probe) = (miss(q), PROBE);
     for _ in 0..MOST_STEPS {
-        let here = miss(q);
-        if length(here) < least {
-            (best, least) = (Some(q), length(here));
-        } else if best.is_some() {
+        if length(here) < EXACT {
             break;
         }
+        // A probe that crosses a jump gives a huge slope, so the gentler side is the true one.
         let slopes: [Vector; 3] = from_fn(|axis| {
-            let there = miss(turned(q, from_fn(|i| if i == axis { PROBE } else { 0.0 })));
-            from_fn(|i| (there[i] - here[i]) / PROBE)
+            let [ahead, behind]: [Vector; 2] = [probe, -probe].map(|probe| {
+                let there = miss(turned(q, from_fn(|i| if i == axis { probe } else { 0.0 })));
+                from_fn(|i| (there[i] - here[i]) / probe)
+            });
+            if length(ahead) <= length(behind) { ahead } else { behind }
         });
         // Cramer's rule.
         let minors: [Vector; 3] = from_fn(|i| cross(slopes[(i + 1) % 3], slopes[(i + 2) % 3]));
         let step = minors.map(|minor| -dot(minor, here) / dot(minors[0], slopes[0]));
-        if least < EXACT || !length(step).is_finite() {
-            break;
+        // The slopes hold only nearby, so a step is at most about 50°. It is halved until it gains,
+        // which keeps it from crossing a jump that lies just past the answer.
+        let longest = 1.0 / (2.0 * length(step)).max(1.0);
+        let steps = (0..MOST_HALVINGS)
+            .map(|halvings| turned(q, step.map(|part| part * longest / f64::from(1 << halvings))));
+        match steps
+            .map(|q| (q, miss(q)))
+            .find(|&(_, there)| length(there) < MOST_LEFT * length(here))
+        {
+            Some(nearer) => (q, here) = nearer,
+            // Where the unknown has a tiny share, rounding may have drowned the slopes.
+            None if probe == PROBE && (ACCEPTED..PROBE).contains(&length(here)) => probe *= 16.0,
+            None => break,
         }
-        // The slopes hold only nearby, so a step is at most about 50°.
-        q = turned(q, step.map(|part| part / (2.0 * length(step)).max(1.0)));
     }
-    best
+    (length(here) < ACCEPTED).then_some(q)
+}
+
+/// One of `q` and `−q`, for each quaternion of whole parts whose largest has this `size`.
+fn grid(size: i32) -> impl Iterator<Item = Quat> {
+    let base = 2 * size + 1;
+    let codes = base.pow(4) / 2 + 1..base.pow(4);
+    let all = codes.map(move |code| [0, 1, 2, 3].map(|place| code / base.pow(place) % base - size));
+    all.filter(move |q| q.iter().any(|part| part.abs() == size)).map(|q| q.map(f64::from))
 }
 
 pub fn solve(stack: &Stack<Rotation>, target: [f32; 4]) -> Option<[f32; 4]> {
@@ -80,8 +101,7 @@ pub fn solve(stack: &Stack<Rotation>, target: [f32; 4]) -> Option<[f32; 4]> {
         let [axis @ .., w] = unit(product([-x, -y, -z, w], widen(stack.result(narrow(q)))));
         axis.map(|part| part / (w + 1f64.copysign(w)))
     };
-    // One of `q` and `−q`, for each quaternion whose parts are −1, 0 or 1.
-    let around = (41..81).map(|code| [1, 3, 9, 27].map(|place| f64::from(code / place % 3 - 1)));
-    let starts = [widen(stack.unknown().value), widen(target)].into_iter().chain(around);
+    let starts =
+        [widen(stack.unknown().value), widen(target)].into_iter().chain(grid(1)).chain(grid(2));
     starts.map(unit).find_map(|start| descend(miss, start)).map(narrow)
 }

@@ -5,9 +5,12 @@ use alloc::vec::Vec;
 use core::cell::RefCell;
 use core::ops::Range;
 
+use bytemuck::bytes_of;
+
 use crate::Accumulator;
 use crate::Mode;
 use crate::Weights;
+use crate::blender::Parts;
 use crate::channels::kind::{Kind, Number};
 use crate::error::{Error, check_finite};
 
@@ -20,16 +23,18 @@ const LEAST_PASSED: f64 = 1e-6;
 #[derive(Clone, Copy, Debug)]
 pub struct Term<V> {
     pub level: i32,
+    pub level_weight: f32,
     pub mode: Mode,
     pub value: V,
     pub weight: f32,
+    pub parts: Parts,
     pub is_unknown: bool,
 }
 
 #[derive(Debug)]
 pub struct Stack<K: Kind> {
     pub initial: K::Value,
-    /// By level, and then in the order of adding.
+    /// By level. Those of one mode are in the order of adding.
     pub terms: Vec<Term<K::Value>>,
     accumulator: RefCell<Accumulator<K>>,
 }
@@ -43,15 +48,21 @@ impl<K: Kind> Stack<K> {
 
     /// The same inputs as another kind, such as one part of a transform.
     pub fn map<P: Kind>(&self, map: impl Fn(K::Value) -> P::Value) -> Stack<P> {
-        let term = |&Term { level, mode, value, weight, is_unknown }: &Term<K::Value>| Term {
-            level,
-            mode,
-            value: map(value),
-            weight,
-            is_unknown,
-        };
+        let term =
+            |&Term { level, level_weight, mode, value, weight, parts, is_unknown }: &Term<
+                K::Value,
+            >| {
+                Term { level, level_weight, mode, value: map(value), weight, parts, is_unknown }
+            };
         let threshold = self.accumulator.borrow().threshold();
         Stack::new(threshold, map(self.initial), self.terms.iter().map(term).collect())
+    }
+
+    /// The inputs that drive `part` of a transform.
+    pub fn driving(&self, part: Parts) -> Self {
+        let mut stack = self.map::<K>(|value| value);
+        stack.terms.retain(|term| term.parts.contains(part));
+        stack
     }
 
     pub fn unknown(&self) -> Term<K::Value> {
@@ -60,17 +71,27 @@ impl<K: Kind> Stack<K> {
 
     /// The result of `terms`, which are whole levels, if the unknown holds `value`.
     pub fn blend(&self, terms: &[Term<K::Value>], initial: K::Value, value: K::Value) -> K::Value {
-        let (mut accumulator, mut result) = (self.accumulator.borrow_mut(), [initial]);
-        for level in terms.chunk_by(|a, b| a.level == b.level) {
-            for term in level {
-                let value = if term.is_unknown { value } else { term.value };
-                accumulator
-                    .add(term.mode, &[0], &[value], Weights::Uniform(term.weight))
-                    .expect("the blender accepted this input");
+        let mut accumulator = self.accumulator.borrow_mut();
+        let mut pass = |inputs: &mut dyn Iterator<Item = (Mode, K::Value, f32)>, initial| {
+            for (mode, value, weight) in inputs {
+                let added = accumulator.add(mode, &[0], &[value], Weights::Uniform(weight));
+                added.expect("the blender accepted this input");
             }
+            let mut result = [initial];
             accumulator.combine_in_place(&mut result).expect("there is one channel");
-        }
-        result[0]
+            result[0]
+        };
+        terms.chunk_by(|a, b| a.level == b.level).fold(initial, |below, level| {
+            let input = |term: &Term<_>| {
+                (term.mode, if term.is_unknown { value } else { term.value }, term.weight)
+            };
+            let (result, weight) =
+                (pass(&mut level.iter().map(input), below), level[0].level_weight);
+            if weight >= 1.0 || bytes_of(&result) == bytes_of(&below) {
+                return result;
+            }
+            pass(&mut core::iter::once((Mode::Override, result, weight)), below)
+        })
     }
 
     /// The channel's result, if the unknown holds `value`.

@@ -1,21 +1,37 @@
 //! Solving for a transform, whose translation, rotation and scale blend independently.
 
-use super::stack::Stack;
+use super::stack::{Stack, Term};
 use super::{number, rotation};
 use crate::Mode;
+use crate::blender::Parts;
+use crate::error::Error;
 use crate::pose::Transform;
 
-/// The value, or the name of the part that no value reaches.
-pub fn solve(stack: &Stack<Transform>, target: Transform) -> Result<Transform, &'static str> {
-    let mut value = Transform::IDENTITY;
-    for axis in 0..3 {
-        let along = stack.map::<f32>(|transform| transform.translation[axis]);
-        value.translation[axis] =
-            number::solve(&along, target.translation[axis]).ok_or("translation")?;
-        value.scale[axis] = scale(stack, axis, target.scale[axis].into()).ok_or("scale")?;
+pub fn solve(stack: &Stack<Transform>, target: Transform) -> Result<Transform, Error> {
+    let Term { mut value, parts, .. } = stack.unknown();
+    let driving = |part, target: &[f32]| {
+        let stack = parts.contains(part).then(|| stack.driving(part));
+        stack.map(|stack| stack.check::<f32>(target).map(|()| stack)).transpose()
+    };
+    let unreachable = |part| Error::Unreachable { part: Some(part) };
+    if let Some(stack) = driving(Parts::TRANSLATION, &target.translation)? {
+        for axis in 0..3 {
+            let along = stack.map::<f32>(|transform| transform.translation[axis]);
+            value.translation[axis] = number::solve(&along, target.translation[axis])
+                .ok_or(unreachable("translation"))?;
+        }
     }
-    let rotations = stack.map(|transform| transform.rotation);
-    value.rotation = rotation::solve(&rotations, target.rotation).ok_or("rotation")?;
+    if let Some(stack) = driving(Parts::SCALE, &target.scale)? {
+        for axis in 0..3 {
+            value.scale[axis] =
+                scale(&stack, axis, target.scale[axis].into()).ok_or(unreachable("scale"))?;
+        }
+    }
+    if let Some(stack) = driving(Parts::ROTATION, &target.rotation)? {
+        let rotations = stack.map(|transform| transform.rotation);
+        value.rotation =
+            rotation::solve(&rotations, target.rotation).ok_or(unreachable("rotation"))?;
+    }
     Ok(value)
 }
 

@@ -8,6 +8,7 @@ use core::ops::Range;
 use bytemuck::Zeroable;
 
 use super::boundaries::{WINDOW, find_runs, for_each_run};
+use super::sums::Frame;
 use crate::aligned::{Aligned, filled};
 use crate::channel::batch::Batch;
 use crate::channel::output::CheckedOutput;
@@ -29,9 +30,6 @@ pub(crate) struct States<R: Rule> {
     capacity: usize,
 }
 
-/// Takes the batches of one mode, in the caller's order.
-pub(crate) type Sink<'a, V> = &'a mut dyn FnMut(&Batch<V>);
-
 impl<R: Rule> States<R> {
     const PLANES: usize = size_of::<R::State<Scalar>>() / size_of::<FloatOf<R>>();
 
@@ -45,41 +43,42 @@ impl<R: Rule> States<R> {
         self.capacity
     }
 
-    /// Blends a frame. `batches` gives each batch of a mode to a sink.
+    /// Blends the channels that `frame` feeds.
     pub fn blend(
         &mut self,
         cpu: Cpu,
         threshold: Threshold,
+        frame: &Frame<R::Value>,
         output: &CheckedOutput<R::Value>,
-        batches: &dyn Fn(Mode, Sink<R::Value>),
     ) {
-        let channels = output.channel_count();
-        assert!(channels <= self.capacity);
-        for (plane, &start) in R::start::<Scalar>().as_mut().iter().enumerate() {
-            let mut float = Zeroable::zeroed();
-            // SAFETY: a scalar vector is one float.
-            unsafe { start.store(&raw mut float) };
-            self.floats[plane * self.stride..][..channels].fill(float);
-        }
-        let frame = &Frame::<R> { planes: self.floats.as_mut_ptr(), stride: self.stride, output };
+        let channels = output.channel_count().min(self.capacity);
+        let planes = &Planes::<R> {
+            floats: self.floats.as_mut_ptr(),
+            stride: self.stride,
+            channels,
+            output,
+        };
+        let sweep = |step| (frame.fed)(&mut |channels| cpu.run(Sweep { planes, step, channels }));
+        sweep(Step::Start);
         for mode in Mode::EACH {
             if mode == Mode::Override {
-                cpu.run(Sweep { frame, step: Step::Settle(threshold) });
+                sweep(Step::Settle(threshold));
             }
-            batches(mode, &mut |batch| cpu.run(Fold { frame, mode, batch }));
+            (frame.batches)(mode, &mut |batch| cpu.run(Fold { planes, mode, batch }));
         }
-        cpu.run(Sweep { frame, step: Step::Finish });
+        sweep(Step::Finish);
     }
 }
 
-/// Planes with a block more than the channels of `output`. Only `States::blend` makes one.
-struct Frame<'a, R: Rule> {
-    planes: *mut FloatOf<R>,
+/// Planes with a block more than `channels`, which `output` has. Only `States::blend` makes one.
+struct Planes<'a, R: Rule> {
+    floats: *mut FloatOf<R>,
     stride: usize,
+    channels: usize,
     output: &'a CheckedOutput<'a, R::Value>,
 }
 
-impl<R: Rule> Frame<'_, R> {
+impl<R: Rule> Planes<'_, R> {
     /// # Safety
     /// `first` is a channel.
     #[inline(always)]
@@ -88,7 +87,7 @@ impl<R: Rule> Frame<'_, R> {
         for plane in 0..States::<R>::PLANES {
             // SAFETY: `States::new` made this many planes, each with a block after the last channel.
             state.as_mut()[plane] =
-                unsafe { Lanes::load(self.planes.add(plane * self.stride + first)) };
+                unsafe { Lanes::load(self.floats.add(plane * self.stride + first)) };
         }
         state
     }
@@ -99,7 +98,7 @@ impl<R: Rule> Frame<'_, R> {
     unsafe fn store<I: Isa>(&self, first: usize, mut state: R::State<I>) {
         for plane in 0..States::<R>::PLANES {
             // SAFETY: `States::new` made this many planes, each with a block after the last channel.
-            unsafe { state.as_mut()[plane].store(self.planes.add(plane * self.stride + first)) };
+            unsafe { state.as_mut()[plane].store(self.floats.add(plane * self.stride + first)) };
         }
     }
 
@@ -107,8 +106,9 @@ impl<R: Rule> Frame<'_, R> {
     /// `inputs` are a run of the batch, of 1 to `WIDTH` inputs.
     #[inline(always)]
     unsafe fn fold<I: Isa>(&self, mode: Mode, batch: &Batch<R::Value>, inputs: Range<usize>) {
-        let (channels, count) = (self.output.channel_count(), inputs.end - inputs.start);
-        let first = usize::from(batch.channels_below(channels)[inputs.start]);
+        let (initial, count) =
+            (self.output.pointers(self.output.channel_count()).0, inputs.end - inputs.start);
+        let first = usize::from(batch.channels_below(self.channels)[inputs.start]);
         // SAFETY: the run feeds `count` channels from `first`, which `channels_below` found to be
         // in the output. Lanes past it get weight zero, so they keep their states.
         unsafe {
@@ -116,9 +116,7 @@ impl<R: Rule> Frame<'_, R> {
             let weight = batch.weights::<Vector<R, I>>(inputs.start, count);
             let weight = weight.keep(Vector::<R, I>::mask(low_bits(count)));
             let initial = match mode {
-                Mode::Relative => {
-                    R::Value::read::<I>(self.output.pointers(channels).0.add(first), count)
-                }
+                Mode::Relative => R::Value::read::<I>(initial.add(first), count),
                 _ => value,
             };
             self.store::<I>(
@@ -140,7 +138,7 @@ impl<R: Rule> Frame<'_, R> {
 }
 
 struct Fold<'a, R: Rule> {
-    frame: &'a Frame<'a, R>,
+    planes: &'a Planes<'a, R>,
     mode: Mode,
     batch: &'a Batch<'a, R::Value>,
 }
@@ -150,22 +148,21 @@ impl<R: Rule> Kernel for Fold<'_, R> {
 
     #[inline(always)]
     fn run<I: Isa>(self) {
-        let Self { frame, mode, batch } = self;
-        let (channels, width) =
-            (batch.channels_below(frame.output.channel_count()), Vector::<R, I>::WIDTH);
+        let Self { planes, mode, batch } = self;
+        let (channels, width) = (batch.channels_below(planes.channels), Vector::<R, I>::WIDTH);
         if const { Vector::<R, I>::WIDTH == 1 } {
-            return frame.fold_one_by_one(mode, batch, 0..channels.len());
+            return planes.fold_one_by_one(mode, batch, 0..channels.len());
         }
         for start in (0..channels.len()).step_by(WINDOW) {
             let window = start..channels.len().min(start + WINDOW);
             let Some(ends) = find_runs::<I>(&channels[window.clone()], SHORTEST_RUN) else {
-                frame.fold_one_by_one(mode, batch, window);
+                planes.fold_one_by_one(mode, batch, window);
                 continue;
             };
             for_each_run!(run in ends, start => {
                 for first in run.clone().step_by(width) {
                     // SAFETY: this is at most a vector of a run that `find_runs` found.
-                    unsafe { frame.fold::<I>(mode, batch, first..run.end.min(first + width)) };
+                    unsafe { planes.fold::<I>(mode, batch, first..run.end.min(first + width)) };
                 }
             });
         }
@@ -174,14 +171,16 @@ impl<R: Rule> Kernel for Fold<'_, R> {
 
 #[derive(Clone, Copy)]
 enum Step {
+    Start,
     Settle(Threshold),
     Finish,
 }
 
-/// Takes every channel through one step.
+/// Takes some channels through one step.
 struct Sweep<'a, R: Rule> {
-    frame: &'a Frame<'a, R>,
+    planes: &'a Planes<'a, R>,
     step: Step,
+    channels: Range<usize>,
 }
 
 impl<R: Rule> Kernel for Sweep<'_, R> {
@@ -189,19 +188,20 @@ impl<R: Rule> Kernel for Sweep<'_, R> {
 
     #[inline(always)]
     fn run<I: Isa>(self) {
-        let Self { frame, step } = self;
-        let (channels, width) = (frame.output.channel_count(), Vector::<R, I>::WIDTH);
-        let (initial, out) = frame.output.pointers(channels);
-        for first in (0..channels).step_by(width) {
-            let count = width.min(channels - first);
-            // SAFETY: `pointers` found a value for each channel, and `count` are left.
+        let (Self { planes, step, channels }, width) = (self, Vector::<R, I>::WIDTH);
+        assert!(channels.end <= planes.channels);
+        let (initial, out) = planes.output.pointers(planes.output.channel_count());
+        for first in channels.clone().step_by(width) {
+            let count = width.min(channels.end - first);
+            // SAFETY: the assertion found these channels in the planes and the output.
             unsafe {
-                let state = frame.load::<I>(first);
+                let state = planes.load::<I>(first);
                 match step {
+                    Step::Start => planes.store::<I>(first, R::start::<I>()),
                     Step::Settle(threshold) => {
                         let initial = R::Value::read::<I>(initial.add(first), count);
                         let threshold = Lanes::splat(threshold.get().into());
-                        frame.store::<I>(first, R::settle::<I>(state, initial, threshold));
+                        planes.store::<I>(first, R::settle::<I>(state, initial, threshold));
                     }
                     Step::Finish => {
                         let result = R::finish::<I>(R::apply_overrides::<I>(state));

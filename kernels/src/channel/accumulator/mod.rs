@@ -4,16 +4,16 @@
 //! `deferred` to blend them once the initial values are known.
 
 mod boundaries;
-pub(super) mod deferred;
-pub(super) mod mode_buffers;
+mod deferred;
+mod mode_buffers;
 mod scatter_add;
+mod sums;
 
 use alloc::vec::Vec;
 
 use bytemuck::Zeroable;
 
-use self::deferred::States;
-use self::mode_buffers::ModeBuffers;
+pub use self::sums::{Frame, Sums};
 use super::batch::{Batch, ChannelColumn, Channels, MAX_CHANNELS, Weights};
 use super::output::Output;
 use crate::checked::Threshold;
@@ -29,18 +29,6 @@ struct Waiting<V> {
     weights: Vec<f32>,
 }
 
-impl<V> Waiting<V> {
-    fn new(channels: usize) -> Self {
-        Self { channels: ChannelColumn::new(channels, 0), values: Vec::new(), weights: Vec::new() }
-    }
-
-    fn batch(&self) -> Batch<'_, V> {
-        let channels = self.channels.part(0..self.values.len());
-        Batch::new(channels, &self.values, &Weights::PerInput(&self.weights))
-            .expect("`add` extends the three columns together")
-    }
-}
-
 /// Blends inputs whose wiring may change on every call.
 #[derive(Clone, Debug)]
 pub struct Accumulator<R: Rule> {
@@ -49,10 +37,7 @@ pub struct Accumulator<R: Rule> {
     /// The threshold.
     pub threshold: Threshold,
     channels: usize,
-    /// For numbers. Other kinds give it no capacity.
-    buffers: ModeBuffers<R::Value>,
-    /// For other kinds. Numbers give it no capacity.
-    states: States<R>,
+    sums: Sums<R>,
     waiting: [Waiting<R::Value>; 4],
     /// Every channel's result, for `combine_gather` to pick from.
     results: Vec<R::Value>,
@@ -62,13 +47,18 @@ impl<R: Rule> Accumulator<R> {
     /// An empty accumulator on the best back end.
     pub fn new(channels: usize) -> Result<Self, Error> {
         check_limit("channels", channels, MAX_CHANNELS)?;
+        let mut sums = Sums::default();
+        sums.fit(channels, [true; 4]);
         Ok(Self {
             cpu: Cpu::best(),
             threshold: Threshold::ONE,
             channels,
-            buffers: ModeBuffers::new(if R::IS_NUMBER { channels } else { 0 }),
-            states: States::new(if R::IS_NUMBER { 0 } else { channels }),
-            waiting: Mode::EACH.map(|_| Waiting::new(channels)),
+            sums,
+            waiting: Mode::EACH.map(|_| Waiting {
+                channels: ChannelColumn::default(),
+                values: Vec::new(),
+                weights: Vec::new(),
+            }),
             results: alloc::vec![R::Value::zeroed(); channels],
         })
     }
@@ -81,9 +71,9 @@ impl<R: Rule> Accumulator<R> {
 
     /// Forgets the inputs.
     pub fn clear(&mut self) {
-        self.buffers.clear();
+        self.sums.buffers.clear();
         for waiting in &mut self.waiting {
-            waiting.channels.clear();
+            waiting.channels.truncate(0);
             waiting.values.clear();
             waiting.weights.clear();
         }
@@ -97,7 +87,9 @@ impl<R: Rule> Accumulator<R> {
         values: &[R::Value],
         weights: &Weights,
     ) -> Result<(), Error> {
-        if R::IS_NUMBER && self.buffers.add_short_run(self.cpu, mode, channels, values, weights) {
+        if R::IS_NUMBER
+            && self.sums.buffers.add_short_run(self.cpu, mode, channels, values, weights)
+        {
             return Ok(());
         }
         if !R::allows(mode) {
@@ -106,7 +98,7 @@ impl<R: Rule> Accumulator<R> {
         let channels = Channels::check(self.cpu, channels, self.channels)?;
         let batch = Batch::new(channels, values, weights)?;
         if R::IS_NUMBER {
-            self.buffers.add(self.cpu, mode, &batch);
+            self.sums.buffers.add(self.cpu, mode, &batch);
         } else {
             let waiting = &mut self.waiting[mode as usize];
             waiting.channels.extend(channels);
@@ -119,12 +111,18 @@ impl<R: Rule> Accumulator<R> {
     #[inline(always)]
     pub(super) fn combine(&mut self, output: Output<R::Value>) -> Result<(), Error> {
         let output = output.check(self.channels)?;
-        if R::IS_NUMBER {
-            self.buffers.combine(self.cpu, self.threshold, &output);
+        if const { R::IS_NUMBER } {
+            let used = self.sums.buffers.end_frame();
+            self.sums.buffers.combine(self.cpu, self.threshold, used, 0..self.channels, &output);
         } else {
-            self.states.blend(self.cpu, self.threshold, &output, &|mode, sink| {
-                sink(&self.waiting[mode as usize].batch());
-            });
+            let frame = Frame {
+                batches: &|mode, add| {
+                    let Waiting { channels, values, weights } = &self.waiting[mode as usize];
+                    add(&channels.batch(0..values.len(), values, &Weights::PerInput(weights)));
+                },
+                fed: &|take| take(0..self.channels),
+            };
+            self.sums.blend(self.cpu, self.threshold, &frame, &output);
             self.clear();
         }
         Ok(())

@@ -22,10 +22,12 @@ const FEW_CHANNELS: usize = 4;
 /// A cell of sums for each channel and mode. The cells of a mode that is not `used` are empty.
 #[derive(Clone, Debug)]
 pub(crate) struct ModeBuffers<V: Value> {
-    /// The buffers end to end. That of `mode` starts at `2 * mode * cells`.
+    /// The buffers end to end. Each has whole blocks for its channels, and one more for a run's last
+    /// vector.
     floats: Aligned<V::Float>,
-    /// Cells in each buffer: whole blocks for `capacity`, and one more for a run's last vector.
-    cells: usize,
+    starts: [usize; 4],
+    /// The channels of each buffer: `capacity`, or zero for a mode that has none.
+    channels: [usize; 4],
     capacity: usize,
     used: [bool; 4],
 }
@@ -34,11 +36,11 @@ pub(crate) struct ModeBuffers<V: Value> {
 /// fixed mode, and relative inputs share the code of absolute ones.
 macro_rules! with_scatter_add {
     ($buffers:expr, $mode:expr, $batch:expr, |$add:ident| $body:expr) => {{
-        let (cells, count) = ($buffers.begin($mode), $buffers.capacity);
+        let (cells, count) = ($buffers.begin($mode), $buffers.channels[$mode as usize]);
         macro_rules! arm {
             ($constant:ident) => {{
-                // SAFETY: `ModeBuffers::new` gave each buffer a block more than `capacity`, unless
-                // that is zero.
+                // SAFETY: `ModeBuffers::new` gave each buffer a block more than its channels, unless
+                // it has none.
                 let $add = unsafe { ScatterAdd::new(fixed!($constant), cells, count, $batch) };
                 $body
             }};
@@ -51,14 +53,37 @@ macro_rules! with_scatter_add {
     }};
 }
 
+/// The cells of a buffer for `channels`.
+#[inline(always)]
+fn cells(channels: usize) -> usize {
+    if channels == 0 { 0 } else { channels.next_multiple_of(BLOCK) + BLOCK }
+}
+
 impl<V: Value> ModeBuffers<V> {
-    /// Empty buffers for up to `capacity` channels.
-    pub fn new(capacity: usize) -> Self {
-        let cells = if capacity == 0 { 0 } else { capacity.next_multiple_of(BLOCK) + BLOCK };
-        let floats = filled(V::Float::zeroed(), 7 * cells);
-        let mut buffers = Self { floats, cells, capacity, used: [true; 4] };
+    /// Empty buffers for up to `capacity` channels, for the `modes` that are set.
+    pub fn new(capacity: usize, modes: [bool; 4]) -> Self {
+        let (channels, mut end) = (modes.map(|has| if has { capacity } else { 0 }), 0);
+        let starts = Mode::EACH.map(|mode| {
+            let start = end;
+            end += sum_count(mode) * cells(channels[mode as usize]);
+            start
+        });
+        let floats = filled(V::Float::zeroed(), end);
+        let mut buffers = Self { floats, starts, channels, capacity, used: modes };
         buffers.clear();
         buffers
+    }
+
+    #[inline]
+    pub fn has(&self, mode: Mode) -> bool {
+        self.channels[mode as usize] > 0
+    }
+
+    #[inline(always)]
+    pub fn fits(&self, channels: usize, modes: [bool; 4]) -> bool {
+        channels == 0
+            || channels <= self.capacity
+                && (0..4).all(|mode| !modes[mode] || self.channels[mode] > 0)
     }
 
     #[inline]
@@ -76,19 +101,20 @@ impl<V: Value> ModeBuffers<V> {
 
     #[inline(always)]
     fn buffer(&mut self, mode: Mode) -> &mut [V::Float] {
-        &mut self.floats[2 * mode as usize * self.cells..][..sum_count(mode) * self.cells]
+        &mut self.floats[self.starts[mode as usize]..]
+            [..sum_count(mode) * cells(self.channels[mode as usize])]
     }
 
     /// The buffer of `mode`, which now counts as used.
     #[inline(always)]
     fn begin(&mut self, mode: Mode) -> *mut V::Float {
         self.used[mode as usize] = true;
-        self.floats.as_mut_ptr().wrapping_add(2 * mode as usize * self.cells)
+        self.floats.as_mut_ptr().wrapping_add(self.starts[mode as usize])
     }
 
     /// Prefetches the buffer of `mode`, if so many inputs are about to reach most of it.
     pub fn prefetch(&mut self, mode: Mode, inputs: usize) {
-        if !self.used[mode as usize] && 4 * inputs >= self.cells {
+        if !self.used[mode as usize] && 4 * inputs >= self.capacity {
             prefetch_all(self.buffer(mode));
         }
     }
@@ -124,11 +150,24 @@ impl<V: Value> ModeBuffers<V> {
             && cpu.run(AddShortRun { buffers: self, mode, channels, values, weights })
     }
 
-    /// Finishes each channel of `output`, and empties its cells.
+    /// The modes that have had inputs. Their cells must now be combined, which empties them.
     #[inline(always)]
-    pub fn combine(&mut self, cpu: Cpu, threshold: Threshold, output: &CheckedOutput<V>) {
-        let cpu = if output.channel_count() <= FEW_CHANNELS { Cpu::SCALAR } else { cpu };
-        cpu.run(Combine { buffers: self, threshold, output });
+    pub fn end_frame(&mut self) -> [bool; 4] {
+        core::mem::take(&mut self.used)
+    }
+
+    /// Finishes `channels`, which start on a block, and empties their cells of the `used` modes.
+    #[inline(always)]
+    pub fn combine(
+        &mut self,
+        cpu: Cpu,
+        threshold: Threshold,
+        used: [bool; 4],
+        channels: Range<usize>,
+        output: &CheckedOutput<V>,
+    ) {
+        let cpu = if channels.len() <= FEW_CHANNELS { Cpu::SCALAR } else { cpu };
+        cpu.run(Combine { buffers: self, threshold, used, channels, output });
     }
 }
 
@@ -169,7 +208,9 @@ impl<V: Value> Kernel for AddShortRun<'_, V> {
     #[inline(always)]
     fn run<I: Isa>(self) -> bool {
         let Self { buffers, mode, channels, values, weights } = self;
-        let Some(run) = Channels::short_run::<I>(channels, buffers.capacity) else { return false };
+        let Some(run) = Channels::short_run::<I>(channels, buffers.channels[mode as usize]) else {
+            return false;
+        };
         let Ok(batch) = Batch::new(run, values, weights) else { return false };
         // SAFETY: `short_run` found that the whole batch is one run.
         with_scatter_add!(buffers, mode, batch, |add| unsafe { add.add_run::<I>(0..values.len()) });
@@ -180,6 +221,8 @@ impl<V: Value> Kernel for AddShortRun<'_, V> {
 struct Combine<'a, V: Value> {
     buffers: &'a mut ModeBuffers<V>,
     threshold: Threshold,
+    used: [bool; 4],
+    channels: Range<usize>,
     output: &'a CheckedOutput<'a, V>,
 }
 
@@ -188,21 +231,24 @@ impl<V: Value> Kernel for Combine<'_, V> {
 
     #[inline(always)]
     fn run<I: Isa>(mut self) {
-        let (channels, width) = (self.output.channel_count(), LanesOf::<V, I>::WIDTH);
-        assert!(channels <= self.buffers.capacity);
-        let used = core::mem::take(&mut self.buffers.used);
-        let whole = channels - channels % width;
+        let (Range { start, end }, used, width) =
+            (self.channels.clone(), self.used, LanesOf::<V, I>::WIDTH);
+        assert!(start.is_multiple_of(BLOCK) && end <= self.output.channel_count());
+        for mode in 0..used.len() {
+            assert!(!used[mode] || end <= self.buffers.channels[mode]);
+        }
+        let whole = end - end % width;
         // The usual sets of modes get loops of their own, with no branches inside.
         macro_rules! usual {
             ($($used:expr),+) => {
                 if width == 1 || !self.threshold.is_one() {
-                    0
+                    start
                 } $(else if used == $used {
-                    // SAFETY: `whole` is whole vectors within the asserted capacity.
-                    unsafe { self.combine::<I>($used, true, 0..whole) };
+                    // SAFETY: `whole` is whole vectors within the asserted bounds.
+                    unsafe { self.combine::<I>($used, true, start..whole) };
                     whole
                 })+ else {
-                    0
+                    start
                 }
             };
         }
@@ -211,8 +257,8 @@ impl<V: Value> Kernel for Combine<'_, V> {
             [true, false, false, true],
             [true, true, false, true]
         );
-        // SAFETY: `done` is whole vectors, and the capacity was asserted.
-        unsafe { self.combine::<I>(used, false, done..channels) };
+        // SAFETY: `done` is whole vectors, and the bounds were asserted.
+        unsafe { self.combine::<I>(used, false, done..end) };
     }
 }
 
@@ -220,16 +266,17 @@ impl<V: Value> Combine<'_, V> {
     /// Finishes `channels`. If `is_usual`, the threshold is one.
     ///
     /// # Safety
-    /// They start on a vector, and lie within the output and the capacity. If `is_usual`, they are
+    /// They start on a vector, and lie within the output and each used buffer. If `is_usual`, they are
     /// whole vectors.
     #[inline(always)]
     unsafe fn combine<I: Isa>(&mut self, used: [bool; 4], is_usual: bool, channels: Range<usize>) {
         let width = LanesOf::<V, I>::WIDTH;
         let (initial, out) = self.output.pointers(self.output.channel_count());
-        let (floats, cells) = (self.buffers.floats.as_mut_ptr(), self.buffers.cells);
+        let (floats, starts) = (self.buffers.floats.as_mut_ptr(), self.buffers.starts);
         let known = Known {
             no_relative_inputs: !used[Mode::Relative as usize],
             threshold_is_one: is_usual,
+            nan_is_redone: false,
         };
         let threshold = Lanes::splat(self.threshold.get().into());
         let mut first = channels.start;
@@ -239,8 +286,8 @@ impl<V: Value> Combine<'_, V> {
             for_each_mode!(mode => {
                 if used[mode.get() as usize] {
                     let (plane, size) = (2 * mode.get() as usize, sum_count(mode));
-                    // SAFETY: `first` is below the capacity, and each buffer has whole blocks.
-                    let sums = unsafe { take(mode, floats.add(plane * cells + first * size)) };
+                    // SAFETY: `first` is within this buffer, which has whole blocks.
+                    let sums = unsafe { take(mode, floats.add(starts[plane / 2] + first * size)) };
                     state[plane..plane + size].copy_from_slice(&sums[..size]);
                 }
             });

@@ -139,12 +139,13 @@ impl<'a, V: Value, M: AnyMode> ScatterAdd<'a, V, M> {
                         for sum in 0..size {
                             let (amount, remainder) = (*amount.add(sum), *remainder.add(sum));
                             let sum = cell.add(sum);
-                            *sum = Term { amount, remainder }.applied_to(mode, *sum);
+                            *sum = Term { amount, remainder }.applied_to::<true>(mode, *sum);
                         }
                     } else {
                         let amount = Pair::<V>::load_some(amount, 2);
                         let term = Term { amount, remainder: Lanes::load_some(remainder, 2) };
-                        term.applied_to(mode, Lanes::load_some(cell, 2)).store_some(cell, 2);
+                        term.applied_to::<true>(mode, Lanes::load_some(cell, 2))
+                            .store_some(cell, 2);
                     }
                 }
                 first += BLOCK;
@@ -172,7 +173,7 @@ impl<'a, V: Value, M: AnyMode> ScatterAdd<'a, V, M> {
             weight.store(&raw mut floats[1]);
             let value = Pair::<V>::load_first(&floats[0], 1);
             let [term, _] = self.terms_by_cell(value, Lanes::load_first(&floats[1], 1));
-            term.applied_to(self.mode, Lanes::load_some(cell, size)).store_some(cell, size);
+            term.applied_to::<true>(self.mode, Lanes::load_some(cell, size)).store_some(cell, size);
         }
     }
 
@@ -185,7 +186,7 @@ impl<'a, V: Value, M: AnyMode> ScatterAdd<'a, V, M> {
             // SAFETY: `WIDTH` cells are `sum_count` vectors.
             unsafe {
                 let sums = cells.add(half * L::WIDTH);
-                terms[half].applied_to(self.mode, L::load(sums)).store(sums);
+                terms[half].applied_to::<true>(self.mode, L::load(sums)).store(sums);
             }
         }
     }
@@ -193,7 +194,7 @@ impl<'a, V: Value, M: AnyMode> ScatterAdd<'a, V, M> {
     /// The terms of a vector of inputs, interleaved as their cells are.
     #[inline(always)]
     fn terms_by_cell<L: Lanes>(&self, value: L, weight: L) -> [Term<L>; 2] {
-        let [first, second] = number::terms(self.mode, value, weight);
+        let [first, second] = number::terms::<L, true>(self.mode, value, weight);
         if sum_count(self.mode) == 1 {
             return [first, first];
         }

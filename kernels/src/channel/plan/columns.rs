@@ -60,24 +60,6 @@ forms! {
     FlatPerBatch: true, Some(false);
 }
 
-/// Evaluates `$body` with `$columns` in the most definite form that `$rule` is compiled for. Only
-/// numbers fold quickly enough for the branches to matter.
-macro_rules! with_form {
-    ($rule:ty, $columns:ident => $body:expr) => {{
-        use $crate::channel::plan::columns::{FlatPerBatch, FlatPerInput};
-        if !<$rule>::IS_NUMBER {
-            $body
-        } else if let Some($columns) = &$columns.in_form::<FlatPerInput>() {
-            $body
-        } else if let Some($columns) = &$columns.in_form::<FlatPerBatch>() {
-            $body
-        } else {
-            $body
-        }
-    }};
-}
-pub(super) use with_form;
-
 /// A value for each input of `counts`, and weights that fit it.
 #[derive(Clone, Copy)]
 pub(super) struct Columns<'a, V, F = Any> {

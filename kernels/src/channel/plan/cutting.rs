@@ -1,35 +1,39 @@
 //! Cutting a wiring into rows, with its inputs left in the caller's order.
 //!
-//! The channels are first cut into groups. A row is then the inputs that follow each other in one
-//! batch and rise within one group. There are two ways to choose the groups:
+//! The channels are first cut into blocks. A row is then the inputs that follow each other in one
+//! batch and rise within one block. There are two ways to cut:
 //!
-//! - Cut wherever a run starts or ends. Every row is then full, so the groups are segments.
-//! - Cut every 16 channels. Rows may have gaps, so the groups are ragged blocks.
+//! - Wherever a run starts or ends, and every 16 channels between. Every block is then full.
+//! - Every 16 channels. That gives fewer blocks, but they may be ragged.
 
 use alloc::vec::Vec;
-use core::cmp::Reverse;
 use core::ops::Range;
 
-use super::ragged::Rows;
-use super::segments::{Row, lengths};
-use super::tables::Tables;
+use super::blocks::{Blocks, Row};
 use super::wiring::{BatchRange, Wiring};
 use crate::simd::BLOCK;
 
-/// A wiring's channels, cut into groups.
+/// The lengths to cut `count` channels into. None is under half a block, unless `count` is.
+fn lengths(mut count: usize) -> impl Iterator<Item = usize> {
+    core::iter::from_fn(move || {
+        let length = if count <= BLOCK { count } else { BLOCK.min(count - BLOCK / 2) };
+        count -= length;
+        (length > 0).then_some(length)
+    })
+}
+
+/// A wiring's channels, cut into blocks.
 pub(super) struct Cut<'a> {
     wiring: &'a Wiring,
-    is_ragged: bool,
-    /// Group `g` has the channels `starts[g]..starts[g + 1]`.
+    /// Block `b` has the channels `starts[b]..starts[b + 1]`.
     starts: Vec<usize>,
-    /// Each channel's group.
-    groups: Vec<u16>,
-    /// Each group's number of rows in each mode.
+    blocks_by_channel: Vec<u16>,
+    /// Each block's number of rows in each mode.
     depths: Vec<[u32; 4]>,
 }
 
 impl<'a> Cut<'a> {
-    pub fn segments(wiring: &'a Wiring) -> Self {
+    pub fn at_runs(wiring: &'a Wiring) -> Self {
         let mut is_cut = alloc::vec![false; wiring.counts.channels + 1];
         for batch in &wiring.batches {
             for run in wiring.channels.as_slice()[batch.inputs()].chunk_by(|&a, &b| a + 1 == b) {
@@ -38,45 +42,41 @@ impl<'a> Cut<'a> {
             }
         }
         let between_cuts = is_cut[..wiring.counts.channels].chunk_by(|_, &cut| !cut);
-        Self::new(wiring, false, &mut between_cuts.flat_map(|channels| lengths(channels.len())))
+        Self::new(wiring, &mut between_cuts.flat_map(|channels| lengths(channels.len())))
     }
 
-    pub fn blocks(wiring: &'a Wiring) -> Self {
-        let count = wiring.counts.channels;
-        Self::new(
-            wiring,
-            true,
-            &mut (0..count).step_by(BLOCK).map(|first| BLOCK.min(count - first)),
-        )
+    pub fn evenly(wiring: &'a Wiring) -> Self {
+        Self::new(wiring, &mut lengths(wiring.counts.channels))
     }
 
-    fn new(wiring: &'a Wiring, is_ragged: bool, lengths: &mut dyn Iterator<Item = usize>) -> Self {
-        let (mut starts, mut groups) = (alloc::vec![0], Vec::with_capacity(wiring.counts.channels));
+    fn new(wiring: &'a Wiring, lengths: &mut dyn Iterator<Item = usize>) -> Self {
+        let (mut starts, mut blocks_by_channel) =
+            (alloc::vec![0], Vec::with_capacity(wiring.counts.channels));
         for length in lengths {
-            groups.resize(groups.len() + length, (starts.len() - 1) as u16);
-            starts.push(groups.len());
+            blocks_by_channel.resize(blocks_by_channel.len() + length, (starts.len() - 1) as u16);
+            starts.push(blocks_by_channel.len());
         }
         let mut depths = alloc::vec![[0; 4]; starts.len() - 1];
-        let cut = Self { wiring, is_ragged, starts, groups, depths: Vec::new() };
-        cut.for_each_row(&mut |group, batch, _| depths[group][batch.mode as usize] += 1);
+        let cut = Self { wiring, starts, blocks_by_channel, depths: Vec::new() };
+        cut.for_each_row(&mut |block, batch, _| depths[block][batch.mode as usize] += 1);
         Self { depths, ..cut }
     }
 
-    /// Calls `visit` with each row's group, batch and inputs, in the caller's order.
+    /// Calls `visit` with each row's block, batch and inputs, in the caller's order.
     fn for_each_row(&self, visit: &mut dyn FnMut(usize, BatchRange, Range<usize>)) {
-        let group_of = |channel: u16| usize::from(self.groups[usize::from(channel)]);
+        let block_of = |channel: u16| usize::from(self.blocks_by_channel[usize::from(channel)]);
         for &batch in &self.wiring.batches {
             let (channels, mut first) = (self.wiring.channels.as_slice(), batch.inputs().start);
             for row in
-                channels[batch.inputs()].chunk_by(|&a, &b| a < b && group_of(a) == group_of(b))
+                channels[batch.inputs()].chunk_by(|&a, &b| a < b && block_of(a) == block_of(b))
             {
-                visit(group_of(row[0]), batch, first..first + row.len());
+                visit(block_of(row[0]), batch, first..first + row.len());
                 first += row.len();
             }
         }
     }
 
-    /// The length and the number of rows of each group that has inputs.
+    /// The length and the number of rows of each block that has inputs.
     pub fn shapes(&self) -> impl Iterator<Item = (usize, u32)> {
         let lengths = self.starts.windows(2).map(|ends| ends[1] - ends[0]);
         lengths
@@ -84,54 +84,52 @@ impl<'a> Cut<'a> {
             .filter(|shape| shape.1 > 0)
     }
 
-    /// The tables that run these groups. Each row lies within its batch.
-    pub fn tables(&self) -> Tables {
+    /// The tables that run these blocks. Each row lies within its batch.
+    pub fn blocks(&self) -> Blocks {
         let mut row_count = 0;
         let mut take = |depth: u32| {
             row_count += depth as usize;
             row_count - depth as usize
         };
         let mut next_row: Vec<_> = self.depths.iter().map(|depths| depths.map(&mut take)).collect();
-        let mut rows = alloc::vec![Rows::default(); row_count];
-        self.for_each_row(&mut |group, BatchRange { batch, mode, .. }, inputs| {
+        let mut rows = alloc::vec![Row::default(); row_count];
+        self.for_each_row(&mut |block, BatchRange { batch, mode, .. }, inputs| {
             let channels = &self.wiring.channels.as_slice()[inputs.clone()];
-            assert!(self.is_ragged || channels.len() == self.channels_of(group).len());
-            let lanes =
-                channels.iter().fold(0, |lanes, channel| lanes | 1 << (channel % BLOCK as u16));
-            let next = &mut next_row[group][mode as usize];
-            rows[*next] = Rows { first_input: inputs.start as u32, batch, lanes, count: 1 };
+            let lane = |channel: u16| usize::from(channel) - self.starts[block];
+            let lanes = channels.iter().fold(0, |lanes, &channel| lanes | 1 << lane(channel));
+            let next = &mut next_row[block][mode as usize];
+            rows[*next] = Row { first_input: inputs.start as u32, batch, lanes };
             *next += 1;
         });
 
-        // Wide groups go first, as the segment driver needs. Groups of equal depths stand together,
-        // so that the drivers' loops are predicted.
-        let key = |(group, &depths): (usize, &[u32; 4])| {
-            (Reverse(self.channels_of(group).len().min(BLOCK).ilog2()), depths, group)
+        // Blocks of one shape stand together, so that the driver's loops are predicted.
+        let rows_of = |block: usize| {
+            let end = next_row[block][3];
+            &rows[end - self.depths[block].iter().sum::<u32>() as usize..end]
         };
-        let mut order: Vec<_> = self.depths.iter().enumerate().map(key).collect();
+        let key = |block: usize| {
+            let length = self.channels_of(block).len();
+            let is_ragged =
+                rows_of(block).iter().any(|row| row.lanes.count_ones() as usize != length);
+            (length, self.depths[block], is_ragged, block)
+        };
+        let mut order: Vec<_> = (0..self.depths.len()).map(key).collect();
         order.sort_unstable();
-        let numbers: Vec<u16> = (0..self.groups.len() as u16).collect();
-        let (mut tables, mut full_rows) = (Tables::new(self.wiring.counts), Vec::new());
-        for (_, depths, group) in order {
-            let (channels, end) = (&numbers[self.channels_of(group)], next_row[group][3]);
-            let rows = &rows[end - depths.iter().sum::<u32>() as usize..end];
-            if rows.is_empty() {
-                tables.push_idle(channels);
-            } else if self.is_ragged {
-                tables.ragged.push(channels, depths, rows);
+        let numbers: Vec<u16> = (0..self.blocks_by_channel.len() as u16).collect();
+        let mut blocks = Blocks::new(self.wiring.counts);
+        for (_, depths, _, block) in order {
+            let channels = &numbers[self.channels_of(block)];
+            if depths == [0; 4] {
+                blocks.push_idle(channels);
             } else {
-                full_rows.clear();
-                full_rows.extend(
-                    rows.iter().map(|&Rows { first_input, batch, .. }| Row { first_input, batch }),
-                );
-                tables.segments.push(channels, depths, &full_rows);
+                blocks.push(channels, depths, rows_of(block));
             }
         }
-        tables.shrink_to_fit();
-        tables
+        blocks.shrink_to_fit();
+        blocks
     }
 
-    fn channels_of(&self, group: usize) -> Range<usize> {
-        self.starts[group]..self.starts[group + 1]
+    fn channels_of(&self, block: usize) -> Range<usize> {
+        self.starts[block]..self.starts[block + 1]
     }
 }

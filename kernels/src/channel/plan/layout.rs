@@ -2,29 +2,28 @@
 
 use alloc::vec::Vec;
 
+use super::blocks::Blocks;
 use super::one_shot::OneShot;
 use super::scratch::Needs;
 use super::sorting::Sorted;
 use super::strategy::Strategy;
-use super::tables::Tables;
 use super::wiring::{BatchRange, Counts, Input, Wiring};
 use crate::dispatch::Cpu;
-use crate::rule::Mode;
 
 #[derive(Clone, Debug)]
 pub(super) enum Layout {
     /// The caller's order, where it is scattered.
     OneShot(OneShot),
     /// The caller's order, where it has runs. Each row lies within one of the batches.
-    Cut { tables: Tables, batches: Vec<BatchRange> },
+    Cut { blocks: Blocks, batches: Vec<BatchRange> },
     /// The fastest order.
     Sorted(Sorted),
 }
 
 impl Layout {
     pub fn in_callers_order(wiring: Wiring, cpu: Cpu, strategy: Strategy) -> Self {
-        match strategy.tables(&wiring, cpu) {
-            Some(tables) => Self::Cut { tables, batches: wiring.batches },
+        match strategy.blocks(&wiring, cpu) {
+            Some(blocks) => Self::Cut { blocks, batches: wiring.batches },
             None => Self::OneShot(OneShot::new(wiring)),
         }
     }
@@ -32,7 +31,7 @@ impl Layout {
     /// The caller's wiring, unless the inputs have been reordered.
     pub fn wiring(&self, counts: Counts) -> Option<Wiring> {
         let batches = self.batches()?;
-        let channels: Vec<u16> = self.inputs(counts).iter().map(|input| input.channel).collect();
+        let channels: Vec<u16> = self.inputs().iter().map(|input| input.channel).collect();
         let batches: Vec<_> =
             batches.iter().map(|batch| (batch.mode, &channels[batch.inputs()])).collect();
         Some(
@@ -62,25 +61,24 @@ impl Layout {
     }
 
     pub fn needs(&self, counts: Counts) -> Needs {
+        let (channels, modes) = match self {
+            Self::OneShot(one_shot) => (counts.channels, one_shot.modes()),
+            _ => (0, [false; 4]),
+        };
         Needs {
-            channels: if matches!(self, Self::OneShot(_)) { counts.channels } else { 0 },
+            channels,
+            modes,
             batches: self.batches().map_or(0, <[_]>::len),
             spread_inputs: self.batches_to_spread().map_or(0, |_| counts.inputs),
         }
     }
 
     /// Every input, in this layout's order.
-    pub fn inputs(&self, counts: Counts) -> Vec<Input> {
-        let described = |describe: &dyn Fn(&mut [Input])| {
-            let blank = Input { channel: u16::MAX, mode: Mode::Absolute, batch: 0 };
-            let mut inputs = alloc::vec![blank; counts.inputs];
-            describe(&mut inputs);
-            inputs
-        };
+    pub fn inputs(&self) -> Vec<Input> {
         match self {
             Self::OneShot(one_shot) => one_shot.wiring.inputs(),
-            Self::Cut { tables, .. } => described(&|inputs| tables.describe(inputs)),
-            Self::Sorted(sorted) => described(&|inputs| sorted.describe(inputs)),
+            Self::Cut { blocks, .. } => blocks.inputs(),
+            Self::Sorted(sorted) => sorted.inputs(),
         }
     }
 }

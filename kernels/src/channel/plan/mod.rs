@@ -2,20 +2,17 @@
 //!
 //! `wiring` checks the batches. `strategy` and `cutting` lay them out in the caller's order, or
 //! `sorting` in the fastest one. On each frame `columns` checks the slices, and then either
-//! `one_shot` runs or the two fused drivers do, `segments` and `ragged`.
+//! `one_shot` runs, or `fused` does on the tables of `blocks`.
 
+mod blocks;
 mod columns;
 mod cutting;
 mod fused;
-mod groups;
 mod layout;
 mod one_shot;
-mod ragged;
 mod scratch;
-mod segments;
 mod sorting;
 mod strategy;
-mod tables;
 mod wiring;
 
 use core::marker::PhantomData;
@@ -80,7 +77,7 @@ impl<R: Rule> Plan<R> {
 
     /// The same wiring in its fastest order. With `renumber`, the channels are reordered too.
     pub fn sorted(&self, renumber: bool) -> (Self, Order) {
-        let (sorted, order) = Sorted::new(self.counts, &self.layout.inputs(self.counts), renumber);
+        let (sorted, order) = Sorted::new(self.counts, &self.layout.inputs(), renumber);
         let layout = Layout::Sorted(sorted);
         (Self { needs: layout.needs(self.counts), layout, ..*self }, order)
     }
@@ -116,13 +113,12 @@ impl<R: Rule> Plan<R> {
         match layout {
             // SAFETY: `Columns::new` was given this layout's batches.
             Layout::OneShot(one_shot) => unsafe {
-                let memory = (&mut scratch.buffers, &mut scratch.states);
-                one_shot.run(cpu, threshold, memory, &columns, output);
+                one_shot.run(cpu, threshold, &mut scratch.sums, &columns, output);
             },
             // SAFETY: `cutting` keeps each row within its batch. For a sorted plan, `Columns::new` was
             // given no batches, and so accepted only flat values.
-            Layout::Cut { tables, .. } | Layout::Sorted(Sorted { tables, .. }) => unsafe {
-                tables.run::<R>(cpu, threshold, &columns, output);
+            Layout::Cut { blocks, .. } | Layout::Sorted(Sorted { blocks, .. }) => unsafe {
+                fused::run::<R>(blocks, cpu, threshold, &columns, output);
             },
         }
         Ok(())

@@ -4,13 +4,11 @@ use alloc::vec::Vec;
 
 use super::columns::Columns;
 use super::wiring::{BatchRange, Counts, Wiring, joined};
-use crate::channel::accumulator::deferred::States;
-use crate::channel::accumulator::mode_buffers::ModeBuffers;
-use crate::channel::batch::Batch;
+use crate::channel::accumulator::{Frame, Sums};
 use crate::channel::output::CheckedOutput;
 use crate::checked::Threshold;
 use crate::dispatch::Cpu;
-use crate::rule::Rule;
+use crate::rule::{Mode, Rule};
 
 /// From this mean length, a call for each batch is quicker than spreading their weights.
 const LONG_BATCH: usize = 256;
@@ -32,6 +30,11 @@ impl OneShot {
         Self { wiring, by_mode }
     }
 
+    /// Whether each mode has a batch.
+    pub fn modes(&self) -> [bool; 4] {
+        Mode::EACH.map(|mode| self.by_mode.iter().any(|range| range.mode == mode))
+    }
+
     /// Whether the batches are so short that they should get a weight for each input, and be joined.
     pub fn wants_spread_weights(&self) -> bool {
         let counts = self.wiring.counts;
@@ -45,7 +48,7 @@ impl OneShot {
         &self,
         cpu: Cpu,
         threshold: Threshold,
-        (buffers, states): (&mut ModeBuffers<R::Value>, &mut States<R>),
+        sums: &mut Sums<R>,
         columns: &Columns<R::Value>,
         output: &CheckedOutput<R::Value>,
     ) {
@@ -60,20 +63,15 @@ impl OneShot {
                     inputs.len(),
                 )
             };
-            Batch::new(self.wiring.channels.part(inputs), values, &weights)
-                .expect("the three columns were cut alike")
+            self.wiring.channels.batch(inputs, values, &weights)
         };
-        if R::IS_NUMBER {
-            for range in ranges {
-                buffers.prefetch(range.mode, range.inputs().len());
-                buffers.add(cpu, range.mode, &batch_of(range));
-            }
-            buffers.combine(cpu, threshold, output);
-        } else {
-            states.blend(cpu, threshold, output, &|mode, sink| {
+        let frame = Frame {
+            batches: &|mode, add| {
                 let of_mode = ranges.iter().filter(|range| range.mode == mode);
-                of_mode.for_each(|range| sink(&batch_of(range)));
-            });
-        }
+                of_mode.for_each(|range| add(&batch_of(range)));
+            },
+            fed: &|take| take(0..output.channel_count()),
+        };
+        sums.blend(cpu, threshold, &frame, output);
     }
 }

@@ -4,8 +4,7 @@ use alloc::vec::Vec;
 
 use super::columns::Origin;
 use super::wiring::BatchRange;
-use crate::channel::accumulator::deferred::States;
-use crate::channel::accumulator::mode_buffers::ModeBuffers;
+use crate::channel::accumulator::Sums;
 use crate::dispatch::Cpu;
 use crate::rule::Rule;
 use crate::simd::{BLOCK, Isa, Kernel, Lanes};
@@ -13,8 +12,9 @@ use crate::simd::{BLOCK, Isa, Kernel, Lanes};
 /// How much working memory a plan needs.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Needs {
-    /// Channels for a one-shot driver.
+    /// The channels and modes of a one-shot driver.
     pub channels: usize,
+    pub modes: [bool; 4],
     /// Batches that may come in slices of their own.
     pub batches: usize,
     /// Inputs that must each be given their batch's weight.
@@ -24,38 +24,30 @@ pub(super) struct Needs {
 /// Working memory that grows to fit each plan that uses it. It keeps nothing between frames.
 #[derive(Clone, Debug)]
 pub struct Scratch<R: Rule> {
-    pub(super) buffers: ModeBuffers<R::Value>,
-    pub(super) states: States<R>,
+    pub(super) sums: Sums<R>,
     pub(super) origins: Vec<Origin<R::Value>>,
     pub(super) weights: Vec<f32>,
 }
 
 impl<R: Rule> Default for Scratch<R> {
     fn default() -> Self {
-        let (buffers, states) = (ModeBuffers::new(0), States::new(0));
-        Self { buffers, states, origins: Vec::new(), weights: Vec::new() }
+        Self { sums: Sums::default(), origins: Vec::new(), weights: Vec::new() }
     }
 }
 
 impl<R: Rule> Scratch<R> {
     #[inline(always)]
     pub(super) fn fit(&mut self, needs: Needs) {
-        let channels = if R::IS_NUMBER { self.buffers.capacity() } else { self.states.capacity() };
-        if channels < needs.channels
-            || self.origins.len() < needs.batches
+        self.sums.fit(needs.channels, needs.modes);
+        if self.origins.len() < needs.batches
             || self.weights.len().saturating_sub(BLOCK) < needs.spread_inputs
         {
-            self.grow(channels, needs);
+            self.grow(needs);
         }
     }
 
     #[cold]
-    fn grow(&mut self, channels: usize, needs: Needs) {
-        if channels < needs.channels && R::IS_NUMBER {
-            self.buffers = ModeBuffers::new(needs.channels);
-        } else if channels < needs.channels {
-            self.states = States::new(needs.channels);
-        }
+    fn grow(&mut self, needs: Needs) {
         self.origins.resize(self.origins.len().max(needs.batches), Origin(core::ptr::null()));
         if needs.spread_inputs > 0 {
             self.weights.resize(self.weights.len().max(needs.spread_inputs + BLOCK), 0.0);

@@ -1,14 +1,13 @@
 //! The fastest order for a wiring: channels sorted by their counts of inputs in each mode, as
 //! sparse-matrix kernels sort their rows. Reordered and packed plans are both sorted.
 //!
-//! Channels with equal counts make segments, and the few that are left make ragged blocks. The
-//! inputs then lie in the order in which the drivers read them, with no padding.
+//! Each 16 channels with equal counts make a full block, and the few that are left make ragged ones.
+//! The inputs then lie in the order in which the driver reads them: block after block, each with its
+//! rows end to end, and no padding.
 
 use alloc::vec::Vec;
 
-use super::ragged::{Ragged, Rows};
-use super::segments::{Row, Segments, lengths};
-use super::tables::Tables;
+use super::blocks::{Blocks, Row, rows_of};
 use super::wiring::{BatchRange, Counts, Input, joined};
 use crate::rule::Mode;
 use crate::simd::BLOCK;
@@ -36,7 +35,7 @@ impl Order {
 /// A sorted plan's layout.
 #[derive(Clone, Debug)]
 pub(super) struct Sorted {
-    pub tables: Tables,
+    pub blocks: Blocks,
     /// Where each batch's inputs lie. It is needed only if some row has inputs of several batches.
     pub mixed_batches: Option<Vec<BatchRange>>,
 }
@@ -52,26 +51,26 @@ impl Sorted {
             sorted.iter_mut().zip(0..).for_each(|((_, channel), place)| *channel = place);
         }
 
-        let (mut tables, mut rare) = (Tables::new(counts), Vec::new());
+        let (mut blocks, mut rare) = (Blocks::new(counts), Vec::new());
         for alike in sorted.chunk_by(|a, b| a.0 == b.0) {
             let channels: Vec<u16> = alike.iter().map(|&(_, channel)| channel).collect();
             // A few idle channels cost less in a block than a copy of their own does.
             if alike[0].0 == [0; 4] && alike.len() >= BLOCK {
-                tables.push_idle(&channels);
+                blocks.push_idle(&channels);
                 continue;
             }
-            // Consecutive channels need no gather, so they get segments of their own.
+            // Consecutive channels need no gather, so they get blocks of their own.
             let mut apart = Vec::new();
             for consecutive in channels.chunk_by(|&a, &b| a + 1 == b) {
-                builder.add_segments(&mut tables.segments, consecutive, &mut apart);
+                apart.extend_from_slice(builder.add_whole_blocks(&mut blocks, consecutive));
             }
-            builder.add_segments(&mut tables.segments, &apart, &mut rare);
+            rare.extend_from_slice(builder.add_whole_blocks(&mut blocks, &apart));
         }
         for block in rare.chunks_mut(BLOCK) {
             block.sort_unstable();
-            builder.add_block(&mut tables.ragged, block);
+            builder.add_block(&mut blocks, block);
         }
-        tables.shrink_to_fit();
+        blocks.shrink_to_fit();
 
         let Builder { order, old_channels, mixes_batches, .. } = builder;
         assert!(order.len() == inputs.len(), "every input has a place");
@@ -80,14 +79,15 @@ impl Sorted {
             BatchRange { batch, mode, start, end: start + 1 }
         });
         let mixed_batches = mixes_batches.then(|| joined(ranges, |a, b| a.batch == b.batch));
-        (Self { tables, mixed_batches }, Order { inputs: order, channels: old_channels })
+        (Self { blocks, mixed_batches }, Order { inputs: order, channels: old_channels })
     }
 
-    pub fn describe(&self, inputs: &mut [Input]) {
-        self.tables.describe(inputs);
+    pub fn inputs(&self) -> Vec<Input> {
+        let mut inputs = self.blocks.inputs();
         for range in self.mixed_batches.iter().flatten() {
             inputs[range.inputs()].iter_mut().for_each(|input| input.batch = range.batch);
         }
+        inputs
     }
 }
 
@@ -143,11 +143,10 @@ impl<'a> Builder<'a> {
         })
     }
 
-    /// Places the input at `depth` of each channel that has one, and gives the first's batch.
-    /// `lanes` gets a bit for each such channel, up to a block of them.
-    fn place_row(&mut self, channels: &[u16], mode: Mode, depth: u32, lanes: &mut u16) -> u32 {
-        let mut first_batch = None;
-        for (lane, &channel) in (0..).zip(channels) {
+    /// Places the input at `depth` of each channel that has one.
+    fn place_row(&mut self, channels: &[u16], mode: Mode, depth: u32) -> Row {
+        let (first_input, mut first_batch, mut lanes) = (self.order.len() as u32, None, 0);
+        for (lane, &channel) in channels.iter().enumerate() {
             let old = usize::from(self.old_channels[usize::from(channel)]);
             let (count, end) = (self.depths[old][mode as usize], self.ends[old][mode as usize]);
             if depth < count {
@@ -155,54 +154,24 @@ impl<'a> Builder<'a> {
                 let batch = self.inputs[input as usize].batch;
                 self.mixes_batches |= *first_batch.get_or_insert(batch) != batch;
                 self.order.push(input);
-                *lanes |= 1u16.unbounded_shl(lane);
+                lanes |= 1 << lane;
             }
         }
-        first_batch.expect("no row is deeper than the deepest channel")
+        let batch = first_batch.expect("no row is deeper than the deepest channel");
+        Row { first_input, batch, lanes }
     }
 
-    /// Makes segments of channels with equal counts or, if they are too few, adds them to `left`.
-    fn add_segments(&mut self, segments: &mut Segments, mut alike: &[u16], left: &mut Vec<u16>) {
-        if alike.len() < BLOCK {
-            return left.extend_from_slice(alike);
-        }
-        let (depths, mut rows) = (self.deepest(&alike[..1]), Vec::new());
-        for length in lengths(alike.len()) {
-            let channels;
-            (channels, alike) = alike.split_at(length);
-            rows.clear();
-            for (mode, depth) in rows_of(depths) {
-                let first_input = self.order.len() as u32;
-                rows.push(Row {
-                    first_input,
-                    batch: self.place_row(channels, mode, depth, &mut 0),
-                });
-            }
-            segments.push(channels, depths, &rows);
-        }
+    /// Adds as many blocks of 16 as `channels` fill, and gives those that are left.
+    fn add_whole_blocks<'c>(&mut self, blocks: &mut Blocks, channels: &'c [u16]) -> &'c [u16] {
+        let (whole, left) = channels.as_chunks::<BLOCK>();
+        whole.iter().for_each(|block| self.add_block(blocks, block));
+        left
     }
 
-    fn add_block(&mut self, ragged: &mut Ragged, channels: &[u16]) {
-        let (depths, mut rows) = (self.deepest(channels), Vec::<Rows>::new());
-        for (mode, depth) in rows_of(depths) {
-            let (first_input, mut lanes) = (self.order.len() as u32, 0);
-            let batch = self.place_row(channels, mode, depth, &mut lanes);
-            match rows.last_mut() {
-                Some(last)
-                    if (last.lanes, last.batch) == (lanes, batch) && last.count < u16::MAX =>
-                {
-                    last.count += 1;
-                }
-                _ => rows.push(Rows { first_input, batch, lanes, count: 1 }),
-            }
-        }
-        ragged.push(channels, depths, &rows);
+    fn add_block(&mut self, blocks: &mut Blocks, channels: &[u16]) {
+        let depths = self.deepest(channels);
+        let rows: Vec<Row> =
+            rows_of(depths).map(|(mode, depth)| self.place_row(channels, mode, depth)).collect();
+        blocks.push(channels, depths, &rows);
     }
-}
-
-/// The mode of each row, and its depth within that mode.
-fn rows_of(depths: [u32; 4]) -> impl Iterator<Item = (Mode, u32)> {
-    Mode::EACH
-        .into_iter()
-        .flat_map(move |mode| (0..depths[mode as usize]).map(move |depth| (mode, depth)))
 }

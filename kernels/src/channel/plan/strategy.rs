@@ -1,8 +1,8 @@
 //! Choosing the driver of a plan that keeps the caller's order.
 
+use super::blocks::Blocks;
 use super::cutting::Cut;
 use super::one_shot::has_short_batches;
-use super::tables::Tables;
 use super::wiring::Wiring;
 use crate::dispatch::{Backend, Cpu};
 use crate::rule::Mode;
@@ -13,9 +13,9 @@ use crate::simd::BLOCK;
 pub enum Strategy {
     /// The one that should be fastest on the plan's back end.
     Fastest,
-    /// The fused driver of segments.
-    Segments,
-    /// The fused driver of ragged blocks.
+    /// The fused driver, on full blocks.
+    Full,
+    /// The fused driver, on blocks of 16 that may be ragged.
     Ragged,
     /// The accumulator's driver.
     OneShot,
@@ -59,8 +59,8 @@ const fn ragged_row(backend: Backend) -> u64 {
 
 impl Strategy {
     /// The tables of a fused driver, or `None` for the one-shot driver. Rows lie within batches.
-    pub(super) fn tables(self, wiring: &Wiring, cpu: Cpu) -> Option<Tables> {
-        let (segments, blocks) = (Cut::segments(wiring), Cut::blocks(wiring));
+    pub(super) fn blocks(self, wiring: &Wiring, cpu: Cpu) -> Option<Blocks> {
+        let (segments, blocks) = (Cut::at_runs(wiring), Cut::evenly(wiring));
         let turns = |length: usize| {
             let mut cpu = cpu;
             while cpu.width::<f32>() > length {
@@ -83,10 +83,10 @@ impl Strategy {
             + ONE_SHOT_CHANNEL * wiring.counts.channels as u64
             + ONE_SHOT_CALL;
         match self {
-            Self::Segments => Some(segments.tables()),
-            Self::Ragged => Some(blocks.tables()),
-            Self::Fastest if by_segments <= by_blocks.min(one_shot) => Some(segments.tables()),
-            Self::Fastest if by_blocks <= one_shot => Some(blocks.tables()),
+            Self::Full => Some(segments.blocks()),
+            Self::Ragged => Some(blocks.blocks()),
+            Self::Fastest if by_segments <= by_blocks.min(one_shot) => Some(segments.blocks()),
+            Self::Fastest if by_blocks <= one_shot => Some(blocks.blocks()),
             Self::Fastest | Self::OneShot => None,
         }
     }

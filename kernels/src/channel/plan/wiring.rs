@@ -66,9 +66,10 @@ impl Wiring {
         check_limit("inputs", inputs, MAX_INPUTS)?;
         let mut wiring = Self {
             counts: Counts { channels: channel_count, inputs, batches: batches.len() },
-            channels: ChannelColumn::new(channel_count, inputs),
+            channels: ChannelColumn::default(),
             batches: Vec::with_capacity(batches.len()),
         };
+        wiring.channels.reserve_exact(inputs);
         for (batch, &(mode, column)) in batches.iter().enumerate() {
             if !allows(mode) {
                 return Err(Error::UnsupportedMode { mode });
