@@ -73,7 +73,7 @@ pub(super) fn twist(q: Quat, axis: usize) -> f64 {
     within_half_a_turn(2.0 * libm::atan2(q[axis], q[3]))
 }
 
-pub(super) fn within_half_a_turn(angle: f64) -> f64 {
+pub(crate) fn within_half_a_turn(angle: f64) -> f64 {
     libm::remainder(angle, core::f64::consts::TAU)
 }
 

@@ -61,6 +61,50 @@ fn a_polar_ring_interpolates_between_neighbouring_directions_at_full_speed() {
     }
 }
 
+#[test]
+fn a_measured_idle_counts_as_standing_still() {
+    for idle in [[2e-6, 0.0], [-1e-4, 1e-4], [0.0; 2]] {
+        let samples = [idle, [0.0, 1.5], [0.0, -1.5], [1.5, 0.0], [-1.5, 0.0]];
+        let space = BlendSpace::polar(&samples).unwrap();
+        assert_weights(&space, &[0.0, 0.0], &[1.0, 0.0, 0.0, 0.0, 0.0]);
+        assert_weights(&space, &[-0.75, 0.0], &[0.5, 0.0, 0.0, 0.0, 0.5]);
+    }
+}
+
+#[test]
+fn a_slow_strafe_takes_no_part_in_going_forward() {
+    let space = BlendSpace::polar(&[[0.0, 0.0], [8.0, 0.0], [0.0, 4.0], [0.0, -4.0]]).unwrap();
+    assert_weights(&space, &[4.0, 0.0], &[0.5, 0.5, 0.0, 0.0]);
+    assert_weights(&space, &heading(45.0, 4.0), &[0.25, 0.25, 0.5, 0.0]);
+}
+
+#[test]
+fn measured_gaits_of_unequal_speeds_blend_to_the_wanted_speed_and_direction() {
+    for seed in 0..100 {
+        let mut rng = Rng::with_seed(seed);
+        let mut samples = vec![heading(360.0 * rng.f32(), 0.05 * rng.f32())];
+        let count = rng.choice([4, 8]).unwrap();
+        for spoke in 0..count {
+            // Every direction has a run, and most have a walk.
+            for least in [3.0, 0.8].into_iter().take(rng.usize(1..4)) {
+                let degrees = (spoke * 360 / count) as f32 + 8.0 * rng.f32() - 4.0;
+                samples.push(heading(degrees, least * (1.0 + rng.f32())));
+            }
+        }
+        let space = BlendSpace::polar(&samples).unwrap();
+        for _ in 0..50 {
+            let (degrees, speed) = (360.0 * rng.f32(), 0.6 + 2.4 * rng.f32());
+            let weights = weights(&space, &heading(degrees, speed));
+            let mean = |of: fn(&[f32; 2]) -> f32| -> f32 {
+                samples.iter().zip(&weights).map(|(sample, weight)| weight * of(sample)).sum()
+            };
+            assert_abs_diff_eq!(mean(|[x, y]| x.hypot(*y)), speed, epsilon = 1e-5);
+            let off = mean(|v| v[1]).atan2(mean(|v| v[0])).to_degrees() - degrees;
+            assert!(off.to_radians().cos() > 10_f32.to_radians().cos(), "seed {seed}: {off}");
+        }
+    }
+}
+
 /// Samples on a grid, so that many are collinear, opposite or at the origin.
 fn random_space(rng: &mut Rng) -> (BlendSpace, Vec<Vec<f32>>) {
     let (polar, on_one_line) = (rng.bool(), rng.u8(..4) == 0);
@@ -131,8 +175,7 @@ fn weights_are_continuous_through_the_origin_behind_samples_and_outside() {
 }
 
 #[test]
-fn weights_are_continuous_where_every_polar_band_has_fallen_to_zero() {
-    // Seen from (40, 0), each sample lies beyond the next one, and the last beyond the first.
+fn weights_are_continuous_far_behind_a_spiral_of_samples() {
     let spiral = BlendSpace::polar(&[[0.0, 1.0], [-1.73, 1.0], [-4.0, 0.0], [-16.0, 0.0]]).unwrap();
     for x in 20..60 {
         assert!(largest_jump(&spiral, vec![x as f32, 0.0], vec![x as f32 + 1.0, 0.0]) < 1e-3);
