@@ -128,7 +128,7 @@ typedef struct BlendlaneSyncTrack BlendlaneSyncTrack;
 
 /// Hides a switch of motion, in a pose and its curves, by inertialization. At the switch it records
 /// how what was shown and its velocity differ from the new motion's, and fades that offset out.
-/// Position and velocity are continuous, even at a switch that interrupts another.
+/// What is shown is continuous. So is its velocity, but for any part that would overshoot.
 typedef struct BlendlaneTransition BlendlaneTransition;
 
 /// An instruction set. All give the same bits, and every object starts on the best.
@@ -515,7 +515,7 @@ typedef struct BlendlaneSwitch {
     /// How long the offset takes to fade out. Zero is a cut.
     double duration;
     /// When the nearby values are from: one frame on for a clip that starts now, or one frame back,
-    /// and so negative, for a motion that was already playing. With zero, the motion counts as still.
+    /// and so negative, for a motion that was already playing. With zero, the next frame serves.
     double nearby_seconds;
     /// The new motion's pose at the switch.
     const struct BlendlanePoseBlock *pose;
@@ -1346,7 +1346,6 @@ BlendlaneStatus blendlane_transition_set_backend(struct BlendlaneTransition *tra
 
 /// Moves on by `seconds`, and turns the current motion's pose and curves into those to show. Call it
 /// on every frame, running or not, since a switch takes the old motion's velocity from the last two.
-/// A curve keeps its velocity at a switch, so it can overshoot.
 BlendlaneStatus blendlane_transition_apply(struct BlendlaneTransition *transition,
                                            double seconds,
                                            struct BlendlanePoseBlock *pose,

@@ -10,7 +10,7 @@ use crate::status::BlendlaneStatus;
 
 /// Hides a switch of motion, in a pose and its curves, by inertialization. At the switch it records
 /// how what was shown and its velocity differ from the new motion's, and fades that offset out.
-/// Position and velocity are continuous, even at a switch that interrupts another.
+/// What is shown is continuous. So is its velocity, but for any part that would overshoot.
 #[derive(Debug)]
 pub struct BlendlaneTransition(Transition, CurveTransition);
 
@@ -21,7 +21,7 @@ pub struct BlendlaneSwitch {
     /// How long the offset takes to fade out. Zero is a cut.
     pub duration: f64,
     /// When the nearby values are from: one frame on for a clip that starts now, or one frame back,
-    /// and so negative, for a motion that was already playing. With zero, the motion counts as still.
+    /// and so negative, for a motion that was already playing. With zero, the next frame serves.
     pub nearby_seconds: f64,
     /// The new motion's pose at the switch.
     pub pose: *const BlendlanePoseBlock,
@@ -87,7 +87,6 @@ pub unsafe extern "C" fn blendlane_transition_set_backend(
 
 /// Moves on by `seconds`, and turns the current motion's pose and curves into those to show. Call it
 /// on every frame, running or not, since a switch takes the old motion's velocity from the last two.
-/// A curve keeps its velocity at a switch, so it can overshoot.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_transition_apply(
     transition: *mut BlendlaneTransition,

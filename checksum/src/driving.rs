@@ -35,6 +35,8 @@ fn transitions(work: &mut Work) -> Result<(), Error> {
         let [mut values, values_at_switch] = [(); 2].map(|()| work.many(JOINTS, Work::float));
         let (seconds, duration) = (work.rng.f64() / 20.0, work.rng.f64() / 4.0);
         if frame % 8 == 2 {
+            // Every other such switch leaves the new motion's velocity to be measured.
+            let seconds = if frame % 16 == 2 { seconds } else { 0.0 };
             poses.start(&at_switch, &pose, seconds, duration)?;
             curves.start(&values_at_switch, &values, seconds, duration)?;
         } else if frame % 8 == 3 {

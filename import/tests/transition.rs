@@ -3,7 +3,7 @@
 
 use blendlane::pose::{Clip, Matrix, Pose, Skeleton, Transition, Wrap};
 use blendlane_import::{ClipRequest, ClipSet, Hints, MotionFile};
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 const FRAME: f64 = 1.0 / 120.0;
 /// From a switch to the punch until the switch back.
@@ -83,4 +83,52 @@ fn a_punch_that_interrupts_a_walk_and_is_interrupted_shows_no_pop() {
     }
     println!("with a transition at most {worst:.2}, with a cut at least {mildest_cut:.2}");
     assert!(worst <= 2.0 && mildest_cut > 2.0);
+}
+
+#[test]
+#[ignore = "needs BLENDLANE_DATA"]
+fn a_knee_stops_within_five_degrees_of_straight_at_any_switch_to_an_idle() {
+    let folder = std::env::var("BLENDLANE_DATA").expect("BLENDLANE_DATA names the data folder");
+    let open = |name| MotionFile::open(format!("{folder}/data/{name}")).unwrap();
+    let [walk, run, punch, knight] = [
+        "cmu/02_01_walk.bvh",
+        "cmu/02_03_run.bvh",
+        "cmu/02_05_punch_first451.bvh",
+        "game/Knight.glb",
+    ]
+    .map(open);
+    // The punch begins with standing still.
+    let captures = [&punch, &walk, &run]
+        .map(|file| ClipRequest::new(file.first_take().unwrap()).with_frames(1..));
+    let keyed = ["Idle", "Running_A", "Unarmed_Melee_Attack_Kick"]
+        .map(|name| ClipRequest::new(knight.take(name).unwrap()));
+    for (requests, knees) in
+        [(captures, ["LeftLeg", "RightLeg"]), (keyed, ["lowerleg.l", "lowerleg.r"])]
+    {
+        let set = ClipSet::new(&requests, &Hints::new()).unwrap();
+        let [idle, moving @ ..] = [0, 1, 2].map(|index| &set.clips()[index]);
+        for (clip, knee) in moving.into_iter().flat_map(|clip| knees.map(|knee| (clip, knee))) {
+            let knee = set.skeleton().find(knee).unwrap();
+            let turn = |pose: &Pose| Quat::from_array(pose.get(knee).unwrap().rotation);
+            let frames = 0..(clip.duration() / FRAME) as usize;
+            let hinge = turn(&sampled(idle, 0)).to_scaled_axis().normalize();
+            let bend = |pose: &Pose| {
+                2.0 * (turn(pose).xyz().dot(hinge) / turn(pose).w).atan().to_degrees()
+            };
+            let mut least = f32::INFINITY;
+            for frame in frames {
+                let mut transition = Transition::new(idle.joint_count());
+                transition.apply(FRAME, &mut sampled(clip, frame)).unwrap();
+                transition.apply(FRAME, &mut sampled(clip, frame + 1)).unwrap();
+                transition.start(&sampled(idle, 0), &sampled(idle, 1), FRAME, 0.3).unwrap();
+                for frame in 1..=36 {
+                    let mut pose = sampled(idle, frame);
+                    transition.apply(FRAME, &mut pose).unwrap();
+                    least = least.min(bend(&pose));
+                }
+            }
+            println!("joint {knee} bends at least {least:.1}°");
+            assert!(least > -5.0);
+        }
+    }
 }

@@ -129,7 +129,7 @@ fn motions(seed: u64) -> (Rng, [Steady; 4]) {
 }
 
 #[test]
-fn position_and_velocity_are_continuous_at_every_switch() {
+fn position_is_continuous_at_every_switch_and_so_is_a_velocity_that_cannot_overshoot() {
     for seed in 0..CASES {
         let (mut rng, motions) = motions(seed);
         let mut player = Player::new(&motions[0], FRAME);
@@ -138,10 +138,111 @@ fn position_and_velocity_are_continuous_at_every_switch() {
             player.switch(next, rng.choice([FRAME, -FRAME]).unwrap(), 1.0, None);
             assert!(distance(&player.peek(0.0), &before.peek(0.0)) < 3e-6, "seed {seed}");
             // Speeds are about 1, so a break in velocity would show as about 1e-4.
-            assert!(distance(&player.peek(1e-4), &before.peek(1e-4)) < 4e-6, "seed {seed}");
+            let [now, kept, shown] = [before.peek(0.0), before.peek(1e-4), player.peek(1e-4)];
+            let [target, next_target] = [0.0, 1e-4].map(|on| xs(&next.at(player.time + on)));
+            for (joint, (now, kept)) in xs(&now).into_iter().zip(xs(&kept)).enumerate() {
+                let (offset, with_target) =
+                    (now - target[joint], now + next_target[joint] - target[joint]);
+                let fastest = with_target - 3e-4 * offset;
+                let to_old = with_target + 3e-4 * (xs(&before.motion.at(player.time))[joint] - now);
+                let limits = [fastest, to_old].into_iter();
+                let expected = kept.clamp(
+                    limits.clone().fold(with_target, f32::min),
+                    limits.fold(with_target, f32::max),
+                );
+                assert!((xs(&shown)[joint] - expected).abs() < 4e-6, "seed {seed}");
+            }
             for _ in 0..rng.choice([0, 1, 20, 70]).unwrap() {
                 player.step(FRAME);
             }
+        }
+    }
+}
+
+#[test]
+fn a_gentle_turn_keeps_its_velocity_at_a_switch_that_interrupts_another() {
+    for seed in 0..CASES {
+        let (mut rng, mut motions) = motions(seed);
+        for (start, velocity, spin) in motions.iter_mut().flat_map(|motion| &mut motion.0) {
+            (start.translation, start.scale, *velocity) = ([0.0; 3], [1.0; 3], [0.0; 3]);
+            *spin = spin.map(|part| part / 4.0);
+        }
+        let mut player = Player::new(&motions[0], FRAME);
+        for (next, duration) in [(1, 0.2), (2, 4.0), (3, 0.2)] {
+            let before = player.peek(1e-4);
+            player.switch(&motions[next], rng.choice([FRAME, -FRAME]).unwrap(), duration, None);
+            assert!(duration > 1.0 || distance(&player.peek(1e-4), &before) < 4e-6, "seed {seed}");
+            (0..60).for_each(|_| drop(player.step(FRAME)));
+        }
+    }
+}
+
+/// What is shown for half a second, after three frames of `old` and a switch to standing at `new`.
+fn settling(old: [f32; 3], new: f32, joint: fn(f32) -> Transform) -> Vec<(Transform, f32)> {
+    let (mut poses, mut curves) = (Transition::new(1), CurveTransition::new(1));
+    let frame = |(frame, value)| {
+        let (mut pose, mut values) = (Pose::from_transforms(&[joint(value)]), [value]);
+        if frame == 3 {
+            poses.start(&pose, &pose, FRAME, 0.3).unwrap();
+            curves.start(&values, &values, FRAME, 0.3).unwrap();
+        }
+        poses.apply(FRAME, &mut pose).unwrap();
+        curves.apply(FRAME, &mut values).unwrap();
+        (pose.get(0).unwrap(), values[0])
+    };
+    old.into_iter().chain([new; 30]).enumerate().map(frame).skip(3).collect()
+}
+
+#[test]
+fn a_fast_scale_position_or_curve_stays_between_the_two_motions() {
+    let joint = |x| Transform { translation: [x; 3], scale: [x; 3], ..Transform::IDENTITY };
+    for (old, new) in [([1.0, 0.5, 0.0], 0.0), ([1.0, 0.6, 0.2], 0.0), ([0.0, 0.5, 1.0], 0.25)] {
+        for (shown, curve) in settling(old, new, joint) {
+            assert_eq!(shown, joint(curve));
+            assert!((new - 1e-7..=old[2]).contains(&curve), "{curve} after {old:?}");
+        }
+    }
+}
+
+#[test]
+fn a_knee_that_straightens_fast_stops_within_five_degrees_of_straight() {
+    let bent = |degrees: f32| Transform {
+        rotation: quat::about(quat::Y, degrees.into()),
+        ..Transform::IDENTITY
+    };
+    for (old, new) in
+        [([20.0, 10.0, 0.0], 0.0), ([60.0, 40.0, 20.0], 0.0), ([30.0, 15.0, 0.0], 25.0)]
+    {
+        for (Transform { rotation: [_, y, _, w], .. }, _) in settling(old, new, bent) {
+            let degrees = 2.0 * (y / w).atan().to_degrees();
+            assert!(degrees > -5.0, "{degrees} after {old:?}");
+        }
+    }
+}
+
+#[test]
+fn a_switch_on_a_frame_of_zero_seconds_plays_as_on_any_other() {
+    for seed in 0..CASES {
+        let (mut rng, [old, _, new, third]) = motions(seed);
+        let mask = Vec::from_iter(old.0.iter().map(|_| rng.choice([0.0, 1.0]).unwrap()));
+        let (mask, twice) = (rng.bool().then_some(&mask[..]), rng.bool());
+        let [mut usual, mut paused] = from_fn(|_| Player::new(&old, FRAME));
+        if !twice {
+            for player in [&mut usual, &mut paused] {
+                player.switch(&third, FRAME, 0.3, None);
+                player.step(0.1);
+            }
+        }
+        usual.switch(&new, FRAME, 0.3, mask);
+        if twice {
+            paused.switch(&old, 0.0, 0.3, mask);
+            paused.step(0.0);
+        }
+        paused.switch(&new, 0.0, 0.3, mask);
+        assert!(distance(&paused.step(0.0), &usual.step(0.0)) < 1e-5, "seed {seed}");
+        let mut paused = paused.clone();
+        for _ in 0..20 {
+            assert!(distance(&paused.step(FRAME), &usual.step(FRAME)) < 1e-5, "seed {seed}");
         }
     }
 }
@@ -323,7 +424,8 @@ fn every_back_end_gives_the_same_bits_and_leaves_padding_alone() {
             transition.set_backend(backend).unwrap();
             for (index, motion) in motions.iter().enumerate() {
                 let (now, next) = (motion.at(0.0), motion.at(FRAME));
-                transition.start_masked(&now, &next, FRAME, 0.1, &Shifted::new(&mask, 1)).unwrap();
+                let gap = if index == 2 { 0.0 } else { FRAME };
+                transition.start_masked(&now, &next, gap, 0.1, &Shifted::new(&mask, 1)).unwrap();
                 for time in [FRAME, 0.0] {
                     let mut floats = Shifted::new(&vec![7.0; Pose::float_count(joints)], index);
                     let mut pose = PoseMut::from_floats(&mut floats, joints).unwrap();
@@ -365,8 +467,10 @@ fn playing_and_copying_allocate_nothing() {
         Player { poses: Transition::new(40), curves: CurveTransition::new(40), ..player };
     let (mut kept, larger) = (Pose::new(40), Pose::new(40));
     let allocations = allocations_in(|| {
-        player.poses.start(&pose, &pose, FRAME, 0.3).unwrap();
-        player.curves.start(&values, &values, FRAME, 0.3).unwrap();
+        for gap in [FRAME, 0.0] {
+            player.poses.start(&pose, &pose, gap, 0.3).unwrap();
+            player.curves.start(&values, &values, gap, 0.3).unwrap();
+        }
         player.poses.apply(FRAME, &mut pose).unwrap();
         player.curves.apply(FRAME, &mut values).unwrap();
         copy.poses.clone_from(&player.poses);

@@ -9,17 +9,26 @@
 //! Each joint has its own duration. With `r` the share of it that is left, `a = r²(3 − 2r)` and
 //! `b = elapsed·r²`.
 //!
+//! That cubic has the control points `X`, `X + V·duration/3`, 0 and 0. A switch limits `V` so that
+//! the second lies between the two motions, or for a rotation near them. The whole curve then does.
+//!
 //! A rotation's offset is four plain numbers, so fading it needs no trigonometry. The sum that is
-//! normalised is never zero: `V` is perpendicular to `identity + X`, whose `w` is not negative.
+//! normalised is never zero: its `w` is positive by the time that the rest of it can vanish.
 
 use super::layer::joint_weights;
-use super::view::{PLANES, ROTATIONS, View, ViewMut, offset};
+use super::view::{ROTATIONS, View, ViewMut, offset};
 use crate::dispatch::Cpu;
 use crate::error::{Error, check_length};
 use crate::rule::Mode;
-use crate::rule::joint::Joint;
 use crate::rule::rotation::{Quat, dot, normalised, product, scaled};
 use crate::simd::{BLOCK, Isa, Kernel, Lanes, low_bits};
+
+/// How far a rotation's second control point may stray: this much, and this share of the offset.
+/// Limiting a velocity is a jolt, and this spares most joints one for about 5° of overshoot.
+const TURN_SLACK: [f64; 2] = [0.096, 0.3];
+
+/// The planes of translation and scale.
+const NUMBER_PLANES: [usize; 6] = [0, 1, 2, 7, 8, 9];
 
 /// A motion at the moment of a switch.
 #[derive(Clone, Copy, Debug)]
@@ -79,6 +88,17 @@ pub struct Switch<'a> {
     pub mask: Option<&'a [f32]>,
     /// How far the earlier offset has faded.
     pub fade: Fade<'a>,
+    /// `None` leaves limiting the offset's velocity for later.
+    pub limits: Option<Limits<'a>>,
+}
+
+/// What limits an offset's velocity.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits<'a> {
+    /// The old motion's pose. An interrupted fade has not reached it, and may go on towards it.
+    pub old: View<'a>,
+    /// The seconds that each joint's new offset lasts, padded to [`Fade::padded`].
+    pub durations: &'a [f32],
 }
 
 /// Replaces the offset `[X, V]` with the one that hides `switch`. A joint whose mask is 0 gets
@@ -92,6 +112,10 @@ pub fn record_offset(cpu: Cpu, switch: Switch, offset: [ViewMut; 2]) -> Result<(
     check_length("nearby", joints, new.nearby.joints())?;
     check_length("mask", joints, mask.map_or(joints, <[f32]>::len))?;
     check_length("durations", Fade::padded(joints), switch.fade.durations.len())?;
+    if let Some(Limits { old, durations }) = switch.limits {
+        check_length("offset", joints, old.joints())?;
+        check_length("durations", Fade::padded(joints), durations.len())?;
+    }
     cpu.run(Record { switch, offset });
     Ok(())
 }
@@ -183,7 +207,7 @@ impl<L: Lanes<Float = f32>> Floats<L> {
             let inverse_length = L::one() / dot(sum, sum).sqrt();
             let own = [self.save(x), self.save(y), self.save(z), self.save(w)];
             let turned = product(sum, own);
-            for plane in [0, 1, 2, 7, 8, 9] {
+            for plane in NUMBER_PLANES {
                 let at = start + plane * BLOCK;
                 let own = self.save(at);
                 self.show(at, own + self.faded(at), own, live);
@@ -231,96 +255,230 @@ impl Kernel for Record<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn run<I: Isa>(self) {
-        let Self { switch, offset: [mut value, mut velocity] } = self;
-        let one = I::F32::one();
-        for first in (0..value.joints()).step_by(I::F32::WIDTH) {
-            // SAFETY: `record_offset` matched every pose, the durations and the mask to `value`, and
-            // `first` steps by the width.
-            unsafe {
-                let mut share = one;
-                if let Some(mask) = switch.mask {
-                    let weight = joint_weights::<I::F32>(Mode::Absolute, 1.0, mask, first);
-                    share = I::F32::select(weight.replaces(), one, weight.keep(weight.value));
+    fn run<I: Isa>(mut self) {
+        let vectors = (0..self.offset[0].joints()).step_by(I::F32::WIDTH);
+        // SAFETY: `record_offset` matched every pose, the durations and the mask to the offset, and
+        // `first` steps by the width. A view holds whole blocks, each with all ten planes.
+        unsafe {
+            for first in vectors.clone() {
+                self.record_rotation(offset(first) + ROTATIONS, self.joints::<I::F32>(first));
+            }
+            // A rotation's record is one long chain of roots. The rest is quicker when apart from it.
+            for first in vectors {
+                let joints = self.joints::<I::F32>(first);
+                if let Some(limits) = self.switch.limits {
+                    self.limit_rotation(offset(first) + ROTATIONS, limits.old, joints);
                 }
-                let (x, v) = (value.view().load(first), velocity.view().load(first));
-                let [shares, slopes] = switch.fade.shares_and_slopes(first);
-                let earlier = Moving { value: mix(x, v, shares), velocity: mix(x, v, slopes) };
-                let (old, new) = (switch.old.load(first), switch.new.load(first));
-                let offset = offset_after_switch(earlier, old, new, share);
-                // Normalising the earlier turn would bend the course of a joint that is left alone.
-                let switches = share.is_nonzero();
-                let x = Joint::select(switches, offset.value, earlier.value);
-                let v = Joint::select(switches, offset.velocity, earlier.velocity);
-                value.store(first, finite_or_zero(x));
-                velocity.store(first, finite_or_zero(v));
+                for plane in NUMBER_PLANES {
+                    self.record_number(offset(first) + plane * BLOCK, joints);
+                }
             }
         }
     }
 }
 
-/// Joints or offsets, and how fast they change.
+/// What all planes of a vector of joints have in common.
 #[derive(Clone, Copy)]
-struct Moving<L> {
-    value: Joint<L>,
-    velocity: Joint<L>,
+struct Joints<L> {
+    /// How much of the difference between the two motions counts.
+    share: L,
+    /// Turns the distance to the second control point into a velocity: 3 over the new duration.
+    reach: L,
+    /// The earlier offset's `[a, b]`, and their slopes.
+    faded: [[L; 2]; 2],
 }
 
-impl Motion<'_> {
-    /// A rotation `q` gets the velocity `h` for which `dq/dt = h·q`: half its angular velocity.
-    ///
-    /// # Safety
-    /// `first` is a joint of both poses, and a multiple of the width.
+/// It works a plane or a rotation at a time, since whole joints would spill.
+///
+/// Every method needs a multiple of the width: a joint `first`, or a place `at` in a plane of its kind.
+impl Record<'_> {
     #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn load<L: Lanes<Float = f32>>(self, first: usize) -> Moving<L> {
-        // SAFETY: `record_offset` matched both poses to the one that `first` lies in.
-        let (value, nearby) = unsafe { (self.pose.load::<L>(first), self.nearby.load(first)) };
-        let rate = L::splat(self.rate.into());
-        let mut velocity = difference(nearby, value).scaled(rate);
-        // `2·tan(φ/2)` stands for the half angle φ, to within 0.3% for a turn of 20°.
-        let [x, y, z, w] = turn_between(value.rotation, nearby.rotation);
-        velocity.rotation = scaled([x, y, z, L::zero()], (rate + rate) / (L::one() + w));
-        Moving { value, velocity }
+    unsafe fn joints<L: Lanes<Float = f32>>(&self, first: usize) -> Joints<L> {
+        let (mut share, mut reach) = (L::one(), L::one());
+        // SAFETY: `record_offset` matched the mask and both sets of durations to the offset.
+        unsafe {
+            if let Some(mask) = self.switch.mask {
+                let weight = joint_weights::<L>(Mode::Absolute, 1.0, mask, first);
+                share = L::select(weight.replaces(), share, weight.keep(weight.value));
+            }
+            if let Some(limits) = self.switch.limits {
+                reach = L::splat(3.0) / L::load(limits.durations.as_ptr().add(first));
+            }
+            Joints { share, reach, faded: self.switch.fade.shares_and_slopes(first) }
+        }
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    unsafe fn record_number<L: Lanes<Float = f32>>(&mut self, at: usize, joints: Joints<L>) {
+        let (Switch { old, new, limits, .. }, share) = (self.switch, joints.share);
+        // SAFETY: `record_offset` matched every pose to the one that `at` lies in.
+        unsafe {
+            let [earlier, earlier_velocity] = self.earlier(at, joints);
+            let (from, to) = (plane::<L>(old.pose, at), plane::<L>(new.pose, at));
+            let old_velocity = L::splat(old.rate.into()) * (plane::<L>(old.nearby, at) - from);
+            let new_velocity = L::splat(new.rate.into()) * (plane::<L>(new.nearby, at) - to);
+            let value = earlier + share * (from - to);
+            let mut velocity = earlier_velocity + share * (old_velocity - new_velocity);
+            if let Some(limits) = limits {
+                let gap = share * (plane::<L>(limits.old, at) - to);
+                velocity = limited([value, velocity], gap, L::zero(), joints.reach);
+            }
+            self.store(at, [value, velocity], [earlier, earlier_velocity], share);
+        }
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    unsafe fn record_rotation<L: Lanes<Float = f32>>(&mut self, at: usize, joints: Joints<L>) {
+        let (Switch { old, new, .. }, share) = (self.switch, joints.share);
+        let mut earlier = [[L::zero(); 4]; 2];
+        // SAFETY: `record_offset` matched every pose to the one whose rotations start at `at`.
+        unsafe {
+            for part in 0..4 {
+                [earlier[0][part], earlier[1][part]] = self.earlier(at + part * BLOCK, joints);
+            }
+            let [value, velocity] =
+                turn_after_switch(earlier, old.turning(at), new.turning(at), share);
+            for part in 0..4 {
+                let earlier = [earlier[0][part], earlier[1][part]];
+                self.store(at + part * BLOCK, [value[part], velocity[part]], earlier, share);
+            }
+        }
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    unsafe fn limit_rotation<L: Lanes<Float = f32>>(
+        &mut self,
+        at: usize,
+        old: View,
+        joints: Joints<L>,
+    ) {
+        // SAFETY: `record_offset` matched every pose to the one whose rotations start at `at`.
+        unsafe {
+            let value @ [x, y, z, _] = rotation::<L>(self.offset[0].view(), at);
+            let velocity = rotation::<L>(self.offset[1].view(), at);
+            // Both rotations are near enough to unit length for a limit.
+            let gap = product(rotation(old, at), conjugate(rotation(self.switch.new.pose, at)));
+            let mut gap = scaled(gap, L::one().flip(dot(gap, plus_identity(value)).signs()));
+            gap[3] = gap[3] - L::one();
+            let sine = (x * x + y * y + z * z).sqrt();
+            let slack = L::splat(TURN_SLACK[0]) + L::splat(TURN_SLACK[1]) * sine;
+            // A turn changes `w` in proportion to the sine of half its angle.
+            let slack = [slack, slack, slack, slack * sine];
+            for part in 0..4 {
+                let (offset, Joints { share, reach, .. }) = ([value[part], velocity[part]], joints);
+                let velocity = limited(offset, share * gap[part], slack[part], reach);
+                self.store(at + part * BLOCK, [value[part], velocity], offset, share);
+            }
+        }
+    }
+
+    /// The value and velocity that the earlier offset has reached.
+    #[inline(always)]
+    unsafe fn earlier<L: Lanes<Float = f32>>(&self, at: usize, joints: Joints<L>) -> [L; 2] {
+        let ([value, velocity], [[a, b], [a_slope, b_slope]]) = (&self.offset, joints.faded);
+        // SAFETY: `record_offset` matched both parts of the offset.
+        let (x, v) = unsafe { (plane::<L>(value.view(), at), plane::<L>(velocity.view(), at)) };
+        [a * x + b * v, a_slope * x + b_slope * v]
+    }
+
+    /// Writes a value and a velocity. A joint with no share keeps the `earlier` ones, since
+    /// normalising its turn would bend its course.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    unsafe fn store<L: Lanes<Float = f32>>(
+        &mut self,
+        at: usize,
+        new: [L; 2],
+        earlier: [L; 2],
+        share: L,
+    ) {
+        for part in 0..2 {
+            let chosen = L::select(share.is_nonzero(), new[part], earlier[part]);
+            // A NaN in an offset would pass into every later one, long after the pose that caused it.
+            let finite = chosen.keep(chosen.abs().less(L::splat(f64::INFINITY)));
+            // SAFETY: `at` lies in the offset's whole blocks, which `Record` borrows exclusively.
+            unsafe { finite.store(self.offset[part].floats_mut().as_mut_ptr().add(at)) }
+        }
     }
 }
 
-/// The offset from `new` that shows what `old` showed with the `earlier` offset, at the same
-/// velocity. Only `share` of the difference between the two motions counts.
-#[cfg_attr(not(unoptimised), inline(always))]
-fn offset_after_switch<L: Lanes>(
-    earlier: Moving<L>,
-    old: Moving<L>,
-    new: Moving<L>,
-    share: L,
-) -> Moving<L> {
-    let mut value = plus_difference(earlier.value, old.value, new.value, share);
-    let mut velocity = plus_difference(earlier.velocity, old.velocity, new.velocity, share);
+impl Motion<'_> {
+    /// A rotation `q`, and the `h` for which `dq/dt = h·q`: half its angular velocity.
+    ///
+    /// # Safety
+    /// As for [`rotation`], in both poses.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    unsafe fn turning<L: Lanes<Float = f32>>(self, at: usize) -> [Quat<L>; 2] {
+        // SAFETY: `record_offset` matched both poses to the one that `at` lies in.
+        let (value, nearby) = unsafe { (rotation::<L>(self.pose, at), rotation(self.nearby, at)) };
+        // `2·tan(φ/2)` stands for the half angle φ, to within 0.3% for a turn of 20°.
+        let ([x, y, z, w], rate) = (turn_between(value, nearby), L::splat(self.rate.into()));
+        [value, scaled([x, y, z, L::zero()], (rate + rate) / (L::one() + w))]
+    }
+}
 
+/// # Safety
+/// `at` is a multiple of the width, and lies in the pose's floats.
+#[inline(always)]
+unsafe fn plane<L: Lanes<Float = f32>>(pose: View, at: usize) -> L {
+    // SAFETY: a view holds whole blocks, and so whole vectors.
+    unsafe { L::load(pose.floats().as_ptr().add(at)) }
+}
+
+/// # Safety
+/// `at` is a multiple of the width, and lies in a block's first plane of rotations.
+#[inline(always)]
+unsafe fn rotation<L: Lanes<Float = f32>>(pose: View, at: usize) -> Quat<L> {
+    let [y, z, w] = [at + BLOCK, at + 2 * BLOCK, at + 3 * BLOCK];
+    // SAFETY: a view holds whole blocks, so the other three planes follow.
+    unsafe { [plane(pose, at), plane(pose, y), plane(pose, z), plane(pose, w)] }
+}
+
+/// The offset from `new` that shows what `old` showed with the `earlier` offset, at the same
+/// velocity. Each is a value and its velocity. Only `share` of the two motions' difference counts.
+#[cfg_attr(not(unoptimised), inline(always))]
+fn turn_after_switch<L: Lanes>(
+    [earlier, earlier_velocity]: [Quat<L>; 2],
+    [old, old_velocity]: [Quat<L>; 2],
+    [new, new_velocity]: [Quat<L>; 2],
+    share: L,
+) -> [Quat<L>; 2] {
     // The earlier turn `o`, and its derivative through the normalisation.
-    let sum = plus_identity(earlier.value.rotation);
+    let sum = plus_identity(earlier);
     let inverse_length = L::one() / dot(sum, sum).sqrt();
     let turn = scaled(sum, inverse_length);
-    let change = scaled(earlier.velocity.rotation, inverse_length);
+    let change = scaled(earlier_velocity, inverse_length);
     let change = plus_scaled(change, turn, dot(turn, change).negated());
 
     // With `r = old·new⁻¹`, the turn becomes `o·r`, and `dr/dt = h_old·r − r·h_new`.
-    let [x, y, z, w] = scaled(turn_between(new.value.rotation, old.value.rotation), share);
+    let [x, y, z, w] = scaled(turn_between(new, old), share);
     let (gap, _) = normalised([x, y, z, w + (L::one() - share)]);
-    let change = product(plus_scaled(change, product(turn, old.velocity.rotation), share), gap);
+    let change = product(plus_scaled(change, product(turn, old_velocity), share), gap);
     let turn = product(turn, gap);
-    let change = plus_scaled(change, product(turn, new.velocity.rotation), share.negated());
+    let change = plus_scaled(change, product(turn, new_velocity), share.negated());
 
     let short_way = L::one().flip(turn[3].signs());
     let [x, y, z, w] = scaled(turn, short_way);
-    value.rotation = [x, y, z, w - L::one()];
-    velocity.rotation = scaled(change, short_way);
-    Moving { value, velocity }
+    [[x, y, z, w - L::one()], scaled(change, short_way)]
+}
+
+/// The nearest velocity that puts an offset's second control point within `slack` of the range of
+/// its own value, the new motion (0) and the old one (`gap`).
+#[inline(always)]
+fn limited<L: Lanes>([value, velocity]: [L; 2], gap: L, slack: L, reach: L) -> L {
+    let down = (value.at_least(value - gap).at_least(L::zero()) + slack) * reach;
+    let up = (value.negated().at_least(gap - value).at_least(L::zero()) + slack) * reach;
+    velocity.at_least(down.negated()).negated().at_least(up.negated()).negated()
+}
+
+#[inline(always)]
+fn conjugate<L: Lanes>([x, y, z, w]: Quat<L>) -> Quat<L> {
+    [x.negated(), y.negated(), z.negated(), w]
 }
 
 /// `to·from⁻¹` at unit length, the short way.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn turn_between<L: Lanes>([x, y, z, w]: Quat<L>, to: Quat<L>) -> Quat<L> {
-    let (turn, _) = normalised(product(to, [x.negated(), y.negated(), z.negated(), w]));
+fn turn_between<L: Lanes>(from: Quat<L>, to: Quat<L>) -> Quat<L> {
+    let (turn, _) = normalised(product(to, conjugate(from)));
     scaled(turn, L::one().flip(turn[3].signs()))
 }
 
@@ -335,32 +493,4 @@ fn plus_scaled<L: Lanes, const N: usize>(mut sum: [L; N], term: [L; N], factor: 
         sum[part] = sum[part] + factor * term[part];
     }
     sum
-}
-
-/// `base + share·(old − new)` in every plane.
-#[cfg_attr(not(unoptimised), inline(always))]
-fn plus_difference<L: Lanes>(base: Joint<L>, old: Joint<L>, new: Joint<L>, share: L) -> Joint<L> {
-    Joint::from_planes(plus_scaled(base.planes(), difference(old, new).planes(), share))
-}
-
-/// `first − second` in every plane.
-#[cfg_attr(not(unoptimised), inline(always))]
-fn difference<L: Lanes>(first: Joint<L>, second: Joint<L>) -> Joint<L> {
-    Joint::from_planes(plus_scaled(first.planes(), second.planes(), L::splat(-1.0)))
-}
-
-/// `a·first + b·second` in every plane.
-#[cfg_attr(not(unoptimised), inline(always))]
-fn mix<L: Lanes>(first: Joint<L>, second: Joint<L>, [a, b]: [L; 2]) -> Joint<L> {
-    Joint::from_planes(plus_scaled(first.scaled(a).planes(), second.planes(), b))
-}
-
-/// A NaN in an offset would pass into every later one, long after the pose that caused it.
-#[cfg_attr(not(unoptimised), inline(always))]
-fn finite_or_zero<L: Lanes>(joint: Joint<L>) -> Joint<L> {
-    let mut planes = joint.planes();
-    for plane in 0..PLANES {
-        planes[plane] = planes[plane].keep(planes[plane].abs().less(L::splat(f64::INFINITY)));
-    }
-    Joint::from_planes(planes)
 }

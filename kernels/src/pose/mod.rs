@@ -16,7 +16,7 @@ pub use blend::{Blend, WorkingPose, blend};
 pub use clip::{Compact, Frames, KEY_ONE, Mask, Moment, Tracks, Wrap, on_the_side_of, sample};
 pub use difference::difference;
 pub use hierarchy::Hierarchy;
-pub use inertia::{Fade, Motion, Switch, add_offset, record_offset};
+pub use inertia::{Fade, Limits, Motion, Switch, add_offset, record_offset};
 pub use layer::{Layer, Owner, Playing, Source, check_layers, prefetch_frames};
 pub use matrices::{Matrix, multiply_each};
 pub use mirror::mirror;

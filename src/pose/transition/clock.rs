@@ -11,11 +11,15 @@
 //! masked out keeps the time that it had left. A cubic is fixed by the values and velocities at its
 //! ends, so that offset stays on its course.
 //!
+//! A switch that is given no velocity for the new motion, as on a frame of zero seconds, records
+//! the rest. The first frame that takes time measures that velocity, and completes the record.
+//!
 //! A quintic would also start with no acceleration, but then a switch on every frame would barely
 //! damp the offset, and the pose would swing about its target.
 
 use alloc::vec;
 use alloc::vec::Vec;
+use core::mem;
 
 use blendlane_kernels::pose::Fade;
 
@@ -34,6 +38,10 @@ pub(super) struct Clock {
     elapsed: f64,
     /// How long each offset lasts from the last switch, and then zeros as padding.
     durations: Vec<f32>,
+    /// Working memory: the durations that a switch is about to give.
+    planned: Vec<f32>,
+    /// The share of the motion's velocity that each offset has yet to allow for. Empty if none has.
+    unmeasured: Vec<f32>,
     /// The longest of the durations. Zero when no offset is fading.
     longest: f64,
     /// Whether the transition holds the motion's latest value.
@@ -64,12 +72,25 @@ impl Timing {
     pub fn rate(self) -> f32 {
         rate_over(self.nearby_seconds)
     }
+
+    /// Whether the switch gives the new motion's velocity.
+    pub fn has_velocity(self) -> bool {
+        self.nearby_seconds.abs() >= SHORTEST_SECONDS
+    }
 }
 
 impl Clock {
     pub fn new(count: usize) -> Self {
-        let durations = vec![0.0; Fade::padded(count)];
-        Self { elapsed: 0.0, durations, longest: 0.0, has_latest: false, nearby_seconds: None }
+        let zeros = || vec![0.0; Fade::padded(count)];
+        Self {
+            elapsed: 0.0,
+            durations: zeros(),
+            planned: zeros(),
+            unmeasured: Vec::with_capacity(Fade::padded(count)),
+            longest: 0.0,
+            has_latest: false,
+            nearby_seconds: None,
+        }
     }
 
     pub fn reset(&mut self) {
@@ -77,29 +98,51 @@ impl Clock {
         (self.has_latest, self.nearby_seconds) = (false, None);
     }
 
-    /// Starts timing `count` offsets from now. With no latest value, there is nothing to fade from.
+    /// Works out the durations after a switch of `count` offsets. Gives the fade so far, and those
+    /// durations if the offsets' velocities can be limited now.
+    pub fn plan(
+        &mut self,
+        timing: Timing,
+        count: usize,
+        mask: Option<&[f32]>,
+    ) -> (Fade<'_>, Option<&[f32]>) {
+        let lasting = |seconds: f64| if seconds >= SHORTEST_SECONDS { seconds as f32 } else { 0.0 };
+        self.planned[..count].fill(lasting(timing.duration));
+        let earlier = self.durations.iter().zip(mask.unwrap_or_default());
+        for (planned, (&duration, &share)) in self.planned[..count].iter_mut().zip(earlier) {
+            let (left, share) = (f64::from(duration) - self.elapsed, f64::from(as_share(share)));
+            // A small share must not stretch a quick fade, which would cut its velocity.
+            let moved = if left < SHORTEST_SECONDS && share > 0.0 { 1.0 } else { share };
+            *planned = lasting((1.0 - moved) * left + moved * timing.duration);
+        }
+        (self.fade(), timing.has_velocity().then_some(&self.planned))
+    }
+
+    /// Starts the planned durations. With no latest value, there is nothing to fade from.
     pub fn switch(&mut self, timing: Timing, count: usize, mask: Option<&[f32]>) {
         if !self.has_latest {
             return;
         }
-        let (elapsed, durations) = (self.elapsed, &mut self.durations[..count]);
-        let lasting = |seconds: f64| if seconds >= SHORTEST_SECONDS { seconds as f32 } else { 0.0 };
-        let mut longest = 0.0;
-        if let Some(mask) = mask {
-            for (duration, &share) in durations.iter_mut().zip(mask) {
-                let left = f64::from(*duration) - elapsed;
-                let share = f64::from(as_share(share));
-                // A small share must not stretch a quick fade, whose velocity would then overshoot.
-                let moved = if left < SHORTEST_SECONDS && share > 0.0 { 1.0 } else { share };
-                *duration = lasting((1.0 - moved) * left + moved * timing.duration);
-                longest = duration.max(longest);
-            }
-        } else {
-            longest = lasting(timing.duration);
-            durations.fill(longest);
-        }
+        mem::swap(&mut self.durations, &mut self.planned);
+        // With no mask, all durations are alike.
+        let distinct = if mask.is_some() { count } else { 1 };
+        let longest = self.durations.iter().take(distinct).copied().fold(0.0, f32::max);
         (self.elapsed, self.longest) = (0.0, longest.into());
-        self.nearby_seconds = Some(timing.nearby_seconds);
+        self.nearby_seconds = timing.has_velocity().then_some(timing.nearby_seconds);
+        if !timing.has_velocity() {
+            self.unmeasured.resize(count, 0.0);
+        }
+        for (index, unmeasured) in self.unmeasured.iter_mut().enumerate() {
+            let share = mask.map_or(1.0, |mask| as_share(mask[index]));
+            *unmeasured += share * (f32::from(!timing.has_velocity()) - *unmeasured);
+        }
+    }
+
+    /// If a frame of `seconds` completes a switch: the frame's [rate](Self::rate), and the shares.
+    #[inline]
+    pub fn unmeasured(&self, seconds: f64) -> Option<(f32, &[f32])> {
+        let completes = !self.unmeasured.is_empty() && seconds > 0.0 && seconds.is_finite();
+        completes.then(|| (rate_over(seconds), &self.unmeasured[..]))
     }
 
     /// Moves on by a frame. Returns whether the latest value should become the nearby one: a frame
@@ -107,6 +150,9 @@ impl Clock {
     #[inline]
     pub fn advance(&mut self, seconds: f64) -> Result<bool, Error> {
         check_not_negative("seconds", seconds)?;
+        if seconds > 0.0 {
+            self.unmeasured.clear();
+        }
         if self.is_running() {
             self.elapsed += seconds;
             if self.longest - self.elapsed < SHORTEST_SECONDS {
@@ -124,6 +170,7 @@ impl Clock {
     fn stop(&mut self) {
         (self.elapsed, self.longest) = (0.0, 0.0);
         self.durations.fill(0.0);
+        self.unmeasured.clear();
     }
 
     #[inline]
@@ -144,13 +191,20 @@ impl Clock {
 
 impl Clone for Clock {
     fn clone(&self) -> Self {
-        Self { durations: self.durations.clone(), ..*self }
+        let mut copy = Self::new(self.durations.len());
+        copy.clone_from(self);
+        copy
     }
 
     fn clone_from(&mut self, source: &Self) {
-        let mut durations = core::mem::take(&mut self.durations);
+        let [mut durations, mut planned, mut unmeasured] =
+            [&mut self.durations, &mut self.planned, &mut self.unmeasured].map(mem::take);
         durations.clone_from(&source.durations);
-        *self = Self { durations, ..*source };
+        planned.clone_from(&source.planned);
+        unmeasured.clear();
+        unmeasured.reserve(durations.len());
+        unmeasured.extend(&source.unmeasured);
+        *self = Self { durations, planned, unmeasured, ..*source };
     }
 }
 

@@ -13,9 +13,6 @@ use crate::error::check_length;
 /// A [`Transition`](super::Transition) for plain numbers, such as morph weights. It has the same
 /// calls, promises and errors.
 ///
-/// The shown value keeps its velocity at a switch, so it can overshoot. Clamp a curve that has
-/// limits after [`apply`](Self::apply).
-///
 /// ```
 /// use blendlane::pose::CurveTransition;
 ///
@@ -32,7 +29,8 @@ pub struct CurveTransition {
     clock: Clock,
     /// The motion's last values, without the offset.
     latest: Vec<f32>,
-    /// The values that give the motion's velocity: usually those before `latest`.
+    /// The values that give the motion's velocity: usually those before `latest`. Until a switch
+    /// that had no velocity is complete, they are the old motion's last values.
     nearby: Vec<f32>,
     /// Each curve's offset at the last switch, and the offset's velocity.
     offset: [Vec<f32>; 2],
@@ -60,6 +58,15 @@ impl CurveTransition {
     /// on every frame, as with [`Transition::apply`](super::Transition::apply).
     pub fn apply(&mut self, seconds: f64, values: &mut [f32]) -> Result<(), Error> {
         check_length("values", self.curve_count(), values.len())?;
+        if let Some((rate, shares)) = self.clock.unmeasured(seconds) {
+            let ([offsets, velocities], fade) = (&mut self.offset, self.clock.fade());
+            for (curve, &share) in shares.iter().enumerate().filter(|(_, share)| **share > 0.0) {
+                let (new, duration) = (self.latest[curve], fade.durations[curve]);
+                let kept = velocities[curve] - share * (rate * (values[curve] - new));
+                let gap = share * (self.nearby[curve] - new);
+                velocities[curve] = finite_or_zero(limited(kept, offsets[curve], gap, duration));
+            }
+        }
         if self.clock.advance(seconds)? {
             mem::swap(&mut self.latest, &mut self.nearby);
         }
@@ -115,8 +122,8 @@ impl CurveTransition {
         check_length("nearby", count, nearby.len())?;
         check_length("mask", count, mask.map_or(count, <[f32]>::len))?;
 
-        let Fade { elapsed, durations } = self.clock.fade();
         let (old_rate, new_rate) = (self.clock.rate(), timing.rate());
+        let (Fade { elapsed, durations }, planned) = self.clock.plan(timing, count, mask);
         let [offsets, velocities] = &mut self.offset;
         for (curve, (offset, velocity)) in offsets.iter_mut().zip(velocities).enumerate() {
             [*offset, *velocity] = shares_and_slopes(elapsed, durations[curve])
@@ -128,12 +135,19 @@ impl CurveTransition {
             let (old, new) = (self.latest[curve], at_switch[curve]);
             let old_velocity = old_rate * (self.nearby[curve] - old);
             let new_velocity = new_rate * (nearby[curve] - new);
-            *offset = finite_or_zero(*offset + share * (old - new));
-            *velocity = finite_or_zero(*velocity + share * (old_velocity - new_velocity));
+            let gap = share * (old - new);
+            let value = *offset + gap;
+            *offset = finite_or_zero(value);
+            let kept = *velocity + share * (old_velocity - new_velocity);
+            *velocity =
+                finite_or_zero(planned.map_or(kept, |all| limited(kept, value, gap, all[curve])));
         }
         self.clock.switch(timing, count, mask);
+        mem::swap(&mut self.latest, &mut self.nearby);
         self.latest.copy_from_slice(at_switch);
-        self.nearby.copy_from_slice(nearby);
+        if timing.has_velocity() {
+            self.nearby.copy_from_slice(nearby);
+        }
         Ok(())
     }
 
@@ -151,6 +165,15 @@ fn shares_and_slopes(elapsed: f32, duration: f32) -> [[f32; 2]; 2] {
     let square = left * left;
     let slope = while_fading(6.0 * (square - left) / duration);
     [[square * (3.0 - 2.0 * left), square * elapsed], [slope, 3.0 * square - 2.0 * left]]
+}
+
+/// The nearest velocity with which `offset` does not overshoot in `duration`. It may go on towards
+/// the old motion, `gap` away, which an interrupted fade has not reached.
+fn limited(velocity: f32, offset: f32, gap: f32, duration: f32) -> f32 {
+    let larger = |value: f32, floor: f32| if value < floor { floor } else { value };
+    let [down, up] = [(offset, offset - gap), (-offset, gap - offset)]
+        .map(|(to_new, to_old)| larger(larger(to_new, to_old), 0.0) * (3.0 / duration));
+    -larger(-larger(velocity, -down), -up)
 }
 
 /// A NaN in an offset would pass into every later one, long after the value that caused it.

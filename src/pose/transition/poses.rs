@@ -3,7 +3,7 @@
 use core::{fmt, mem};
 
 use blendlane_kernels::Cpu;
-use blendlane_kernels::pose::{Motion, Switch, add_offset, record_offset};
+use blendlane_kernels::pose::{Limits, Motion, Switch, add_offset, record_offset};
 
 use super::clock::{Clock, Timing};
 use crate::error::check_length;
@@ -16,9 +16,10 @@ use crate::{Backend, Error};
 /// switch. It records how the shown pose and its velocity differ from the new motion's, and fades
 /// that offset out. The old motion is never evaluated again.
 ///
-/// Position and velocity are continuous at a switch, even one that interrupts another. Once the
-/// duration is over, the pose has exactly the new motion's bits. Only `new` and `clone` allocate,
-/// and `clone_from` does not once the copy has room.
+/// The pose is continuous at a switch, even one that interrupts another. So is its velocity, except
+/// for any part that would carry a joint past both motions. Once the duration is over, the pose has
+/// exactly the new motion's bits. Only `new` and `clone` allocate, and `clone_from` does not once
+/// the copy has room.
 ///
 /// ```
 /// use blendlane::pose::{Pose, Transform, Transition};
@@ -42,7 +43,8 @@ pub struct Transition {
     cpu: Cpu,
     /// The motion's last pose, without the offset.
     latest: Pose,
-    /// The pose that gives the motion's velocity: usually the one before `latest`.
+    /// The pose that gives the motion's velocity: usually the one before `latest`. Until a switch
+    /// that had no velocity is complete, it is the old motion's last pose.
     nearby: Pose,
     /// Each joint's offset at the last switch, and the offset's velocity.
     offset: [Pose; 2],
@@ -71,8 +73,7 @@ impl Transition {
     /// Call it on every frame, running or not, since a switch takes the old motion's velocity from
     /// its last two poses. When it is not running, it leaves `pose` as it is.
     ///
-    /// Every jump in `pose` needs its own [`start`](Self::start). Otherwise it shows, and a switch
-    /// right after it takes it for velocity and overshoots.
+    /// A jump in `pose` shows unless it has its own [`start`](Self::start).
     ///
     /// # Errors
     /// A pose of another size, or `seconds` that are negative or not finite.
@@ -80,6 +81,9 @@ impl Transition {
     pub fn apply<'a>(&mut self, seconds: f64, pose: impl Into<PoseMut<'a>>) -> Result<(), Error> {
         let pose = pose.into();
         check_length("pose", self.joint_count(), pose.len())?;
+        if self.clock.unmeasured(seconds).is_some() {
+            self.complete_switch(seconds, PoseRef::from(&pose))?;
+        }
         if self.clock.advance(seconds)? {
             mem::swap(&mut self.latest, &mut self.nearby);
         }
@@ -99,7 +103,7 @@ impl Transition {
     /// `at_switch` is the new motion's pose at that moment, and `nearby` is its pose
     /// `nearby_seconds` later. The two give its velocity. For a clip that starts now, take `nearby`
     /// one frame on. For a motion that was already playing, take it one frame back, with negative
-    /// seconds. With zero seconds, the new motion counts as still.
+    /// seconds. With zero seconds, as in a pause, the next frame that takes time gives the velocity.
     ///
     /// # Errors
     /// A pose of another size, a time that is not finite, or a duration that is negative or over a
@@ -143,18 +147,32 @@ impl Transition {
     ) -> Result<(), Error> {
         let timing = Timing::new(nearby_seconds, duration)?;
         let [latest, old_nearby] = [&self.latest, &self.nearby].map(|pose| PoseRef::from(pose).0);
-        let switch = Switch {
-            old: Motion { pose: latest, nearby: old_nearby, rate: self.clock.rate() },
-            new: Motion { pose: at_switch.0, nearby: nearby.0, rate: timing.rate() },
-            mask,
-            fade: self.clock.fade(),
-        };
+        let old = Motion { pose: latest, nearby: old_nearby, rate: self.clock.rate() };
+        let new = Motion { pose: at_switch.0, nearby: nearby.0, rate: timing.rate() };
+        let (fade, durations) = self.clock.plan(timing, self.latest.len(), mask);
+        let limits = durations.map(|durations| Limits { old: latest, durations });
+        let switch = Switch { old, new, mask, fade, limits };
         let offset = self.offset.each_mut().map(|part| PoseMut::from(part).0);
         record_offset(self.cpu, switch, offset)?;
         self.clock.switch(timing, self.joint_count(), mask);
+        mem::swap(&mut self.latest, &mut self.nearby);
         self.latest.as_floats_mut().copy_from_slice(at_switch.as_floats());
-        self.nearby.as_floats_mut().copy_from_slice(nearby.as_floats());
+        if timing.has_velocity() {
+            self.nearby.as_floats_mut().copy_from_slice(nearby.as_floats());
+        }
         Ok(())
+    }
+
+    /// Switches from the new motion as if it stood still, to the same motion as `pose` shows it moving.
+    #[cold]
+    fn complete_switch(&mut self, seconds: f64, pose: PoseRef<'_>) -> Result<(), Error> {
+        let Some((rate, shares)) = self.clock.unmeasured(seconds) else { return Ok(()) };
+        let (latest, fade) = (PoseRef::from(&self.latest).0, self.clock.fade());
+        let old = Motion { pose: latest, nearby: latest, rate: 0.0 };
+        let new = Motion { pose: latest, nearby: pose.0, rate };
+        let limits = Some(Limits { old: PoseRef::from(&self.nearby).0, durations: fade.durations });
+        let switch = Switch { old, new, mask: Some(shares), fade, limits };
+        record_offset(self.cpu, switch, self.offset.each_mut().map(|part| PoseMut::from(part).0))
     }
 
     /// Drops the offset and forgets what was shown, as after a teleport or for a new character.
