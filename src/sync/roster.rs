@@ -34,22 +34,28 @@ pub(super) struct Roster {
 }
 
 impl Roster {
-    /// Clips that share two or more hashes form sets first, so that one event in common with an
-    /// idle cannot part a walk from a run. Then the others do so with one hash.
+    /// Sets form in rounds, so that what a walk has in common with an idle cannot part it from a
+    /// run: by two events that have a side, then by any two events, and then by one.
     pub fn new(members: Vec<Member>) -> Self {
         let played = |member: &Member| member.track.in_loop(member.mirrored).map(|e| e.1).collect();
         let mut free: Vec<Option<BTreeSet<u64>>> = members.iter().map(played).map(Some).collect();
+        let events = members.iter().flat_map(|member| member.track.events());
+        let pairs = events.map(|event| [false, true].map(|mirrored| event.sync_hash(mirrored)));
+        let sided = BTreeSet::from_iter(pairs.filter(|[own, other]| own != other).flatten());
         let marks = members.iter().map(|m| Marks::whole_loop(m.track.duration())).collect();
         let mut roster = Self { members, marks, sets: Vec::new(), follows_marks: false };
-        for least in [2, 1] {
+        for (least, sideless_count) in [(2, false), (2, true), (1, true)] {
+            let is_enough = |hashes: &BTreeSet<u64>| {
+                hashes.iter().filter(|hash| sideless_count || sided.contains(hash)).count() >= least
+            };
             for first in 0..free.len() {
-                let Some(mut shared) = free[first].clone().filter(|own| own.len() >= least) else {
+                let Some(mut shared) = free[first].clone().filter(is_enough) else {
                     continue;
                 };
                 let mut set = Vec::from_iter(first..free.len());
                 set.retain(|&clip| {
                     let both = free[clip].as_ref().map(|own| own & &shared);
-                    both.filter(|both| both.len() >= least).map(|both| shared = both).is_some()
+                    both.filter(is_enough).map(|both| shared = both).is_some()
                 });
                 roster.form_set(&set, shared).iter().for_each(|&clip| free[clip] = None);
             }

@@ -22,9 +22,14 @@ fn the_feet_stay_in_step_at_their_own_pace_whatever_else_is_in_the_group() {
         track(5.0, &[(0.4, 'L')]),
         track(3.0, &[(0.4, 'L'), (0.4, 'R')]),
     ];
-    // The last pair puts a breath in every gait, at the same place in the stride.
-    let extras: [[&[_]; 2]; 3] =
-        [[&[], &[]], [&[(0.1, 'B')], &[]], [&[(0.25, 'B')], &[(1.6, 'B')]]];
+    // Where both gaits have an event, it is at the same place in the stride.
+    let extras: [[&[_]; 2]; 5] = [
+        [&[], &[]],
+        [&[(0.1, 'B')], &[]],
+        [&[(0.1, 'X'), (0.2, 'Y'), (0.3, 'Z')], &[]],
+        [&[(0.25, 'B')], &[(1.6, 'B')]],
+        [&[(0.25, 'X'), (0.75, 'Y')], &[(1.6, 'X'), (0.6, 'Y')]],
+    ];
     for seed in 0..CASES {
         let mut rng = Rng::with_seed(seed);
         let gaits = gaits(rng.choice(extras).unwrap());
@@ -42,6 +47,15 @@ fn the_feet_stay_in_step_at_their_own_pace_whatever_else_is_in_the_group() {
         group.step(1.5 + 0.425).unwrap();
         assert_times(&group, clips, [0.5, 0.2]);
     }
+}
+
+#[test]
+fn with_no_sides_two_shared_events_come_before_one() {
+    let walk = track(1.0, &[(0.0, 'X'), (0.1, 'B'), (0.5, 'Y')]);
+    let run = track(2.0, &[(0.2, 'Y'), (1.0, 'X')]);
+    let (mut group, clips) = group_of([track(10.0, &[(3.0, 'B')]), walk, run]);
+    group.seek(clips[1], 0.25).unwrap();
+    assert_times(&group, clips, [0.0, 0.25, 1.6]);
 }
 
 #[test]

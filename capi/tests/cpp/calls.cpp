@@ -317,7 +317,7 @@ static void test_sync() {
     char bytes[256];
     size_t crossings[2], size = 0;
     double time = 0, unwrapped = 0;
-    bool follows = false;
+    bool follows = true;
     OK(track.create(2, {{0.5, 1, 2}, {2, 2, 1}}));
     OK(track.step(0.25, 0.5, crossings, step));
     CHECK(step.end == 0.75 && step.crossing_count == 1 && crossings[0] == 0);
@@ -340,7 +340,7 @@ static void test_sync() {
     OK(saved.follows_marks(follows));
     NEAR(time, 0.25);
     NEAR(unwrapped, 2.25);
-    CHECK(crossings[0] == 1 && follows);
+    CHECK(crossings[0] == 1 && !follows);
 }
 
 static void test_pack(const char *path) {
