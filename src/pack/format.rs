@@ -5,14 +5,12 @@
 
 use alloc::vec::Vec;
 
-use blendlane_kernels::pose::Tracks;
-
 use super::bytes::{Cursor, Stored, put_all, put_text};
 use super::contents::Pack;
 use super::error::{Error, TRAILING_BYTES};
+use super::keys::{Header, read_keys, write_keys};
 use crate::pose::{
-    Axis, CompactClip, CompactParts, Metadata, RootMotion, RootParts, RootStep, Skeleton,
-    Transform, Wrap,
+    Axis, CompactClip, Metadata, RootMotion, RootParts, RootStep, Skeleton, Transform, Wrap,
 };
 use crate::sync::Event;
 
@@ -113,22 +111,18 @@ fn read_skeleton(input: &mut Cursor) -> Result<Skeleton, Error> {
 }
 
 fn write_clip(clip: &CompactClip, out: &mut Vec<u8>) {
-    let parts = clip.to_parts();
     put_text(clip.name(), out);
     u8::from(clip.wrap() == Wrap::Loop).put(out);
-    [parts.rate, clip.source_rate()].put(out);
-    parts.frames.put(out);
-    parts.max_error.put(out);
+    [clip.rate(), clip.source_rate()].put(out);
+    (clip.frame_count() as u32).put(out);
+    clip.max_error().put(out);
     put_all(clip.mask(), out);
     (clip.curve_names().len() as u32).put(out);
     for (name, rest) in clip.curve_names().iter().zip(clip.curve_rest()) {
         put_text(name, out);
         rest.put(out);
     }
-    write_tracks(&parts.rotations, out);
-    write_tracks(&parts.translations, out);
-    write_tracks(&parts.scales, out);
-    write_tracks(&parts.curves, out);
+    write_keys(clip, out);
     u8::from(clip.root_motion().is_some()).put(out);
     clip.root_motion().iter().for_each(|motion| write_root_motion(motion, out));
     (clip.events().len() as u32).put(out);
@@ -148,15 +142,8 @@ fn read_clip(input: &mut Cursor, joints: usize) -> Result<CompactClip, Error> {
     for _ in 0..curves {
         metadata.curves.push(&input.text()?, input.one()?).map_err(|_| input.damaged("a curve"))?;
     }
-    let parts = CompactParts {
-        rate,
-        frames,
-        max_error,
-        rotations: read_tracks(input, joints, frames)?,
-        translations: read_tracks(input, joints, frames)?,
-        scales: read_tracks(input, joints, frames)?,
-        curves: read_tracks(input, curves, frames)?,
-    };
+    let parts =
+        read_keys(input, Header { version: VERSION, joints, curves, frames, rate, max_error })?;
     metadata.root_motion =
         input.flag()?.then(|| read_root_motion(input, joints, frames)).transpose()?;
     let count = input.count()?;
@@ -165,27 +152,6 @@ fn read_clip(input: &mut Cursor, joints: usize) -> Result<CompactClip, Error> {
     });
     metadata.events = events.collect();
     CompactClip::from_parts(&parts, &mask, metadata).map_err(|_| input.damaged("a clip"))
-}
-
-fn write_tracks<T: Stored>(tracks: &Tracks<T>, out: &mut Vec<u8>) {
-    out.extend(tracks.moving.iter().map(|&moves| u8::from(moves)));
-    put_all(&tracks.constants, out);
-    put_all(&tracks.keys, out);
-}
-
-fn read_tracks<T: Stored>(
-    input: &mut Cursor,
-    count: usize,
-    frames: u32,
-) -> Result<Tracks<T>, Error> {
-    let moving = (0..count).map(|_| input.flag()).collect::<Result<Vec<bool>, _>>()?;
-    let moving_count = moving.iter().filter(|&&moves| moves).count();
-    let constants = input.many(count - moving_count)?;
-    Ok(Tracks {
-        moving,
-        constants,
-        keys: input.many(moving_count.saturating_mul(frames as usize))?,
-    })
 }
 
 /// The two axes that lie on the ground.

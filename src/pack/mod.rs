@@ -27,6 +27,7 @@ mod bytes;
 mod contents;
 mod error;
 mod format;
+mod keys;
 
 pub use contents::Pack;
 pub use error::Error;
