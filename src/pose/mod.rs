@@ -37,7 +37,7 @@ pub use blend::{Settings, SignRule, blend, make_additive};
 #[doc(inline)]
 pub use blendlane_kernels::Axis;
 #[doc(inline)]
-pub use blendlane_kernels::pose::{Layer, Source, Wrap};
+pub use blendlane_kernels::pose::{Layer, Source, Target, Wrap};
 pub use clip::{Clip, CompactClip};
 pub(crate) use clip::{CompactParts, Metadata};
 pub use mirror::Mirror;

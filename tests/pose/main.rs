@@ -8,6 +8,7 @@ mod bad_input;
 mod blending;
 mod clips;
 mod compact;
+mod held;
 mod interop;
 mod layers;
 mod memory;

@@ -13,7 +13,9 @@ mod transpose;
 mod view;
 
 pub use blend::{Blend, WorkingPose, blend};
-pub use clip::{Compact, Frames, KEY_ONE, Mask, Moment, Tracks, Wrap, on_the_side_of, sample};
+pub use clip::{
+    Compact, Frames, Held, KEY_ONE, Mask, Moment, Target, Tracks, Wrap, on_the_side_of, sample,
+};
 pub use difference::difference;
 pub use hierarchy::Hierarchy;
 pub use inertia::{Fade, Limits, Motion, Switch, add_offset, record_offset};

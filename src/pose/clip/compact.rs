@@ -4,7 +4,7 @@ use alloc::boxed::Box;
 use alloc::vec;
 
 use blendlane_kernels::Cpu;
-use blendlane_kernels::pose::{self as kernels, Moment, Tracks};
+use blendlane_kernels::pose::{self as kernels, Moment, Target, Tracks};
 
 use super::editable::{Clip, between, checked_mask};
 use super::metadata::Metadata;
@@ -55,6 +55,7 @@ impl CompactClip {
     pub fn new(clip: &Clip, skeleton: &Skeleton) -> Result<Self, Error> {
         let parts = CompactParts::new(clip, skeleton)?;
         let mut compact = Self::from_parts(&parts, clip.mask(), clip.metadata.clone())?;
+        compact.poses.held = clip.held().clone();
         compact.max_error = compact.distance_from(clip, skeleton)?;
         Ok(compact)
     }
@@ -131,7 +132,8 @@ impl CompactClip {
         let stride = moving.len() - constants.len();
         let next = if share > 0.0 { stride } else { 0 };
         let (mut constant, mut key) = (0, frame * stride);
-        moving.iter().map(move |&moves| {
+        moving.iter().enumerate().map(move |(curve, &moves)| {
+            let share = if self.is_held(Target::Curve(curve)) { 0.0 } else { share };
             let value = match moves {
                 true => between(keys[key], keys[key + next], share),
                 false => constants[constant],

@@ -6,10 +6,10 @@ use alloc::vec::Vec;
 use core::array::from_fn;
 
 use blendlane_kernels::Cpu;
-use blendlane_kernels::pose::{self as kernels, Frames, Mask, Moment};
+use blendlane_kernels::pose::{self as kernels, Frames, Held, Mask, Moment, Target};
 
 use super::metadata::{Metadata, check_events};
-use crate::error::{check_finite, check_length, check_limit, check_positive};
+use crate::error::{check_finite, check_index, check_length, check_limit, check_positive};
 use crate::pose::curves::Curves;
 use crate::pose::{MAX_JOINTS, Pose, PoseMut, PoseRef, RootMotion, Transform, Wrap, math};
 use crate::sync::Event;
@@ -86,6 +86,26 @@ impl Clip {
     /// A slice of the wrong length, or a weight that is not finite.
     pub fn set_mask(&mut self, mask: &[f32]) -> Result<(), Error> {
         self.poses.set_mask(checked_mask(mask)?)
+    }
+
+    /// Makes a track keep each frame's value until the next frame, as glTF's `STEP` keys do, or
+    /// makes it interpolate again.
+    ///
+    /// # Errors
+    /// The clip has no such joint or curve.
+    pub fn set_held(&mut self, target: Target, is_held: bool) -> Result<(), Error> {
+        match target {
+            Target::Translation(joint) | Target::Rotation(joint) | Target::Scale(joint) => {
+                check_index("joint", joint, self.joint_count())?;
+            }
+            Target::Curve(curve) => check_index("curve", curve, self.curve_count())?,
+        }
+        self.poses.held.set(target, is_held);
+        Ok(())
+    }
+
+    pub(super) fn held(&self) -> &Held {
+        &self.poses.held
     }
 
     /// Gives each curve a name, and the value that it has when no clip sets it.
@@ -248,7 +268,8 @@ impl Clip {
     /// The curves at `share` of the way from `frame` to the next.
     pub(crate) fn curves_between(&self, frame: usize, share: f32) -> impl Iterator<Item = f32> {
         let (from, to) = (self.curves_at(frame), self.curves_at(frame + usize::from(share > 0.0)));
-        from.iter().zip(to).map(move |(&from, &to)| between(from, to, share))
+        let share = move |curve| if self.is_held(Target::Curve(curve)) { 0.0 } else { share };
+        (0..from.len()).map(move |curve| between(from[curve], to[curve], share(curve)))
     }
 }
 

@@ -99,6 +99,11 @@ macro_rules! readable_clip {
                 self.poses.mask().weights()
             }
 
+            /// Whether a track keeps each frame's value until the next frame.
+            pub fn is_held(&self, target: $crate::pose::Target) -> bool {
+                self.poses.held.contains(target)
+            }
+
             /// The name of each curve.
             pub fn curve_names(&self) -> &[alloc::string::String] {
                 self.metadata.curves.names()

@@ -17,6 +17,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::array::from_fn;
 
+use super::held::Held;
 use super::mask::Mask;
 use super::summary::{MOVING, Part};
 use super::tracks::Tracks;
@@ -119,6 +120,8 @@ pub struct Compact {
     frames: usize,
     rate: f64,
     mask: Mask,
+    /// The tracks that are not interpolated.
+    pub held: Held,
     /// Two for each block.
     pub(super) group_places: Box<[GroupPlace]>,
     pub(super) groups: Box<[Group]>,
@@ -150,6 +153,7 @@ impl Compact {
             frames,
             rate,
             mask: Mask::full(joints),
+            held: Held::default(),
             group_places: [].into(),
             groups: [].into(),
             groups_per_frame: 0,
@@ -321,6 +325,7 @@ impl Compact {
     /// Bytes on the heap.
     pub fn heap_bytes(&self) -> usize {
         size_of_val(self.mask.weights())
+            + self.held.heap_bytes()
             + size_of_val(&*self.group_places)
             + size_of_val(&*self.groups)
             + size_of_val(&*self.part_places)

@@ -1,5 +1,6 @@
 //! Turning two frames of a clip into the pose between them.
 
+use super::held::{Held, Target};
 use super::reader::{CompactReader, PoseReader, Reader, Vector};
 use super::summary::Part;
 use crate::dispatch::Cpu;
@@ -8,7 +9,7 @@ use crate::pose::layer::{Keys, Layer, Source};
 use crate::pose::view::{PLANES, ROTATIONS, ViewMut, offset};
 use crate::rule::joint::Joint;
 use crate::rule::rotation::{self, Quat};
-use crate::simd::{BLOCK, Isa, Kernel, Lanes};
+use crate::simd::{BLOCK, Isa, Kernel, Lanes, Scalar, rarely};
 
 /// Evaluates `$body` with `$reader` reading a clip between two frames.
 macro_rules! with_reader {
@@ -29,9 +30,19 @@ macro_rules! with_reader {
 
 /// Writes a clip's pose at `share` of the way from `frame` to the next. Panics unless `frame`
 /// exists, and the next too if it has a share.
-pub fn sample(cpu: Cpu, clip: Source, frame: u32, share: f32, out: ViewMut) -> Result<(), Error> {
+pub fn sample(
+    cpu: Cpu,
+    clip: Source,
+    frame: u32,
+    share: f32,
+    mut out: ViewMut,
+) -> Result<(), Error> {
     check_length("out", clip.joints(), out.joints())?;
-    with_reader!(clip, frame, share, |reader| cpu.run(Sample(&reader, out)));
+    with_reader!(clip, frame, share, |reader| cpu.run(Sample(&reader, out.reborrow())));
+    if rarely(holds_joints(clip)) {
+        // SAFETY: the clip has the joints of `out`.
+        unsafe { hold(clip, frame, 0, out) };
+    }
     Ok(())
 }
 
@@ -81,9 +92,51 @@ pub(crate) unsafe fn decode(
     start: usize,
     parts: u32,
     length: Length,
-    out: ViewMut,
+    mut out: ViewMut,
 ) {
-    cpu.run(&mut Decode { layer, start, parts, length, out });
+    cpu.run(&mut Decode { layer, start, parts, length, out: out.reborrow() });
+    if rarely(holds_joints(layer.source)) {
+        // SAFETY: the caller matched the tile to the clip.
+        unsafe { hold(layer.source, layer.frame, start, out) };
+    }
+}
+
+#[inline(always)]
+fn held(clip: Source<'_>) -> Option<&Held> {
+    match clip.0 {
+        Keys::Compact(clip, _) => Some(&clip.held),
+        Keys::Frames(clip, _) => Some(&clip.held),
+        Keys::Pose(_) => None,
+    }
+}
+
+#[inline(always)]
+fn holds_joints(clip: Source) -> bool {
+    held(clip).is_some_and(Held::has_joints)
+}
+
+/// Overwrites the held tracks of the joints from `start` with their values in `frame`.
+/// # Safety
+/// The clip has as many joints from `start` as `out`, and `start` is a multiple of `BLOCK`.
+#[inline(never)]
+unsafe fn hold(clip: Source, frame: u32, start: usize, mut out: ViewMut) {
+    let Some(held) = held(clip) else { return };
+    for joint in start..start + out.joints() {
+        let ([translations, scales], lane) = (Part::both(joint), joint % BLOCK);
+        let vector = |at| Vector { first: joint, lane, at };
+        let targets = [(Target::Translation(joint), translations), (Target::Scale(joint), scales)];
+        // SAFETY: `joint` is one of the clip's, and `start` joints later than one of `out`.
+        with_reader!(clip, frame, 0.0, |reader| unsafe {
+            if held.contains(Target::Rotation(joint)) {
+                let at = offset(joint) + ROTATIONS;
+                out.overwrite(at - start * PLANES, reader.rotations::<Scalar>(vector(at)));
+            }
+            for (_, part) in targets.into_iter().filter(|&(target, _)| held.contains(target)) {
+                let at = part.offset() + lane;
+                out.overwrite(at - start * PLANES, reader.part::<Scalar>(part, vector(at)));
+            }
+        });
+    }
 }
 
 struct Decode<'a> {

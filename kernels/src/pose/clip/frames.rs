@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use super::held::Held;
 use super::mask::Mask;
 use super::summary::{self, MOVING, Part};
 use crate::aligned::Aligned;
@@ -18,6 +19,8 @@ pub struct Frames {
     count: usize,
     rate: f64,
     mask: Mask,
+    /// The tracks that are not interpolated.
+    pub held: Held,
     floats: Aligned<f32>,
     /// One for each part.
     signatures: Vec<u64>,
@@ -30,7 +33,16 @@ impl Frames {
     pub fn new(joints: usize, rate: f64) -> Self {
         let signatures = alloc::vec![MOVING; Part::count(joints)];
         let (mask, floats) = (Mask::full(joints), Aligned::new(64));
-        Self { joints, count: 0, rate, mask, floats, signatures, turns: Vec::new() }
+        Self {
+            joints,
+            count: 0,
+            rate,
+            mask,
+            held: Held::default(),
+            floats,
+            signatures,
+            turns: Vec::new(),
+        }
     }
 
     /// The number of joints.
@@ -145,6 +157,7 @@ impl Frames {
     pub fn heap_bytes(&self) -> usize {
         size_of::<f32>() * (self.floats.capacity() + self.turns.capacity())
             + size_of_val(self.mask.weights())
+            + self.held.heap_bytes()
             + size_of::<u64>() * self.signatures.capacity()
     }
 

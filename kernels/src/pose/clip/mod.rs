@@ -3,6 +3,7 @@
 mod compact;
 mod decode;
 mod frames;
+mod held;
 mod mask;
 mod reader;
 pub(super) mod summary;
@@ -13,6 +14,7 @@ pub use compact::{Compact, KEY_ONE, on_the_side_of};
 pub use decode::sample;
 pub(super) use decode::{Length, decode};
 pub use frames::Frames;
+pub use held::{Held, Target};
 pub use mask::Mask;
 pub use time::{Moment, Wrap};
 pub use tracks::Tracks;
