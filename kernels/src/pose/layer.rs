@@ -102,6 +102,21 @@ pub struct Layer<'a> {
     pub(super) share: f32,
     pub(super) weight: f32,
     pub(super) mode: Mode,
+    /// How it acts, as `role` gives it. This and `fits` are settled while the layer is made, where
+    /// the type of its source is known, so that a blend need not look at the source to check it.
+    pub(super) role: u8,
+    /// The joints of a blend that it is known to fit, or `UNKNOWN`.
+    fits: u16,
+}
+
+const UNKNOWN: u16 = u16::MAX;
+
+/// The role of an absolute layer that has weight and no mask. Any other with weight has its mode's.
+pub(super) const PLAIN: u8 = 1 << 4;
+
+#[inline(always)]
+pub(super) const fn role(mode: Mode) -> u8 {
+    1 << mode as u8
 }
 
 impl<'a> Layer<'a> {
@@ -109,7 +124,15 @@ impl<'a> Layer<'a> {
     /// mask. A relative or additive layer holds differences, as `make_additive` makes them.
     #[inline]
     pub fn new(mode: Mode, source: impl Into<Source<'a>>, weight: f32) -> Self {
-        Self { source: source.into(), mask: None, frame: 0, share: 0.0, weight, mode }
+        let source = source.into();
+        let role = match mode {
+            _ if !Weight::of(mode, weight).live => 0,
+            Mode::Absolute if source.mask().is_none() => PLAIN,
+            _ => role(mode),
+        };
+        let joints = u16::try_from(source.joints()).ok().filter(|_| source.timing().1 > 0);
+        let fits = joints.unwrap_or(UNKNOWN);
+        Self { source, mask: None, frame: 0, share: 0.0, weight, mode, role, fits }
     }
 
     /// Plays the clip at `time` seconds. A ready pose is the same at every time. A time that is
@@ -119,11 +142,10 @@ impl<'a> Layer<'a> {
     pub fn at(self, time: f64, wrap: Wrap) -> Self {
         let (rate, frames) = self.source.timing();
         // A blend refuses a clip with no frames itself.
-        let (frame, share) = match Moment::locate("time", time, wrap, rate, frames.max(1)) {
-            Ok(moment) => (moment.frame as u32, moment.share as f32),
-            Err(_) => (0, time as f32),
-        };
-        Self { frame, share, ..self }
+        match Moment::locate("time", time, wrap, rate, frames.max(1)) {
+            Ok(moment) => Self { frame: moment.frame as u32, share: moment.share as f32, ..self },
+            Err(_) => Self { frame: 0, share: time as f32, fits: UNKNOWN, ..self },
+        }
     }
 
     /// Multiplies the layer's weight by one value per joint, on top of the clip's own mask. Below
@@ -131,28 +153,22 @@ impl<'a> Layer<'a> {
     #[inline]
     #[must_use]
     pub fn with_mask(self, mask: &'a [f32]) -> Self {
-        Self { mask: Some(mask), ..self }
+        let role = if self.role == PLAIN { role(Mode::Absolute) } else { self.role };
+        let fits = if mask.len() == self.fits.into() { self.fits } else { UNKNOWN };
+        Self { mask: Some(mask), role, fits, ..self }
     }
 
     /// Whether its weight counts.
     #[inline(always)]
     pub(super) fn is_live(&self) -> bool {
-        Weight::of(self.mode, self.weight).live
-    }
-
-    #[inline(always)]
-    pub(super) fn acts_as(&self, mode: Mode) -> bool {
-        self.mode == mode && Weight::of(mode, self.weight).live
+        self.role != 0
     }
 
     /// Checks its sizes, and its time and frames if it has weight.
     #[inline(always)]
     pub(super) fn check(&self, joints: usize, layer: usize) -> Result<(), Error> {
-        let fits =
-            self.source.joints() == joints && self.mask.is_none_or(|mask| mask.len() == joints);
-        // Comparing the bits refuses NaN and infinities at once.
-        let is_playable = self.share.to_bits() <= 1f32.to_bits() && self.source.timing().1 > 0;
-        if fits && is_playable { Ok(()) } else { self.diagnose(joints, layer) }
+        let fits = usize::from(self.fits) == joints && joints != UNKNOWN.into();
+        if fits { Ok(()) } else { self.diagnose(joints, layer) }
     }
 
     #[cold]
@@ -166,7 +182,8 @@ impl<'a> Layer<'a> {
             }
             _ if !self.is_live() => return Ok(()),
             _ if !self.share.is_finite() => LayerFault::TimeNotFinite { time: self.share.into() },
-            _ => LayerFault::EmptyClip,
+            _ if self.source.timing().1 == 0 => LayerFault::EmptyClip,
+            _ => return Ok(()),
         };
         Err(Error::BadLayer { character: None, layer, fault })
     }

@@ -76,23 +76,20 @@ fn tie_half<L: Lanes>([x, y, z, w]: Quat<L>) -> L::Mask {
 }
 
 /// The sign that brings `q` nearer to `guide`, as −0.0 or +0.0. Exactly 180° apart both signs are as
-/// near, and `q` goes to the guide's `tie_half`. Lanes that are not `guided` flip nothing.
+/// near, and `q` goes to the guide's `tie_half`. A guide whose `weight` is zero flips nothing.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(crate) fn side_where<L: Lanes>(guided: L::Mask, q: Quat<L>, guide: Quat<L>) -> L {
+fn side<L: Lanes>(q: Quat<L>, guide: Quat<L>, weight: L) -> L {
     let alignment = dot(q, guide);
     // Taking the sign bit is quicker than comparing, but says nothing for zero or NaN.
     let (mut signs, undecided) = (alignment.signs(), alignment.is_zero_or_nan());
-    if rarely(L::any(undecided & guided)) {
-        let opposed = tie_half(q) ^ tie_half(guide);
-        signs = L::select(undecided, L::negative_zero().keep(opposed), signs);
+    if rarely(L::any(undecided)) {
+        signs = signs.keep(!undecided);
+        let tied = undecided & L::zero().less(weight);
+        if rarely(L::any(tied)) {
+            signs = signs.negate_where(tied & (tie_half(q) ^ tie_half(guide)));
+        }
     }
-    signs.keep(guided)
-}
-
-/// `side_where`, for a guide that flips nothing if its `weight` is zero.
-#[cfg_attr(not(unoptimised), inline(always))]
-fn side<L: Lanes>(q: Quat<L>, guide: Quat<L>, weight: L) -> L {
-    side_where(L::zero().less(weight), q, guide)
+    signs
 }
 
 /// `sum + w·q`.

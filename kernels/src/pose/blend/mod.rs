@@ -5,8 +5,10 @@
 //! some layer can move it, and is otherwise the rest pose's.
 
 mod average;
+mod masked;
 mod on_top;
 mod survey;
+mod sweep;
 mod tile;
 
 use alloc::boxed::Box;
@@ -59,23 +61,20 @@ fn blend_tiles(
     mut out: ViewMut,
     mut stale: impl FnMut(usize, u32) -> u32,
 ) -> Result<(), Error> {
-    assert!(out.joints() >= rest.joints());
     let survey = Survey::new(layers, rest.joints(), settings.threshold.get())?;
     let mut start = 0;
     while start < rest.joints() {
         // SAFETY: `start` is a joint of both poses, and a tile is whole blocks.
-        let (rest, out) = unsafe { (rest.tile(start, TILE), out.tile(start, TILE)) };
-        let first_part = Part::both(start)[0].0;
-        let all = u32::MAX >> (32 - Part::count(rest.joints()));
+        let (rest, mut out) = unsafe { (rest.tile(start, TILE), out.tile(start, TILE)) };
+        let (first_part, parts) = (Part::both(start)[0].0, Part::count(rest.joints()));
+        let all = (1 << parts) - 1;
         let moved = match signatures {
             _ if survey.has_ready_pose => all,
-            Some(signatures) => {
-                survey::moved_parts(layers, first_part, signatures.split_at(first_part).1)
-            }
+            Some(rest) => survey::moved_parts(layers, first_part, &rest[first_part..][..parts]),
             None => moved_from(rest, layers, first_part),
         };
         let stale = stale(start / TILE, moved) & all & !moved;
-        Job { settings, survey: &survey, layers, start, moved, stale, rest, out }.run();
+        Job { settings, survey: &survey, layers, start, moved, stale, rest }.run(&mut out);
         start += TILE;
     }
     Ok(())
@@ -87,7 +86,7 @@ fn moved_from(rest: View, layers: &[Layer], first_part: usize) -> u32 {
     let mut signatures = [0; TILE_PARTS];
     let own = summary::signatures(rest.floats(), rest.joints());
     signatures.iter_mut().zip(own).for_each(|(place, signature)| *place = signature);
-    survey::moved_parts(layers, first_part, &signatures)
+    survey::moved_parts(layers, first_part, &signatures[..Part::count(rest.joints())])
 }
 
 /// A rest pose, and a pose to blend into that lasts from call to call, so that the parts which stay

@@ -1,36 +1,34 @@
 //! Overrides and then additive layers, on top of the average of one tile.
 
-use super::tile::{Step, Tile, add_weighted, each_part, scaled, sweep, unmasked};
-use crate::pose::clip::Length;
-use crate::pose::layer::joint_weights;
+use super::sweep::unmasked;
+use super::tile::{Step, Tile, add_weighted, each_part, each_step, scaled};
+use crate::pose::layer::{joint_weights, role};
 use crate::pose::view::{ROTATIONS, View, ViewMut};
 use crate::rule::joint::add_scale;
 use crate::rule::weight::Weight;
 use crate::rule::{Mode, rotation};
 use crate::simd::Lanes;
 
-/// Sweeps `$tile` with each layer that acts as `$mode`, skipping vectors that its mask hides. An
-/// unmasked layer gets a copy of `$body` with no masking.
-macro_rules! sweep_layers {
+/// Evaluates `$body` for each layer that acts as `$mode`, and each vector that its mask does not
+/// hide. An unmasked layer gets a copy of `$body` with no masking.
+macro_rules! each_layer {
     ($tile:expr, $mode:expr, |$layer:pat_param, $pose:ident, $weight:ident, $step:ident| $body:expr) => {
-        if $tile.survey.has($mode) {
-            for layer in $tile.layers {
-                if !layer.acts_as($mode) {
-                    continue;
-                }
-                let ($layer, weight) = (*layer, layer.weight);
-                let $pose = $tile.read(layer, 0, Length::Unit);
-                if let Some(mask) = $tile.mask(layer) {
-                    sweep!($tile, L, |$step| {
-                        let $weight = joint_weights::<L>($mode, weight, mask, $step.first);
-                        if L::any($weight.live) {
-                            $body;
-                        }
-                    });
-                } else {
-                    let $weight = unmasked::<L>(weight);
-                    sweep!($tile, L, |$step| $body);
-                }
+        for layer in if $tile.job.survey.has($mode) { $tile.job.layers } else { &[] } {
+            if layer.role != role($mode) {
+                continue;
+            }
+            let ($layer, weight) = (*layer, layer.weight);
+            let $pose = $tile.read(layer);
+            if let Some(mask) = $tile.mask(layer) {
+                each_step!($tile, L, |$step| {
+                    let $weight = joint_weights::<L>($mode, weight, mask, $step.first);
+                    if L::any($weight.live) {
+                        $body;
+                    }
+                });
+            } else {
+                let $weight = unmasked(L::splat(weight.into()));
+                each_step!($tile, L, |$step| $body);
             }
         }
     };
@@ -42,10 +40,10 @@ impl<const SIGNS_FROM_REST: bool> Tile<'_, SIGNS_FROM_REST> {
     pub unsafe fn on_top<L: Lanes<Float = f32>>(self, out: &mut ViewMut) {
         // SAFETY: each layer is live and one of the tile's, so its pose and mask have every step.
         unsafe {
-            sweep_layers!(self, Mode::Override, |_, pose, weight, step| {
+            each_layer!(self, Mode::Override, |_, pose, weight, step| {
                 self.fade(pose, weight, step, out)
             });
-            sweep_layers!(self, Mode::Additive, |layer, pose, weight, step| {
+            each_layer!(self, Mode::Additive, |layer, pose, weight, step| {
                 add(pose, weight, layer.weight < 0.0, step, out)
             });
         }
@@ -59,13 +57,16 @@ impl<const SIGNS_FROM_REST: bool> Tile<'_, SIGNS_FROM_REST> {
         step: Step,
         out: &mut ViewMut,
     ) {
-        // SAFETY: both poses have the joints of every step, and `average` left the rest rotations in
-        // the sums if signs come from them.
+        // SAFETY: both poses have the step's joints, and `average` left the rest rotations in the
+        // sums if signs come from them.
         unsafe {
             let at = step.at + ROTATIONS;
-            let side = if SIGNS_FROM_REST { Some(self.sums().view().planes(at)) } else { None };
-            let faded = rotation::fade(out.view().planes(at), pose.planes(at), weight, side);
-            out.store_planes(step.first, at, faded);
+            let side = if SIGNS_FROM_REST { Some(self.sums(at)) } else { None };
+            step.store(
+                out,
+                at,
+                rotation::fade(out.view().planes(at), pose.planes(at), weight, side),
+            );
             let remainder = L::one() - weight.keep(weight.value);
             each_part!(step, |at| {
                 let (below, value) = (out.view().planes(at), pose.planes(at));
@@ -73,7 +74,7 @@ impl<const SIGNS_FROM_REST: bool> Tile<'_, SIGNS_FROM_REST> {
                 if L::any(weight.replaces()) {
                     faded = rotation::select(weight.replaces(), value, faded);
                 }
-                out.store_planes(step.first, at, faded);
+                step.store(out, at, faded);
             });
         }
     }
@@ -92,15 +93,14 @@ unsafe fn add<L: Lanes<Float = f32>, const ALL: bool>(
     // SAFETY: the caller found that both poses have the step's joints.
     unsafe {
         let at = step.at + ROTATIONS;
-        let turned = rotation::turn(out.view().planes(at), pose.planes(at), weight);
-        out.store_planes(step.first, at, turned);
+        step.store(out, at, rotation::turn(out.view().planes(at), pose.planes(at), weight));
         each_part!(step, |at, is_scale| {
             let (below, change) = (out.view().planes(at), pose.planes(at));
             let sum = match is_scale {
                 true => add_scale(below, change, weight, is_negative),
                 false => add_weighted(below, change, weight),
             };
-            out.store_planes(step.first, at, sum);
+            step.store(out, at, sum);
         });
     }
 }

@@ -1,13 +1,13 @@
-//! One tile of a blend: its working memory, the loop over its joints, and how it reads a layer.
+//! One tile of a blend: its working memory, the loops over its joints, and how it reads a layer.
 
 use core::mem::MaybeUninit;
 use core::ptr::NonNull;
 
 use super::Blend;
 use super::survey::Survey;
-use crate::pose::clip::{Length, decode};
+use crate::pose::clip::decode;
 use crate::pose::layer::{Keys, Layer};
-use crate::pose::view::{PLANES, ROTATIONS, View, ViewMut};
+use crate::pose::view::{PLANES, View, ViewMut};
 use crate::rule::rotation::Quat;
 use crate::rule::weight::Weight;
 use crate::simd::{BLOCK, Isa, Kernel, Lanes};
@@ -19,8 +19,7 @@ pub(super) const TILE_PARTS: usize = 2 * TILE / BLOCK;
 #[repr(C, align(64))]
 struct Scratch {
     sums: [f32; PLANES * TILE],
-    /// A sweep reads at most two layers.
-    decoded: [[f32; PLANES * TILE]; 2],
+    decoded: [f32; PLANES * TILE],
     totals: [f32; TILE],
     mask: [f32; TILE],
 }
@@ -36,41 +35,40 @@ pub(super) struct Job<'a> {
     pub stale: u32,
     /// The tile's joints. In place, these are the output's too.
     pub rest: View<'a>,
-    pub out: ViewMut<'a>,
 }
 
 impl Job<'_> {
+    /// `out` has at least the tile's joints.
     #[inline(always)]
-    pub fn run(mut self) {
+    pub fn run(&self, out: &mut ViewMut) {
+        assert!(out.joints() >= self.rest.joints());
         if self.settings.signs_from_rest {
-            self.settings.cpu.run(Run::<true>(&mut self));
+            self.settings.cpu.run(Run::<true>(self, out));
         } else {
-            self.settings.cpu.run(Run::<false>(&mut self));
+            self.settings.cpu.run(Run::<false>(self, out));
         }
     }
 }
 
-struct Run<'j, 'a, const SIGNS_FROM_REST: bool>(&'j mut Job<'a>);
+struct Run<'a, 'out, const SIGNS_FROM_REST: bool>(&'a Job<'a>, &'a mut ViewMut<'out>);
 
 impl<const SIGNS_FROM_REST: bool> Kernel for Run<'_, '_, SIGNS_FROM_REST> {
     type Output = ();
 
     #[inline(always)]
     fn run<I: Isa>(self) {
-        let Job { settings, survey, layers, start, moved, stale, rest, ref mut out } = *self.0;
+        let (job, out) = (self.0, &mut self.1.reborrow());
         let mut scratch = MaybeUninit::<Scratch>::uninit();
-        let scratch = NonNull::from(&mut scratch).cast();
-        let tile =
-            Tile::<SIGNS_FROM_REST> { settings, survey, layers, start, moved, rest, scratch };
-        let out = &mut out.reborrow();
+        let (scratch, joints) = (NonNull::from(&mut scratch).cast(), job.rest.joints());
+        let tile = Tile::<SIGNS_FROM_REST> { job, joints, moved: job.moved, scratch };
         // SAFETY: `blend_tiles` cut `rest` and `out` to this tile, and `Survey::new` matched every
-        // layer to them. The average comes before what goes on top of it.
+        // layer to them.
         unsafe {
-            tile.average::<I::F32>(out);
-            if stale != 0 {
-                sweep!(Tile { moved: stale, ..tile }, I::F32, |step| {
+            tile.average::<I>(out);
+            if job.stale != 0 {
+                each_step!(Tile { moved: job.stale, ..tile }, I::F32, |step| {
                     each_part!(step, |at| {
-                        out.store_planes::<I::F32, 3>(step.first, at, rest.planes(at));
+                        step.store::<I::F32, 3>(out, at, job.rest.planes(at))
                     });
                 });
             }
@@ -79,16 +77,13 @@ impl<const SIGNS_FROM_REST: bool> Kernel for Run<'_, '_, SIGNS_FROM_REST> {
     }
 }
 
-/// A job under way. Each `unsafe fn` of it needs any `step` to come from `sweep`, any `layer` to be
-/// a live one of `layers`, and `out` to be the job's.
+/// A job under way. Each `unsafe fn` of it needs any `step`, `first` or `at` to be that of one of the
+/// tile's vectors, any `layer` to be a live one of the job's, and `out` to be the job's.
 #[derive(Clone, Copy)]
 pub(super) struct Tile<'a, const SIGNS_FROM_REST: bool> {
-    pub settings: Blend,
-    pub survey: &'a Survey,
-    pub layers: &'a [Layer<'a>],
-    start: usize,
+    pub job: &'a Job<'a>,
+    pub joints: usize,
     pub moved: u32,
-    pub rest: View<'a>,
     scratch: NonNull<Scratch>,
 }
 
@@ -101,25 +96,58 @@ pub(super) struct Step {
     pub at: usize,
     /// Bit 0 says whether its translations are blended, and bit 1 its scales.
     pub parts: u32,
+    /// Whether it is known to have both parts and no padding, so that neither needs a test. Only
+    /// vectors of four look, since only there do those tests take a noticeable share of a step.
+    pub is_whole: bool,
+}
+
+impl Step {
+    /// Writes `N` planes of the step's joints.
+    /// # Safety
+    /// `out` has them, and `at` is the place of one of the step's planes.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub unsafe fn store<L: Lanes<Float = f32>, const N: usize>(
+        self,
+        out: &mut ViewMut,
+        at: usize,
+        planes: [L; N],
+    ) {
+        // SAFETY: the caller found that `out` has the step's joints.
+        unsafe {
+            if self.is_whole {
+                out.overwrite(at, planes)
+            } else {
+                out.store_planes(self.first, at, planes)
+            }
+        }
+    }
 }
 
 /// Evaluates `$body` for each `$step` of `$tile`, with vectors of type `$lanes`.
-macro_rules! sweep {
+macro_rules! each_step {
     ($tile:expr, $lanes:ty, |$step:ident| $body:expr) => {{
+        use $crate::pose::blend::tile::Step;
         use $crate::pose::view::PLANES;
         use $crate::simd::BLOCK;
-        let (end, width) = ($tile.rest.joints(), <$lanes>::WIDTH);
-        let mut $step = $crate::pose::blend::tile::Step { first: 0, at: 0, parts: $tile.moved };
-        while $step.first < end {
-            let block_end = end.min($step.first + BLOCK);
+        let (end, width) = ($tile.joints, <$lanes>::WIDTH);
+        let mut $step = Step { first: 0, at: 0, parts: $tile.moved, is_whole: false };
+        loop {
+            // A stretch of steps ends with its block, or before a vector with padding.
+            let whole_end = (end - end % width).min(($step.first | (BLOCK - 1)) + 1);
+            $step.is_whole = width == 4 && $step.parts & 3 == 3 && $step.first < whole_end;
             loop {
                 $body;
                 ($step.first, $step.at) = ($step.first + width, $step.at + width);
-                if width == BLOCK || $step.first >= block_end {
+                if width != 4 || $step.first >= whole_end {
                     break;
                 }
             }
-            ($step.at, $step.parts) = ($step.at + BLOCK * (PLANES - 1), $step.parts >> 2);
+            if $step.first >= end {
+                break;
+            }
+            if width == BLOCK || $crate::simd::rarely($step.first % BLOCK == 0) {
+                ($step.at, $step.parts) = ($step.at + BLOCK * (PLANES - 1), $step.parts >> 2);
+            }
         }
     }};
 }
@@ -127,7 +155,15 @@ macro_rules! sweep {
 /// Evaluates `$body` for the step's translations and then its scales, if they are blended. `$at` is
 /// where they lie among the tile's floats.
 macro_rules! each_part {
-    ($step:expr, |$at:ident $(, $is_scale:ident)?| $body:block) => {
+    ($step:ident, |$at:ident $(, $is_scale:ident)?| $body:block) => {
+        if $step.is_whole {
+            let $step = $crate::pose::blend::tile::Step { parts: 3, is_whole: true, ..$step };
+            each_part!(@tested $step, |$at $(, $is_scale)?| $body)
+        } else {
+            each_part!(@tested $step, |$at $(, $is_scale)?| $body)
+        }
+    };
+    (@tested $step:ident, |$at:ident $(, $is_scale:ident)?| $body:block) => {{
         if $step.parts & 1 != 0 {
             let $at = $step.at;
             $(let $is_scale = false;)?
@@ -138,38 +174,57 @@ macro_rules! each_part {
             $(let $is_scale = true;)?
             $body
         }
-    };
+    }};
 }
-pub(super) use {each_part, sweep};
+pub(super) use {each_part, each_step};
 
 impl<'a, const SIGNS_FROM_REST: bool> Tile<'a, SIGNS_FROM_REST> {
-    /// The sums of the average. A sweep stores each plane before another reads it.
+    /// `N` planes of the sums, which have been stored.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub unsafe fn sums<L: Lanes<Float = f32>, const N: usize>(self, at: usize) -> [L; N] {
+        let mut planes = [L::zero(); N];
+        for plane in 0..N {
+            // SAFETY: the sums are a pose at the start of the scratch, aligned for any vector. Saying
+            // so lets SSE2 add straight from memory.
+            planes[plane] =
+                unsafe { self.scratch.cast::<f32>().add(at + plane * BLOCK).cast().read() };
+        }
+        planes
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub unsafe fn set_sums<L: Lanes<Float = f32>, const N: usize>(self, at: usize, planes: [L; N]) {
+        // SAFETY: the sums have room for a whole tile.
+        unsafe { self.sums_as_pose().overwrite(at, planes) }
+    }
+
     #[inline(always)]
-    pub unsafe fn sums(self) -> ViewMut<'a> {
+    pub unsafe fn sums_as_pose(self) -> ViewMut<'a> {
         // SAFETY: the sums are the first field of the scratch, and have room for a whole tile.
         unsafe { ViewMut::unwritten(self.scratch.cast(), TILE) }
     }
 
-    /// The total weights of the step's joints.
+    /// The total weights of the vector of joints from `first`.
     #[inline(always)]
-    pub unsafe fn totals(self, step: Step) -> *mut f32 {
-        // SAFETY: `sweep` gives only vectors within a tile.
-        unsafe { (&raw mut (*self.scratch.as_ptr()).totals).cast::<f32>().add(step.first) }
+    pub unsafe fn totals<L: Lanes<Float = f32>>(self, first: usize) -> *mut L {
+        // SAFETY: there is a total for each joint of a tile, and they are aligned for any vector.
+        unsafe { (&raw mut (*self.scratch.as_ptr()).totals).cast::<f32>().add(first).cast() }
     }
 
-    /// The tile's joints of a layer. A clip's are decoded into `buffer`, which is 0 or 1, where they
-    /// stay until its next use. Only the rotations and the moved parts are there.
+    /// The tile's joints of a layer. A clip's rotations and moved parts are decoded into the
+    /// scratch, where they stay until the next clip is read.
     #[inline(always)]
-    pub unsafe fn read(self, layer: &Layer<'a>, buffer: usize, length: Length) -> View<'a> {
-        // SAFETY: `Survey::new` found that the source has the tile's joints, and each buffer has
+    pub unsafe fn read(self, layer: &Layer<'a>) -> View<'a> {
+        let Job { settings, start, .. } = *self.job;
+        // SAFETY: `Survey::new` found that the source has the tile's joints, and the scratch has
         // room for them.
         unsafe {
             if let Keys::Pose(pose) = layer.source.0 {
-                return pose.tile(self.start, TILE);
+                return pose.tile(start, TILE);
             }
-            let floats = NonNull::new_unchecked(&raw mut (*self.scratch.as_ptr()).decoded[buffer]);
-            let mut decoded = ViewMut::unwritten(floats.cast(), self.rest.joints());
-            decode(self.settings.cpu, layer, self.start, self.moved, length, decoded.reborrow());
+            let floats = NonNull::new_unchecked(&raw mut (*self.scratch.as_ptr()).decoded);
+            let mut decoded = ViewMut::unwritten(floats.cast(), self.joints);
+            decode(settings.cpu, layer, start, self.moved, decoded.reborrow());
             decoded.aliased()
         }
     }
@@ -178,7 +233,7 @@ impl<'a, const SIGNS_FROM_REST: bool> Tile<'a, SIGNS_FROM_REST> {
     /// next call.
     #[inline(always)]
     pub unsafe fn mask(self, layer: &Layer<'a>) -> Option<&'a [f32]> {
-        let joints = self.start..self.start + self.rest.joints();
+        let joints = self.job.start..self.job.start + self.joints;
         match (layer.mask, layer.source.mask()) {
             (Some(given), Some(own)) => {
                 // SAFETY: the scratch has a weight for each joint of a tile, and no earlier mask is
@@ -196,9 +251,9 @@ impl<'a, const SIGNS_FROM_REST: bool> Tile<'a, SIGNS_FROM_REST> {
 
     /// The rest rotations, if signs come from them.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub unsafe fn side<L: Lanes<Float = f32>>(self, step: Step) -> Option<Quat<L>> {
-        // SAFETY: the rest pose has the joints of every step.
-        if SIGNS_FROM_REST { Some(unsafe { self.rest.planes(step.at + ROTATIONS) }) } else { None }
+    pub unsafe fn side<L: Lanes<Float = f32>>(self, at: usize) -> Option<Quat<L>> {
+        // SAFETY: the rest pose has every vector of the tile.
+        if SIGNS_FROM_REST { Some(unsafe { self.job.rest.planes(at) }) } else { None }
     }
 }
 
@@ -213,23 +268,17 @@ fn multiplied<'a>(a: &[f32], b: &[f32], product: &'a mut [MaybeUninit<f32>]) -> 
     unsafe { core::slice::from_raw_parts(product.as_ptr().cast(), product.len()) }
 }
 
-/// One weight for every joint.
-#[inline(always)]
-pub(super) fn unmasked<L: Lanes>(weight: f32) -> Weight<L, true> {
-    Weight { value: L::splat(weight.into()), live: L::all() }
-}
-
 /// `sums + weight·values`. A dead lane adds `−0.0 · 0.0`, which changes no bit. So it does not
 /// matter that back ends of different widths skip different lanes.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn add_weighted<L: Lanes, const N: usize, const ALL: bool>(
-    mut sums: [L; N],
-    values: [L; N],
+pub(super) fn add_weighted<L: Lanes, const ALL: bool>(
+    mut sums: [L; 3],
+    values: [L; 3],
     weight: Weight<L, ALL>,
-) -> [L; N] {
+) -> [L; 3] {
     let factor = if ALL { weight.value } else { weight.keep(weight.value.negated()).negated() };
-    for plane in 0..N {
-        sums[plane] = sums[plane] + factor * weight.keep(values[plane]);
+    for axis in 0..3 {
+        sums[axis] = sums[axis] + factor * weight.keep(values[axis]);
     }
     sums
 }

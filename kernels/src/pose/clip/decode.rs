@@ -71,30 +71,14 @@ impl<R: Reader> Kernel for Sample<'_, R> {
     }
 }
 
-/// How near to unit length decoded rotations must be.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Length {
-    /// Within 0.2%, which is enough for an average that is normalised afterwards.
-    Rough,
-    /// Within 10⁻⁵.
-    Unit,
-}
-
 /// Decodes one tile of a layer that plays a clip: the rotations from joint `start`, and the parts
-/// that have a bit in `parts`. Padding is overwritten too.
+/// that have a bit in `parts`. Rotations are within 10⁻⁵ of unit length. Padding is overwritten too.
 /// # Safety
 /// `start` is a multiple of `BLOCK`, the clip has as many joints from there as `out`, and `parts`
 /// has bits only for the parts of `out`.
 #[inline(always)]
-pub(crate) unsafe fn decode(
-    cpu: Cpu,
-    layer: &Layer,
-    start: usize,
-    parts: u32,
-    length: Length,
-    mut out: ViewMut,
-) {
-    cpu.run(&mut Decode { layer, start, parts, length, out: out.reborrow() });
+pub(crate) unsafe fn decode(cpu: Cpu, layer: &Layer, start: usize, parts: u32, mut out: ViewMut) {
+    cpu.run(&mut Decode { layer, start, parts, out: out.reborrow() });
     if rarely(holds_joints(layer.source)) {
         // SAFETY: the caller matched the tile to the clip.
         unsafe { hold(layer.source, layer.frame, start, out) };
@@ -143,7 +127,6 @@ struct Decode<'a> {
     layer: &'a Layer<'a>,
     start: usize,
     parts: u32,
-    length: Length,
     out: ViewMut<'a>,
 }
 
@@ -188,12 +171,6 @@ impl Decode<'_> {
         unsafe {
             if !reader.is_nearly_unit() {
                 each_rotation!(|vector| reader.rotations::<I>(vector));
-            } else if self.length == Length::Rough {
-                let factor = I::F32::splat(1.0 / unit);
-                each_rotation!(|vector| rotation::scaled(
-                    reader.mixed_rotations::<I>(vector),
-                    factor
-                ));
             } else {
                 each_rotation!(|vector| nearer_to_unit(reader.mixed_rotations::<I>(vector), unit));
             }

@@ -2,6 +2,7 @@
 
 mod compact;
 mod decode;
+mod direct;
 mod frames;
 mod held;
 mod mask;
@@ -11,10 +12,12 @@ mod time;
 mod tracks;
 
 pub use compact::{Compact, KEY_ONE, on_the_side_of};
+pub(super) use decode::decode;
 pub use decode::sample;
-pub(super) use decode::{Length, decode};
+pub(super) use direct::Direct;
 pub use frames::Frames;
 pub use held::{Held, Target};
 pub use mask::Mask;
+pub(super) use reader::{Reader, Vector};
 pub use time::{Moment, Wrap};
 pub use tracks::Tracks;

@@ -22,7 +22,7 @@ fn mix<L: Lanes, const N: usize>(mut from: [L; N], to: [L; N], share: f32) -> [L
 ///
 /// Each `unsafe fn` needs `vector` to start at one of the clip's joints. `decode` and `sample`
 /// ensure that by checking the clip's number of joints.
-pub(super) trait Reader: Copy {
+pub(crate) trait Reader: Copy {
     /// The length of a unit quaternion in `mixed_rotations`.
     const UNIT: f32;
 
@@ -38,7 +38,7 @@ pub(super) trait Reader: Copy {
 
 /// The rotations, translations or scales of one vector of joints.
 #[derive(Clone, Copy)]
-pub(super) struct Vector {
+pub(crate) struct Vector {
     /// The first joint, which is a multiple of the width.
     pub first: usize,
     /// The place of that joint within its block.
@@ -49,7 +49,7 @@ pub(super) struct Vector {
 
 /// Reads between two whole poses with the same joints.
 #[derive(Clone, Copy)]
-pub(super) struct PoseReader<'a> {
+pub(crate) struct PoseReader<'a> {
     from: &'a [f32],
     to: &'a [f32],
     share: f32,
@@ -116,7 +116,7 @@ const WHOLE_SHARE: i16 = 1 << 14;
 /// Reads between two frames of a compact clip. It holds the clip's pointers itself, since after
 /// each store to a pose the compiler would have to read them from the clip again.
 #[derive(Clone, Copy)]
-pub(super) struct CompactReader<'a> {
+pub(crate) struct CompactReader<'a> {
     group_places: &'a [GroupPlace],
     groups: &'a [Group],
     /// Each frame's distance in bytes from the first frame's groups.
