@@ -1,5 +1,5 @@
 //! `Accumulator` and `Plan` against scalar columns at 16,384 channels: criterion's figures, then
-//! the speed-ups from a race in turns, then how the time to build a plan grows.
+//! the speed-ups from a race in turns, the cost of NaN, and how the time to build a plan grows.
 
 mod support;
 
@@ -27,6 +27,25 @@ fn growth(name: &str, channel_count: usize, channel: fn(&mut Rng, usize) -> u16)
     let times = race(&mut [&mut building(30_000), &mut building(300_000)]);
     let (each, growth) = (times[1] / 300_000.0, times[1] / times[0]);
     format!("{name:12} {each:5.1} ns per input, {growth:4.1} times as long as for a tenth\n")
+}
+
+/// How many times as long each plan takes when every value is NaN under a weight of zero.
+fn cost_of_nan(wiring: Wiring, backend: Backend) -> String {
+    let make = || {
+        Workload::variants(16_384, Weighting::PerInput, |channels, rng| wiring.runs(channels, rng))
+    };
+    let (ordinary, mut spoilt) = (make(), make());
+    for workload in &mut spoilt {
+        workload.values.fill(f32::NAN);
+        workload.weights.fill(0.0);
+    }
+    let [callers, packed] = [Layout::Callers, Layout::Packed].map(|layout| {
+        let mut frames = [&ordinary, &spoilt]
+            .map(|variants| plan(variants, &answers(variants), backend, layout));
+        let times = race(&mut frames.each_mut());
+        times[1] / times[0]
+    });
+    format!("{:10} {backend:9} Plan {callers:4.2}x  packed {packed:4.2}x\n", wiring.name())
 }
 
 fn main() {
@@ -70,6 +89,12 @@ fn main() {
         }
     }
     if race::is_wanted() {
+        table += "\nThe time of a frame full of ignored NaN, over that of an ordinary one\n";
+        for wiring in [Wiring::Scattered, Wiring::Tracks, Wiring::Layers] {
+            for backend in Backend::available().filter(|&backend| backend != Backend::Scalar) {
+                table += &cost_of_nan(wiring, backend);
+            }
+        }
         table += "\nBuilding a packed plan of 300,000 inputs\n";
         table += &growth("scattered", 16_384, |rng, _| rng.u16(..16_384));
         table += &growth("layers", 16_384, |_, input| (input % 16_384) as u16);

@@ -1,5 +1,6 @@
 //! A small cut scene: a shot eases in over its sequence, then a key is set on a layer and undone.
 
+use blendlane::blender::Parts;
 use blendlane::ease::{Ease, Section};
 use blendlane::pose::Transform;
 use blendlane::{Blender, Error, Mode};
@@ -27,18 +28,17 @@ fn main() -> Result<(), Error> {
     // The sequence moves the camera sideways throughout.
     let dolly = scene.add(Mode::Absolute, camera, Transform::IDENTITY, 1.0)?;
 
-    // The shot is on a higher level, so it hides the sequence as its weight rises to 1.
-    let close_up = scene.add(Mode::Absolute, camera, camera_at([1.0, 1.5, -2.0], -20.0), 0.0)?;
-    let layer = scene.add(Mode::Additive, camera, Transform::IDENTITY, 0.0)?;
+    // The shot is on a higher level, so it hides the sequence as the level's weight rises to 1.
+    let close_up = scene.add(Mode::Absolute, camera, camera_at([1.0, 1.5, -2.0], -20.0), 1.0)?;
+    let layer = scene.add(Mode::Additive, camera, Transform::IDENTITY, 1.0)?;
+    scene.set_parts(layer, Parts::ROTATION)?;
     scene.set_level(close_up, 100)?;
     scene.set_level(layer, 100)?;
-    let shot = Section::new(2.0, 24.0)?.with_fade_in(6.0, Ease::SineInOut)?;
+    let shot = Section::new(2.0, 8.0)?.with_fade_in(6.0, Ease::SineInOut)?.with_hold();
 
     for frame in 0..=8u8 {
-        let weight = shot.weight(frame.into());
         scene.set_value(dolly, camera_at([0.5 * f32::from(frame), 2.0, -10.0], 0.0))?;
-        scene.set_weight(close_up, weight)?;
-        scene.set_weight(layer, weight)?;
+        scene.set_level_weight(100, shot.weight(frame.into()))?;
         show(&format!("frame {frame}"), &mut scene)?;
     }
 

@@ -107,14 +107,17 @@ impl Cpu {
         }
     }
 
-    /// The next narrower back end of this CPU, for work that does not fill this one's vectors.
+    /// The widest back end of this CPU, up to this one, whose vector `count` floats fill.
     #[inline]
-    pub(crate) fn narrower(self) -> Self {
-        match self.0 {
-            Backend::Avx512 => Self::detect(Backend::Avx2).unwrap_or(Self(Backend::Portable)),
-            Backend::Avx2 => Self(Backend::Portable),
-            Backend::Portable | Backend::Scalar => Self::SCALAR,
+    pub(crate) fn narrowed_to<F>(mut self, count: usize) -> Self {
+        while self.width::<F>() > count.max(1) {
+            self = match self.0 {
+                Backend::Avx512 => Self::detect(Backend::Avx2).unwrap_or(Self(Backend::Portable)),
+                Backend::Avx2 => Self(Backend::Portable),
+                Backend::Portable | Backend::Scalar => Self::SCALAR,
+            };
         }
+        self
     }
 
     /// The back end that this token proves.

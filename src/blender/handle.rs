@@ -87,6 +87,15 @@ impl Issuer {
         handle.owner == self.owner && handle.stamp as u8 == self.kind.get() && handle.serial() != 0
     }
 
+    /// The error for a `handle` that names nothing, at `position` in a slice.
+    pub fn refusal(&self, argument: &'static str, position: usize, handle: Handle) -> Error {
+        if self.owns(handle) {
+            Error::StaleHandle { argument, position: Some(position) }
+        } else {
+            Error::ForeignHandle { argument, position: Some(position) }
+        }
+    }
+
     #[inline]
     pub fn check(&self, argument: &'static str, handle: Handle) -> Result<(), Error> {
         if self.owns(handle) {

@@ -76,7 +76,10 @@ impl<K: Kind> Blender<K> {
         values: &[K::Value],
         weights: Weights<'_>,
     ) -> Result<Track, Error> {
-        channels.iter().try_for_each(|&channel| self.place("channels", channel).map(drop))?;
+        if let Some(position) = channels.iter().position(|&it| self.place("channels", it).is_err())
+        {
+            return Err(self.issuer.refusal("channels", position, channels[position].0));
+        }
         self.add_members(
             mode,
             channels.iter().map(|channel| (channel.index(), true)),
@@ -190,13 +193,9 @@ impl<K: Kind> Blender<K> {
     /// A stale or foreign track, whose position the error gives, or a wrong number of values.
     /// Nothing is written unless all is well.
     pub fn write_tracks(&mut self, tracks: &[Track], values: &[K::Value]) -> Result<(), Error> {
-        let expected = self.members_of_all(tracks).map_err(|position| {
-            if self.issuer.owns(tracks[position].0) {
-                Error::StaleHandle { argument: "tracks", position: Some(position) }
-            } else {
-                Error::ForeignHandle { argument: "tracks", position: Some(position) }
-            }
-        })?;
+        let expected = self
+            .members_of_all(tracks)
+            .map_err(|position| self.issuer.refusal("tracks", position, tracks[position].0))?;
         check_length("values", expected, values.len())?;
         let mut left = values;
         for track in tracks {

@@ -39,7 +39,6 @@ fn assert_all_refused(
         ("channel", blender.initial(channel).err()),
         ("channel", blender.set_initial(channel, 9.0).err()),
         ("channel", blender.add(Additive, channel, 9.0, 1.0).err()),
-        ("channels", blender.add_track(Additive, &[channel], &[9.0], Uniform(1.0)).err()),
         ("channel", blender.release(channel).err()),
         ("input", blender.value(input).err()),
         ("input", blender.weight(input).err()),
@@ -66,6 +65,8 @@ fn assert_all_refused(
     for (call, (argument, outcome)) in outcomes.into_iter().enumerate() {
         assert_eq!(outcome, Some(refusal(argument)), "call {call}");
     }
+    let in_slice = blender.add_track(Additive, &[channel], &[9.0], Uniform(1.0)).unwrap_err();
+    assert_eq!(in_slice.to_string(), refusal("channels[0]").to_string());
     assert_eq!((blender.input_count(), results(blender)), before);
 }
 
@@ -118,10 +119,8 @@ fn one_bad_channel_refuses_a_whole_track() {
     let mut blender = Blender::<f32>::new();
     let channels = blender.allocate_many(&[1.0; 40]).unwrap();
     blender.release(channels[39]).unwrap();
-    crate::assert_stale(
-        blender.add_track(Additive, &channels, &[1.0; 40], Uniform(1.0)),
-        "channels",
-    );
+    let refusal = blender.add_track(Additive, &channels, &[1.0; 40], Uniform(1.0));
+    assert_eq!(refusal, Err(Error::StaleHandle { argument: "channels", position: Some(39) }));
     assert_eq!((blender.input_count(), results(&mut blender)[0]), (0, 1.0));
 }
 

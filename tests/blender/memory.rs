@@ -185,7 +185,7 @@ fn compacting_frees_the_slots_below_the_last_input() {
 }
 
 #[test]
-fn a_blender_that_keeps_its_size_stops_growing() {
+fn no_edit_allocates_for_the_whole_blender() {
     let (rng, mut blender) = (&mut Rng::with_seed(1), Blender::<f32>::new());
     let channels = blender.allocate_many(&[0.0; 9000]).unwrap();
     let add = |blender: &mut Blender<f32>, number: usize, rng: &mut Rng| {
@@ -194,17 +194,16 @@ fn a_blender_that_keeps_its_size_stops_growing() {
     };
     let mut tracks: Vec<_> = (0..4000).map(|number| add(&mut blender, number, rng)).collect();
     let mut out = results(&mut blender);
-    let mut edit = || {
-        for frame in 0..5_000 {
+    for frame in 0..10_000 {
+        let allocated = measure(|| {
             let number = rng.usize(..tracks.len());
             blender.remove_track(tracks[number]).unwrap();
             tracks[number] = add(&mut blender, number, rng);
             if frame % 50 == 0 {
                 blender.evaluate(&mut out).unwrap();
             }
-        }
-    };
-    // The columns alone take 360 KB.
-    let [first, second] = [measure(&mut edit), measure(&mut edit)];
-    assert!(first.bytes_current < 100_000 && second.bytes_total < 150_000, "{first:?} {second:?}");
+        });
+        // The columns alone take 360 KB.
+        assert!(allocated.bytes_total < 100_000, "{allocated:?}");
+    }
 }

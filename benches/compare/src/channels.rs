@@ -14,7 +14,7 @@ use crate::rivals::numbers::{
     Input, MatchLoop, array_of_structs, limit, slice_loop_on_avx2, sparse_matrix,
 };
 use crate::support::tiers::{
-    DEFAULT_SLICE_LOOP, Layout, accumulator, answers, checked, frames, plan, scalar_columns,
+    DEFAULT_SLICE_LOOP, Layout, accumulator, answers, blender_with_new_values, checked, frames, plan, scalar_columns, scalar_columns_with_new_values,
     slice_loop,
 };
 use crate::support::workload::{Weighting, Wiring, Workload};
@@ -77,29 +77,35 @@ struct Targets {
     over_rival: [Option<f64>; 3],
     /// Of `Plan`, a reordered plan and a packed one, over scalar columns.
     over_columns: [Option<f64>; 3],
-    /// Of a packed plan, over the limit.
+    /// Of `Plan`, over `Accumulator`.
+    over_accumulator: Option<f64>,
+    /// Of a packed plan, over the limit. Meeting this or its target over scalar columns is enough.
     over_limit: Option<f64>,
+    /// Of `Blender`, over scalar columns, when both get new values.
+    with_new_values: Option<f64>,
 }
 
 impl Targets {
     fn of(wiring: Option<Wiring>, channels: usize, backend: Backend) -> Self {
-        let vectors = [Backend::Portable, Backend::Avx2, Backend::Avx512];
-        let Some(width) = vectors.iter().position(|&known| known == backend) else {
-            return Self::default();
+        let width = match backend {
+            Backend::Portable => 0,
+            Backend::Avx2 | Backend::Avx512 => 1,
+            _ => return Self::default(),
         };
         let by_tier = match wiring {
-            Some(Wiring::Scattered) => [[0.95, 1.05, 1.1], [0.95, 1.0, 1.0], [1.7, 2.2, 2.6]],
-            Some(Wiring::Tracks) => [[0.9, 0.9, 1.0], [0.9, 1.1, 1.3], [1.4, 1.9, 2.2]],
-            Some(Wiring::Layers | Wiring::ShiftedLayers) => {
-                [[0.7, 0.7, 0.75], [0.9, 1.0, 1.1], [1.0, 1.4, 1.5]]
-            }
+            Some(Wiring::Scattered) => [[1.4, 1.5], [0.95, 1.0], [1.7, 2.2]],
+            Some(Wiring::Tracks) => [[1.2, 1.1], [1.5, 1.5], [1.4, 1.9]],
+            Some(Wiring::Layers) => [[0.8, 0.8], [1.2, 1.3], [1.0, 1.4]],
+            Some(Wiring::ShiftedLayers) => [[0.7, 0.7], [0.9, 1.0], [1.0, 1.4]],
             _ => return Self::default(),
         };
         match channels {
             16_384 => Self {
                 over_rival: by_tier.map(|by_width| Some(by_width[width])),
-                over_columns: [None, None, Some([2.8, 6.0, 6.5][width])],
-                over_limit: (backend == Backend::Avx2).then_some(1.0 / 1.5),
+                over_columns: [None, None, Some([4.0, 6.5][width])],
+                over_accumulator: (wiring == Some(Wiring::Scattered)).then_some(1.0),
+                over_limit: Some(1.0 / [1.9, 1.25][width]),
+                with_new_values: Some([1.3, 1.5][width]),
             },
             65_535 => Self { over_columns: [Some(0.95); 3], ..Self::default() },
             _ => Self::default(),
@@ -134,12 +140,19 @@ fn race(
         entry!("structs with a match", OTHER_ORDER, array_of_structs(variants)),
         entry!("sprs, weights fixed", OTHER_ORDER, sparse_matrix(variants)),
         entry!("Accumulator", 0.0, accumulator(variants, backend)).aiming(targets.over_rival[0]),
-        planned("Plan", Layout::Callers).aiming(targets.over_rival[1]),
+        planned("Plan", Layout::Callers).aiming(targets.over_rival[1]).also_over("Accumulator", targets.over_accumulator),
         planned("Plan, reordered", Layout::Reordered).aiming(targets.over_rival[2]),
         planned("Plan, packed", Layout::Packed).also_over(LIMIT, targets.over_limit),
         Entry::new(LIMIT, frames(answers[0].clone(), limit(variants))),
     ];
     report.race(title, "input", Workload::mean_inputs(variants), entries);
+    if targets.with_new_values.is_some() {
+        let entries = vec![
+            entry!(COLUMNS, 0.0, scalar_columns_with_new_values(variants)),
+            entry!("Blender", 0.0, blender_with_new_values(variants, backend)).aiming(targets.with_new_values),
+        ];
+        report.race(&format!("{title}, new values"), "input", Workload::mean_inputs(variants), entries);
+    }
 }
 
 fn tiny_call(report: &mut Report, backend: Backend) {

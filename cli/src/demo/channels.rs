@@ -1,5 +1,7 @@
 //! A crowd's curves as plain channels: every number of every joint, for as many characters as fit.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use anyhow::Result;
 use blendlane::pose::{Pose, Transform, Wrap};
 use blendlane::{Accumulator, Backend, MAX_CHANNELS, Mode, Plan, Weights};
@@ -13,6 +15,7 @@ pub struct Channels {
     initial: Vec<f32>,
     batches: Vec<Batch>,
     characters: usize,
+    is_scattered: bool,
 }
 
 struct Batch {
@@ -24,6 +27,10 @@ struct Batch {
 
 fn numbers(joint: Transform) -> impl Iterator<Item = f32> {
     joint.translation.into_iter().chain(joint.rotation).chain(joint.scale)
+}
+
+fn picked<T: Copy>(column: &[T], places: &[usize]) -> Vec<T> {
+    places.iter().map(|&place| column[place]).collect()
 }
 
 impl Channels {
@@ -66,7 +73,24 @@ impl Channels {
             }
             batches.push(batch);
         }
-        Ok(Self { initial, batches, characters })
+        Ok(Self { initial, batches, characters, is_scattered: false })
+    }
+
+    /// The same inputs, with each batch in a random order.
+    pub fn scattered(&self) -> Self {
+        let shuffle = |batch: &Batch| {
+            let mut order: Vec<usize> = (0..batch.values.len()).collect();
+            let hasher = BuildHasherDefault::<DefaultHasher>::default();
+            order.sort_by_cached_key(|input| hasher.hash_one(input));
+            Batch {
+                mode: batch.mode,
+                channels: picked(&batch.channels, &order),
+                values: picked(&batch.values, &order),
+                weights: picked(&batch.weights, &order),
+            }
+        };
+        let batches = self.batches.iter().map(shuffle).collect();
+        Self { initial: self.initial.clone(), batches, is_scattered: true, ..*self }
     }
 
     fn inputs(&self) -> usize {
@@ -87,9 +111,14 @@ impl Channels {
         let runs: Vec<_> = self.batches.iter().map(|batch| runs(&batch.channels)).collect();
         let (mut plain, mut out) = (PlainLoop::new(self.initial.len()), self.initial.clone());
         time(self.inputs(), || {
-            for (Batch { mode, values, weights, .. }, runs) in self.batches.iter().zip(&runs) {
+            for (Batch { mode, channels, values, weights }, runs) in self.batches.iter().zip(&runs)
+            {
+                if self.is_scattered {
+                    plain.add_scattered(*mode, channels, values, weights);
+                    continue;
+                }
                 for (first, inputs) in runs {
-                    plain.add(*mode, *first, &values[inputs.clone()], &weights[inputs.clone()]);
+                    plain.add_run(*mode, *first, &values[inputs.clone()], &weights[inputs.clone()]);
                 }
             }
             plain.combine(&self.initial, std::hint::black_box(&mut out));
@@ -97,8 +126,8 @@ impl Channels {
         })
     }
 
-    /// One frame through `Accumulator`, and through `Plan`.
-    pub fn measure(&self, backend: Backend) -> Result<[Measure; 2]> {
+    /// One frame through `Accumulator`, through `Plan`, and through a packed plan.
+    pub fn measure(&self, backend: Backend) -> Result<[Measure; 3]> {
         let mut accumulator = Accumulator::<f32>::new(self.initial.len())?;
         accumulator.set_backend(backend)?;
         let mut out = vec![0.0; self.initial.len()];
@@ -126,6 +155,17 @@ impl Channels {
         let nanoseconds = time(self.inputs(), || {
             Ok(plan.run(&values, Weights::PerInput(&weights), &self.initial, &mut out)?)
         })?;
-        Ok([one_shot, Measure { nanoseconds, bits: bits(&out) }])
+        let planned = Measure { nanoseconds, bits: bits(&out) };
+
+        let (mut plan, order) = plan.packed();
+        let inputs: Vec<usize> = order.inputs().iter().map(|&input| input as usize).collect();
+        let channels: Vec<usize> = order.channels().iter().map(|&channel| channel.into()).collect();
+        let (values, weights) = (picked(&values, &inputs), picked(&weights, &inputs));
+        let (initial, mut moved) = (picked(&self.initial, &channels), vec![0.0; channels.len()]);
+        let nanoseconds = time(self.inputs(), || {
+            Ok(plan.run(&values, Weights::PerInput(&weights), &initial, &mut moved)?)
+        })?;
+        channels.into_iter().zip(moved).for_each(|(channel, result)| out[channel] = result);
+        Ok([one_shot, planned, Measure { nanoseconds, bits: bits(&out) }])
     }
 }

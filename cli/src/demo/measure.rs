@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 /// How long each job is repeated on each back end.
-const BUDGET: Duration = Duration::from_millis(150);
+const BUDGET: Duration = Duration::from_millis(100);
 
 /// A job's best time in nanoseconds for each input or joint, and the bits that it gave.
 pub struct Measure {

@@ -33,14 +33,16 @@ pub fn run(mut clips: Vec<ClipSpec>) -> Result<()> {
 
     let channels = Channels::new(&job)?;
     writeln!(out, "\n{}, in ns per input", channels.describe())?;
-    let plain = channels.time_plain_loop()?;
-    let measure = |backend: Backend| channels.measure(backend);
-    let mut matched = table(out, ["Accumulator", "Plan"], measure, Some(plain))?;
-    writeln!(
-        out,
-        "Speed-ups are over a plain loop, vectorised by the compiler, which takes {plain:.2}.\n\
-         It is told where the runs of channels lie, and checks nothing."
-    )?;
+    let mut matched = true;
+    for (channels, order, rival) in [
+        (&channels.scattered(), "In random order", "a tight loop for each mode"),
+        (&channels, "In long runs", "a vectorised loop that is told where they lie"),
+    ] {
+        let plain = channels.time_plain_loop()?;
+        writeln!(out, "\n{order}. Speed-ups are over {rival}, which takes {plain:.2}.")?;
+        let jobs = ["Accumulator", "Plan", "packed Plan"];
+        matched &= table(out, jobs, |backend| channels.measure(backend), Some(plain))?;
+    }
     if !job.set.skeleton().is_empty() {
         let crowd = Crowd::new(&job)?;
         writeln!(out, "\n{}, in ns per joint", crowd.describe())?;
@@ -62,18 +64,18 @@ pub fn run(mut clips: Vec<ClipSpec>) -> Result<()> {
 }
 
 /// Prints a row for each back end, and says whether all matched the scalar one. Given a `rival`'s
-/// time, both jobs do its work and speed-ups are over it. Otherwise they are over the first job.
-fn table(
+/// time, all jobs do its work and speed-ups are over it. Otherwise they are over the first job.
+fn table<const JOBS: usize>(
     out: &mut impl Write,
-    [first, second]: [&str; 2],
-    mut measure: impl FnMut(Backend) -> Result<[Measure; 2]>,
+    jobs: [&str; JOBS],
+    mut measure: impl FnMut(Backend) -> Result<[Measure; JOBS]>,
     rival: Option<f64>,
 ) -> Result<bool> {
-    writeln!(
-        out,
-        "  {:<9}{first:>13}{:>10}{second:>14}{:>10}   bits",
-        "back end", "speed-up", "speed-up"
-    )?;
+    write!(out, "  {:<9}", "back end")?;
+    for job in jobs {
+        write!(out, "{job:>13}{:>10} ", "speed-up")?;
+    }
+    writeln!(out, "  bits")?;
     let scalar = measure(Backend::Scalar)?;
     let mut all_match = true;
     for &backend in Backend::ALL.iter() {
@@ -89,7 +91,7 @@ fn table(
             write!(out, "{:>13.2}{:>9.1}x ", job.nanoseconds, baseline / job.nanoseconds)?;
         }
         let same = own.iter().zip(&scalar).all(|(own, scalar)| own.bits == scalar.bits);
-        let same = same && (rival.is_none() || own[0].bits == own[1].bits);
+        let same = same && (rival.is_none() || own.iter().all(|job| job.bits == own[0].bits));
         writeln!(out, "  {}", if same { "match" } else { "DIFFER" })?;
         all_match &= same;
     }

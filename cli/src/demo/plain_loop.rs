@@ -1,5 +1,5 @@
 //! What a programmer would write without the library: each run of channels as a slice, with the
-//! vectors left to the compiler. The demo's speed-ups are over this.
+//! vectors left to the compiler, or else a tight loop for each mode. The demo's speed-ups are over this.
 
 use std::mem::take;
 use std::ops::Range;
@@ -24,30 +24,67 @@ pub fn runs(channels: &[u16]) -> Vec<(usize, Range<usize>)> {
     channels.chunk_by(|&a, &b| a + 1 == b).map(run).collect()
 }
 
+/// Runs `$body` with `$fold` the step of `$mode`, so that each mode has a loop of its own.
+macro_rules! with_fold {
+    ($mode:expr, $fold:ident => $body:block) => {
+        match $mode {
+            Mode::Additive => {
+                let $fold =
+                    |sum: &mut f32, _: &mut f32, value: f32, weight: f32| *sum += weight * value;
+                $body
+            }
+            Mode::Override => {
+                let $fold = |sum: &mut f32, hidden: &mut f32, value: f32, weight: f32| {
+                    let weight = weight.clamp(0.0, 1.0);
+                    *sum += weight * (value - *sum);
+                    *hidden += weight * (1.0 - *hidden);
+                };
+                $body
+            }
+            _ => {
+                let $fold = |sum: &mut f32, total: &mut f32, value: f32, weight: f32| {
+                    *sum += weight.max(0.0) * value;
+                    *total += weight.max(0.0);
+                };
+                $body
+            }
+        }
+    };
+}
+
 impl PlainLoop {
     pub fn new(channel_count: usize) -> Self {
         let zeros = [(); 4].map(|()| vec![0.0; channel_count]);
         Self { sums: zeros.clone(), totals: zeros, used: [false; 4] }
     }
 
-    /// Adds a run that starts at channel `first`.
-    pub fn add(&mut self, mode: Mode, first: usize, values: &[f32], weights: &[f32]) {
+    /// The sums and the totals of `mode`, which now counts as used.
+    fn cells(&mut self, mode: Mode) -> (&mut [f32], &mut [f32]) {
         let place = Mode::ALL.iter().position(|&known| known == mode).expect("it lists them all");
         self.used[place] = true;
-        let cells = self.sums[place][first..].iter_mut().zip(&mut self.totals[place][first..]);
-        let inputs = cells.zip(values.iter().zip(weights));
-        match mode {
-            Mode::Additive => inputs.for_each(|((sum, _), (value, weight))| *sum += weight * value),
-            Mode::Override => inputs.for_each(|((sum, hidden), (value, weight))| {
-                let weight = weight.clamp(0.0, 1.0);
-                *sum += weight * (value - *sum);
-                *hidden += weight * (1.0 - *hidden);
-            }),
-            _ => inputs.for_each(|((sum, total), (value, weight))| {
-                *sum += weight.max(0.0) * value;
-                *total += weight.max(0.0);
-            }),
-        }
+        (&mut self.sums[place], &mut self.totals[place])
+    }
+
+    /// Adds a run that starts at channel `first`.
+    pub fn add_run(&mut self, mode: Mode, first: usize, values: &[f32], weights: &[f32]) {
+        let (sums, totals) = self.cells(mode);
+        with_fold!(mode, fold => {
+            let cells = sums[first..].iter_mut().zip(&mut totals[first..]);
+            for ((sum, total), (&value, &weight)) in cells.zip(values.iter().zip(weights)) {
+                fold(sum, total, value, weight);
+            }
+        });
+    }
+
+    /// Adds inputs in any order.
+    pub fn add_scattered(&mut self, mode: Mode, channels: &[u16], values: &[f32], weights: &[f32]) {
+        let (sums, totals) = self.cells(mode);
+        let totals = &mut totals[..sums.len()];
+        with_fold!(mode, fold => {
+            for (&channel, (&value, &weight)) in channels.iter().zip(values.iter().zip(weights)) {
+                fold(&mut sums[usize::from(channel)], &mut totals[usize::from(channel)], value, weight);
+            }
+        });
     }
 
     /// Writes each channel's result, and starts the next frame. Modes with no inputs are skipped.
@@ -93,11 +130,15 @@ mod tests {
         let (values, weights) =
             ([8.0, -2.0, 3.0, 0.5, 7.0, 1.0], [0.25, 0.5, 1.5, -1.0, 0.75, 0.125]);
         let (mut plain, mut library) = (PlainLoop::new(5), Accumulator::<f32>::new(5).unwrap());
-        for modes in [Mode::ALL, &Mode::ALL[..1]] {
+        for (modes, by_runs) in [(Mode::ALL, true), (Mode::ALL, false), (&Mode::ALL[..1], true)] {
             for &mode in modes {
                 library.add(mode, &channels, &values, Weights::PerInput(&weights)).unwrap();
-                for (first, inputs) in runs(&channels) {
-                    plain.add(mode, first, &values[inputs.clone()], &weights[inputs]);
+                if by_runs {
+                    for (first, inputs) in runs(&channels) {
+                        plain.add_run(mode, first, &values[inputs.clone()], &weights[inputs]);
+                    }
+                } else {
+                    plain.add_scattered(mode, &channels, &values, &weights);
                 }
             }
             let [mut ours, mut theirs] = [[0.0; 5]; 2];

@@ -30,7 +30,7 @@ fn the_demo_matches_on_three_clips() {
     let report = Folder::new().ok(&format!("demo {WALK} {RUN} {PUNCH}")).stdout;
     assert_eq!(
         report.matches(" match\n").count(),
-        2 * blendlane::Backend::available().count(),
+        3 * blendlane::Backend::available().count(),
         "{report}"
     );
 }

@@ -74,7 +74,7 @@ fn no_arguments_run_the_demo() {
     );
     assert_eq!(
         report.matches(" match\n").count(),
-        2 * blendlane::Backend::available().count(),
+        3 * blendlane::Backend::available().count(),
         "{report}"
     );
 }

@@ -120,6 +120,12 @@ impl ChannelColumn {
         self.channels.extend_from_slice(checked.channels);
     }
 
+    /// How many it has room for.
+    #[inline]
+    pub fn capacity(&self) -> usize {
+        self.channels.capacity()
+    }
+
     /// Makes room for exactly `count` more.
     pub fn reserve_exact(&mut self, count: usize) {
         self.channels.reserve_exact(count);
@@ -232,9 +238,10 @@ impl<'a, V> Batch<'a, V> {
         }
     }
 
-    /// Prefetches the value and weight of an input, which need not exist.
+    /// Prefetches the channel, value and weight of an input, which need not exist.
     #[inline(always)]
     pub(crate) fn prefetch(&self, input: usize) {
+        prefetch(self.channels.channels.as_ptr().wrapping_add(input));
         prefetch(self.values.as_ptr().wrapping_add(input));
         if let BatchWeights::PerInput(weights) = self.weights {
             prefetch(weights.as_ptr().wrapping_add(input));

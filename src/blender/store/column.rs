@@ -24,7 +24,7 @@ use crate::blender::Parts;
 /// A sweep starts once one place in this many is vacant.
 const VACANT_ONE_IN: usize = 64;
 /// A frame sweeps this many places for each vacant one, so that it keeps up with any rate of edits.
-const SWEPT_PER_VACANT: usize = 4;
+const SWEPT_PER_VACANT: usize = 2;
 
 /// The track that was given the places from `start`. It may have been removed since.
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +50,7 @@ pub struct Column<V> {
     pub weights: Vec<f32>,
     pub levels: Setting<i32>,
     pub parts: Setting<Parts>,
-    /// A bit for each place that holds an input.
+    /// A bit for each place that holds an input. It is empty until the first hole.
     live: Vec<u64>,
     inputs: usize,
     vacant: usize,
@@ -91,7 +91,7 @@ impl<V: Pod> Column<V> {
 
     #[inline]
     pub fn is_live(&self, place: usize) -> bool {
-        bits::contains(&self.live, place)
+        self.live.is_empty() || bits::contains(&self.live, place)
     }
 
     /// The places before the sweep's gap, and those after it.
@@ -112,26 +112,32 @@ impl<V: Pod> Column<V> {
         if 2 * self.vacant > self.len() {
             self.sweep(tracks, usize::MAX);
         }
-        let (start, before) = (self.len(), self.inputs);
-        if self.values.capacity() < start + values.len() {
-            // Doubling would leave a large blender with too much spare memory.
-            let more = values.len().max(start / 8).max(16);
-            self.channels.reserve_exact(more);
-            self.values.reserve_exact(more);
-            self.weights.reserve_exact(more);
-        }
+        let (start, end) = (self.len(), self.len() + values.len());
+        // Doubling would leave too much spare memory. Different shares make the columns grow in
+        // different frames.
+        let room = |capacity: usize, one_in: usize| {
+            if capacity < end { values.len().max(start / one_in + 8) } else { 0 }
+        };
+        self.channels.reserve_exact(room(self.channels.capacity(), 6));
+        self.values.reserve_exact(room(self.values.capacity(), 7));
+        self.weights.reserve_exact(room(self.weights.capacity(), 8));
         self.values.extend_from_slice(values);
-        self.weights.resize(self.len(), 0.0);
-        self.live.resize(bits::words_for(self.len()), 0);
+        self.weights.resize(end, 0.0);
+        if !self.live.is_empty() {
+            self.live.resize(bits::words_for(end), 0);
+            bits::fill(&mut self.live, start..end, true);
+        }
+        let mut inputs = 0;
         for (place, (channel, is_input)) in (start..).zip(members) {
             self.channels.push(channel);
             if is_input {
-                bits::insert(&mut self.live, place);
-                self.inputs += 1;
+                inputs += 1;
+            } else {
+                self.make_holes(place..place + 1);
             }
         }
-        let (start, members, inputs) =
-            (start as u32, values.len() as u32, (self.inputs - before) as u32);
+        self.inputs += inputs as usize;
+        let (start, members) = (start as u32, values.len() as u32);
         let slot = tracks.insert(Placement { serial, mode: self.mode, start, members, inputs });
         if members > 0 {
             self.tenants.push(Tenant { start, slot });
@@ -166,6 +172,9 @@ impl<V: Pod> Column<V> {
     }
 
     pub fn fill_all_weights(&mut self, weight: f32) {
+        if self.inputs == self.len() {
+            return self.weights.fill(weight);
+        }
         bits::runs(&self.live, 0..self.len()).for_each(|run| self.weights[run].fill(weight));
     }
 
@@ -205,6 +214,9 @@ impl<V: Pod> Column<V> {
 
     #[inline]
     fn make_holes(&mut self, places: Range<usize>) {
+        if self.live.is_empty() {
+            self.live.resize(bits::words_for(self.len()), u64::MAX);
+        }
         self.weights[places.clone()].fill(0.0);
         bits::fill(&mut self.live, places, false);
     }
@@ -292,6 +304,9 @@ impl<V: Pod> Column<V> {
         self.weights.shrink_to_fit();
         self.levels.shrink_to_fit();
         self.parts.shrink_to_fit();
+        if self.inputs == self.len() {
+            self.live.clear();
+        }
         self.live.shrink_to_fit();
         self.tenants.shrink_to_fit();
         self.by_channel = ByChannel::default();
@@ -313,6 +328,9 @@ impl<V: Pod> Column<V> {
 
 /// Copies `from`, in order, to the places of `to` that are `live`.
 fn spread<T: Copy>(mut from: &[T], live: &[u64], to: &mut [T]) {
+    if from.len() == to.len() {
+        return to.copy_from_slice(from);
+    }
     for run in bits::runs(live, 0..to.len()) {
         let (own, later) = from.split_at(run.len());
         to[run].copy_from_slice(own);

@@ -6,6 +6,7 @@ mod column;
 mod setting;
 mod tracks;
 
+use alloc::boxed::Box;
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -46,7 +47,7 @@ pub struct Store<V> {
     columns: [Column<V>; MODES],
     tracks: Tracks,
     /// Level 0, and each other that has inputs or was given a weight.
-    levels: BTreeMap<i32, Level>,
+    levels: BTreeMap<i32, Box<Level>>,
     /// Whether the levels' stretches must be found again.
     is_rearranged: bool,
 }
@@ -57,7 +58,7 @@ impl<V: Pod> Store<V> {
         Self {
             columns: core::array::from_fn(|mode| Column::new(Mode::ALL[mode])),
             tracks: Tracks::default(),
-            levels: BTreeMap::from([(0, Level { stretches, ..Level::default() })]),
+            levels: BTreeMap::from([(0, Box::new(Level { stretches, ..Level::default() }))]),
             is_rearranged: false,
         }
     }
@@ -145,7 +146,7 @@ impl<V: Pod> Store<V> {
 
     /// The levels from the lowest to the highest. `begin_frame` brings them up to date.
     pub fn levels(&self) -> impl Iterator<Item = &Level> {
-        self.levels.values()
+        self.levels.values().map(Box::as_ref)
     }
 
     /// Closes a few holes, and finds where each level's inputs then lie.
@@ -196,10 +197,10 @@ impl<V: Pod> Store<V> {
         self.columns.iter_mut().zip(&source.columns).for_each(|(own, other)| own.copy_from(other));
         self.tracks.copy_from(&source.tracks);
         self.levels.retain(|number, _| source.levels.contains_key(number));
-        for (&number, Level { weight, stretches }) in &source.levels {
+        for (&number, level) in &source.levels {
             let own = self.levels.entry(number).or_default();
-            own.weight = *weight;
-            own.stretches.clone_from(stretches);
+            own.weight = level.weight;
+            own.stretches.clone_from(&level.stretches);
         }
         self.leave_room_for_gaps();
         self.is_rearranged = source.is_rearranged;

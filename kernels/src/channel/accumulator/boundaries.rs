@@ -9,27 +9,29 @@ pub(super) const WINDOW: usize = 256;
 /// any run is added, so that adding never waits for the search.
 pub(super) type RunEnds = [u64; WINDOW / 64];
 
-/// Where the runs of `window` end, or `None` if their mean length seems to be under `shortest`.
+/// Writes where the runs of `window` end, and says whether their mean length seems to reach
+/// `shortest`. Returning the words instead would copy them just after they were written, which
+/// stalls on store forwarding.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn find_runs<I: Isa>(window: &[u16], shortest: usize) -> Option<RunEnds> {
-    let mut ends = [0; WINDOW / 64];
+pub(super) fn find_runs<I: Isa>(window: &[u16], shortest: usize, ends: &mut RunEnds) -> bool {
     let Some(window) = window.first_chunk::<WINDOW>() else {
         let mut count = 0;
+        *ends = RunEnds::default();
         for word in 0..window.len().div_ceil(64) {
             ends[word] = ends_of_few::<I>(&window[64 * word..]);
             count += ends[word].count_ones() as usize;
         }
-        return (count * shortest <= window.len()).then_some(ends);
+        return count * shortest <= window.len();
     };
     // Only the first 64 inputs are judged, so that scattered ones are spared most of the search.
     ends[0] = ends_of_64::<I>(window, 0);
     if ends[0].count_ones() as usize * shortest > 64 {
-        return None;
+        return false;
     }
     for word in 1..WINDOW / 64 {
         ends[word] = ends_of_64::<I>(window, 64 * word);
     }
-    Some(ends)
+    true
 }
 
 /// Evaluates `$body` for each run of a window that starts at input `$start`, with `$run` its inputs.

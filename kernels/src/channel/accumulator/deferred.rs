@@ -7,7 +7,7 @@ use core::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::boundaries::{WINDOW, find_runs, for_each_run};
+use super::boundaries::{RunEnds, WINDOW, find_runs, for_each_run};
 use super::sums::Frame;
 use crate::aligned::{Aligned, filled};
 use crate::channel::batch::Batch;
@@ -155,10 +155,11 @@ impl<R: Rule> Kernel for Fold<'_, R> {
         }
         for start in (0..channels.len()).step_by(WINDOW) {
             let window = start..channels.len().min(start + WINDOW);
-            let Some(ends) = find_runs::<I>(&channels[window.clone()], SHORTEST_RUN) else {
+            let mut ends = RunEnds::default();
+            if !find_runs::<I>(&channels[window.clone()], SHORTEST_RUN, &mut ends) {
                 planes.fold_one_by_one(mode, batch, window);
                 continue;
-            };
+            }
             for_each_run!(run in ends, start => {
                 for first in run.clone().step_by(width) {
                     // SAFETY: this is at most a vector of a run that `find_runs` found.

@@ -12,7 +12,7 @@ use crate::checked::Threshold;
 use crate::dispatch::Cpu;
 use crate::rule::number::{empty, sum_count};
 use crate::rule::{AnyMode, Known, Mode, Number, Rule, fixed, for_each_mode};
-use crate::simd::{BLOCK, Isa, Kernel, Lanes, LanesOf, Value, prefetch_all};
+use crate::simd::{BLOCK, Isa, Kernel, Lanes, LanesOf, Value};
 
 /// Below this many inputs, entering a vector back end costs more than it saves.
 const FEW_INPUTS: usize = 16;
@@ -110,13 +110,6 @@ impl<V: Value> ModeBuffers<V> {
     fn begin(&mut self, mode: Mode) -> *mut V::Float {
         self.used[mode as usize] = true;
         self.floats.as_mut_ptr().wrapping_add(self.starts[mode as usize])
-    }
-
-    /// Prefetches the buffer of `mode`, if so many inputs are about to reach most of it.
-    pub fn prefetch(&mut self, mode: Mode, inputs: usize) {
-        if !self.used[mode as usize] && 4 * inputs >= self.capacity {
-            prefetch_all(self.buffer(mode));
-        }
     }
 
     #[inline(always)]

@@ -16,7 +16,7 @@ use core::ops::Range;
 
 use bytemuck::Zeroable;
 
-use super::boundaries::{WINDOW, find_runs, for_each_run};
+use super::boundaries::{RunEnds, WINDOW, find_runs, for_each_run};
 use crate::channel::batch::Batch;
 use crate::rule::AnyMode;
 use crate::rule::number::{self, Term, sum_count};
@@ -54,11 +54,12 @@ impl<'a, V: Value, M: AnyMode> ScatterAdd<'a, V, M> {
         let count = self.channels.len();
         for start in (0..count).step_by(WINDOW) {
             let window = start..count.min(start + WINDOW);
-            let Some(ends) = find_runs::<I>(&self.channels[window.clone()], SHORTEST_RUN) else {
+            let mut ends = RunEnds::default();
+            if !find_runs::<I>(&self.channels[window.clone()], SHORTEST_RUN, &mut ends) {
                 // SAFETY: the window ends within the batch.
                 unsafe { self.add_scattered::<I>(window) };
                 continue;
-            };
+            }
             let ahead = CELLS_AHEAD.min(count - window.end);
             for_each_run!(run in ends, start => {
                 // SAFETY: `find_runs` found these inputs to be a run, and `ahead` more follow the
@@ -91,13 +92,12 @@ impl<'a, V: Value, M: AnyMode> ScatterAdd<'a, V, M> {
         // vector. That vector reads no further than the batch's end.
         unsafe {
             let size = sum_count(self.mode);
-            let cells = self.cell_of(first).wrapping_sub(first * size);
-            while first + width <= inputs.end {
+            let (mut cells, mut left) = (self.cell_of(first), inputs.end - first);
+            while left >= width {
                 let (value, weight) = self.read::<I>(first, width);
-                self.add_vector(cells.wrapping_add(first * size), value, weight);
-                first += width;
+                self.add_vector(cells, value, weight);
+                (first, cells, left) = (first + width, cells.add(width * size), left - width);
             }
-            let (left, cells) = (inputs.end - first, cells.wrapping_add(first * size));
             if left == 1 {
                 self.add_one::<I>(first, cells);
             } else if left > 1 {

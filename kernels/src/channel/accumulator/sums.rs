@@ -102,10 +102,7 @@ impl<R: Rule> Sums<R> {
         }
         let buffers = &mut self.buffers;
         for mode in Mode::EACH {
-            (frame.batches)(mode, &mut |batch| {
-                buffers.prefetch(mode, batch.values().len());
-                buffers.add(cpu, mode, batch);
-            });
+            (frame.batches)(mode, &mut |batch| buffers.add(cpu, mode, batch));
         }
         let used = buffers.end_frame();
         (frame.fed)(&mut |channels| buffers.combine(cpu, threshold, used, channels, output));

@@ -12,6 +12,7 @@
 //! Numbers are first blended without masks, as `rule/number.rs` explains. A block that then has a
 //! NaN is not stored. It is blended again with masks, and so is the rest of its series.
 
+use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
 use super::blocks::{Blocks, ROWS_AHEAD, Series, Shape, Tables};
@@ -24,7 +25,6 @@ use crate::simd::{BLOCK, Isa, Kernel, Lanes, LanesOf, Value, low_bits, prefetch,
 
 /// How many blocks ahead the initial values and results are prefetched.
 const BLOCKS_AHEAD: usize = 4;
-
 /// How many inputs ahead the columns of a packed series are prefetched.
 const INPUTS_AHEAD: usize = 256;
 
@@ -48,33 +48,29 @@ pub(super) unsafe fn run<R: Rule>(
     columns: &Columns<R::Value>,
     output: &CheckedOutput<R::Value>,
 ) {
-    let tables = &blocks.tables();
-    assert!(columns.counts() == tables.counts);
+    assert!(columns.counts() == blocks.tables().counts);
     output.leave_idle::<R>(blocks.idle());
-    let (per_input, per_batch) =
-        (columns.in_form::<FlatPerInput>(), columns.in_form::<FlatPerBatch>());
-    for series in tables.series {
-        let (mut cpu, mut done) = (cpu, 0);
-        while cpu.width::<FloatOf<R>>() > series.shape.length.into() {
-            cpu = cpu.narrower();
-        }
-        let job = &Job { tables, series, output, threshold };
+    for series in blocks.tables().series {
+        let cpu = cpu.narrowed_to::<FloatOf<R>>(series.shape.length.into());
+        let (job, mut done) = (&Job { blocks, series, columns, output, threshold }, 0);
         if const { R::IS_NUMBER } {
-            if let Some(columns) = &per_input {
-                done = cpu.run(Run::<R, _, false> { job, columns, done });
-            } else if let Some(columns) = &per_batch {
-                done = cpu.run(Run::<R, _, false> { job, columns, done });
+            if columns.in_form::<FlatPerInput>().is_some() {
+                done = cpu.run(Run::<R, FlatPerInput, false> { job, done, form: PhantomData });
+            } else if columns.in_form::<FlatPerBatch>().is_some() {
+                done = cpu.run(Run::<R, FlatPerBatch, false> { job, done, form: PhantomData });
             }
         }
         if done < series.blocks {
-            cpu.run(Run::<R, Any, true> { job, columns, done });
+            cpu.run(Run::<R, Any, true> { job, done, form: PhantomData });
         }
     }
 }
 
 struct Job<'a, V> {
-    tables: &'a Tables<'a>,
+    blocks: &'a Blocks,
+    /// One of the series of `blocks`.
     series: &'a Series,
+    columns: &'a Columns<'a, V>,
     output: &'a CheckedOutput<'a, V>,
     threshold: Threshold,
 }
@@ -83,8 +79,8 @@ struct Job<'a, V> {
 /// makes one.
 struct Run<'a, R: Rule, F, const MASKED: bool> {
     job: &'a Job<'a, R::Value>,
-    columns: &'a Columns<'a, R::Value, F>,
     done: usize,
+    form: PhantomData<F>,
 }
 
 impl<R: Rule, F: Form, const MASKED: bool> Kernel for Run<'_, R, F, MASKED> {
@@ -97,13 +93,18 @@ impl<R: Rule, F: Form, const MASKED: bool> Kernel for Run<'_, R, F, MASKED> {
         if const { !R::IS_NUMBER || Vector::<R, I>::WIDTH == 1 } {
             return self.blocks::<I, 1, ANY>();
         }
+        // Each number of vectors that a full block can have gets a loop of its own.
         macro_rules! together {
             ($most:literal, $($fewer:literal)*) => {
-                match usize::from(length).div_ceil(Vector::<R, I>::WIDTH) {
-                    _ if const { MASKED } || is_ragged => self.blocks::<I, $most, ANY>(),
-                    _ if self.job.series.is_packed => self.blocks::<I, $most, PACKED>(),
-                    $($fewer => self.blocks::<I, $fewer, FULL>(),)*
-                    _ => self.blocks::<I, $most, FULL>(),
+                if const { MASKED } {
+                    self.blocks::<I, $most, ANY>()
+                } else {
+                    match usize::from(length).div_ceil(Vector::<R, I>::WIDTH) {
+                        _ if is_ragged => self.blocks::<I, $most, ANY>(),
+                        _ if self.job.series.is_packed => self.blocks::<I, $most, PACKED>(),
+                        $($fewer => self.blocks::<I, $fewer, FULL>(),)*
+                        _ => self.blocks::<I, $most, FULL>(),
+                    }
                 }
             };
         }
@@ -123,10 +124,10 @@ impl<R: Rule, F: Form, const MASKED: bool> Run<'_, R, F, MASKED> {
     fn blocks<I: Isa, const N: usize, const KNOWN: u8>(self) -> usize {
         // Copies stay in registers, since no store can change them.
         let Self {
-            job: &Job { tables: &tables, series: &series, output, threshold },
-            columns: &columns,
-            done,
+            job: &Job { blocks, series: &series, columns, output, threshold }, done, ..
         } = self;
+        let (tables, columns) =
+            (blocks.tables(), columns.in_form::<F>().expect("`run` chose the form"));
         let (mut shape, width) = (series.shape, Vector::<R, I>::WIDTH);
         if KNOWN == PACKED {
             (shape.length, shape.is_listed) = (BLOCK as u8, false);
@@ -136,8 +137,10 @@ impl<R: Rule, F: Form, const MASKED: bool> Run<'_, R, F, MASKED> {
         let (initial, out) = output.pointers(tables.counts.channels);
         let last =
             usize::from(shape.length).checked_sub(width).expect("the back end is narrow enough");
+        // A block of more vectors than `N` takes several passes over its rows.
         let one_pass = const { N * Vector::<R, I>::WIDTH == BLOCK || KNOWN != ANY && N < 4 };
         let passes = if one_pass { 1 } else { usize::from(shape.length).div_ceil(N * width) };
+        // Only the last vector overlaps, so the others' offsets can be constants.
         let offset = |vector: usize| {
             if KNOWN != ANY && vector + 1 < N { vector * width } else { last.min(vector * width) }
         };
@@ -169,6 +172,7 @@ impl<R: Rule, F: Form, const MASKED: bool> Run<'_, R, F, MASKED> {
                         row: first_row,
                         offsets,
                         is_ragged,
+                        all_lanes: low_bits(shape.length.into()),
                         origin: (KNOWN == PACKED).then_some(origin),
                     };
                     let mut own =
@@ -259,6 +263,8 @@ struct Reader<'a, V, F, const N: usize> {
     origin: Option<usize>,
     offsets: [usize; N],
     is_ragged: bool,
+    /// The lanes of a row with no gaps.
+    all_lanes: u32,
 }
 
 impl<V: Value, F: Form, const N: usize> Reader<'_, V, F, N> {
@@ -370,32 +376,33 @@ impl<V: Value, F: Form, const N: usize> Reader<'_, V, F, N> {
             }
             let batch = *self.tables.batches.get_unchecked(row);
             let (values, weights) = (columns.origin(batch), columns.weights(batch));
+            let lanes = u32::from(*self.tables.lanes.get_unchecked(row));
+            let has_gaps = self.is_ragged && lanes != self.all_lanes;
             for vector in 0..N {
                 let (mut input, mut bits) = (first + self.offsets[vector], low_bits(width));
-                if self.is_ragged {
-                    let lanes = u32::from(*self.tables.lanes.get_unchecked(row));
+                if has_gaps {
                     input = first + count_lanes::<I>(lanes & low_bits(self.offsets[vector]));
                     bits &= lanes >> self.offsets[vector];
                 }
                 let values = values.wrapping_add(input);
                 // A narrow back end expands lane by lane, which costs more than this branch.
-                inputs[vector] =
-                    if !self.is_ragged || I::F32::WIDTH < 8 && bits == low_bits(width) {
-                        let weight = match weights {
-                            RowWeights::Column(all) => Lanes::load_weights(all.add(input), width),
-                            RowWeights::Shared(weight) => Lanes::splat(weight.into()),
-                        };
-                        (V::read::<I>(values, width), weight)
-                    } else {
-                        let weight = match weights {
-                            RowWeights::Column(all) => {
-                                Lanes::widen(Lanes::expand(all.add(input), bits))
-                            }
-                            RowWeights::Shared(weight) => Vector::<R, I>::splat(weight.into())
-                                .keep(Vector::<R, I>::mask(bits)),
-                        };
-                        (V::read_spread::<I>(values, bits), weight)
+                inputs[vector] = if !has_gaps || I::F32::WIDTH < 8 && bits == low_bits(width) {
+                    let weight = match weights {
+                        RowWeights::Column(all) => Lanes::load_weights(all.add(input), width),
+                        RowWeights::Shared(weight) => Lanes::splat(weight.into()),
                     };
+                    (V::read::<I>(values, width), weight)
+                } else {
+                    let weight = match weights {
+                        RowWeights::Column(all) => {
+                            Lanes::widen(Lanes::expand(all.add(input), bits))
+                        }
+                        RowWeights::Shared(weight) => {
+                            Vector::<R, I>::splat(weight.into()).keep(Vector::<R, I>::mask(bits))
+                        }
+                    };
+                    (V::read_spread::<I>(values, bits), weight)
+                };
             }
         }
         inputs

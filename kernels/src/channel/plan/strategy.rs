@@ -23,8 +23,8 @@ pub enum Strategy {
 
 // Costs are in rough CPU cycles for `f32`. Other kinds cost more in about the same proportions.
 
-/// Starting and finishing a group costs as much as this many of its rows.
-const GROUP_IN_ROWS: u64 = 2;
+/// Starting and finishing a block costs as much as this many of its rows.
+const BLOCK_IN_ROWS: u64 = 2;
 /// An input in the one-shot drivers.
 const ONE_SHOT_INPUT: u64 = 2;
 /// Copying a batch's weight to one input. They do that so that short batches can run as one.
@@ -36,45 +36,38 @@ const ONE_SHOT_CALL: u64 = 150;
 
 /// From this many inputs the columns outgrow a core's own caches.
 const MANY_INPUTS: usize = 1 << 17;
-/// A jump in such columns. The fused drivers read them by channel, and one-shot ones in order.
+/// A jump in such columns. The fused driver reads them by channel, and one-shot ones in order.
 const JUMP: u64 = 15;
 
-/// A row of two vectors of a segment. Narrow vectors cross fewer cache lines.
-const fn segment_row(backend: Backend) -> u64 {
-    match backend {
-        Backend::Avx512 => 9,
-        Backend::Avx2 | Backend::Scalar => 10,
-        Backend::Portable => 7,
-    }
+/// A row of a full block of `length` channels.
+fn full_row(cpu: Cpu, length: usize) -> u64 {
+    let width = cpu.narrowed_to::<f32>(length).width::<f32>();
+    // Vectors share one pass over the rows, but scalars take a pass each.
+    (if width == 1 { 6 * length } else { 4 + 2 * length.div_ceil(width) }) as u64
 }
 
 /// A row of a ragged block. Narrow back ends have no expanding load, and move each lane alone.
 const fn ragged_row(backend: Backend) -> u64 {
     match backend {
         Backend::Avx512 => 8,
-        Backend::Avx2 => 16,
-        Backend::Portable | Backend::Scalar => 60,
+        Backend::Avx2 => 15,
+        Backend::Portable | Backend::Scalar => 50,
     }
 }
 
 impl Strategy {
-    /// The tables of a fused driver, or `None` for the one-shot driver. Rows lie within batches.
+    /// The tables of the fused driver, or `None` for the one-shot driver. Rows lie within batches.
     pub(super) fn blocks(self, wiring: &Wiring, cpu: Cpu) -> Option<Blocks> {
-        let (segments, blocks) = (Cut::at_runs(wiring), Cut::evenly(wiring));
-        let turns = |length: usize| {
-            let mut cpu = cpu;
-            while cpu.width::<f32>() > length {
-                cpu = cpu.narrower();
-            }
-            length.div_ceil(2 * cpu.width::<f32>()) as u64
-        };
-        let rows = |depth: u32| u64::from(depth) + GROUP_IN_ROWS;
-        let by_segments = segment_row(cpu.backend())
-            * segments.shapes().map(|(length, depth)| turns(length) * rows(depth)).sum::<u64>();
-        let by_blocks =
-            ragged_row(cpu.backend()) * blocks.shapes().map(|(_, depth)| rows(depth)).sum::<u64>();
+        let (full, ragged) = (Cut::at_runs(wiring), Cut::evenly(wiring));
         let jumps = if wiring.counts.inputs < MANY_INPUTS { 0 } else { JUMP * jumps(wiring) };
-        let (by_segments, by_blocks) = (by_segments + jumps, by_blocks + jumps);
+        let cost = |cut: &Cut, row: &dyn Fn(usize) -> u64| {
+            let blocks = cut
+                .shapes()
+                .map(|(length, depth)| row(length) * (u64::from(depth) + BLOCK_IN_ROWS));
+            jumps + blocks.sum::<u64>()
+        };
+        let by_full = cost(&full, &|length| full_row(cpu, length));
+        let by_ragged = cost(&ragged, &|_| ragged_row(cpu.backend()));
         // The form of the weights is not known yet, so guess: a caller with many short batches most
         // likely gives one weight for each batch.
         let spreads = wiring.counts.batches > Mode::EACH.len() && has_short_batches(wiring.counts);
@@ -83,10 +76,10 @@ impl Strategy {
             + ONE_SHOT_CHANNEL * wiring.counts.channels as u64
             + ONE_SHOT_CALL;
         match self {
-            Self::Full => Some(segments.blocks()),
-            Self::Ragged => Some(blocks.blocks()),
-            Self::Fastest if by_segments <= by_blocks.min(one_shot) => Some(segments.blocks()),
-            Self::Fastest if by_blocks <= one_shot => Some(blocks.blocks()),
+            Self::Full => Some(full.blocks()),
+            Self::Ragged => Some(ragged.blocks()),
+            Self::Fastest if by_full <= by_ragged.min(one_shot) => Some(full.blocks()),
+            Self::Fastest if by_ragged <= one_shot => Some(ragged.blocks()),
             Self::Fastest | Self::OneShot => None,
         }
     }
