@@ -84,13 +84,11 @@ impl Rig {
         }
         who.transition.apply(FRAME, &mut *pose)?;
 
-        let root = |gait: usize| clips[gait].root_motion().ok_or("a gait has no root motion");
-        let moved = |gait: usize| -> Result<_> {
-            let (from, seconds) = (steps[gait].start(), steps[gait].seconds());
-            Ok((root(gait)?.step(from, from + seconds, Wrap::Loop)?, weights[gait]))
-        };
-        who.placement = who.placement.then(RootStep::blend(Axis::Y, [moved(0)?, moved(1)?])?)?;
-        root(0)?.place(who.placement, pose)?;
+        let span = |step: Step| (step.start(), step.start() + step.seconds(), Wrap::Loop);
+        let gaits = &layers(|step| step.end())[..2];
+        let moved = self.animator.root_step(Axis::Y, gaits, &steps.map(span))?;
+        who.placement = who.placement.then(moved)?;
+        clips[0].root_motion().ok_or("a gait has no root motion")?.place(who.placement, pose)?;
         Ok(wave.crossings().count() > 0)
     }
 }

@@ -110,7 +110,7 @@ typedef struct BlendlanePack BlendlanePack;
 /// Blends inputs whose wiring is fixed, in one pass, with the same bits as an accumulator.
 typedef struct BlendlanePlan BlendlanePlan;
 
-/// The path of a clip's root over the ground, which gives its step between any two times.
+/// The path of a clip's root, which gives its step between any two times.
 typedef struct BlendlaneRootMotion BlendlaneRootMotion;
 
 /// One thread's working memory for `blendlane_plan_run_shared`. It keeps nothing between frames.
@@ -441,14 +441,13 @@ typedef uint32_t BlendlaneAxis;
 /// The third.
 #define BLENDLANE_AXIS_Z 2
 
-/// Flags to join with `|`. Zero takes all the travel and all the turn.
+/// Flags to join with `|`. Zero takes what `blendlane_root_motion_extract` does.
 typedef uint32_t BlendlaneRootFlags;
 /// Leaves the travel in the pose.
 #define BLENDLANE_ROOT_FLAGS_NO_TRAVEL 1
 /// Leaves the turn in the pose.
 #define BLENDLANE_ROOT_FLAGS_NO_TURN 2
-/// Takes a heading that ignores rolls and falls, and is averaged over `calm_seconds`, so that
-/// the sway of the hips stays in the pose.
+/// Treats the joint as hips, and averages any uneven turn or travel over `calm_seconds`.
 #define BLENDLANE_ROOT_FLAGS_CALM_HEADING 4
 
 /// What to take out of a clip as root motion. All but `joint` and `up` may be left at zero.
@@ -459,18 +458,19 @@ typedef struct BlendlaneRootSettings {
     BlendlaneAxis up;
     /// What to take.
     BlendlaneRootFlags flags;
-    /// Whether the clip will loop, so that a calm heading is averaged across its seam.
+    /// Whether the clip will loop.
     BlendlaneWrap wrap;
     /// How long a calm heading is averaged over. One stride, about a second, suits a person.
     double calm_seconds;
     /// If the whole clip turns by less than this, none of that turn is taken, so loops go straight.
+    /// Zero is the default: 5 degrees for hips, and a tenth of a degree for a root bone.
     double straighten_below;
 } BlendlaneRootSettings;
 
-/// A move over the ground, measured in the heading that it starts with, and a turn. A step from the
+/// A move, measured in the heading that it starts with, and a turn. A step from the
 /// origin is a character's placement. Steps that meet in a call must have the same up axis.
 typedef struct BlendlaneRootStep {
-    /// The move. Its part along the up axis is written as zero, and ignored when read.
+    /// The move. Its part along the up axis is a climb or a descent.
     double translation[3];
     /// The turn about the up axis, anticlockwise seen from above in a right-handed space.
     double turn;
@@ -1162,9 +1162,9 @@ BlendlaneStatus blendlane_mirror_apply(const struct BlendlaneMirror *mirror,
                                        struct BlendlanePoseBlock *out,
                                        size_t joint_count);
 
-/// Takes the travel and turn of `joint` out of `clip`, which then plays in place: over the origin,
-/// in the rest pose's heading, with its height and tilt kept. Any joints above `joint` are taken to
-/// stay at rest. It allocates.
+/// Takes the travel and turn of `joint` out of `clip`, which then plays in place. A root bone is
+/// taken exactly. Of hips, only the steady part is taken, and their sway stays in the pose. A clip
+/// that starts away from the origin is moved there and turned to face forward. It allocates.
 BlendlaneStatus blendlane_root_motion_extract(struct BlendlaneClip *clip,
                                               const struct BlendlaneSkeleton *skeleton,
                                               size_t joint,
@@ -1202,8 +1202,8 @@ BlendlaneStatus blendlane_root_motion_place(const struct BlendlaneRootMotion *mo
                                             struct BlendlanePoseBlock *pose,
                                             size_t joint_count);
 
-/// The weighted mean of steps about `up`. A weight that is not positive is ignored; with none left,
-/// the result stands still. A weight of positive infinity is an error.
+/// The weighted mean of steps about `up`. As in a pose, a weight that is not positive is ignored,
+/// and standing still makes up a total below 1. A weight of positive infinity is an error.
 BlendlaneStatus blendlane_root_step_blend(BlendlaneAxis up,
                                           const struct BlendlaneRootStep *steps,
                                           const float *weights,

@@ -8,16 +8,16 @@ use crate::pose::{BlendlanePoseBlock, BlendlaneTransform};
 use crate::skeleton::{BlendlaneAxis, BlendlaneSkeleton};
 use crate::status::{BlendlaneStatus, Outcome};
 
-/// The path of a clip's root over the ground, which gives its step between any two times.
+/// The path of a clip's root, which gives its step between any two times.
 #[derive(Debug)]
 pub struct BlendlaneRootMotion(pub(crate) RootMotion);
 
-/// A move over the ground, measured in the heading that it starts with, and a turn. A step from the
+/// A move, measured in the heading that it starts with, and a turn. A step from the
 /// origin is a character's placement. Steps that meet in a call must have the same up axis.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct BlendlaneRootStep {
-    /// The move. Its part along the up axis is written as zero, and ignored when read.
+    /// The move. Its part along the up axis is a climb or a descent.
     pub translation: [f64; 3],
     /// The turn about the up axis, anticlockwise seen from above in a right-handed space.
     pub turn: f64,
@@ -50,7 +50,7 @@ impl BlendlaneRootStep {
     }
 }
 
-/// Flags to join with `|`. Zero takes all the travel and all the turn.
+/// Flags to join with `|`. Zero takes what `blendlane_root_motion_extract` does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct BlendlaneRootFlags(u32);
@@ -60,8 +60,7 @@ impl BlendlaneRootFlags {
     pub const NO_TRAVEL: Self = Self(1);
     /// Leaves the turn in the pose.
     pub const NO_TURN: Self = Self(2);
-    /// Takes a heading that ignores rolls and falls, and is averaged over `calm_seconds`, so that
-    /// the sway of the hips stays in the pose.
+    /// Treats the joint as hips, and averages any uneven turn or travel over `calm_seconds`.
     pub const CALM_HEADING: Self = Self(4);
 }
 
@@ -75,11 +74,12 @@ pub struct BlendlaneRootSettings {
     pub up: BlendlaneAxis,
     /// What to take.
     pub flags: BlendlaneRootFlags,
-    /// Whether the clip will loop, so that a calm heading is averaged across its seam.
+    /// Whether the clip will loop.
     pub wrap: BlendlaneWrap,
     /// How long a calm heading is averaged over. One stride, about a second, suits a person.
     pub calm_seconds: f64,
     /// If the whole clip turns by less than this, none of that turn is taken, so loops go straight.
+    /// Zero is the default: 5 degrees for hips, and a tenth of a degree for a root bone.
     pub straighten_below: f64,
 }
 
@@ -91,15 +91,18 @@ impl BlendlaneRootSettings {
         let settings = RootSettings::new(self.joint, self.up.get("settings.up")?)
             .with_travel(!has(BlendlaneRootFlags::NO_TRAVEL))
             .with_turn(!has(BlendlaneRootFlags::NO_TURN))
-            .with_wrap(self.wrap.get("settings.wrap")?)
-            .with_straightening(self.straighten_below);
+            .with_wrap(self.wrap.get("settings.wrap")?);
+        let settings = match self.straighten_below {
+            0.0 => settings,
+            radians => settings.with_straightening(radians),
+        };
         Ok(if has(calm) { settings.with_calm_heading(self.calm_seconds) } else { settings })
     }
 }
 
-/// Takes the travel and turn of `joint` out of `clip`, which then plays in place: over the origin,
-/// in the rest pose's heading, with its height and tilt kept. Any joints above `joint` are taken to
-/// stay at rest. It allocates.
+/// Takes the travel and turn of `joint` out of `clip`, which then plays in place. A root bone is
+/// taken exactly. Of hips, only the steady part is taken, and their sway stays in the pose. A clip
+/// that starts away from the origin is moved there and turned to face forward. It allocates.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_root_motion_extract(
     clip: *mut BlendlaneClip,
@@ -190,8 +193,8 @@ pub unsafe extern "C" fn blendlane_root_motion_place(
     })
 }
 
-/// The weighted mean of steps about `up`. A weight that is not positive is ignored; with none left,
-/// the result stands still. A weight of positive infinity is an error.
+/// The weighted mean of steps about `up`. As in a pose, a weight that is not positive is ignored,
+/// and standing still makes up a total below 1. A weight of positive infinity is an error.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_root_step_blend(
     up: BlendlaneAxis,

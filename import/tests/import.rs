@@ -160,25 +160,6 @@ fn a_file_and_a_set_can_go_to_another_thread() {
 }
 
 #[test]
-fn a_packed_clip_that_played_once_is_straightened_when_it_becomes_a_loop() {
-    let text = "HIERARCHY\nROOT Hips { OFFSET 0 0 0 CHANNELS 2 Zposition Yrotation
-        JOINT Head { OFFSET 0 1 0 } }\nMOTION\nFrames: 4\nFrame Time: 1\n0 0\n1 1\n2 2\n3 3\n";
-    let import = |file: &MotionFile, looping| {
-        let request = ClipRequest::new(file.first_take().unwrap()).with_root_motion(true);
-        ClipSet::new(&[request.with_looping(looping)], &Hints::new().with_up(Axis::Y)).unwrap()
-    };
-    let degrees = |set: &ClipSet| {
-        let step = set.clips()[0].root_motion().unwrap().step(0.0, 3.0, Wrap::Clamp);
-        step.unwrap().turn().to_degrees()
-    };
-    let once = import(&read("a.bvh", text).unwrap(), false);
-    let packed = read("a.blendlane", once.to_pack().unwrap().to_bytes()).unwrap();
-    assert!(packed.first_take().unwrap().has_root_motion() && degrees(&once) > 2.0);
-    assert_eq!(degrees(&import(&packed, false)), degrees(&once));
-    assert!(degrees(&import(&packed, true)).abs() < 1e-3);
-}
-
-#[test]
 fn content_decides_the_format_even_against_a_tables_extension() {
     let gltf =
         json!({"asset": {"version": "2.0"}, "nodes": [{}], "skins": [{"joints": [0]}]}).to_string();
@@ -195,7 +176,7 @@ fn events_make_a_track_and_their_absence_is_explained() {
     let requests = [given.clone(), given.with_frames(1..2), whole.with_footfalls()];
     let set = ClipSet::new(&requests, &Hints::new()).unwrap();
     assert_eq!(set.clips()[0].track().unwrap().duration(), 3.0);
-    assert!(set.clips()[1].track().is_err());
+    assert_eq!(set.clips()[1].track().unwrap().duration(), 1.0);
     let [single, steps] = set.warnings() else { panic!("{:?}", set.warnings()) };
     assert_eq!((single.kind(), single.clip()), (WarningKind::Dropped, Some(1)));
     assert!(steps.to_string().contains("`--pair` can give the feet"), "{steps}");

@@ -7,12 +7,14 @@ use alloc::vec::Vec;
 use super::error::Error;
 use crate::MAX_CHANNELS;
 use crate::error::{check_finite, check_length, check_limit};
-use crate::pose::{CompactClip, Skeleton};
+use crate::pose::{Axis, CompactClip, Skeleton, Skin};
 
-/// A skeleton, and named clips for it. Whatever it accepts can be written and loaded again.
+/// A skeleton, with its skins and named clips. Whatever it accepts can be written and loaded again.
 #[derive(Clone, Debug)]
 pub struct Pack {
     skeleton: Skeleton,
+    up: Option<Axis>,
+    skins: Vec<Skin>,
     clips: Vec<CompactClip>,
     by_name: BTreeMap<String, usize>,
 }
@@ -28,7 +30,13 @@ impl Pack {
             let numbers: [f32; 10] = bytemuck::cast(joint);
             numbers.iter().try_for_each(|&number| check_finite("skeleton", number.into()))?;
         }
-        Ok(Self { skeleton, clips: Vec::new(), by_name: BTreeMap::new() })
+        Ok(Self {
+            skeleton,
+            up: None,
+            skins: Vec::new(),
+            clips: Vec::new(),
+            by_name: BTreeMap::new(),
+        })
     }
 
     /// Adds a clip, and adds to the skeleton any of its curves that are new.
@@ -47,8 +55,35 @@ impl Pack {
             self.skeleton.add_curve(name, rest)?;
         }
         self.by_name.insert(clip.name().into(), self.clips.len());
+        self.up = self.up.or(clip.root_motion().map(|motion| motion.up));
         self.clips.push(clip);
         Ok(())
+    }
+
+    /// Adds a skin.
+    ///
+    /// # Errors
+    /// It is for a skeleton of another size.
+    pub fn push_skin(&mut self, skin: Skin) -> Result<(), Error> {
+        check_limit("skins", self.skins.len() + 1, u32::MAX as usize)?;
+        check_length("skin", self.skeleton.len(), skin.skeleton_len)?;
+        self.skins.push(skin);
+        Ok(())
+    }
+
+    /// Its skins, in the order in which they were added.
+    pub fn skins(&self) -> &[Skin] {
+        &self.skins
+    }
+
+    /// Says which axis points up.
+    pub fn set_up(&mut self, up: Axis) {
+        self.up = Some(up);
+    }
+
+    /// The axis that points up, if it was set or a clip has root motion.
+    pub fn up(&self) -> Option<Axis> {
+        self.up
     }
 
     /// The skeleton of all its clips, with all their curves.

@@ -3,21 +3,22 @@
 //! Reading builds the pack through the same checks as making one, so only the bytes' own structure
 //! is checked here.
 
+use alloc::boxed::Box;
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::bytes::{Cursor, Stored, put_all, put_text};
 use super::contents::Pack;
 use super::error::{Error, TRAILING_BYTES};
 use super::keys::{Header, read_keys, write_keys};
-use crate::pose::{
-    Axis, CompactClip, Metadata, RootMotion, RootParts, RootStep, Skeleton, Transform, Wrap,
-};
+use super::root_motion::{read_axis, read_root_motion, write_root_motion};
+use crate::pose::{CompactClip, Metadata, Reference, Skeleton, Skin, Transform, Wrap};
 use crate::sync::Event;
 
 /// The bytes that every pack starts with. A transfer that changes line ends or drops the eighth bit
 /// spoils them.
 pub const MAGIC: [u8; 8] = *b"\x89BLPK\r\n\x1a";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// The magic, the version and the length.
 const HEADER_BYTES: usize = 20;
 const CHECKSUM_BYTES: usize = 4;
@@ -31,6 +32,11 @@ impl Pack {
         VERSION.put(out);
         0u64.put(out);
         write_skeleton(self.skeleton(), out);
+        write_curves(self.skeleton().curve_names(), self.skeleton().curve_rest(), out);
+        u8::from(self.up().is_some()).put(out);
+        out.extend(self.up().map(|up| up.index() as u8));
+        (self.skins().len() as u32).put(out);
+        self.skins().iter().for_each(|skin| write_skin(skin, out));
         (self.clips().len() as u32).put(out);
         self.clips().iter().for_each(|clip| write_clip(clip, out));
         let length = (out.len() + CHECKSUM_BYTES) as u64;
@@ -45,19 +51,31 @@ impl Pack {
     /// # Errors
     /// The bytes are no pack, or the pack is cut short, damaged or of a later version.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let input = &mut Cursor { bytes: checked_contents(bytes)?, offset: HEADER_BYTES };
-        let mut pack =
-            Self::new(read_skeleton(input)?).map_err(|_| input.damaged("the rest pose"))?;
+        let (version, bytes) = checked_contents(bytes)?;
+        let input = &mut Cursor { bytes, offset: HEADER_BYTES };
+        let mut skeleton = read_skeleton(input)?;
+        if version > 1 {
+            read_curves(input, |name, rest| skeleton.add_curve(name, rest))?;
+        }
+        let mut pack = Self::new(skeleton).map_err(|_| input.damaged("the rest pose"))?;
+        if version > 1 {
+            if input.flag()? {
+                pack.set_up(read_axis(input)?);
+            }
+            for _ in 0..input.count()? {
+                pack.push_skin(read_skin(input, pack.skeleton())?)?;
+            }
+        }
         for _ in 0..input.count()? {
-            let clip = read_clip(input, pack.skeleton().len())?;
+            let clip = read_clip(input, version, pack.skeleton().len())?;
             pack.push(clip).map_err(|_| input.damaged("a clip"))?;
         }
         if input.offset == input.bytes.len() { Ok(pack) } else { Err(input.damaged("a count")) }
     }
 }
 
-/// All but the checksum, once that and the header are found right.
-fn checked_contents(bytes: &[u8]) -> Result<&[u8], Error> {
+/// The version and all but the checksum, once that and the header are found right.
+fn checked_contents(bytes: &[u8]) -> Result<(u32, &[u8]), Error> {
     if !MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]) {
         return Err(Error::NotAPack);
     }
@@ -67,11 +85,11 @@ fn checked_contents(bytes: &[u8]) -> Result<&[u8], Error> {
     }
     // A later version may keep its length and checksum in another way, so it is told first.
     let mut header = Cursor { bytes, offset: MAGIC.len() };
-    match header.one::<u32>()? {
-        VERSION => {}
+    let version = match header.one::<u32>()? {
         0 => return Err(header.damaged("the version")),
+        version @ 1..=VERSION => version,
         version => return Err(Error::LaterVersion { version }),
-    }
+    };
     match header.one::<u64>()? {
         expected if expected > actual as u64 => return Err(Error::CutShort { expected, actual }),
         expected if expected < actual as u64 => {
@@ -82,7 +100,7 @@ fn checked_contents(bytes: &[u8]) -> Result<&[u8], Error> {
     let (contents, checksum) = bytes.split_at(actual - CHECKSUM_BYTES);
     let is_intact = crc32fast::hash(contents) == u32::get(checksum);
     if is_intact {
-        Ok(contents)
+        Ok((version, contents))
     } else {
         Err(Error::Damaged { part: "the checksum", offset: actual })
     }
@@ -110,6 +128,39 @@ fn read_skeleton(input: &mut Cursor) -> Result<Skeleton, Error> {
     Skeleton::new(names, &parents, &rest).map_err(|_| input.damaged("the hierarchy"))
 }
 
+fn write_curves(names: &[String], rest: &[f32], out: &mut Vec<u8>) {
+    (names.len() as u32).put(out);
+    for (name, rest) in names.iter().zip(rest) {
+        put_text(name, out);
+        rest.put(out);
+    }
+}
+
+/// Hands each curve to `add`, and gives their number.
+fn read_curves(
+    input: &mut Cursor,
+    mut add: impl FnMut(&str, f32) -> Result<usize, crate::Error>,
+) -> Result<usize, Error> {
+    let count = input.count()?;
+    for _ in 0..count {
+        add(&input.text()?, input.one()?).map_err(|_| input.damaged("a curve"))?;
+    }
+    Ok(count)
+}
+
+fn write_skin(skin: &Skin, out: &mut Vec<u8>) {
+    put_text(skin.name().unwrap_or_default(), out);
+    (skin.joints().len() as u32).put(out);
+    skin.joints().iter().for_each(|&joint| (joint as u16).put(out));
+    put_all(skin.inverse_binds(), out);
+}
+
+fn read_skin(input: &mut Cursor, skeleton: &Skeleton) -> Result<Skin, Error> {
+    let (name, count) = (input.text()?, input.count()?);
+    let joints = input.many::<u16>(count)?.into_iter().map(usize::from).collect();
+    Skin::new(name, skeleton, joints, input.many(count)?).map_err(|_| input.damaged("a skin"))
+}
+
 fn write_clip(clip: &CompactClip, out: &mut Vec<u8>) {
     put_text(clip.name(), out);
     u8::from(clip.wrap() == Wrap::Loop).put(out);
@@ -117,11 +168,7 @@ fn write_clip(clip: &CompactClip, out: &mut Vec<u8>) {
     (clip.frame_count() as u32).put(out);
     clip.max_error().put(out);
     put_all(clip.mask(), out);
-    (clip.curve_names().len() as u32).put(out);
-    for (name, rest) in clip.curve_names().iter().zip(clip.curve_rest()) {
-        put_text(name, out);
-        rest.put(out);
-    }
+    write_curves(clip.curve_names(), clip.curve_rest(), out);
     write_keys(clip, out);
     u8::from(clip.root_motion().is_some()).put(out);
     clip.root_motion().iter().for_each(|motion| write_root_motion(motion, out));
@@ -129,63 +176,35 @@ fn write_clip(clip: &CompactClip, out: &mut Vec<u8>) {
     for event in clip.events() {
         [event.time().to_bits(), event.sync_hash(false), event.sync_hash(true)].put(out);
     }
+    u8::from(clip.reference().is_some()).put(out);
+    if let Some((pose, curves)) = clip.reference() {
+        pose.iter().for_each(|joint| bytemuck::cast::<Transform, [f32; 10]>(joint).put(out));
+        put_all(curves, out);
+    }
 }
 
-fn read_clip(input: &mut Cursor, joints: usize) -> Result<CompactClip, Error> {
+fn read_clip(input: &mut Cursor, version: u32, joints: usize) -> Result<CompactClip, Error> {
     let name = input.text()?;
     let wrap = if input.flag()? { Wrap::Loop } else { Wrap::Clamp };
     let [rate, source_rate] = input.one()?;
     let (frames, max_error) = (input.one()?, input.one()?);
     let mask = input.many(joints)?;
     let mut metadata = Metadata { name, wrap, ..Metadata::new(source_rate) };
-    let curves = input.count()?;
-    for _ in 0..curves {
-        metadata.curves.push(&input.text()?, input.one()?).map_err(|_| input.damaged("a curve"))?;
+    let curves = read_curves(input, |name, rest| metadata.curves.push(name, rest))?;
+    let header = Header { version, joints, curves, frames, rate, max_error };
+    let parts = read_keys(input, header)?;
+    if input.flag()? {
+        metadata.root_motion = Some(Box::new(read_root_motion(input, header)?));
     }
-    let parts =
-        read_keys(input, Header { version: VERSION, joints, curves, frames, rate, max_error })?;
-    metadata.root_motion =
-        input.flag()?.then(|| read_root_motion(input, joints, frames)).transpose()?;
     let count = input.count()?;
     let events = input.many(count)?.into_iter().map(|[time, hash, mirrored]: [u64; 3]| {
         Event::from_hashes(f64::from_bits(time), hash, mirrored)
     });
     metadata.events = events.collect();
-    CompactClip::from_parts(&parts, &mask, metadata).map_err(|_| input.damaged("a clip"))
-}
-
-/// The two axes that lie on the ground.
-fn ground_axes(up: Axis) -> [usize; 2] {
-    [[1, 2], [0, 2], [0, 1]][up.index()]
-}
-
-fn write_root_motion(motion: &RootMotion, out: &mut Vec<u8>) {
-    let (parts, up) = (motion.to_parts(), motion.start().up());
-    (parts.joint as u16).put(out);
-    (up.index() as u8).put(out);
-    [parts.rate, parts.removed_turn].put(out);
-    parts.parent_matrix.map(|[x, y, z, _]| [x, y, z]).put(out);
-    parts.parent_rotation.put(out);
-    for placement in parts.placements {
-        ground_axes(up).map(|axis| placement.translation()[axis]).put(out);
-        placement.turn().put(out);
+    if version > 1 && input.flag()? {
+        let pose = input.many::<[f32; 10]>(joints)?;
+        let reference = Reference::new(bytemuck::cast_slice(&pose), input.many(curves)?);
+        metadata.reference = Some(Box::new(reference.map_err(|_| input.damaged("a reference"))?));
     }
-}
-
-fn read_root_motion(input: &mut Cursor, joints: usize, frames: u32) -> Result<RootMotion, Error> {
-    let joint = input.one::<u16>()?.into();
-    let up = [Axis::X, Axis::Y, Axis::Z].get(usize::from(input.one::<u8>()?));
-    let up = *up.ok_or_else(|| input.damaged("an up axis"))?;
-    let [rate, removed_turn] = input.one()?;
-    let parent_matrix = input.one::<[[f32; 3]; 4]>()?.map(|[x, y, z]| [x, y, z, 0.0]);
-    let parent_rotation = input.one()?;
-    let placements =
-        input.many(frames as usize)?.into_iter().map(|[first, second, turn]: [f64; 3]| {
-            let (mut translation, axes) = ([0.0; 3], ground_axes(up));
-            (translation[axes[0]], translation[axes[1]]) = (first, second);
-            RootStep::new(up, translation, turn)
-        });
-    let placements = placements.collect();
-    let parts = RootParts { placements, rate, joint, parent_matrix, parent_rotation, removed_turn };
-    RootMotion::from_parts(parts, joints).ok_or_else(|| input.damaged("a root's parent"))
+    CompactClip::from_parts(&parts, &mask, metadata).map_err(|_| input.damaged("a clip"))
 }

@@ -1,5 +1,5 @@
-//! One file that a game ships: a skeleton, and named compact clips with their curves' names, root
-//! motion and sync events.
+//! One file that a game ships: a skeleton, its skins, and named compact clips with their curves,
+//! root motion and sync events.
 //!
 //! `blendlane pack` and the `blendlane-import` crate make packs from motion files. A pack loads
 //! from a byte slice of any alignment, and is the same bytes on every platform.
@@ -28,6 +28,7 @@ mod contents;
 mod error;
 mod format;
 mod keys;
+mod root_motion;
 
 pub use contents::Pack;
 pub use error::Error;

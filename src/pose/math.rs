@@ -19,6 +19,18 @@ pub(crate) fn dot<const N: usize>(a: [f64; N], b: [f64; N]) -> f64 {
     (0..N).map(|i| a[i] * b[i]).sum()
 }
 
+pub(crate) fn sum<const N: usize>(a: [f64; N], b: [f64; N]) -> [f64; N] {
+    from_fn(|i| a[i] + b[i])
+}
+
+pub(crate) fn difference<const N: usize>(a: [f64; N], b: [f64; N]) -> [f64; N] {
+    from_fn(|i| a[i] - b[i])
+}
+
+pub(crate) fn length<const N: usize>(v: [f64; N]) -> f64 {
+    libm::sqrt(dot(v, v))
+}
+
 pub(crate) fn cross(a: Vector, b: Vector) -> Vector {
     [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }
@@ -66,6 +78,17 @@ pub(super) fn about(axis: usize, angle: f64) -> Quat {
     let mut q = [0.0; 4];
     (q[axis], q[3]) = libm::sincos(angle / 2.0);
     q
+}
+
+/// `v`, turned by `angle` about the axis with index `axis`.
+#[inline]
+pub(super) fn turned(mut v: Vector, axis: usize, angle: f64) -> Vector {
+    // Most clips never turn.
+    if angle != 0.0 {
+        let ((sine, cosine), a, b) = (libm::sincos(angle), (axis + 1) % 3, (axis + 2) % 3);
+        (v[a], v[b]) = (cosine * v[a] - sine * v[b], sine * v[a] + cosine * v[b]);
+    }
+    v
 }
 
 /// How far `q` turns about the axis with index `axis`, leaving out its tilt, within ±π.

@@ -172,14 +172,17 @@ impl Skeleton {
     /// # Errors
     /// A scale of zero in the rest pose.
     pub fn inverse_rest_matrices(&self) -> Result<Vec<Matrix>, Error> {
-        self.check_rest_scales("rest", 0..self.len())?;
+        // The matrices would not show which joint is at fault, and rounding can hide it.
+        if let Some(joint) = self.rest.iter().position(|joint| joint.scale.contains(&0.0)) {
+            return Err(Error::ZeroScale { argument: "rest", joint });
+        }
         let invert = |(joint, matrix)| {
             Affine::new(matrix)
                 .inverse()
                 .map(Affine::matrix)
                 .ok_or(Error::ZeroScale { argument: "rest", joint })
         };
-        self.rest_matrices().iter().enumerate().map(invert).collect()
+        self.matrices_of((&self.rest).into()).iter().enumerate().map(invert).collect()
     }
 
     /// Each joint's transform in model space. `matrices` is filled too, since exact positions
@@ -229,27 +232,32 @@ impl Skeleton {
         &self.hierarchy
     }
 
-    fn links(&self) -> impl Iterator<Item = (usize, usize)> {
+    /// Each joint that has a parent, with that parent. Parents come before their children.
+    pub(super) fn links(&self) -> impl DoubleEndedIterator<Item = (usize, usize)> {
         self.links.iter().map(|&[joint, parent]| (joint.into(), parent.into()))
     }
 
-    /// Refuses the first of `joints` with a rest scale of zero. The matrices below it would not
-    /// show which joint is at fault, and rounding can make them look invertible.
-    pub(super) fn check_rest_scales(
-        &self,
-        argument: &'static str,
-        mut joints: impl Iterator<Item = usize>,
-    ) -> Result<(), Error> {
-        let rest = PoseRef::from(&self.rest);
-        let flat = joints.find(|&joint| rest.at(joint).scale.contains(&0.0));
-        flat.map_or(Ok(()), |joint| Err(Error::ZeroScale { argument, joint }))
+    /// Each joint's matrix in model space, for a pose of the right size.
+    pub(super) fn matrices_of(&self, pose: PoseRef<'_>) -> Vec<Matrix> {
+        let mut matrices = alloc::vec![Matrix::default(); self.len()];
+        self.model_matrices(pose, &mut matrices).expect("both were sized to fit");
+        matrices
     }
 
-    /// Each joint's matrix in model space, at rest.
-    pub(super) fn rest_matrices(&self) -> Vec<Matrix> {
-        let mut matrices = alloc::vec![Matrix::default(); self.len()];
-        self.model_matrices(&self.rest, &mut matrices).expect("both were sized to fit");
-        matrices
+    /// The largest extent of the rest pose, or 1 if all joints are at one place.
+    pub(super) fn size(&self) -> f64 {
+        let matrices = self.matrices_of((&self.rest).into());
+        let extent = |axis: usize| {
+            let places = || matrices.iter().map(|matrix| matrix[3][axis]);
+            places().fold(f32::MIN, f32::max) - places().fold(f32::MAX, f32::min)
+        };
+        let size = (0..3).map(extent).fold(0.0, f32::max);
+        if size > 0.0 { size.into() } else { 1.0 }
+    }
+
+    /// How far a clip's joints may be from their source's, unless the caller says.
+    pub(super) fn default_tolerance(&self) -> f32 {
+        (1e-4 * self.size()) as f32
     }
 
     /// How each joint stands in model space, at rest.

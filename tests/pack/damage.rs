@@ -62,7 +62,7 @@ fn the_message_says_what_is_wrong() {
     let cases = [
         (b"HIERARCHY".to_vec(), "not a blendlane pack"),
         (BUILTIN[..100].to_vec(), "cut short: it has 100 bytes"),
-        (with_byte(8, 2), "the later version 2"),
+        (with_byte(8, 3), "the later version 3"),
         (with_byte(8, 0), "damaged: the version"),
         ([BUILTIN, b"\n"].concat(), "bytes, but more follow"),
         (with_byte(30, b'!'), "damaged: the checksum"),
@@ -70,6 +70,17 @@ fn the_message_says_what_is_wrong() {
     for (bytes, cause) in cases {
         let message = load(&bytes).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn a_rotation_of_no_length_above_a_root_is_refused() {
+    let upright: Vec<u8> = [0.0, 0.0, 0.0, 1.0f64].into_iter().flat_map(f64::to_le_bytes).collect();
+    for mut bytes in [BUILTIN.to_vec(), load(BUILTIN).unwrap().to_bytes()] {
+        let at = bytes.windows(32).position(|window| window == upright).unwrap();
+        bytes[at..at + 32].fill(0);
+        reseal(&mut bytes);
+        assert!(load(&bytes).unwrap_err().to_string().contains("the space above a root"));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use blendlane::pack::{Error, Pack};
 use blendlane::pose::{
-    Axis, Clip, CompactClip, Pose, RootMotion, RootSettings, Skeleton, Transform, Wrap,
+    Axis, Clip, CompactClip, Pose, RootMotion, RootSettings, Skeleton, Skin, Transform, Wrap,
 };
 use blendlane::sync::Event;
 use fastrand::Rng;
@@ -44,7 +44,13 @@ fn compact(name: &str, mut clip: Clip) -> CompactClip {
 
 /// A small pack that uses every part of the format.
 pub fn varied() -> Pack {
-    let (mut pack, mut walk, mut still) = (Pack::new(skeleton()).unwrap(), moving(5), moving(1));
+    let mut skeleton = skeleton();
+    skeleton.add_curve("in no clip", 0.75).unwrap();
+    let binds = skeleton.inverse_rest_matrices().unwrap()[..2].into();
+    let skin = Skin::new("body", &skeleton, vec![2, 0], binds).unwrap();
+    let (mut pack, mut walk, mut still) = (Pack::new(skeleton).unwrap(), moving(5), moving(1));
+    pack.push_skin(skin).unwrap();
+    still.make_additive(pack.skeleton().rest(), &[0.5, 0.125]).unwrap();
     walk.set_wrap(Wrap::Loop);
     walk.set_source_rate(3.5).unwrap();
     walk.set_mask(&[1.0, 0.0, 0.5]).unwrap();
@@ -61,6 +67,8 @@ pub fn describe(pack: &Pack) -> String {
     let skeleton = pack.skeleton();
     let rest: Vec<_> = skeleton.rest().iter().collect();
     let mut text = format!("{:?}", (skeleton.names(), skeleton.parents(), rest));
+    text +=
+        &format!("{:?}", (skeleton.curve_names(), skeleton.curve_rest(), pack.skins(), pack.up()));
     for packed in pack.clips() {
         let (clip, mut pose) = (packed, Pose::new(skeleton.len()));
         let mut curves = vec![0.0; packed.curve_names().len()];
@@ -72,11 +80,11 @@ pub fn describe(pack: &Pack) -> String {
             }
             text += &format!("{:?}", (pose.iter().collect::<Vec<_>>(), &curves));
         }
-        assert_eq!(packed.track().is_ok(), clip.duration() > 0.0);
+        assert!(packed.track().is_ok() || !(1.0 / clip.rate()).is_finite());
         assert!(pack.clip(packed.name()).is_some_and(|found| std::ptr::eq(found, packed)));
         let labels = (clip.name(), clip.curve_names(), clip.curve_rest(), clip.events());
         let numbers = (clip.wrap(), clip.source_rate(), clip.max_error(), clip.mask());
-        text += &format!("{:?}", (clip, labels, numbers, clip.root_motion()));
+        text += &format!("{:?}", (clip, labels, numbers, clip.root_motion(), clip.reference()));
     }
     text
 }

@@ -7,6 +7,8 @@ use blendlane::pack::Pack;
 use blendlane::pose::{Axis, Matrix, Pose, Wrap};
 use blendlane::sync::hash;
 
+use crate::making::describe;
+
 pub const BUILTIN: &[u8] = include_bytes!("builtin-1.blendlane");
 
 #[test]
@@ -49,9 +51,12 @@ fn version_1_holds_the_built_in_walk_and_run() {
 }
 
 #[test]
-fn version_1_is_written_as_it_was_from_any_alignment() {
+fn version_1_loads_from_any_alignment_and_is_the_same_when_saved_again() {
+    let saved = Pack::from_bytes(BUILTIN).unwrap().to_bytes();
     for offset in 0..8 {
         let shifted = [&[0; 8][..offset], BUILTIN].concat();
-        assert!(Pack::from_bytes(&shifted[offset..]).unwrap().to_bytes() == BUILTIN);
+        let pack = Pack::from_bytes(&shifted[offset..]).unwrap();
+        assert_eq!(describe(&pack), describe(&Pack::from_bytes(&saved).unwrap()));
+        assert_eq!((pack.up(), pack.skins()), (Some(Axis::Y), &[][..]));
     }
 }

@@ -221,7 +221,7 @@ fn a_clip_keeps_its_own_constants_on_a_skeleton_with_another_rest_pose() {
 
 #[test]
 fn a_clip_is_played_as_it_is_after_each_edit() {
-    let skeleton = skeleton(&[None], &[moved([0.0, 1.0, 3.0])]);
+    let skeleton = skeleton(&[None], &[moved([0.0, 1.0, 0.0])]);
     let (mut animator, mut source) =
         (Animator::new(&skeleton), clip(1.0, &[[moved([0.0, 1.0, 3.0])]; 2]));
     let mut check = |source: &Clip, time, expected| {

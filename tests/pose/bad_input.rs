@@ -228,7 +228,7 @@ fn a_rest_scale_of_zero_is_blamed_on_its_own_joint() {
     let skeleton = skeleton(&[Some(1), Some(2), None], &rest);
     assert_zero_scale(skeleton.inverse_rest_matrices(), "rest", 2);
     let mut clip = clip(1.0, &[rest]);
-    assert_zero_scale(RootMotion::extract(&mut clip, &skeleton, 0, Axis::Y), "skeleton", 2);
+    assert_zero_scale(RootMotion::extract(&mut clip, &skeleton, 0, Axis::Y), "clip", 2);
     assert!(clip.frame(0).unwrap().iter().eq(rest));
 }
 

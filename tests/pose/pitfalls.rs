@@ -133,8 +133,12 @@ fn a_step_can_be_longer_than_the_clip() {
 fn a_crossfade_does_not_veer() {
     let walks =
         [(-90.0, [-0.1, 0.0, 0.0]), (0.0, [0.0, 0.0, 0.1])].map(|(heading, translation)| {
-            let from = turned(about(Y, heading));
-            (from, Transform { translation, ..from })
+            // Cuts from captures, which start away from the origin.
+            let at = |[x, y, z]: [f32; 3]| Transform {
+                rotation: about(Y, heading),
+                ..moved([x - 0.1, y, z - 0.1])
+            };
+            (at([0.0; 3]), at(translation))
         });
     let from_clips =
         walks.map(|(from, to)| root_motion(from, to).step(0.0, 1.0, Wrap::Clamp).unwrap());

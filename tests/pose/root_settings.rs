@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use approx::assert_abs_diff_eq;
 use blendlane::Error;
-use blendlane::pose::{Axis, Clip, Pose, RootMotion, RootSettings, Transform, Wrap};
+use blendlane::pose::{Axis, Clip, Facing, Pose, RootMotion, RootSettings, Transform, Wrap};
 use fastrand::Rng;
 
 use crate::common::quat::{X, Y, about, narrow, product, widen};
@@ -72,8 +72,9 @@ fn travel_and_turn_can_each_stay_in_the_pose() {
     let turning = |time| root(2.0 * time, 40.0 * time, 0.0);
     let (clip, motion) = extract(40, turning, PLAIN.with_turn(false));
     let step = motion.step(0.0, 1.0, Wrap::Clamp).unwrap();
-    assert_eq!((step.translation(), step.turn()), ([0.0, 0.0, 2.0], 0.0));
-    assert_eq!(clip.frame(40).unwrap().get(0).unwrap().rotation, turning(1.0).rotation);
+    assert_near(step.translation(), [0.0, 0.0, 2.0], 1e-7);
+    assert_eq!(step.turn(), 0.0);
+    assert_close(clip.frame(40).unwrap().get(0).unwrap().rotation, turning(1.0).rotation, 1e-7);
 
     let (_, motion) = extract(40, turning, PLAIN.with_travel(false));
     let step = motion.step(0.0, 1.0, Wrap::Clamp).unwrap();
@@ -93,7 +94,7 @@ fn a_calm_heading_leaves_the_sway_in_the_pose_and_keeps_the_turn() {
             20.0,
         )
     };
-    assert!(sway(PLAIN) > 7.9);
+    assert!(sway(PLAIN) < 0.01);
     for wrap in [Wrap::Clamp, Wrap::Loop] {
         assert!(sway(PLAIN.with_calm_heading(1.0).with_wrap(wrap)) < 0.01, "{wrap:?}");
     }
@@ -108,9 +109,8 @@ fn a_roll_or_a_fall_is_no_turn() {
             let Transform { rotation, .. } = root(time, 30.0, pitch(time));
             turned(narrow(product(widen(rotation), widen(about([0.0, 0.0, 1.0], 2.0)))))
         };
-        assert!(farthest(&headings(&extract(40, leaning, PLAIN)), 30.0) > 45.0);
         assert!(
-            farthest(&headings(&extract(40, leaning, PLAIN.with_calm_heading(0.0))), 30.0) < 1.0
+            farthest(&headings(&extract(40, leaning, PLAIN.with_facing(Facing::Body))), 30.0) < 1.0
         );
     }
 }

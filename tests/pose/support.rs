@@ -209,3 +209,9 @@ pub fn additive(pose: &[Transform], reference: &[Transform]) -> Vec<Transform> {
         settings.make_additive(pose.view(), reference.view(), out).unwrap();
     })
 }
+
+#[track_caller]
+pub fn assert_close<T: Into<f64>, const N: usize>(found: [T; N], expected: [T; N], within: f64) {
+    let (found, expected) = (found.map(T::into), expected.map(T::into));
+    approx::assert_abs_diff_eq!(found[..], expected[..], epsilon = within);
+}

@@ -196,7 +196,7 @@ static BlendlaneRootStep extract(const BlendlaneSkeleton *skeleton, BlendlaneRoo
 
 static void test_root_settings(const BlendlaneSkeleton *skeleton) {
     double removed = 9;
-    BlendlaneRootStep step = extract(skeleton, BLENDLANE_ROOT_FLAGS_NO_TRAVEL, 0, &removed);
+    BlendlaneRootStep step = extract(skeleton, BLENDLANE_ROOT_FLAGS_NO_TRAVEL, 0.01, &removed);
     CHECK(step.translation[2] == 0 && removed == 0);
     NEAR(step.turn, 0.05);
     step = extract(skeleton, BLENDLANE_ROOT_FLAGS_NO_TURN, 0, &removed);

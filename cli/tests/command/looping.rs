@@ -51,7 +51,7 @@ fn clips_that_face_different_ways_do_not_veer() {
     let folder = stepper();
     folder.write(
         "b.bvh",
-        arm_bvh(&["0 1 0 -90 0 0 0 0 0", "-1 1 0 -90 0 0 0 0 0", "-2 1 0 -90 0 0 0 0 0"]),
+        arm_bvh(&["0 1 7 -90 0 0 0 0 0", "-1 1 7 -90 0 0 0 0 0", "-2 1 7 -90 0 0 0 0 0"]),
     );
     assert_at(folder.blend("a.bvh b.bvh --seconds 1").path("Hips")[10], [5.0, 1.0, 10.0]);
 }

@@ -180,6 +180,13 @@ pub enum Error {
     },
     /// A clip has no frames yet.
     EmptyClip,
+    /// The clip's frames are differences from a reference pose already.
+    AlreadyAdditive,
+    /// A key's time is before that of the key before it.
+    KeyOutOfOrder {
+        /// The key's place in its track.
+        key: usize,
+    },
     /// A compact clip cannot hold a key: it is not finite, or is a rotation of no length.
     UnstorableKey {
         /// `"translation"`, `"rotation"`, `"scale"` or `"curve"`.

@@ -96,6 +96,8 @@ impl fmt::Display for Error {
                 write!(f, "`root_motion` has {actual} frames a second, but its clip has {expected}")
             }
             Self::EmptyClip => f.write_str("the clip has no frames"),
+            Self::AlreadyAdditive => f.write_str("the clip is additive already"),
+            Self::KeyOutOfOrder { key } => write!(f, "the time of key {key} goes backward"),
             Self::UnstorableKey { part: "curve", index, frame } => {
                 write!(f, "curve {index} in frame {frame} cannot be stored: it is not finite")
             }

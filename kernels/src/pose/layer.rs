@@ -233,6 +233,14 @@ impl<'a> Playing<'a> {
     }
 }
 
+/// A layer's mode, and its weight at one of its joints under both masks, if that weight counts.
+#[inline]
+pub fn weight_at(layer: &Layer, joint: usize) -> Option<(Mode, f32)> {
+    let share = |mask: Option<&[f32]>| mask.map_or(1.0, |mask| mask[joint].max(0.0));
+    let weight = layer.weight * (share(layer.source.mask()) * share(layer.mask));
+    Weight::of(layer.mode, weight).live.then_some((layer.mode, weight))
+}
+
 /// Checks `layers` as a blend of `joints` will. An error names `character`.
 #[inline]
 pub fn check_layers(

@@ -1,13 +1,15 @@
 //! A character's frame in one call: sample, blend and place.
 
 mod curves;
+mod root_step;
 
+use alloc::vec::Vec;
 use core::fmt;
 
 use blendlane_kernels::pose::{self as kernels, Hierarchy, WorkingPose};
 
 use self::curves::CurveBlend;
-use super::{Layer, Matrix, PoseMut, PoseRef, Settings, SignRule, Skeleton};
+use super::{Layer, Matrix, PoseMut, PoseRef, Settings, SignRule, Skeleton, Skin};
 use crate::error::check_length;
 use crate::{Backend, Error};
 
@@ -47,6 +49,8 @@ pub struct Animator {
     pose: WorkingPose,
     curves: CurveBlend,
     hierarchy: Hierarchy,
+    /// Model matrices, on their way to a skin's order.
+    matrices: Vec<Matrix>,
     settings: Settings,
 }
 
@@ -57,6 +61,7 @@ impl Animator {
             curves: CurveBlend::new(skeleton.curves()),
             pose: WorkingPose::new(PoseRef::from(skeleton.rest()).0),
             hierarchy: skeleton.hierarchy().clone(),
+            matrices: alloc::vec![Matrix::default(); skeleton.len()],
             settings: Settings::new(),
         }
     }
@@ -107,6 +112,26 @@ impl Animator {
         check_length("inverse_binds", self.joint_count(), inverse_binds.len())?;
         check_length("matrices", self.joint_count(), matrices.len())?;
         self.place(layers, Some(inverse_binds), matrices, &[])
+    }
+
+    /// The matrices that draw a mesh: one for each of the [skin's joints](Skin::joints), in that
+    /// order.
+    pub fn skin_matrices(
+        &mut self,
+        layers: &[Layer<'_>],
+        skin: &Skin,
+        matrices: &mut [Matrix],
+    ) -> Result<(), Error> {
+        check_length("skin", self.joint_count(), skin.skeleton_len)?;
+        check_length("matrices", skin.joints().len(), matrices.len())?;
+        let (cpu, pose) = (self.settings.0.cpu, self.pose.blend(self.settings.0, layers)?);
+        self.hierarchy.model_matrices(cpu, pose, &mut self.matrices, &[])?;
+        matrices
+            .iter_mut()
+            .zip(skin.joints())
+            .for_each(|(out, &joint)| *out = self.matrices[joint]);
+        kernels::multiply_each(cpu, matrices, skin.inverse_binds());
+        Ok(())
     }
 
     /// The model matrices of many characters end to end, from each one's layers. It gives the bits

@@ -1,9 +1,9 @@
 //! Evenly spaced frames, sampled at any time.
 
+use alloc::boxed::Box;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::array::from_fn;
 
 use blendlane_kernels::Cpu;
 use blendlane_kernels::pose::{self as kernels, Frames, Held, Mask, Moment, Target};
@@ -11,7 +11,7 @@ use blendlane_kernels::pose::{self as kernels, Frames, Held, Mask, Moment, Targe
 use super::metadata::{Metadata, check_events};
 use crate::error::{check_finite, check_index, check_length, check_limit, check_positive};
 use crate::pose::curves::Curves;
-use crate::pose::{MAX_JOINTS, Pose, PoseMut, PoseRef, RootMotion, Transform, Wrap, math};
+use crate::pose::{MAX_JOINTS, Pose, PoseMut, PoseRef, RootMotion, Transform, Wrap};
 use crate::sync::Event;
 use crate::{Error, MAX_CHANNELS};
 
@@ -39,7 +39,7 @@ const MAX_FRAMES: usize = u32::MAX as usize;
 #[derive(Clone)]
 pub struct Clip {
     poses: Frames,
-    curve_values: Vec<f32>,
+    pub(super) curve_values: Vec<f32>,
     pub(crate) metadata: Metadata,
 }
 
@@ -132,7 +132,7 @@ impl Clip {
     pub fn set_root_motion(&mut self, motion: Option<RootMotion>) -> Result<(), Error> {
         let (joints, frames, rate) = (self.joint_count(), self.frame_count(), self.rate());
         motion.iter().try_for_each(|motion| motion.check_fits(joints, frames, rate))?;
-        self.metadata.root_motion = motion;
+        self.metadata.root_motion = motion.map(Box::new);
         Ok(())
     }
 
@@ -215,37 +215,6 @@ impl Clip {
         edited
     }
 
-    /// Makes the last frame equal the first by spreading their difference evenly over the clip, so
-    /// that it loops without a pop. Take out [`RootMotion`] first, or the
-    /// root's travel is spread away too.
-    pub fn close_loop(&mut self) {
-        let Some(last) = self.poses.count().checked_sub(1).filter(|&last| last > 0) else { return };
-        let curves = self.curve_count();
-        let ends: Vec<(Transform, Transform)> =
-            self.pose_at(0).iter().zip(self.pose_at(last).iter()).collect();
-        let curve_gaps: Vec<f32> = self
-            .curves_at(0)
-            .iter()
-            .zip(self.curves_at(last))
-            .map(|(first, last)| first - last)
-            .collect();
-        for frame in 1..last {
-            let share = frame as f64 / last as f64;
-            for (joint, &(first, last)) in ends.iter().enumerate() {
-                let own = self.pose_at(frame).at(joint);
-                self.frame_mut(frame).put(joint, with_share_of_gap(own, first, last, share));
-            }
-            for (value, gap) in self.curve_values[frame * curves..].iter_mut().zip(&curve_gaps) {
-                *value += share as f32 * gap;
-            }
-        }
-        for (joint, &(first, _)) in ends.iter().enumerate() {
-            self.frame_mut(last).put(joint, first);
-        }
-        self.summarise();
-        self.curve_values.copy_within(..curves, last * curves);
-    }
-
     #[inline]
     pub(crate) fn pose_at(&self, frame: usize) -> PoseRef<'_> {
         PoseRef(self.poses.frame(frame))
@@ -281,19 +250,4 @@ pub(super) fn checked_mask(weights: &[f32]) -> Result<Mask, Error> {
 /// Exactly `from` if `to` has no share.
 pub(super) fn between(from: f32, to: f32, share: f32) -> f32 {
     if share > 0.0 { from + share * (to - from) } else { from }
-}
-
-/// `own`, changed by `share` of what takes `last` to `first`.
-fn with_share_of_gap(own: Transform, first: Transform, last: Transform, share: f64) -> Transform {
-    let moved = |part: fn(Transform) -> [f32; 3]| {
-        from_fn(|i| part(own)[i] + share as f32 * (part(first)[i] - part(last)[i]))
-    };
-    let gap = math::product(math::conjugate(math::wide(last.rotation)), math::wide(first.rotation));
-    let rotation =
-        math::narrow(math::product(math::wide(own.rotation), math::share_of(gap, share)));
-    Transform {
-        translation: moved(|joint| joint.translation),
-        rotation,
-        scale: moved(|joint| joint.scale),
-    }
 }

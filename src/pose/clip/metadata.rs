@@ -1,8 +1,10 @@
 //! What it takes to play a clip besides its frames. Both types of clip have it.
 
+use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use super::Reference;
 use crate::Error;
 use crate::error::{check_finite, check_limit, check_positive};
 use crate::pose::curves::Curves;
@@ -15,15 +17,16 @@ pub(crate) struct Metadata {
     pub wrap: Wrap,
     pub source_rate: f64,
     pub curves: Curves,
-    pub root_motion: Option<RootMotion>,
+    pub root_motion: Option<Box<RootMotion>>,
+    pub reference: Option<Box<Reference>>,
     pub events: Vec<Event>,
 }
 
 impl Metadata {
     /// For a clip with no name, curves, root motion or events, which plays once.
     pub fn new(source_rate: f64) -> Self {
-        let (name, curves, events) = Default::default();
-        Self { name, wrap: Wrap::Clamp, source_rate, curves, root_motion: None, events }
+        let (name, curves, root_motion, reference, events) = Default::default();
+        Self { name, wrap: Wrap::Clamp, source_rate, curves, root_motion, reference, events }
     }
 
     /// Refuses what does not fit a clip of this size, or could not be stored.
@@ -37,8 +40,10 @@ impl Metadata {
     }
 
     pub fn heap_bytes(&self) -> usize {
-        let root_motion = self.root_motion.as_ref().map_or(0, RootMotion::heap_bytes);
-        self.name.len() + self.curves.heap_bytes() + root_motion + size_of_val(&*self.events)
+        let root_motion = self.root_motion.as_deref().map_or(0, RootMotion::size_in_bytes);
+        let reference = self.reference.as_deref().map_or(0, Reference::size_in_bytes);
+        let events = size_of_val(&*self.events);
+        self.name.len() + self.curves.heap_bytes() + root_motion + reference + events
     }
 }
 
@@ -116,7 +121,13 @@ macro_rules! readable_clip {
 
             /// The travel that was taken out of it, if it plays in place.
             pub fn root_motion(&self) -> Option<&$crate::pose::RootMotion> {
-                self.metadata.root_motion.as_ref()
+                self.metadata.root_motion.as_deref()
+            }
+
+            /// If it is [additive](crate::pose::Clip::make_additive), the pose and curves that its
+            /// frames are differences from.
+            pub fn reference(&self) -> Option<(&$crate::pose::Pose, &[f32])> {
+                self.metadata.reference.as_deref().map(|from| (&from.pose, &from.curves[..]))
             }
 
             /// Its events. Footfalls have the [`hash`](crate::sync::hash) of `left` or `right`.
@@ -124,12 +135,14 @@ macro_rules! readable_clip {
                 &self.metadata.events
             }
 
-            /// Its events as a track, to step alone or in a [`Group`](crate::sync::Group).
+            /// Its events as a track, to step alone or in a [`Group`](crate::sync::Group). The
+            /// track of a single frame lasts for that frame.
             ///
             /// # Errors
-            /// The clip has a single frame, and so no duration.
+            /// Those of [`Track::new`](crate::sync::Track::new).
             pub fn track(&self) -> Result<$crate::sync::Track, Error> {
-                $crate::sync::Track::new(self.duration(), self.events().iter().copied())
+                let duration = self.duration().max(1.0 / self.rate());
+                $crate::sync::Track::new(duration, self.events().iter().copied())
             }
 
             /// Every joint at `time` seconds, whatever the mask: a frame, or a blend of two with

@@ -3,10 +3,13 @@
 #[macro_use]
 mod metadata;
 
+mod additive;
 mod compact;
 mod editable;
 mod parts;
+mod seam;
 
+pub(crate) use additive::Reference;
 pub use compact::CompactClip;
 pub use editable::Clip;
 pub(crate) use metadata::Metadata;

@@ -2,21 +2,10 @@
 
 use alloc::vec::Vec;
 
-use crate::pose::Wrap;
 use crate::pose::math::{self, Quat};
 
 /// The squared cosine of half of 45°. Within that tilt, a twist says where the root faces.
 const UPRIGHT: f64 = 0.853_553;
-
-/// Each rotation's twist about `up`. It swings by half a turn as the root passes upside down.
-pub(super) fn twists(rotations: &[Quat], up: usize) -> Vec<f64> {
-    let mut heading = 0.0;
-    let next = |&rotation: &Quat| {
-        heading += or_zero(math::within_half_a_turn(math::twist(rotation, up) - heading));
-        heading
-    };
-    rotations.iter().map(next).collect()
-}
 
 /// Headings that a roll or a fall does not disturb. There must be at least one rotation.
 ///
@@ -51,51 +40,6 @@ pub(super) fn through_tumbles(rotations: &[Quat], up: usize) -> Vec<f64> {
         last_upright = Some(frame);
     }
     headings
-}
-
-/// Replaces each heading with the mean of `window` frames around it. The total turn is kept.
-pub(super) fn average(headings: &mut [f64], window: f64, wrap: Wrap) {
-    let last = headings.len().saturating_sub(1);
-    let width = (libm::round(window) as usize).min(last);
-    if width < 2 {
-        return;
-    }
-    // Only the sway about a steady turn is averaged. It is zero at both ends, so it goes on past
-    // them without a jump: repeated for a loop, and otherwise reflected and negated.
-    let (start, turn) = (headings[0], headings[last] - headings[0]);
-    let steady = |frame: usize| start + turn * (frame as f64 / last as f64);
-    let sway: Vec<f64> = (0..=last).map(|frame| headings[frame] - steady(frame)).collect();
-    // `at` counts from one clip's length before the start.
-    let extended = |at: usize| match at.checked_sub(last) {
-        _ if wrap == Wrap::Loop => sway[at % last],
-        None => -sway[last - at],
-        Some(frame) if frame > last => -sway[2 * last - frame],
-        Some(frame) => sway[frame],
-    };
-    // An even width has no middle frame, so it takes one more and counts both ends as a half.
-    let (reach, end_share) = (width / 2, if width.is_multiple_of(2) { 0.5 } else { 1.0 });
-    let mut inner: f64 = (last + 1 - reach..last + reach).map(extended).sum();
-    for (frame, heading) in headings.iter_mut().enumerate() {
-        let (low, high) = (last + frame - reach, last + frame + reach);
-        let sum = inner + end_share * (extended(low) + extended(high));
-        *heading = steady(frame) + sum / width as f64;
-        inner += extended(high) - extended(low + 1);
-    }
-    headings[last] = headings[0] + turn;
-}
-
-/// Takes the total turn out evenly if it is less than `limit`, and gives what was taken.
-pub(super) fn straighten(headings: &mut [f64], limit: f64) -> f64 {
-    let [first, .., last] = *headings else { return 0.0 };
-    let (turn, steps) = (last - first, headings.len() - 1);
-    if turn.abs() >= limit {
-        return 0.0;
-    }
-    for (frame, heading) in headings.iter_mut().enumerate() {
-        *heading -= turn * (frame as f64 / steps as f64);
-    }
-    headings[steps] = first;
-    turn
 }
 
 /// Headings add up, so one broken frame would otherwise spoil all that follow.

@@ -1,21 +1,18 @@
 //! The path of a clip's root.
 
-use alloc::vec::Vec;
+use alloc::boxed::Box;
 
-use super::heading;
-use super::settings::RootSettings;
+use super::space::Space;
 use super::step::RootStep;
+use super::track::PathTrack;
 use crate::Error;
 use crate::error::{check_finite, check_index, check_length};
-use crate::pose::math::{self, Affine, Quat};
-use crate::pose::skeleton::Skeleton;
 use crate::pose::storage::{PoseMut, PoseRef};
-use crate::pose::transform::{Matrix, Transform};
-use crate::pose::{Clip, Wrap};
+use crate::pose::{Wrap, math};
 use blendlane_kernels::Axis;
 use blendlane_kernels::pose::Moment;
 
-/// The path of a clip's root over the ground, which gives its step between any two times.
+/// The path of a clip's root, which gives its step between any two times.
 ///
 /// ```
 /// use blendlane::pose::{Axis, Clip, RootMotion, Skeleton, Transform, Wrap};
@@ -27,154 +24,64 @@ use blendlane_kernels::pose::Moment;
 /// }
 /// let motion = RootMotion::extract(&mut clip, &skeleton, 0, Axis::Y)?;
 /// assert_eq!(motion.step(0.25, 2.75, Wrap::Loop)?.translation(), [0.0, 0.0, 5.0]);
+/// assert_eq!(motion.velocity(), [0.0, 0.0, 2.0]);
 /// # Ok::<(), blendlane::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct RootMotion {
-    /// Where each frame stood, with turns that do not wrap. There is at least one.
-    placements: Vec<RootStep>,
-    rate: f64,
-    joint: usize,
-    joint_count: usize,
-    parent: Space,
-    removed_turn: f64,
-}
-
-/// All that a [`RootMotion`] stores, for a pack.
-pub(crate) struct RootParts {
-    pub placements: Vec<RootStep>,
-    pub rate: f64,
-    pub joint: usize,
-    pub parent_matrix: Matrix,
-    pub parent_rotation: [f64; 4],
-    pub removed_turn: f64,
-}
-
-/// The space that the root's local transform is in.
-#[derive(Clone, Copy, Debug)]
-struct Space {
-    to_model: Affine,
-    from_model: Affine,
-    rotation: Quat,
-}
-
-impl Space {
-    /// The space above `joint` while the skeleton is at rest.
-    fn above(skeleton: &Skeleton, joint: usize) -> Result<Self, Error> {
-        let Some(parent) = skeleton.parents()[joint] else {
-            let none = Affine::IDENTITY;
-            return Ok(Self { to_model: none, from_model: none, rotation: math::IDENTITY });
-        };
-        let ancestors = core::iter::successors(Some(parent), |&joint| skeleton.parents()[joint]);
-        skeleton.check_rest_scales("skeleton", ancestors)?;
-        let to_model = Affine::new(&skeleton.rest_matrices()[parent]);
-        let from_model =
-            to_model.inverse().ok_or(Error::ZeroScale { argument: "skeleton", joint: parent })?;
-        Ok(Self { to_model, from_model, rotation: skeleton.rest_bearings()[joint].above })
-    }
-
-    /// `local`, carried along by `step` in model space.
-    fn carried(self, local: Transform, step: RootStep) -> Transform {
-        let position =
-            self.from_model.apply(step.carry(self.to_model.apply(math::wide(local.translation))));
-        let turn = math::product(
-            math::conjugate(self.rotation),
-            math::product(step.rotation(), self.rotation),
-        );
-        let rotation = math::product(turn, math::wide(local.rotation));
-        Transform {
-            translation: math::narrow(position),
-            rotation: math::narrow(rotation),
-            scale: local.scale,
-        }
-    }
+    /// X, Y, Z, and a heading that counts whole turns.
+    pub(crate) tracks: [PathTrack; 4],
+    /// Whether the travel, and the turn, keep each frame's value until the next frame.
+    pub(crate) held: [bool; 2],
+    pub(crate) up: Axis,
+    /// At least one.
+    pub(crate) frames: usize,
+    pub(crate) rate: f64,
+    pub(crate) joint: usize,
+    pub(crate) joint_count: usize,
+    /// The joints that a placement moves, which share the space `parent`.
+    pub(crate) placed: Box<[u16]>,
+    pub(crate) parent: Space,
+    pub(crate) removed_turn: f64,
 }
 
 impl RootMotion {
-    /// Takes the travel and turn of `joint` out of `clip`, which then plays in place: over the
-    /// origin, in the rest pose's heading, with its height and tilt kept. Any joints above `joint`
-    /// are taken to stay at rest. The clip keeps a copy, as its [`root_motion`](Clip::root_motion).
-    ///
-    /// # Errors
-    /// A joint out of range, a clip that is empty or not the skeleton's size, or a rest scale of
-    /// zero above the joint.
-    pub fn extract(
-        clip: &mut Clip,
-        skeleton: &Skeleton,
-        joint: usize,
-        up: Axis,
-    ) -> Result<Self, Error> {
-        Self::extract_with(clip, skeleton, &RootSettings::new(joint, up))
-    }
-
-    /// Like [`extract`](Self::extract), but takes only what `settings` say. Placing the root at
-    /// each frame's placement gives the clip back, whatever the settings.
-    ///
-    /// # Errors
-    /// Those of [`extract`](Self::extract), or a setting that is not finite.
-    pub fn extract_with(
-        clip: &mut Clip,
-        skeleton: &Skeleton,
-        settings: &RootSettings,
-    ) -> Result<Self, Error> {
-        let &RootSettings { joint, up, .. } = settings;
-        check_length("clip", skeleton.len(), clip.joint_count())?;
-        check_index("joint", joint, skeleton.len())?;
-        check_finite("seconds", settings.calm_seconds.unwrap_or(0.0))?;
-        check_finite("radians", settings.straighten_below)?;
-        if clip.frame_count() == 0 {
-            return Err(Error::EmptyClip);
-        }
-        let parent = Space::above(skeleton, joint)?;
-        let from_rest = math::conjugate(skeleton.rest_bearings()[joint].rotation);
-        let rotation = |frame| {
-            let local = math::wide(clip.pose_at(frame).at(joint).rotation);
-            math::product(math::product(parent.rotation, local), from_rest)
-        };
-        let rotations: Vec<Quat> = (0..clip.frame_count()).map(rotation).collect();
-        let mut headings = match settings.calm_seconds {
-            _ if !settings.turn => alloc::vec![0.0; rotations.len()],
-            None => heading::twists(&rotations, up.index()),
-            Some(seconds) => {
-                let mut headings = heading::through_tumbles(&rotations, up.index());
-                heading::average(&mut headings, seconds * clip.rate(), settings.wrap);
-                headings
-            }
-        };
-        let removed_turn = heading::straighten(&mut headings, settings.straighten_below);
-
-        let mut placements: Vec<RootStep> = Vec::with_capacity(headings.len());
-        for (frame, heading) in headings.into_iter().enumerate() {
-            let local = clip.pose_at(frame).at(joint);
-            let position = match placements.first() {
-                Some(start) if !settings.travel => start.translation(),
-                _ => parent.to_model.apply(math::wide(local.translation)),
-            };
-            let placement = RootStep::new(up, position, heading);
-            clip.frame_mut(frame).put(joint, parent.carried(local, placement.inverse()));
-            placements.push(placement);
-        }
-        clip.summarise();
-        let (rate, joint_count) = (clip.rate(), skeleton.len());
-        let motion = Self { placements, rate, joint, joint_count, parent, removed_turn };
-        clip.metadata.root_motion = Some(motion.clone());
-        Ok(motion)
-    }
-
-    /// The joint that the motion was taken from, and that [`place`](Self::place) moves.
+    /// The joint that the motion was taken from.
     pub fn joint(&self) -> usize {
         self.joint
     }
 
-    /// The turn in radians that [straightening](RootSettings::with_straightening) took out of
-    /// each loop.
+    /// The joints that [`place`](Self::place) moves. Every joint that the clip moves is one of
+    /// them, or below one.
+    pub fn placed_joints(&self) -> impl ExactSizeIterator<Item = usize> + '_ {
+        self.placed.iter().map(|&joint| joint.into())
+    }
+
+    /// The turn in radians that [straightening](super::RootSettings::with_straightening) took out
+    /// of each loop.
     pub fn removed_turn(&self) -> f64 {
         self.removed_turn
     }
 
-    /// The placement of the clip's first frame.
+    /// The placement of the clip's first frame. For an [authored](super::Facing) clip it is
+    /// [`RootStep::none`].
     pub fn start(&self) -> RootStep {
-        self.placements[0]
+        self.placement(0, 0.0)
+    }
+
+    /// The mean velocity in units a second, as the moving figure sees it: a walk along a curve
+    /// still goes forward. This is the clip's place in a blend space. A single frame has none.
+    pub fn velocity(&self) -> [f64; 3] {
+        /// Enough to follow any curve that a velocity can describe.
+        const PIECES: u64 = 256;
+        let steps = self.frames as u64 - 1;
+        let pieces = steps.min(PIECES);
+        let at = |piece: u64| self.placement((piece * steps / pieces) as usize, 0.0);
+        let way = (0..pieces).fold([0.0; 3], |way, piece| {
+            let step = at(piece).until(at(piece + 1));
+            math::sum(way, math::turned(step.translation(), self.up.index(), -step.turn() / 2.0))
+        });
+        way.map(|part| part * self.rate / steps.max(1) as f64)
     }
 
     /// The step between two times in seconds, in the heading at `from`. `to` may be earlier than
@@ -183,15 +90,14 @@ impl RootMotion {
     /// # Errors
     /// A time that is not finite.
     pub fn step(&self, from: f64, to: f64, wrap: Wrap) -> Result<RootStep, Error> {
-        let ((from_loops, from), (to_loops, to)) =
-            (self.locate("from", from, wrap)?, self.locate("to", to, wrap)?);
-        let mut step = from.inverse();
-        if from_loops != to_loops {
-            let one_loop =
-                self.placements[self.placements.len() - 1].followed_by(self.start().inverse());
-            step = step.followed_by(one_loop.repeated(to_loops - from_loops));
+        let from = Moment::locate("from", from, wrap, self.rate, self.frames)?;
+        let to = Moment::locate("to", to, wrap, self.rate, self.frames)?;
+        let [start, end] = [from, to].map(|moment| self.placement(moment.frame, moment.share));
+        if from.loops == to.loops {
+            return Ok(start.until(end));
         }
-        Ok(step.followed_by(to))
+        let one_loop = self.placement(self.frames - 1, 0.0).followed_by(self.start().inverse());
+        Ok(start.until(one_loop.repeated(to.loops - from.loops).followed_by(end)))
     }
 
     /// Moves the root of a pose that plays in place to `placement`.
@@ -205,64 +111,45 @@ impl RootMotion {
     ) -> Result<(), Error> {
         let mut pose = pose.into();
         check_length("pose", self.joint_count, pose.len())?;
-        placement.check_up("placement", self.start().up())?;
-        pose.put(self.joint, self.parent.carried(PoseRef::from(&pose).at(self.joint), placement));
+        placement.check_up("placement", self.up)?;
+        self.carry(placement, &mut pose);
         Ok(())
     }
 
-    pub(crate) fn to_parts(&self) -> RootParts {
-        RootParts {
-            placements: self.placements.clone(),
-            rate: self.rate,
-            joint: self.joint,
-            parent_matrix: self.parent.to_model.matrix(),
-            parent_rotation: self.parent.rotation,
-            removed_turn: self.removed_turn,
+    /// [`place`](Self::place) for arguments that fit.
+    pub(crate) fn carry(&self, placement: RootStep, pose: &mut PoseMut<'_>) {
+        for joint in self.placed_joints() {
+            pose.put(joint, self.parent.carried(PoseRef::from(&*pose).at(joint), placement));
         }
     }
 
-    /// `None` if the parent's matrix has no inverse. The result must pass
-    /// [`check_fits`](Self::check_fits) before it is used.
-    pub(crate) fn from_parts(parts: RootParts, joint_count: usize) -> Option<Self> {
-        let RootParts { placements, rate, joint, removed_turn, .. } = parts;
-        let to_model = Affine::new(&parts.parent_matrix);
-        let parent =
-            Space { to_model, from_model: to_model.inverse()?, rotation: parts.parent_rotation };
-        Some(Self { placements, rate, joint, joint_count, parent, removed_turn })
+    /// Where the root is at `share` of the way from `frame` to the next.
+    #[inline]
+    pub(crate) fn placement(&self, frame: usize, share: f64) -> RootStep {
+        let [x, y, z, turn] = core::array::from_fn(|track| {
+            let share = if self.held[track / 3] { 0.0 } else { share };
+            self.tracks[track].at(frame, share, self.frames - 1)
+        });
+        RootStep::new(self.up, [x, y, z], turn)
     }
 
-    pub(crate) fn heap_bytes(&self) -> usize {
-        size_of_val(&*self.placements)
+    /// All of its memory, when it is in a box.
+    pub(crate) fn size_in_bytes(&self) -> usize {
+        let tracks: usize = self.tracks.iter().map(PathTrack::heap_bytes).sum();
+        size_of::<Self>() + size_of_val(&*self.placed) + tracks
     }
 
     /// Refuses motion that is not finite, or not for a clip of this size and rate.
     pub(crate) fn check_fits(&self, joints: usize, frames: usize, rate: f64) -> Result<(), Error> {
         check_length("root_motion", joints, self.joint_count)?;
-        check_length("root_motion", frames, self.placements.len())?;
-        check_index("root_motion", self.joint, joints)?;
+        check_length("root_motion", frames, self.frames)?;
+        let mut used = self.placed_joints().chain([self.joint]);
+        used.try_for_each(|joint| check_index("root_motion", joint, joints))?;
         if self.rate != rate {
             return Err(Error::RootMotionRate { expected: rate, actual: self.rate });
         }
-        let matrix = self.parent.to_model.matrix().into_iter().flatten().map(f64::from);
-        let path =
-            self.placements.iter().flat_map(|at| at.translation().into_iter().chain([at.turn()]));
-        let mut numbers = matrix.chain(self.parent.rotation).chain([self.removed_turn]).chain(path);
+        let mut numbers =
+            self.tracks.iter().flat_map(PathTrack::numbers).chain([self.removed_turn]);
         numbers.try_for_each(|number| check_finite("root_motion", number))
-    }
-
-    /// The whole loops before `time`, and the placement within the loop.
-    fn locate(
-        &self,
-        argument: &'static str,
-        time: f64,
-        wrap: Wrap,
-    ) -> Result<(f64, RootStep), Error> {
-        let Moment { loops, frame, share } =
-            Moment::locate(argument, time, wrap, self.rate, self.placements.len())?;
-        let here = self.placements[frame];
-        Ok((
-            loops,
-            if share > 0.0 { here.towards(self.placements[frame + 1], share) } else { here },
-        ))
     }
 }

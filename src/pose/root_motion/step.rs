@@ -1,13 +1,13 @@
-//! A move over the ground and a turn.
+//! A move and a turn, and how several blend.
 
 use core::array::from_fn;
 
-use crate::Error;
 use crate::error::check_finite;
 use crate::pose::math::{self, Quat, Vector};
 use crate::pose::{Axis, Transform};
+use crate::{Error, Mode};
 
-/// A move over the ground, measured in the heading that it starts with, and a turn about the up
+/// A move, measured in the heading that it starts with, and a turn about the up
 /// axis. A step from the origin is a character's placement. It is held in `f64`, so that hours of
 /// steps add up without drift.
 ///
@@ -28,10 +28,9 @@ pub struct RootStep {
 }
 
 impl RootStep {
-    /// A step that moves by `translation`, less its part along `up`, and ends turned by `turn`
-    /// radians, anticlockwise seen from above in a right-handed space.
-    pub fn new(up: Axis, mut translation: [f64; 3], turn: f64) -> Self {
-        translation[up.index()] = 0.0;
+    /// A step that moves by `translation`, and ends turned by `turn` radians about `up`,
+    /// anticlockwise seen from above in a right-handed space.
+    pub fn new(up: Axis, translation: [f64; 3], turn: f64) -> Self {
         Self { translation, turn, up }
     }
 
@@ -50,35 +49,26 @@ impl RootStep {
                 math::twist(math::wide(root.rotation), up.index()),
             )
         };
-        let step = placement(from).inverse().followed_by(placement(to));
+        let step = placement(from).until(placement(to));
         Self { turn: math::within_half_a_turn(step.turn), ..step }
     }
 
     /// The weighted mean of steps. Each is in its own heading, so clips that face different ways
-    /// do not veer. A weight that is not positive is ignored; with none left, there is no step.
-    /// Only the weights' ratios matter: to fade a lone clip in, give the rest of the weight to
-    /// [`none`](Self::none).
+    /// do not veer. As in a pose, a weight that is not positive is ignored, and standing still
+    /// makes up a total below 1. [`Animator::root_step`](crate::pose::Animator::root_step) follows
+    /// modes and masks too.
     ///
     /// # Errors
     /// A step with another up axis, or a weight of positive infinity.
     pub fn blend(up: Axis, steps: impl IntoIterator<Item = (Self, f32)>) -> Result<Self, Error> {
-        let (mut translation, mut turn, mut total) = ([0.0; 3], 0.0, 0.0);
+        let mut blend = StepBlend::new(up);
         for (step, weight) in steps.into_iter().filter(|&(_, weight)| weight > 0.0) {
-            step.check_up("steps", up)?;
-            let weight = f64::from(weight);
-            check_finite("weight", weight)?;
-            translation = from_fn(|i| translation[i] + weight * step.translation[i]);
-            turn += weight * step.turn;
-            total += weight;
+            blend.add("steps", Mode::Absolute, step, weight)?;
         }
-        Ok(if total == 0.0 {
-            Self::none(up)
-        } else {
-            Self::new(up, translation.map(|part| part / total), turn / total)
-        })
+        Ok(blend.finish(1.0))
     }
 
-    /// The move; its part along the up axis is zero.
+    /// The move. Its part along the up axis is a climb or a descent.
     pub fn translation(self) -> [f64; 3] {
         self.translation
     }
@@ -113,8 +103,7 @@ impl RootStep {
     /// The step back.
     #[must_use]
     pub fn inverse(self) -> Self {
-        let back = math::rotate(math::conjugate(self.rotation()), self.translation);
-        Self::new(self.up, back.map(|part| -part), -self.turn)
+        self.until(Self::none(self.up))
     }
 
     /// The step as a transform, such as a character's place in the world.
@@ -144,26 +133,71 @@ impl RootStep {
 
     /// Where a point that is carried along ends up.
     pub(super) fn carry(self, point: Vector) -> Vector {
-        let turned = math::rotate(self.rotation(), point);
-        from_fn(|i| self.translation[i] + turned[i])
+        math::sum(self.translation, math::turned(point, self.up.index(), self.turn))
     }
 
-    /// The placement `share` of the way to `next`.
-    pub(super) fn towards(self, next: Self, share: f64) -> Self {
-        let mix = |from: f64, to: f64| from + share * (to - from);
-        Self::new(
-            self.up,
-            from_fn(|i| mix(self.translation[i], next.translation[i])),
-            mix(self.turn, next.turn),
-        )
+    /// The step from this placement to another.
+    pub(super) fn until(self, to: Self) -> Self {
+        let way = math::difference(to.translation, self.translation);
+        Self::new(self.up, math::turned(way, self.up.index(), -self.turn), to.turn - self.turn)
     }
 
     /// This step taken a whole number of times, in constant time: equal steps are chords of a circle.
     pub(super) fn repeated(self, times: f64) -> Self {
         let half = math::within_half_a_turn(self.turn) / 2.0;
         let stretch = if half == 0.0 { times } else { libm::sin(times * half) / libm::sin(half) };
-        let chord =
-            math::rotate(math::about(self.up.index(), (times - 1.0) * half), self.translation);
-        Self::new(self.up, chord.map(|part| part * stretch), times * self.turn)
+        let up = self.up.index();
+        let chord = math::turned(self.translation, up, (times - 1.0) * half);
+        let whole = from_fn(|axis| chord[axis] * if axis == up { times } else { stretch });
+        Self::new(self.up, whole, times * self.turn)
+    }
+}
+
+/// Steps on their way through the blend rule. Each is a translation and a turn, as four numbers.
+pub(crate) struct StepBlend {
+    up: Axis,
+    averaged: [f64; 4],
+    total: f64,
+    /// What the overrides so far leave of the average, and what they put in its place.
+    kept: f64,
+    overrides: [f64; 4],
+    added: [f64; 4],
+}
+
+impl StepBlend {
+    pub fn new(up: Axis) -> Self {
+        let zero = [0.0; 4];
+        Self { up, averaged: zero, total: 0.0, kept: 1.0, overrides: zero, added: zero }
+    }
+
+    /// The weight must be one that counts in this mode.
+    pub fn add(
+        &mut self,
+        argument: &'static str,
+        mode: Mode,
+        step: RootStep,
+        weight: f32,
+    ) -> Result<(), Error> {
+        step.check_up(argument, self.up)?;
+        let weight = f64::from(if mode == Mode::Override { weight.min(1.0) } else { weight });
+        check_finite("weight", weight)?;
+        let ([x, y, z], turn) = (step.translation, step.turn);
+        let plus = |sum: [f64; 4]| math::sum(sum, [x, y, z, turn].map(|part| weight * part));
+        match mode {
+            Mode::Additive => self.added = plus(self.added),
+            Mode::Override => {
+                self.kept *= 1.0 - weight;
+                self.overrides = plus(self.overrides.map(|part| part * (1.0 - weight)));
+            }
+            _ => (self.averaged, self.total) = (plus(self.averaged), self.total + weight),
+        }
+        Ok(())
+    }
+
+    pub fn finish(self, threshold: f32) -> RootStep {
+        let total = self.total.max(threshold.into());
+        let average = self.averaged.map(|part| part / total * self.kept);
+        let [x, y, z, turn] = math::sum(math::sum(average, self.overrides), self.added);
+        RootStep::new(self.up, [x, y, z], turn)
     }
 }
