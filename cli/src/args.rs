@@ -48,7 +48,7 @@ pub enum Command {
 
 #[derive(Args)]
 pub struct BlendArgs {
-    /// The clips to blend. The first gives the skeleton and the default rate
+    /// The clips to blend. The first gives the skeleton
     #[arg(value_name = "CLIP", required = true, value_parser = clip())]
     pub clips: Vec<ClipSpec>,
     /// Write a .csv or .bvh file, not CSV on standard output
@@ -71,6 +71,9 @@ pub struct PackArgs {
     /// The .blendlane file to write
     #[arg(short, long, value_name = "FILE", value_parser = file(&["blendlane"], "must end in .blendlane"))]
     pub output: PathBuf,
+    /// Take the skeleton and skins from this model, and not from the first clip
+    #[arg(long, value_name = "FILE")]
+    pub skeleton: Option<PathBuf>,
     #[command(flatten)]
     pub figure: FigureArgs,
 }
@@ -78,7 +81,7 @@ pub struct PackArgs {
 #[derive(Args, Default)]
 #[command(next_help_heading = "Blending")]
 pub struct PlayArgs {
-    /// Rows a second [default: the first clip's rate]
+    /// Rows a second [default: the fastest clip's rate]
     #[arg(long, value_name = "N", value_parser = rate, allow_negative_numbers = true)]
     pub fps: Option<f64>,
     /// Loop the clips for this long [default: play the shortest once]
@@ -210,8 +213,8 @@ fn clip() -> impl TypedValueParser<Value = ClipSpec> {
     OsStringValueParser::new().try_map(ClipSpec::parse).try_map(|spec| {
         if spec.name.is_some() {
             Err("`name` is a key of `pack`; `take=` chooses a take")
-        } else if spec.root_motion {
-            Err("`root-motion` is a key of `pack`; `--root` says how the root moves here")
+        } else if spec.root_motion && spec.taken.is_none() {
+            Err("`root-motion` alone is a key of `pack`; `--root` says how the root moves here")
         } else {
             Ok(spec)
         }
@@ -220,11 +223,12 @@ fn clip() -> impl TypedValueParser<Value = ClipSpec> {
 
 fn packed_clip() -> impl TypedValueParser<Value = ClipSpec> {
     OsStringValueParser::new().try_map(ClipSpec::parse).try_map(|spec| {
-        let is_plain = spec.weight == (1.0, 1.0) && spec.mode == Mode::Absolute;
+        let is_plain =
+            spec.weight == (1.0, 1.0) && matches!(spec.mode, Mode::Absolute | Mode::Additive);
         if is_plain {
             Ok(spec)
         } else {
-            Err("a pack holds no weights or modes; give them when blending")
+            Err("a pack holds no weights, and no mode but `additive`; give them when blending")
         }
     })
 }

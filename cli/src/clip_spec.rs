@@ -5,11 +5,12 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use blendlane::Mode;
+use blendlane::pose::Facing;
 use clap_lex::OsStrExt;
 
 use crate::numbers::{finite, rate};
 
-const KEYS: [&str; 13] = [
+const KEYS: [&str; 15] = [
     "weight",
     "mode",
     "frames",
@@ -18,13 +19,15 @@ const KEYS: [&str; 13] = [
     "mask",
     "mirror",
     "once",
+    "loop",
     "open-loop",
     "keep-turn",
     "events",
     "name",
     "root-motion",
+    "facing",
 ];
-const KEYS_WITHOUT_VALUE: [&str; 5] = ["mirror", "once", "open-loop", "keep-turn", "root-motion"];
+const KEYS_WITHOUT_VALUE: [&str; 5] = ["mirror", "once", "loop", "open-loop", "keep-turn"];
 
 #[derive(Clone)]
 pub struct ClipSpec {
@@ -41,10 +44,15 @@ pub struct ClipSpec {
     pub mirror: bool,
     /// Whether it keeps the output's time and then holds its last frame, even if the others loop.
     pub once: bool,
+    /// Whether it loops however far apart its ends are.
+    pub loops: bool,
     pub open_loop: bool,
     pub keep_turn: bool,
     /// Whether a pack holds its travel apart from its pose, even if it is no loop.
     pub root_motion: bool,
+    /// The axes of travel that are root motion, and whether the turn is.
+    pub taken: Option<([bool; 3], bool)>,
+    pub facing: Option<Facing>,
     pub events: Option<PathBuf>,
 }
 
@@ -61,6 +69,9 @@ impl ClipSpec {
             masks: Vec::new(),
             mirror: false,
             once: false,
+            loops: false,
+            taken: None,
+            facing: None,
             open_loop: false,
             keep_turn: false,
             root_motion: false,
@@ -106,6 +117,9 @@ impl ClipSpec {
                 return Err(format!("`{key}` is given twice"));
             }
         }
+        if spec.once && spec.loops {
+            return Err("a clip cannot have both `once` and `loop`".into());
+        }
         Ok(spec)
     }
 
@@ -129,7 +143,11 @@ impl ClipSpec {
             "once" => self.once = true,
             "open-loop" => self.open_loop = true,
             "keep-turn" => self.keep_turn = true,
-            "root-motion" => self.root_motion = true,
+            "loop" => self.loops = true,
+            "root-motion" => {
+                self.root_motion = true;
+                self.taken = value.map(|_| taken(&text)).transpose().map_err(in_key)?;
+            }
             "weight" | "frames" if text.contains("...") => {
                 return Err(in_key("write a range with two dots, as in 0..1".into()));
             }
@@ -141,6 +159,7 @@ impl ClipSpec {
                 self.weight = (finite(from).map_err(in_key)?, finite(to).map_err(in_key)?);
             }
             "mode" => self.mode = mode(&text).map_err(in_key)?,
+            "facing" => self.facing = Some(facing(&text).map_err(in_key)?),
             "frames" => self.frames = frames(&text).map_err(in_key)?,
             "take" => self.take = Some(text.into_owned()),
             "name" => self.name = Some(text.into_owned()),
@@ -197,6 +216,25 @@ fn mode(text: &str) -> Result<Mode, String> {
         "override" => Ok(Mode::Override),
         "additive" => Ok(Mode::Additive),
         _ => Err(format!("`{text}` is not absolute, relative, override or additive")),
+    }
+}
+
+fn facing(text: &str) -> Result<Facing, String> {
+    match text.trim().to_lowercase().as_str() {
+        "authored" => Ok(Facing::Authored),
+        "body" => Ok(Facing::Body),
+        _ => Err(format!("`{text}` is not authored or body")),
+    }
+}
+
+fn taken(text: &str) -> Result<([bool; 3], bool), String> {
+    let text = text.to_lowercase();
+    let parts: Vec<_> = text.split('+').map(str::trim).collect();
+    match parts.iter().find(|part| !["x", "y", "z", "turn", "none"].contains(part)) {
+        Some(part) => {
+            Err(format!("`{part}` is not x, y, z, turn or none; join them as in x+z+turn"))
+        }
+        None => Ok((["x", "y", "z"].map(|axis| parts.contains(&axis)), parts.contains(&"turn"))),
     }
 }
 

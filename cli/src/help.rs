@@ -17,12 +17,15 @@ or builtin:walk or builtin:run. The keys:
   mode=MODE              absolute (the default), relative, override or additive
   frames=A..B            From 0, both included; either may be left out
   take=NAME              A glTF animation or a pack's clip, by name or index (the first)
-  rate=FPS               For glTF, and CSV without times (30)
+  rate=FPS               For glTF (its keys' own), and CSV without times (30)
   mask=JOINT             Only this joint and all below it; may be repeated
   mirror                 Swap left and right
   once                   Play once at its own speed, then hold; never loop or sync
+  loop                   Loop it even if it ends far from where it starts
   open-loop              Its last frame does not repeat its first
   keep-turn              Do not straighten a loop that turns by under 5 degrees
+  facing=WAY             authored keeps its axes; body turns it to face forward
+  root-motion=PARTS      Only these of x+y+z+turn move the figure, or none
   events=FILE            For --sync. CSV: time,subject[,mirror subject]
 
 Examples:
@@ -37,14 +40,18 @@ Examples:
     blendlane blend Fox.glb,take=Run --space model --joints b_Head_05 --time";
 
 pub const PACK_HELP: &str = "\
-A CLIP is PATH[,KEY[=VALUE]]..., with the keys of `blend` but for weight and
-mode. A file with several takes gives them all, unless it has take=NAME.
-Each clip is made a loop, with its root motion taken out and its footfalls
-found, unless it has `once`. With `once,root-motion` it plays once but has its
-root motion taken out, as a dodge needs. It is named for its take or else its
-file, unless it has name=NAME.
+A CLIP is PATH[,KEY[=VALUE]]..., with the keys of `blend` but for weight; the
+only mode is additive. A file with several takes gives them all, unless it has
+take=NAME. A clip that ends much as it starts is made a loop, with its root
+motion taken out and its footfalls found. Any other plays once, unchanged.
+`loop` and `once` overrule that, and `root-motion` takes any clip's travel out.
+A clip is named for its take or else its file, unless it has name=NAME.
+
+The table gives each clip's speed in units a second, its memory, and the
+farthest that any joint is from where the source's keys put it.
 
 Examples:
   blendlane pack Fox.glb -o fox.blendlane
+  blendlane pack --skeleton hero.glb idle.glb run.glb -o hero.blendlane
   blendlane pack walk.bvh,frames=80..213 punch.bvh,once,name=jab -o hero.blendlane
   blendlane blend hero.blendlane,take=walk --seconds 5 --preview walk.gif";

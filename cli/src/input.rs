@@ -1,7 +1,6 @@
 //! Hands the clips of a command line to the importer, and reports what it says.
 
 use anyhow::Result;
-use blendlane::pose::Wrap;
 use blendlane_import::{ClipRequest, MotionFile, ReadOptions, Take};
 
 use crate::clip_spec::ClipSpec;
@@ -28,15 +27,11 @@ pub fn take<'a>(file: &'a MotionFile, spec: &ClipSpec) -> Result<Take<'a>> {
     Ok(spec.take.as_ref().map_or_else(|| file.first_take(), |name| file.take(name))?)
 }
 
-/// `spec`, and `once` if the take was packed with that.
-pub fn with_own_keys(spec: &ClipSpec, take: &Take<'_>) -> ClipSpec {
-    ClipSpec { once: spec.once || take.wrap() == Some(Wrap::Clamp), ..spec.clone() }
-}
-
-/// What `spec` asks for, if clips loop unless they have `once`, and if they need `events`.
+/// What `spec` asks for, if cycles are to loop, and if they need `events`.
 pub fn request<'a>(take: Take<'a>, spec: &ClipSpec, loops: bool, events: bool) -> ClipRequest<'a> {
     let looping = loops && !spec.once;
-    for (key, given) in [("open-loop", spec.open_loop), ("keep-turn", spec.keep_turn)] {
+    let keys = [("loop", spec.loops), ("open-loop", spec.open_loop), ("keep-turn", spec.keep_turn)];
+    for (key, given) in keys {
         if given && !looping {
             report::warn(format_args!("{spec}: `{key}` does nothing unless the clip loops"));
         }
@@ -44,9 +39,15 @@ pub fn request<'a>(take: Take<'a>, spec: &ClipSpec, loops: bool, events: bool) -
     let request = ClipRequest::new(take)
         .with_mirror(spec.mirror)
         .with_masks(&spec.masks)
-        .with_looping(looping)
         .with_open_loop(spec.open_loop)
         .with_kept_turn(spec.keep_turn);
+    let request = match looping {
+        true if !spec.loops && !spec.open_loop => request.with_looping_if_cycle(),
+        _ => request.with_looping(looping),
+    };
+    let request = spec.facing.into_iter().fold(request, ClipRequest::with_facing);
+    let request =
+        spec.taken.iter().fold(request, |all, taken| all.with_root_axes(taken.0, taken.1));
     let request = match spec.frames {
         (first, Some(last)) => request.with_frames(first.unwrap_or(0)..=last),
         (first, None) => request.with_frames(first.unwrap_or(0)..),

@@ -1,7 +1,7 @@
 //! Everything about a blend that is settled before its first row.
 
 use anyhow::{Result, ensure};
-use blendlane::pose::{Clip, Settings};
+use blendlane::pose::{Clip, Settings, Wrap};
 use blendlane::{Backend, Mode};
 use blendlane_import::{ClipSet, MotionFile, Take, WarningKind};
 
@@ -19,8 +19,6 @@ pub struct Job {
     pub sync: bool,
     pub fps: f64,
     pub rows: u64,
-    pub threshold: f32,
-    pub backend: Backend,
     pub settings: Settings,
 }
 
@@ -32,27 +30,24 @@ impl Job {
         let files = specs.iter().map(input::open).collect::<Result<Vec<_>>>()?;
         let takes = files.iter().zip(specs).map(|(file, spec)| input::take(file, spec));
         let takes = takes.collect::<Result<Vec<_>>>()?;
-        let specs = &specs
+        let counted = takes
             .iter()
-            .zip(&takes)
-            .map(|(spec, take)| input::with_own_keys(spec, take))
-            .collect::<Vec<_>>();
-        let fps = args.fps.unwrap_or(takes[0].rate());
+            .zip(specs)
+            .filter(|(take, spec)| spec.has_weight() && take.frame_count() > 1);
+        let fastest = counted.map(|(take, _)| take.rate()).reduce(f64::max);
+        let fps = args.fps.or(fastest).unwrap_or(takes[0].rate());
         let set = import(takes, specs, args, fps)?;
-        let skeleton_only = lends_only_its_skeleton(&set, &files, specs);
         let mut job = Self {
             root_mode: root_mode(args, &set)?,
             set,
-            specs: specs.clone(),
+            specs: specs.into(),
             timed_tables: files.iter().map(MotionFile::has_time_column).collect(),
             sync: args.sync,
             fps,
             rows: 0,
-            threshold,
-            backend,
             settings,
         };
-        job.rows = job.row_count(skeleton_only, args.seconds)?;
+        job.rows = job.row_count(args)?;
         Ok(job)
     }
 
@@ -65,26 +60,22 @@ impl Job {
         row as f64 / self.fps
     }
 
-    fn row_count(&self, ignored: Option<usize>, seconds: Option<f64>) -> Result<u64> {
-        let playing = || {
-            let counted = self.clips().enumerate().filter(|&(index, _)| Some(index) != ignored);
-            counted.map(|(_, (clip, spec))| (clip.duration(), spec))
-        };
+    pub fn weight(&self, spec: &ClipSpec, row: u64) -> f32 {
+        spec.weight_at(row as f64 / (self.rows - 1).max(1) as f64)
+    }
+
+    fn row_count(&self, args: &PlayArgs) -> Result<u64> {
+        // A single pose has no length, and a clip with no weight has a say only if none has any.
+        let all_are_weightless = !self.specs.iter().any(ClipSpec::has_weight);
+        let playing = self.clips().filter(|(clip, spec)| {
+            clip.frame_count() > 1 && (spec.has_weight() || all_are_weightless)
+        });
         // A clip that holds its last frame has no end, unless they all do.
-        let ending = || playing().filter(|(_, spec)| !spec.once);
-        let shortest = ending().map(|(duration, _)| duration).reduce(f64::min);
-        let shortest =
-            shortest.unwrap_or_else(|| playing().map(|(duration, _)| duration).fold(0.0, f64::max));
-        // A single pose, or a clip with no weight, is seldom meant to cut the others.
-        let meant = ending().filter(|(duration, spec)| *duration > 0.0 && spec.has_weight());
-        let meant = meant.map(|(duration, _)| duration).reduce(f64::min);
-        if seconds.is_none() && meant.is_some_and(|meant| meant > shortest) {
-            report::note(format_args!(
-                "the output ends with the shortest clip, at {shortest:.3} s; with `once`, a clip \
-                 holds its last frame instead"
-            ));
-        }
-        let (seconds, fps) = (seconds.unwrap_or(shortest), self.fps);
+        let (holding, ending): (Vec<_>, Vec<_>) = playing
+            .partition(|(clip, spec)| spec.once || args.loops() && clip.wrap() != Wrap::Loop);
+        let shortest = ending.iter().map(|(clip, _)| clip.duration()).reduce(f64::min);
+        let longest = holding.iter().map(|(clip, _)| clip.duration()).fold(0.0, f64::max);
+        let (seconds, fps) = (args.seconds.or(shortest).unwrap_or(longest), self.fps);
         let steps = (seconds * fps + 1e-6).floor();
         ensure!(
             steps < limits::ROWS,
@@ -96,7 +87,7 @@ impl Job {
 }
 
 fn import(takes: Vec<Take<'_>>, specs: &[ClipSpec], args: &PlayArgs, fps: f64) -> Result<ClipSet> {
-    let travels = args.loops() || args.root.is_some_and(|mode| mode != RootMode::Plain);
+    let travels = args.root.map_or(args.loops(), |mode| mode != RootMode::Plain);
     let mut requests = Vec::new();
     for (take, spec) in takes.into_iter().zip(specs) {
         let synced = args.sync && !spec.once;
@@ -109,21 +100,16 @@ fn import(takes: Vec<Take<'_>>, specs: &[ClipSpec], args: &PlayArgs, fps: f64) -
                 "{spec}: a negative weight counts as 0 unless `mode=additive`"
             ));
         }
-        if args.fps.is_none()
-            && spec.rate.is_none_or(|rate| rate != fps)
-            && spec.has_weight()
-            && let Some(loss) = take.dropped_keys(fps)
-        {
-            report::warn(format_args!("{take}: {loss}; `--fps` chooses another rate"));
-        }
         let request = input::request(take, spec, args.loops(), synced);
-        requests.push(request.with_sample_rate(fps).with_root_motion(travels));
+        // Loops are played at any times. Other keys are evaluated at the rows' own.
+        let request = if args.loops() { request } else { request.with_sample_rate(fps) };
+        let request = request.with_root_motion(travels).with_restarting_root(!travels);
+        requests.push(request.with_additive(spec.is_difference()));
     }
     let set = progress::spin("preparing", || ClipSet::new(&requests, &args.figure.hints()))?;
     for warning in set.warnings() {
         let matters = match (warning.kind(), warning.clip().map(|clip| &specs[clip])) {
-            (WarningKind::Seam, Some(spec)) => spec.has_weight(),
-            (WarningKind::UpAxis, Some(spec)) => !spec.is_difference(),
+            (WarningKind::Seam | WarningKind::Found, Some(spec)) => spec.has_weight(),
             _ => true,
         };
         if matters {
@@ -131,21 +117,6 @@ fn import(takes: Vec<Take<'_>>, specs: &[ClipSpec], args: &PlayArgs, fps: f64) -
         }
     }
     Ok(set)
-}
-
-/// A clip that is there only to give tables a hierarchy has no say in how long they play.
-fn lends_only_its_skeleton(
-    set: &ClipSet,
-    files: &[MotionFile],
-    specs: &[ClipSpec],
-) -> Option<usize> {
-    let source = set.skeleton_source();
-    let others = || files[..source].iter().chain(&files[source + 1..]);
-    let lends = !specs[source].has_weight()
-        && files[source].has_hierarchy()
-        && others().all(|file| !file.has_hierarchy())
-        && others().any(|file| !file.skeleton().is_empty());
-    lends.then_some(source)
 }
 
 fn root_mode(args: &PlayArgs, set: &ClipSet) -> Result<RootMode> {

@@ -1,70 +1,127 @@
 //! `blendlane pack`: prepares clips, and saves them as one file for a game.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use anyhow::{Context, Result, ensure};
 use blendlane::pack::Pack;
-use blendlane_import::{ClipSet, MotionFile};
+use blendlane::pose::{CompactClip, Wrap};
+use blendlane_import::{MotionFile, Packer, Take, WarningKind};
 
 use crate::args::PackArgs;
+use crate::clip_spec::ClipSpec;
 use crate::destination::Destination;
-use crate::report::{self, count, quoted};
-use crate::{input, progress};
+use crate::input;
+use crate::progress::Progress;
+use crate::report::{self, count, printable, quoted};
+
+/// The progress that one file stands for. How many takes it has shows only once it is open.
+const FILE_STEPS: u64 = 1 << 20;
 
 pub fn run(args: &PackArgs) -> Result<()> {
-    let files = args.clips.iter().map(input::open).collect::<Result<Vec<_>>>()?;
-    let has_hierarchy = files.iter().any(MotionFile::has_hierarchy);
-    let (mut requests, mut names) = (Vec::new(), Vec::new());
-    for (file, spec) in files.iter().zip(&args.clips) {
-        let takes = match &spec.take {
-            Some(name) => vec![file.take(name)?],
-            None => file.all_takes().collect::<Result<_, _>>()?,
-        };
-        let takes_named = if spec.name.is_some() { takes.len() } else { 0 };
+    let mut progress = Progress::new("packing", args.clips.len() as u64 * FILE_STEPS, true);
+    let model = args.skeleton.as_ref().map(|path| input::open(&ClipSpec::new(path))).transpose()?;
+    ensure!(
+        model.iter().all(MotionFile::has_hierarchy),
+        "`--skeleton` needs a hierarchy, which CSV does not have"
+    );
+    // Files are read in turn, but none can be packed before the one that gives the skeleton.
+    let (mut files, mut early) = (args.clips.iter().map(input::open), Vec::new());
+    while !model.iter().chain(early.last()).any(MotionFile::has_hierarchy)
+        && let Some(file) = files.next()
+    {
+        early.push(file?);
+    }
+    let has_hierarchy = model.iter().chain(&early).any(MotionFile::has_hierarchy);
+    let mut first: Vec<_> = model.iter().map(MotionFile::first_take).collect::<Result<_, _>>()?;
+    for (file, spec) in early.iter().zip(&args.clips) {
+        first.extend(takes(file, spec).next().transpose()?);
+    }
+    let mut packer = Packer::new(&first, &args.figure.hints())?;
+    drop(first);
+
+    let (mut errors, mut names) = (Vec::new(), Vec::new());
+    for (file, spec) in early.into_iter().map(Ok).chain(files).zip(&args.clips) {
+        let file = file?;
+        let total = if spec.take.is_some() { 1 } else { file.takes().len().max(1) };
         ensure!(
-            takes_named <= 1,
-            "{spec}: `name=` would name {takes_named} takes; choose one with `take=`"
+            spec.name.is_none() || total == 1,
+            "{spec}: `name=` would name {total} takes; choose one with `take=`"
         );
-        for take in takes {
+        if spec.root_motion && !has_hierarchy {
+            report::warn(format_args!("{spec}: `root-motion` does nothing with no hierarchy"));
+        }
+        for take in takes(&file, spec) {
+            let take = take?;
             let name = spec.name.clone().unwrap_or_else(|| take.name());
-            let (spec, events) =
-                (input::with_own_keys(spec, &take), has_hierarchy || spec.events.is_some());
-            if spec.root_motion && !has_hierarchy {
-                report::warn(format_args!("{spec}: `root-motion` does nothing with no hierarchy"));
-            }
             let travels = spec.root_motion || take.has_root_motion();
-            let request = input::request(take, &spec, true, events);
-            requests.push(request.with_root_motion(travels).with_name(&name));
+            let additive = spec.is_difference() || take.is_additive();
+            let request = input::request(take, spec, true, has_hierarchy || spec.events.is_some());
+            let request = request.with_root_motion(travels).with_additive(additive);
+            errors.push(packer.push(&request.with_name(&name))?);
             names.push(name);
+            progress.advance(FILE_STEPS / total as u64);
         }
     }
-    let set = progress::spin("preparing", || ClipSet::new(&requests, &args.figure.hints()))?;
-    set.warnings().iter().for_each(report::pass_on);
-    let named = set.clips().iter().zip(names);
+    drop(progress);
+    // The table says what the clips turned out to be.
+    let said = packer.warnings().iter().filter(|warning| warning.kind() != WarningKind::Found);
+    said.for_each(report::pass_on);
+    let pack = packer.finish();
+    let named = pack.clips().iter().zip(names);
     for (clip, wanted) in named.filter(|(clip, name)| ![clip.name(), ""].contains(&name.trim())) {
         let (wanted, given) = (quoted(&wanted), quoted(clip.name()));
         report::warn(format_args!("a second clip {wanted} became {given}; `name=` can name it"));
     }
 
-    let pack = progress::spin("packing", || set.to_pack())?;
     let (destination, bytes) = (Destination::open(Some(&args.output))?, pack.to_bytes());
     destination.writer().write_all(&bytes).with_context(|| destination.failure())?;
     destination.commit()?;
-    report::note(format_args!(
-        "{}: {} bytes: {}",
-        args.output.display(),
-        bytes.len(),
-        summary(&pack)
-    ));
+    let out = &mut io::BufWriter::new(io::stdout().lock());
+    write_table(&pack, &errors, out)?;
+    let (joints, skins) =
+        (count(pack.skeleton().len(), "joint"), count(pack.skins().len(), "skin"));
+    let (path, clips) = (printable(&args.output.to_string_lossy()), count(errors.len(), "clip"));
+    writeln!(out, "{path}: {} bytes: {joints}, {skins} and {clips}", bytes.len())?;
+    Ok(out.flush()?)
+}
+
+/// The take that `spec` names, or else all of them.
+fn takes<'a>(
+    file: &'a MotionFile,
+    spec: &ClipSpec,
+) -> Box<dyn Iterator<Item = Result<Take<'a>, blendlane_import::Error>> + 'a> {
+    match &spec.take {
+        Some(name) => Box::new(std::iter::once(file.take(name))),
+        None => Box::new(file.all_takes()),
+    }
+}
+
+fn write_table(pack: &Pack, errors: &[f32], out: &mut impl Write) -> io::Result<()> {
+    let name = |clip: &CompactClip| printable(clip.name());
+    let width =
+        pack.clips().iter().map(|clip| name(clip).chars().count()).fold(4, usize::max).min(48);
+    writeln!(out, "{:width$}  seconds  plays      speed     bytes    error", "clip")?;
+    for (clip, &error) in pack.clips().iter().zip(errors) {
+        let plays = match clip.wrap() {
+            _ if clip.frame_count() == 1 => "pose",
+            Wrap::Loop => "loop",
+            _ => "once",
+        };
+        let velocity = clip.root_motion().map(|motion| motion.velocity()).unwrap_or_default();
+        let speed = velocity.iter().map(|part| part * part).sum::<f64>().sqrt();
+        let (seconds, bytes, error) = (clip.duration(), clip.size_in_bytes(), rounded_up(error));
+        let (name, additive) =
+            (name(clip), if clip.reference().is_some() { "  additive" } else { "" });
+        writeln!(
+            out,
+            "{name:width$} {seconds:8.3}  {plays} {speed:11.3} {bytes:9} {error:8.1e}{additive}"
+        )?;
+    }
     Ok(())
 }
 
-fn summary(pack: &Pack) -> String {
-    let error = pack.clips().iter().map(|clip| clip.max_error()).fold(0.0, f32::max);
-    format!(
-        "{} and {} ({}), with no joint over {error:.1e} units from its source",
-        count(pack.skeleton().len(), "joint"),
-        count(pack.clips().len(), "clip"),
-        report::list(pack.clips().iter().map(|clip| clip.name()))
-    )
+/// To two digits, so that what is shown is still a bound.
+fn rounded_up(error: f32) -> f64 {
+    let unit = 10f64.powf(f64::from(error).log10().floor() - 1.0);
+    if error.is_normal() { (f64::from(error) / unit).ceil() * unit } else { error.into() }
 }

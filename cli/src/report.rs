@@ -18,7 +18,11 @@ pub fn warn(message: impl Display) {
 
 /// Says what the importer has to say.
 pub fn pass_on(warning: &Warning) {
-    if warning.kind() == WarningKind::Note { note(warning) } else { warn(warning) }
+    if matches!(warning.kind(), WarningKind::Note | WarningKind::Found) {
+        note(warning)
+    } else {
+        warn(warning)
+    }
 }
 
 /// Says why the command stopped.

@@ -72,6 +72,12 @@ impl From<blendlane::Error> for Error {
     }
 }
 
+impl From<blendlane::pack::Error> for Error {
+    fn from(error: blendlane::pack::Error) -> Self {
+        Self::new(ErrorKind::Incompatible, error)
+    }
+}
+
 impl From<csv::Error> for Error {
     fn from(error: csv::Error) -> Self {
         let too_large = matches!(error, csv::Error::Table { fault: csv::Fault::RowTooLarge, .. });

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
-use blendlane::pose::{Axis, Matrix, Skeleton};
+use blendlane::pose::{Axis, Skeleton, Skin};
 
 use crate::error::Result;
 use crate::motion::Motion;
@@ -60,15 +60,6 @@ pub struct TakeInfo {
     pub(crate) seconds: f64,
 }
 
-/// The joints that a glTF mesh is bound to. A vertex's `JOINTS_0` are indices into both lists.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Skin {
-    pub(crate) name: Option<String>,
-    pub(crate) joints: Vec<usize>,
-    pub(crate) inverse_binds: Vec<Matrix>,
-    pub(crate) skeleton_len: usize,
-}
-
 impl MotionFile {
     /// A file of one motion, with nothing else to it.
     pub(crate) fn new(format: Format, skeleton: Skeleton, motion: Motion) -> Self {
@@ -116,7 +107,7 @@ impl MotionFile {
         &self.takes
     }
 
-    /// The skins of a glTF file.
+    /// The skins of a glTF file or a pack.
     ///
     /// # Errors
     /// Their inverse bind matrices are missing or damaged, which does not affect the takes.
@@ -170,8 +161,8 @@ impl ReadOptions {
         Self { rate: None }
     }
 
-    /// The rate that frames count in, for glTF and for CSV without even times; by default 30. For
-    /// BVH it replaces `Frame Time`.
+    /// The rate that frames count in and keys are sampled at, for glTF and for CSV without even
+    /// times. By default it is the keys' own, or with no times 30. For BVH it replaces `Frame Time`.
     pub const fn with_rate(self, rate: f64) -> Self {
         Self { rate: Some(rate) }
     }
@@ -183,36 +174,8 @@ impl TakeInfo {
         self.name.as_deref()
     }
 
-    /// How long it lasts, or 0 if its times cannot be read.
+    /// How long it lasts, or 0 if it is damaged.
     pub fn seconds(&self) -> f64 {
         self.seconds
-    }
-}
-
-impl Skin {
-    /// Its name, if it has one.
-    pub fn name(&self) -> Option<&str> {
-        self.name.as_deref()
-    }
-
-    /// Each of its joints, as an index into the file's skeleton. That is a
-    /// [`ClipSet`](crate::ClipSet)'s skeleton only if this file gave it.
-    pub fn joints(&self) -> &[usize] {
-        &self.joints
-    }
-
-    /// The inverse bind matrix of each of its joints.
-    pub fn inverse_binds(&self) -> &[Matrix] {
-        &self.inverse_binds
-    }
-
-    /// The same in the skeleton's order, as `skinning_matrices` takes them. A joint outside the
-    /// skin has the identity.
-    pub fn skeleton_inverse_binds(&self) -> Vec<Matrix> {
-        let mut matrices = vec![glam::Mat4::IDENTITY.to_cols_array_2d(); self.skeleton_len];
-        for (&joint, &matrix) in self.joints.iter().zip(&self.inverse_binds) {
-            matrices[joint] = matrix;
-        }
-        matrices
     }
 }

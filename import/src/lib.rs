@@ -2,7 +2,7 @@
 //!
 //! A [`MotionFile`] is a file in memory, and a [`Take`] is one of its animations. A [`ClipSet`]
 //! brings takes of one or more files onto one skeleton, and prepares them as each [`ClipRequest`]
-//! says.
+//! says. A [`Packer`] does the same for a pack, one take at a time.
 //!
 //! ```
 //! use blendlane_import::{ClipRequest, ClipSet, Hints, MotionFile, ReadOptions};
@@ -36,11 +36,13 @@ mod set;
 mod take;
 mod warning;
 
+#[doc(no_inline)]
+pub use blendlane::pose::Skin;
 pub use error::{Error, ErrorKind};
-pub use file::{Format, MotionFile, ReadOptions, Skin, TakeInfo};
+pub use file::{Format, MotionFile, ReadOptions, TakeInfo};
 #[doc(hidden)]
 pub use limits::RATES;
-pub use set::{ClipRequest, ClipSet, Hints};
+pub use set::{ClipRequest, ClipSet, Hints, Packer};
 pub use take::Take;
 pub use warning::{Warning, WarningKind};
 

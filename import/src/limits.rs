@@ -1,5 +1,7 @@
 //! The stated limits. Each is far above what real files need; `docs/import.md` lists them.
 
+use blendlane::pose::Transform;
+
 use crate::error::{Result, ensure};
 
 /// Bytes in one input file, and in all the buffers of one glTF file.
@@ -24,5 +26,24 @@ pub const EVENTS: usize = 100_000;
 /// Refuses a `count` of `things` that is over its `limit`.
 pub(crate) fn check(count: usize, things: &str, limit: usize) -> Result<()> {
     ensure!(count <= limit, TooLarge, "{count} {things} are over the limit of {limit}");
+    Ok(())
+}
+
+/// Refuses a clip that is over its limit, or that there is no memory for. A few keys can stand for
+/// a great many frames.
+pub(crate) fn check_room(frames: usize, joints: usize, curves: usize) -> Result<()> {
+    // Poses are stored in blocks of 16 joints.
+    let frame = joints.next_multiple_of(16) * size_of::<Transform>() + curves * size_of::<f32>();
+    let (bytes, limit) = (frames.saturating_mul(frame.max(size_of::<f64>())), CLIP_BYTES >> 20);
+    let advice = "choose fewer with `frames=`";
+    ensure!(
+        bytes <= CLIP_BYTES,
+        TooLarge,
+        "{frames} frames are over the limit of {limit} MiB; {advice}"
+    );
+    // A clip that cannot grow aborts the program, so first try to reserve the most it may take.
+    let room =
+        std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes.saturating_mul(3));
+    ensure!(room.is_ok(), TooLarge, "there is not enough memory for {frames} frames; {advice}");
     Ok(())
 }

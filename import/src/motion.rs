@@ -1,142 +1,107 @@
-//! One animation as a reader leaves it, whatever its format.
+//! One animation as a reader leaves it, whatever its format: tracks of keys.
 
-use std::ops::Range;
+use std::borrow::Cow;
 use std::sync::Arc;
 
-use blendlane::pose::{CompactClip, Transform};
+use blendlane::pose::{Interpolation, KeyTrack, Resampler, Target, Transform};
+use glam::Quat;
 
 use crate::error::{Result, ensure};
+use crate::formats::pack::Packed;
 use crate::limits;
 
 /// The rate of a file that has none of its own.
 pub const DEFAULT_RATE: f64 = 30.0;
-/// Keys count as faster than frames from this many times their rate, since files round times.
-pub const FASTER: f64 = 1.1;
 
-#[derive(Clone)]
+#[derive(Default)]
 pub struct Motion {
     /// What frame numbers count in, in frames a second.
     pub rate: f64,
-    pub length: Length,
-    pub frames: Arc<dyn Frames>,
-    /// What the frames set.
-    pub targets: Vec<Target>,
+    /// The rate of a file that holds frames. Other keys can be sampled at any rate.
+    pub fixed_rate: Option<f64>,
+    /// The time of frame 0 among the keys. It is 0, unless they start earlier.
+    pub origin: f64,
+    pub seconds: f64,
+    /// They count the file's joints and curves. A pack's are made only when they are needed.
+    pub keys: Vec<KeyTrack>,
+    pub packed: Option<Packed>,
     /// What the file animates besides, which is not read.
     pub unread: Vec<String>,
-    /// How it was prepared, if it is from a pack.
-    pub packed: Option<Arc<Packed>>,
-}
-
-pub struct Packed {
-    pub clip: CompactClip,
-    /// Each of the file's joints in the pack, and each of the clip's curves in the file.
-    pub joints: Arc<[usize]>,
-    pub curves: Vec<usize>,
-    /// What frame numbers count in.
-    pub rate: f64,
-}
-
-impl Packed {
-    pub fn weight(&self, joint: usize) -> f32 {
-        self.clip.mask()[self.joints[joint]].max(0.0)
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum Length {
-    /// Evenly spaced frames, at least one. Values exist at those frames only.
-    Frames(usize),
-    /// Keys up to this time, and the most that one track has. Values exist at every time.
-    Keys { seconds: f64, most: usize },
-}
-
-/// A part of a joint, or some of the file's curves.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Target {
-    Translation(usize),
-    Rotation(usize),
-    Scale(usize),
-    Curves(Range<usize>),
-}
-
-/// The values of a motion, kept as compactly as its file holds them.
-pub trait Frames: Send + Sync {
-    /// Overwrites what the file sets at `frame`, which is whole unless the motion has keys.
-    fn write(&self, frame: f64, transforms: &mut [Transform], curves: &mut [f32]);
-
-    /// The time of the earliest key, if that is before 0, where a motion starts.
-    fn early_key(&self) -> Option<f64> {
-        None
-    }
-
-    /// The densest keys whose motion can fall between two frames at `rate`.
-    fn burst(&self, _rate: f64) -> Option<Burst> {
-        None
-    }
-}
-
-/// A place where keys come fast.
-pub struct Burst {
-    pub time: f64,
-    /// In keys a second.
-    pub rate: f64,
 }
 
 impl Motion {
-    pub fn new(
+    /// Keys at any times. Frames count at their own rate, unless one is `given`.
+    pub fn of_keys(keys: Vec<KeyTrack>, given: Option<f64>) -> Result<Self> {
+        let resampler = Resampler::new(&keys)?;
+        let (origin, end) = (resampler.span().0.min(0.0), resampler.span().1);
+        let (seconds, limit) = (end - origin, limits::KEYED_SECONDS);
+        ensure!(seconds <= limit, TooLarge, "it lasts {seconds:?} s, over the limit of {limit} s");
+        let rate = given.unwrap_or_else(|| resampler.key_rate());
+        Ok(Self { rate, origin, seconds, keys, ..Self::default() })
+    }
+
+    /// At least one frame. Each column has a target's numbers, frame after frame.
+    pub fn of_frames(
         rate: f64,
-        length: Length,
-        targets: Vec<Target>,
-        frames: impl Frames + 'static,
-    ) -> Self {
-        Self { rate, length, frames: Arc::new(frames), targets, unread: Vec::new(), packed: None }
+        frames: usize,
+        columns: impl IntoIterator<Item = (Target, Interpolation, Vec<f32>)>,
+    ) -> Result<Self> {
+        let times: Arc<[f64]> = (0..frames).map(|frame| frame as f64 / rate).collect();
+        let track = |(target, mode, values)| KeyTrack::new(target, mode, times.clone(), values);
+        let keys = columns.into_iter().map(track).collect::<Result<_, _>>()?;
+        Ok(Self {
+            rate,
+            fixed_rate: Some(rate),
+            seconds: times[frames - 1],
+            keys,
+            ..Self::default()
+        })
     }
 
-    pub fn frame_count(&self) -> usize {
-        match self.length {
-            Length::Frames(count) => count,
-            Length::Keys { seconds, .. } => steps_to_cover(seconds, self.rate) + 1,
-        }
+    pub fn tracks(&self) -> Result<Cow<'_, [KeyTrack]>> {
+        self.packed.as_ref().map_or(Ok((&self.keys).into()), |packed| Ok(packed.tracks()?.into()))
     }
 
-    pub fn seconds(&self) -> f64 {
-        match self.length {
-            Length::Frames(count) => (count - 1) as f64 / self.rate,
-            Length::Keys { seconds, .. } => seconds,
-        }
-    }
-}
-
-impl Target {
-    /// How many numbers it has.
-    pub fn width(&self) -> usize {
-        match self {
-            Self::Translation(_) | Self::Scale(_) => 3,
-            Self::Rotation(_) => 4,
-            Self::Curves(curves) => curves.len(),
-        }
-    }
-
-    /// Where its numbers go.
-    pub fn slots<'a>(
-        &self,
-        transforms: &'a mut [Transform],
-        curves: &'a mut [f32],
-    ) -> &'a mut [f32] {
-        match *self {
-            Self::Translation(joint) => &mut transforms[joint].translation,
-            Self::Rotation(joint) => &mut transforms[joint].rotation,
-            Self::Scale(joint) => &mut transforms[joint].scale,
-            Self::Curves(ref range) => &mut curves[range.clone()],
-        }
+    /// What the tracks set, with each curve by itself.
+    pub fn targets(&self) -> Vec<Target> {
+        let each = |track: &KeyTrack| match track.target() {
+            Target::Curve(first) => (first..first + track.width()).map(Target::Curve).collect(),
+            target => vec![target],
+        };
+        self.packed
+            .as_ref()
+            .map_or_else(|| self.keys.iter().flat_map(each).collect(), Packed::targets)
     }
 }
 
-/// How many steps at `rate` reach `seconds`, forgiving the rounding of a time kept as `f32`.
-pub fn steps_to_cover(seconds: f64, rate: f64) -> usize {
-    let steps = seconds * rate;
-    let slack = (steps * 2e-7).clamp(1e-3, 0.25);
-    (steps - slack).ceil() as usize
+/// Gathers the numbers of `targets` from each frame, as [`Motion::of_frames`] takes them.
+pub struct Columns(pub Vec<(Target, Interpolation, Vec<f32>)>);
+
+impl Columns {
+    pub fn new(targets: impl IntoIterator<Item = Target>) -> Self {
+        Self(
+            targets.into_iter().map(|target| (target, Interpolation::Linear, Vec::new())).collect(),
+        )
+    }
+
+    pub fn push(&mut self, transforms: &[Transform], curves: &[f32]) -> Result<()> {
+        for (target, _, values) in &mut self.0 {
+            values.try_reserve(4)?;
+            values.extend_from_slice(match *target {
+                Target::Translation(joint) => &transforms[joint].translation,
+                Target::Rotation(joint) => &transforms[joint].rotation,
+                Target::Scale(joint) => &transforms[joint].scale,
+                Target::Curve(curve) => &curves[curve..=curve],
+            });
+        }
+        Ok(())
+    }
+}
+
+/// The rotation that four numbers of any length stand for.
+pub fn unit(xyzw: [f32; 4]) -> Quat {
+    let scaled = glam::Vec4::from(xyzw).as_dvec4().try_normalize();
+    scaled.map_or(Quat::IDENTITY, |unit| Quat::from_vec4(unit.as_vec4()))
 }
 
 pub fn check_rate(rate: f64) -> Result<()> {

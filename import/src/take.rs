@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use blendlane::pose::{Axis, Pose, Transform, Wrap};
+use blendlane::pose::{Axis, Pose, Resampler, Target, Transform, Wrap};
 
 use crate::anatomy::{sides, up};
 use crate::error::{At, Result, ensure, error};
 use crate::file::MotionFile;
 use crate::message::{list, quoted};
-use crate::motion::{FASTER, Length, Motion, Target};
+use crate::motion::Motion;
 
 /// One animation of a [`MotionFile`]. `Display` gives what messages call it.
 #[derive(Clone)]
@@ -77,11 +77,11 @@ impl<'a> Take<'a> {
         let motion = file.motions[index].as_ref().map_err(Clone::clone).at(&label)?;
         let mut positioned = vec![false; file.skeleton.len()];
         let (mut rotated, mut curves) = (positioned.clone(), Vec::new());
-        for target in &motion.targets {
-            match *target {
+        for target in motion.targets() {
+            match target {
                 Target::Translation(joint) => positioned[joint] = true,
                 Target::Rotation(joint) | Target::Scale(joint) => rotated[joint] = true,
-                Target::Curves(ref range) => curves.extend(range.clone()),
+                Target::Curve(curve) => curves.push(curve),
             }
         }
         Ok(Self { file, index, motion, positioned, rotated, curves, label })
@@ -95,7 +95,8 @@ impl<'a> Take<'a> {
 
     /// How many frames it has at its [`rate`](Self::rate).
     pub fn frame_count(&self) -> usize {
-        self.motion.frame_count()
+        let span = Resampler::new(&[]).and_then(|none| none.with_span(0.0, self.seconds()));
+        span.map_or(1, |span| span.frame_count(self.rate()))
     }
 
     /// What its frame numbers count in, in frames a second.
@@ -105,18 +106,24 @@ impl<'a> Take<'a> {
 
     /// How long it lasts.
     pub fn seconds(&self) -> f64 {
-        self.motion.seconds()
+        self.motion.seconds
     }
 
     /// Whether it was prepared to loop or to play once, if it is from a pack.
     pub fn wrap(&self) -> Option<Wrap> {
-        self.motion.packed.as_ref().map(|packed| packed.clip.wrap())
+        self.motion.packed.as_ref().map(|packed| packed.clip().wrap())
     }
 
     /// Whether it is from a pack that holds its root motion. Its frames have that motion put back,
     /// and [`with_root_motion`](crate::ClipRequest::with_root_motion) takes it out again.
     pub fn has_root_motion(&self) -> bool {
-        self.motion.packed.as_ref().is_some_and(|packed| packed.clip.root_motion().is_some())
+        self.motion.packed.as_ref().is_some_and(|packed| packed.clip().root_motion().is_some())
+    }
+
+    /// Whether it is from a pack that holds it as an additive clip. Its frames have their reference
+    /// put back, and [`with_additive`](crate::ClipRequest::with_additive) takes it out again.
+    pub fn is_additive(&self) -> bool {
+        self.motion.packed.as_ref().is_some_and(|packed| packed.clip().reference().is_some())
     }
 
     /// Whether it sets any part of a joint of its file's skeleton.
@@ -132,45 +139,30 @@ impl<'a> Take<'a> {
     /// The up axis that the file states, or else the one that the figure suggests. CSV has none.
     pub fn up(&self) -> Option<Axis> {
         let (skeleton, count) = (&self.file.skeleton, self.frame_count());
-        let pose =
-            |frame| Pose::from_transforms(&self.frame(frame, skeleton.rest().iter().collect()));
         let guess = || {
-            let poses: Vec<_> = (0..count).step_by(count.div_ceil(32)).map(pose).collect();
-            up::guess(skeleton, &poses)
+            let frames = (0..count).step_by(count.div_ceil(32));
+            let poses = self.frames(frames, skeleton.rest().iter().collect()).ok()?;
+            Some(up::guess(
+                skeleton,
+                &poses.iter().map(|pose| Pose::from_transforms(pose)).collect::<Vec<_>>(),
+            ))
         };
-        self.file.has_hierarchy().then(|| self.file.up.unwrap_or_else(guess))
+        self.file.has_hierarchy().then(|| self.file.up.or_else(guess).unwrap_or(Axis::Y))
     }
 
-    /// `transforms`, with what the take sets at `frame`.
-    pub(crate) fn frame(&self, frame: usize, mut transforms: Vec<Transform>) -> Vec<Transform> {
-        let mut curves = vec![0.0; self.file.curves.len()];
-        self.motion.frames.write(frame as f64, &mut transforms, &mut curves);
-        transforms
-    }
-}
-
-/// What only the command needs. It is no part of the public API.
-#[doc(hidden)]
-impl Take<'_> {
-    /// What sampling it at `rate` would lose, if its densest keys come faster than that.
-    pub fn dropped_keys(&self, rate: f64) -> Option<String> {
-        let own = match self.motion.length {
-            Length::Frames(2..) => self.rate(),
-            Length::Keys { seconds, most: most @ 2.. } if seconds > 0.0 => {
-                (most - 1) as f64 / seconds
-            }
-            _ => return None,
+    /// For each of `frames`, `transforms` with what the take sets there.
+    pub(crate) fn frames(
+        &self,
+        frames: impl Iterator<Item = usize>,
+        mut transforms: Vec<Transform>,
+    ) -> Result<Vec<Vec<Transform>>> {
+        let (tracks, mut curves) = (self.motion.tracks()?, vec![0.0; self.file.curves.len()]);
+        let pose = |frame| {
+            let time = self.motion.origin + frame as f64 / self.rate();
+            tracks.iter().try_for_each(|track| track.sample(time, &mut transforms, &mut curves))?;
+            Ok(transforms.clone())
         };
-        let (place, own) = if own > FASTER * rate {
-            (String::new(), own)
-        } else {
-            let burst = self.motion.frames.burst(rate)?;
-            (format!("at {:.3} s ", burst.time), burst.rate)
-        };
-        let shown = (own * 100.0).round() / 100.0;
-        Some(format!(
-            "{place}it has {shown} keys a second, and {rate} frames a second leave some out"
-        ))
+        frames.map(pose).collect()
     }
 }
 

@@ -14,8 +14,10 @@ pub struct Warning {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum WarningKind {
-    /// What was found or chosen. Nothing seems wrong.
+    /// What was assumed or chosen. Nothing seems wrong.
     Note,
+    /// What a clip turned out to hold, such as its footfalls or that it is no cycle.
+    Found,
     /// Some of the file is left out.
     Dropped,
     /// The result may not be what was meant, as when a unit looks wrong.
@@ -56,12 +58,6 @@ impl Warnings {
     /// Sets what the next warnings are about.
     pub fn about(&mut self, name: impl Display, clip: Option<usize>) -> &mut Self {
         (self.prefix, self.clip) = (format!("{name}: "), clip);
-        self
-    }
-
-    /// Lets the next warnings name the present clip themselves.
-    pub fn without_name(&mut self) -> &mut Self {
-        self.prefix.clear();
         self
     }
 

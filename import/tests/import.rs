@@ -7,7 +7,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use blendlane::pose::{Axis, Matrix, Wrap};
 use blendlane::sync::{Event, hash};
 use blendlane_import::{
-    ClipRequest, ClipSet, ErrorKind, Format, Hints, MotionFile, ReadOptions, WarningKind,
+    ClipRequest, ClipSet, ErrorKind, Format, Hints, MotionFile, Packer, ReadOptions, WarningKind,
 };
 use glam::Mat4;
 use serde_json::json;
@@ -55,7 +55,7 @@ fn each_guess_can_be_given_instead() {
 }
 
 #[test]
-fn keys_that_a_default_rate_leaves_out_get_a_warning() {
+fn keys_are_sampled_at_their_own_rate_unless_another_is_chosen() {
     // Twelve keys in a tenth of a second, whose times are also their values.
     let times: Vec<_> = (0..=12u8).flat_map(|key| (f32::from(key) / 120.0).to_le_bytes()).collect();
     let document = json!({
@@ -69,18 +69,30 @@ fn keys_that_a_default_rate_leaves_out_get_a_warning() {
         "bufferViews": [{"buffer": 0, "byteLength": 52}],
         "buffers": [{"byteLength": 52, "uri": format!("data:;base64,{}", BASE64_STANDARD.encode(times))}],
     });
-    let warnings = |options, sample_rate: Option<f64>| {
+    let frames = |options, sample_rate: Option<f64>| {
         let file =
             MotionFile::from_bytes("a.gltf", document.to_string().as_bytes(), &options).unwrap();
         let request = ClipRequest::new(file.first_take().unwrap());
         let request = sample_rate.into_iter().fold(request, ClipRequest::with_sample_rate);
-        ClipSet::new(&[request], &Hints::new()).unwrap().warnings().to_vec()
+        ClipSet::new(&[request], &Hints::new()).unwrap().clips()[0].frame_count()
     };
-    let [warning] = &warnings(ReadOptions::new(), None)[..] else { panic!("not one warning") };
-    assert_eq!((warning.kind(), warning.clip()), (WarningKind::Dropped, Some(0)));
-    assert!(warning.to_string().starts_with("a.gltf: it has 120 keys a second, and 30 frames"));
-    assert_eq!(warnings(ReadOptions::new(), Some(10.0)), []);
-    assert_eq!(warnings(ReadOptions::new().with_rate(10.0), None), []);
+    assert_eq!(frames(ReadOptions::new(), None), 13);
+    assert_eq!(frames(ReadOptions::new(), Some(10.0)), 2);
+    assert_eq!(frames(ReadOptions::new().with_rate(20.0), None), 3);
+}
+
+#[test]
+fn a_packer_makes_a_sets_pack_and_holds_one_uncompressed_clip_at_a_time() {
+    let text = LEGS.replace("Frames: 9", "") + &"0 0\n".repeat(200);
+    let file = read("legs.bvh", text).unwrap();
+    let requests = vec![ClipRequest::new(file.first_take().unwrap()); 12];
+    let set = ClipSet::new(&requests, &Hints::new()).unwrap();
+    let mut packer = Packer::new(&[file.first_take().unwrap()], &Hints::new()).unwrap();
+    let memory = allocation_counter::measure(|| {
+        requests.iter().for_each(|request| assert!(packer.push(request).unwrap() < 1e-3));
+    });
+    assert!(memory.bytes_max < 6 * set.clips()[0].size_in_bytes() as u64, "{memory:?}");
+    assert!(packer.finish().to_bytes() == set.to_pack().unwrap().to_bytes());
 }
 
 #[test]
@@ -177,7 +189,7 @@ fn events_make_a_track_and_their_absence_is_explained() {
     let set = ClipSet::new(&requests, &Hints::new()).unwrap();
     assert_eq!(set.clips()[0].track().unwrap().duration(), 3.0);
     assert_eq!(set.clips()[1].track().unwrap().duration(), 1.0);
-    let [single, steps] = set.warnings() else { panic!("{:?}", set.warnings()) };
-    assert_eq!((single.kind(), single.clip()), (WarningKind::Dropped, Some(1)));
+    let [steps] = set.warnings() else { panic!("{:?}", set.warnings()) };
+    assert_eq!((steps.kind(), steps.clip()), (WarningKind::Found, Some(2)));
     assert!(steps.to_string().contains("`--pair` can give the feet"), "{steps}");
 }

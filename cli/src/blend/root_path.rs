@@ -1,103 +1,62 @@
-//! The root's way over the ground: the clips' steps, blended by the same rule as their poses.
+//! Where the figure stands, when its clips play in place.
 
 use anyhow::Result;
-use blendlane::Mode;
-use blendlane::pose::{Pose, RootMotion, RootStep};
+use blendlane::pose::{Clip, Facing, Pose, RootMotion, RootSettings, RootStep, Skeleton};
 
-use crate::args::RootMode;
 use crate::job::Job;
 
 pub struct RootPath<'a> {
     job: &'a Job,
-    /// What moves the root of the blended pose to its placement.
-    mover: RootMotion,
+    /// What moves the blended pose to its placement.
+    mover: &'a RootMotion,
     placement: RootStep,
-    last_times: Vec<f64>,
-    steps: Vec<(RootStep, f32)>,
-}
-
-/// A clip's weight at the joint that carries it. With no hierarchy, any joint or curve will do.
-fn at_root(job: &Job, clip: usize, weight: f32) -> f32 {
-    let clip = &job.set.clips()[clip];
-    let root = clip.root_motion().map(RootMotion::joint).or(job.set.root());
-    weight * root.map_or(1.0, |root| clip.mask()[root])
-}
-
-/// How much of the root's pose each clip makes up, before additive clips. The rest pose has what
-/// is left. This also sets the pace of `--sync`, so that a layer on one arm does not slow a walk.
-pub fn shares(job: &Job, weights: &[f32], shares: &mut [f32]) {
-    let weight = |index: usize| at_root(job, index, weights[index]).max(0.0);
-    let mode = |index: usize| job.specs[index].mode;
-    let averaged = |index: usize| {
-        if matches!(mode(index), Mode::Absolute | Mode::Relative) { weight(index) } else { 0.0 }
-    };
-    let total = (0..shares.len()).map(averaged).sum::<f32>().max(job.threshold);
-    shares.iter_mut().enumerate().for_each(|(index, share)| *share = averaged(index) / total);
-    for index in (0..shares.len()).filter(|&index| mode(index) == Mode::Override) {
-        let taken = weight(index).min(1.0);
-        shares.iter_mut().for_each(|share| *share *= 1.0 - taken);
-        shares[index] = taken;
-    }
 }
 
 impl<'a> RootPath<'a> {
-    /// `rest` is the root motion of the rest pose.
-    pub fn new(job: &'a Job, rest: RootMotion) -> Self {
-        // The joints above the root are where the clip that gave the skeleton holds them.
-        let own = job.set.clips()[job.set.skeleton_source()].root_motion();
-        Self {
-            job,
-            placement: rest.start(),
-            mover: own.filter(|own| own.joint() == rest.joint()).cloned().unwrap_or(rest),
-            last_times: vec![0.0; job.specs.len()],
-            steps: Vec::new(),
-        }
-    }
-
-    /// Moves on to where the root is once the clips have reached `times`.
-    pub fn follow(
-        &mut self,
-        row: u64,
-        times: &[f64],
-        weights: &[f32],
-        shares: &[f32],
-    ) -> Result<()> {
-        let (job, up) = (self.job, self.job.set.up());
-        if row == 0 {
-            self.start(times, shares)?;
-        } else if job.root_mode == RootMode::Travel {
-            self.steps.clear();
-            let mut added = RootStep::none(up);
-            for (index, (clip, spec)) in job.clips().enumerate() {
-                let Some(travel) = clip.root_motion() else { continue };
-                let step = travel.step(self.last_times[index], times[index], clip.wrap())?;
-                self.steps.push((step, shares[index]));
-                if spec.mode == Mode::Additive {
-                    let weight = f64::from(at_root(job, index, weights[index]));
-                    let translation = step.translation().map(|part| part * weight);
-                    added = added.then(RootStep::new(up, translation, step.turn() * weight))?;
-                }
-            }
-            let standing = (RootStep::none(up), 1.0 - shares.iter().sum::<f32>());
-            let blended = RootStep::blend(up, self.steps.iter().copied().chain([standing]))?;
-            self.placement = self.placement.then(blended)?.then(added)?;
-        }
-        self.last_times.copy_from_slice(times);
-        Ok(())
-    }
-
-    /// Starts where the heaviest clip does. Clips start anywhere, facing any way, so an average of
-    /// their starts would mean nothing.
-    fn start(&mut self, times: &[f64], shares: &[f32]) -> Result<()> {
-        let placed = (0..shares.len())
-            .filter(|&index| shares[index] > 0.0 && !self.job.specs[index].is_difference());
+    /// Starts where the heaviest clip is at its time. Captures start anywhere, facing any way, so an
+    /// average of their starts would mean nothing. With no root motion there is no path.
+    pub fn new(job: &'a Job, times: &[f64], shares: &[f32]) -> Result<Option<Self>> {
+        let clips = job.set.clips();
+        // Parents come first, so this is the motion whose joints are above those of the others.
+        let reach = |motion: &&RootMotion| {
+            let parent =
+                motion.placed_joints().next().and_then(|joint| job.set.skeleton().parents()[joint]);
+            (parent, std::cmp::Reverse(motion.placed_joints().len()))
+        };
+        let Some(mover) = clips.iter().filter_map(Clip::root_motion).min_by_key(reach) else {
+            return Ok(None);
+        };
+        let mut placement = RootStep::none(job.set.up());
+        let placed =
+            (0..clips.len()).filter(|&at| shares[at] > 0.0 && !job.specs[at].is_difference());
         if let Some(heaviest) = placed.rev().max_by(|&a, &b| shares[a].total_cmp(&shares[b]))
-            && let clip = &self.job.set.clips()[heaviest]
-            && let Some(travel) = clip.root_motion()
+            && let Some(travel) = clips[heaviest].root_motion()
         {
-            self.placement =
-                travel.start().then(travel.step(0.0, times[heaviest], clip.wrap())?)?;
+            let step = travel.step(0.0, times[heaviest], clips[heaviest].wrap())?;
+            placement = travel.start().then(step)?;
         }
+        Ok(Some(Self { job, mover, placement }))
+    }
+
+    /// The skeleton, with its rest pose moved to the origin if the clips were.
+    pub fn skeleton_in_place(&self) -> Result<Skeleton> {
+        let (skeleton, up) = (self.job.set.skeleton(), self.job.set.up());
+        let mut still = Clip::new(skeleton.len(), 0, 1.0)?;
+        still.push_frame(&skeleton.rest().iter().collect::<Vec<_>>(), &[])?;
+        if self.mover.start() != RootStep::none(up) {
+            let settings = RootSettings::new(self.mover.joint(), up).with_facing(Facing::Body);
+            RootMotion::extract_with(&mut still, skeleton, &settings)?;
+        }
+        let rest: Vec<_> = still.frame(0).iter().flat_map(|pose| pose.iter()).collect();
+        let mut in_place = Skeleton::new(skeleton.names(), skeleton.parents(), &rest)?;
+        for (name, &rest) in skeleton.curve_names().iter().zip(skeleton.curve_rest()) {
+            in_place.add_curve(name, rest)?;
+        }
+        Ok(in_place)
+    }
+
+    pub fn advance(&mut self, step: RootStep) -> Result<()> {
+        self.placement = self.placement.then(step)?;
         Ok(())
     }
 

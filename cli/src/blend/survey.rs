@@ -1,14 +1,20 @@
 //! Looks through the clips' frames for what an output format must hold, or cannot.
 
-use blendlane::pose::PoseRef;
+use blendlane::pose::{Clip, Transform};
 use blendlane_import::ClipSet;
 use glam::Vec3;
 
 use super::bvh;
 use crate::report;
 
-fn all_frames(set: &ClipSet) -> impl Iterator<Item = PoseRef<'_>> {
-    set.clips().iter().flat_map(|clip| (0..).map_while(|frame| clip.frame(frame)))
+/// Each frame's joints, each with the value at which it would leave the rest pose alone.
+fn all_frames(set: &ClipSet) -> impl Iterator<Item = impl Iterator<Item = (Transform, Transform)>> {
+    set.clips().iter().flat_map(move |clip| {
+        let is_additive = clip.reference().is_some();
+        let unchanged = move |rest| if is_additive { Transform::IDENTITY } else { rest };
+        let frames = (0..).map_while(|frame| clip.frame(frame));
+        frames.map(move |pose| pose.iter().zip(set.skeleton().rest().iter().map(unchanged)))
+    })
 }
 
 fn differs(now: [f32; 3], rest: [f32; 3], share: f32) -> bool {
@@ -19,8 +25,7 @@ pub fn warn_of_lost_scale(set: &ClipSet, format: &str) {
     let skeleton = set.skeleton();
     let mut scaled = vec![false; skeleton.len()];
     for pose in all_frames(set) {
-        for ((scaled, now), rest) in scaled.iter_mut().zip(pose.iter()).zip(skeleton.rest().iter())
-        {
+        for (scaled, (now, rest)) in scaled.iter_mut().zip(pose) {
             *scaled |= differs(now.scale, rest.scale, 1e-3);
         }
     }
@@ -41,13 +46,14 @@ pub fn joint_channels(set: &ClipSet) -> Vec<bvh::Channels> {
     let mut stretches: Vec<_> =
         rest.iter().map(|joint| differs(joint.scale, [joint.scale[0]; 3], 1e-5)).collect();
     for pose in all_frames(set) {
-        for (joint, (now, rest)) in pose.iter().zip(&rest).enumerate() {
+        for (joint, (now, rest)) in pose.enumerate() {
             slides[joint] |= differs(now.translation, rest.translation, 1e-5);
             stretches[joint] |= differs(now.scale, rest.scale, 1e-5);
         }
     }
-    let carriers = set.clips().iter().filter_map(|clip| Some(clip.root_motion()?.joint()));
-    let roots: Vec<usize> = carriers.chain(set.root()).collect();
+    let motions = || set.clips().iter().filter_map(Clip::root_motion);
+    motions().flat_map(|motion| motion.placed_joints()).for_each(|joint| slides[joint] = true);
+    let roots: Vec<usize> = motions().map(|motion| motion.joint()).chain(set.root()).collect();
     let channels = set.skeleton().parents().iter().enumerate().map(|(joint, parent)| {
         let stretched = parent.is_some_and(|parent| stretches[parent]);
         stretches[joint] |= stretched;

@@ -156,11 +156,12 @@ fn bad_input_names_its_cause() {
 }
 
 #[test]
-fn a_pose_or_an_unweighted_clip_that_cuts_the_output_short_is_pointed_out() {
+fn neither_a_pose_nor_a_weightless_clip_cuts_the_output_short() {
     let folder = two_clips();
-    folder.ok("blend a.bvh b.bvh,weight=0").says("ends with the shortest clip, at 0.200 s");
-    folder.ok("blend a.bvh b.bvh,frames=1").says("ends with the shortest clip, at 0.000 s");
-    assert_eq!(folder.ok("blend a.bvh b.bvh").stderr, "");
+    for (clip, rows) in [("b.bvh,weight=0", 4), ("b.bvh,frames=1", 4), ("b.bvh", 3)] {
+        let run = folder.ok(&format!("blend {clip} a.bvh"));
+        assert_eq!((run.table().rows.len(), run.stderr.as_str()), (rows, ""));
+    }
 }
 
 #[test]

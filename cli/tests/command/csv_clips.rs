@@ -38,8 +38,10 @@ fn joints_style_and_time_shape_the_output() {
 #[test]
 fn what_needs_a_hierarchy_takes_it_from_another_clip() {
     let folder = saved_walk("--time");
-    for needy in [",mask=Spine", ",mirror", " --space model", " --root travel", " --sync"] {
-        folder.fails(&format!("blend walk.csv{needy}"), 1, "needs a hierarchy");
+    for needy in
+        [",mask=Spine", ",mirror", " --space model", " --root travel", " --sync --seconds 2"]
+    {
+        folder.fails(&format!("blend walk.csv,loop{needy}"), 1, "needs a hierarchy");
         let (keys, flags) = if needy.starts_with(',') { (needy, "") } else { ("", needy) };
         let [from_csv, direct] = ["walk.csv", "builtin:walk"]
             .map(|clip| folder.blend(&format!("{clip}{keys} builtin:walk,weight=0 {flags}")));
@@ -59,7 +61,7 @@ fn what_a_table_lacks_is_not_read_as_zero() {
     assert_eq!(folder.blend("a.csv").header.len(), 6);
     let table = folder.blend("builtin:walk a.csv,mode=override");
     assert_at(table.path("Head")[0], [0.0, 9.0, 1.0]);
-    assert_near(&table.column("Head.RotBasisX.Y"), &[1.0], 1e-6);
+    assert_near(&table.column("Head.RotBasisX.Y"), &[1.0; 67], 1e-6);
 }
 
 #[test]
@@ -80,7 +82,7 @@ fn curves_blend_by_name_from_zero() {
     }
     assert_eq!(folder.blend("a.csv,weight=0.25 --threshold 0.5").column("Smile"), [0.5, 0.5]);
     let with_body = folder.blend("a.csv builtin:walk");
-    assert_eq!((with_body.joints().count(), with_body.column("Blink")), (21, vec![0.0, 0.5]));
+    assert_eq!((with_body.joints().count(), with_body.column("Blink")), (21, vec![0.0, 0.25, 0.5]));
 }
 
 #[test]

@@ -67,7 +67,8 @@ fn a_turn_adds_up_over_the_loops() {
 #[test]
 fn the_seam_is_spread_over_the_loop() {
     let rows = ["0 1 0 0 0 0 0 0 0", "0 1 0 0 0 0 50 0 0", "0 1 0 0 0 0 20 0 0"];
-    let turns = Folder::with("a.bvh", arm_bvh(&rows)).blend("a.bvh --seconds 0.3").rotations("Arm");
+    let turns =
+        Folder::with("a.bvh", arm_bvh(&rows)).blend("a.bvh,loop --seconds 0.3").rotations("Arm");
     let degrees: Vec<_> =
         turns.iter().map(|turn| turn.angle_between(DQuat::IDENTITY).to_degrees()).collect();
     assert_near(&degrees, &[0.0, 40.0, 0.0, 40.0], 0.01);
@@ -140,7 +141,7 @@ fn z_up_clips_sync_mirror_and_travel_like_y_up_ones() {
             assert!(path_distance(&z_up.path(joint), &expected) < 0.01, "{joint} with {flags}");
         }
     }
-    folder.ok("blend z.bvh y.bvh").says("y.bvh seems to have Y up, but z.bvh has Z up");
+    folder.ok("blend z.bvh y.bvh").says("y.bvh: it seems to have Y up, but z.bvh has Z up");
 }
 
 /// Two tables whose curve is their own time, until the seam is spread.
@@ -185,7 +186,7 @@ fn sync_says_when_it_has_nothing_to_go_by() {
     let folder = clocks();
     folder.write("other.txt", "0.1,Clap\n");
     folder
-        .ok("blend a.csv,rate=4,events=a.txt b.csv,events=other.txt --sync")
+        .ok("blend a.csv,rate=4,events=a.txt b.csv,loop,events=other.txt --sync")
         .says("each keeps its own pace");
     folder.ok("blend a.csv,events=a.txt").says("does nothing without `--sync`");
     stepper().ok("blend a.bvh --sync").says("a.bvh: found no steps");
@@ -194,9 +195,14 @@ fn sync_says_when_it_has_nothing_to_go_by() {
 }
 
 #[test]
-fn a_clip_that_is_no_cycle_loops_with_a_warning() {
+fn a_clip_that_is_no_cycle_plays_once_unless_it_is_told_to_loop() {
     let folder = Folder::with("a.bvh", arm_bvh(&["0 1 0 0 0 0 0 0 0", "0 1 0 0 0 0 90 0 0"]));
-    folder.ok("blend a.bvh --seconds 1").says("a.bvh: Arm ends 90 degrees from where it starts");
+    for (key, message, last) in [("", "so it plays once", 1.0), (",loop", "looping spreads", 0.0)] {
+        let run = folder.ok(&format!("blend a.bvh{key} --seconds 1"));
+        run.says("ends far from where it starts").says(message);
+        assert_near(&run.table().column("Arm.RotBasisX.Y")[10..], &[last], 1e-6);
+    }
+    folder.fails("blend a.bvh,loop,once", 2, "both `once` and `loop`");
 }
 
 #[test]
@@ -221,11 +227,13 @@ fn events_that_cannot_be_what_was_meant_are_pointed_out() {
 }
 
 #[test]
-fn a_curve_that_looping_would_bend_gets_a_warning_and_once_keeps_it() {
+fn a_curve_that_looping_would_bend_plays_once() {
     let folder = Folder::with("fade.csv", "Time,Smile\n0,0\n1,1\n2,1\n");
-    folder.ok("blend builtin:walk fade.csv --seconds 3").says("Smile ends 1 from where it starts");
+    folder
+        .ok("blend builtin:walk fade.csv --seconds 3")
+        .says("Smile ends far from where it starts");
     for sync in ["", " --sync"] {
-        let table = folder.blend(&format!("builtin:walk fade.csv,once --seconds 3 --fps 2{sync}"));
+        let table = folder.blend(&format!("builtin:walk fade.csv --seconds 3 --fps 2{sync}"));
         assert_eq!(table.column("Smile"), [0.0, 0.5, 1.0, 1.0, 1.0, 1.0, 1.0]);
     }
 }

@@ -75,7 +75,7 @@ fn scale_that_is_flattened_lost_or_zero_is_named_with_its_joint() {
     );
     file.take("Grow").keys(1, "scale", "LINEAR", &[0.0, 1.0], &[0.0, 0.0, 0.0, 1.0, 1.0, 1.0]);
     let folder = Folder::with("a.gltf", file.text());
-    folder.ok("blend a.gltf --seconds 2").says("the scale of B ends 100% from where it starts");
+    folder.ok("blend a.gltf --seconds 2").says("B ends far from where it starts");
     folder
         .ok("blend a.gltf")
         .says("CSV holds no scale, so these joints lose their changes of scale: B");
@@ -107,17 +107,12 @@ fn a_table_that_replaces_itself_keeps_its_times() {
 }
 
 #[test]
-fn a_default_rate_that_leaves_keys_out_is_pointed_out() {
+fn the_default_rate_leaves_no_clips_frames_out() {
     let folder = Folder::with("fade.csv", "Time,Smile\n0,0\n2,1\n");
     folder.write("talk.csv", "Jaw\n0\n1\n0\n");
-    folder.ok("blend fade.csv talk.csv").says("talk.csv: it has 30 keys a second").says("`--fps`");
-    assert!(!folder.ok("blend fade.csv talk.csv --fps 1").stderr.contains("warning"));
-
-    let mut file = GltfFile::new(json!([{}]));
-    file.take("Shake").keys(0, "translation", "LINEAR", &[0.0, 0.01, 0.02], &[0.0; 9]);
-    folder.write("a.gltf", file.text());
-    folder.ok("blend a.gltf").says("it has 100 keys a second");
-    folder.ok("pack a.gltf -o a.blendlane").says("leave some out; `rate=`");
+    assert_eq!(folder.blend("fade.csv talk.csv").column("Jaw"), [0.0, 1.0, 0.0]);
+    let shake = one_track("LINEAR", &[0.0, 0.01, 0.02], &[0.0, 1.0, 0.0]);
+    assert_eq!(shake.blend("a.gltf").column("Box.Position.X"), [0.0, 1.0, 0.0]);
 }
 
 #[test]
@@ -157,29 +152,28 @@ fn one_track(interpolation: &str, times: &[f32], xs: &[f32]) -> Folder {
 }
 
 #[test]
-fn a_burst_of_keys_between_two_frames_is_pointed_out() {
+fn a_burst_of_keys_between_two_frames_is_kept() {
     let bursts = [
         one_track("LINEAR", &[0.0, 0.505, 0.515, 0.525, 1.0], &[0.0, 0.0, 5.0, 0.0, 0.0]),
         one_track("LINEAR", &[0.0, 0.505, 0.505, 0.515, 0.515, 1.0], &[0., 0., 5., 5., 0., 0.]),
         one_track("STEP", &[0.0, 0.505, 0.53, 1.0], &[0.0, 5.0, 0.0, 0.0]),
     ];
     for folder in bursts {
-        folder.ok("blend a.gltf").says("a.gltf: at 0.5").says("leave some out; `--fps`");
-        folder.ok("pack a.gltf,once -o a.blendlane").says("leave some out; `rate=`");
+        folder.ok("pack a.gltf -o a.blendlane");
+        for file in ["a.gltf", "a.blendlane"] {
+            let places = folder.blend(file).column("Box.Position.X");
+            assert_near(&[largest(places.into_iter())], &[5.0], 1e-3);
+        }
     }
     let blink = "Time,Blink\n0,0\n0.505,0\n0.515,1\n0.525,0\n1,0\n2,0\n3,0\n4,0\n5,0\n";
-    Folder::with("a.csv", blink).ok("blend a.csv").says("it has 100 keys a second");
-
-    // Frames show a quick change that lasts.
-    let cut = one_track("LINEAR", &[0.0, 0.505, 0.506, 1.0], &[0.0, 0.0, 5.0, 5.0]);
-    assert_eq!(cut.ok("blend a.gltf").stderr, "");
+    assert!(Folder::with("a.csv", blink).blend("a.csv").column("Blink").contains(&1.0));
 }
 
 #[test]
-fn keys_before_time_0_are_pointed_out() {
+fn keys_before_time_0_are_kept() {
     let folder = one_track("LINEAR", &[-1.0, 0.0, 1.0], &[9.0, 0.0, 1.0]);
     let run = folder.ok("blend a.gltf --fps 1");
-    assert_eq!(run.says("its keys start at -1.000 s").table().column("Box.Position.X"), [0.0, 1.0]);
+    assert_eq!((run.table().column("Box.Position.X"), &*run.stderr), (vec![9.0, 0.0, 1.0], ""));
 }
 
 #[test]

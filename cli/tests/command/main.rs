@@ -4,6 +4,7 @@ mod blending;
 mod bvh;
 mod csv_clips;
 mod damaged;
+mod game_clips;
 mod gltf;
 mod gltf_file;
 mod gltf_validity;

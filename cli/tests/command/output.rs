@@ -17,7 +17,11 @@ fn an_input_can_be_replaced_by_its_own_blend() {
 fn a_failure_leaves_the_old_files_and_nothing_else() {
     let folder = Folder::with("out.csv", "old");
     folder.write("out.gif", "old");
-    folder.fails("blend builtin:walk,weight=0..3e37 -o out.csv --preview out.gif", 1, "overflows");
+    folder.fails(
+        "blend builtin:walk,mode=additive,weight=0..3e37 -o out.csv --preview out.gif",
+        1,
+        "overflows",
+    );
     folder.fails(
         "blend builtin:walk -o out.csv --preview missing/out.gif",
         1,

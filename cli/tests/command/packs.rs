@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::gltf_file::GltfFile;
 use crate::support::*;
 
-fn load(folder: &Folder, name: &str) -> Pack {
+pub fn load(folder: &Folder, name: &str) -> Pack {
     Pack::from_bytes(&std::fs::read(folder.path(name)).unwrap()).unwrap()
 }
 

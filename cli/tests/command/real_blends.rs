@@ -146,7 +146,7 @@ fn footfalls_are_near_the_model_labelled_ones() {
 #[test]
 #[ignore = "needs BLENDLANE_DATA"]
 fn the_foxs_hind_paws_are_found() {
-    for (take, frames, phases) in [("Walk", 21.25, [0.71, 0.12]), ("Run", 34.75, [0.99, 0.10])] {
+    for (take, frames, phases) in [("Walk", 17.0, [0.71, 0.12]), ("Run", 139.0, [0.99, 0.10])] {
         let found = footfalls(&format!("$DATA/gltf/Fox.glb,take={take}")).concat();
         let misses = found
             .iter()

@@ -61,7 +61,7 @@ fn travel_counts_whichever_joint_carries_it() {
         let table = folder.blend(&format!("{clips} --seconds 2 --fps 1 --space model"));
         assert_near(&table.column("Hips.Position.Z"), &[0.0, speed, 2.0 * speed], 1e-3);
     }
-    folder.ok("blend both.bvh --seconds 2 --root-joint Root").says("Hips ends 100 units from");
+    folder.ok("blend both.bvh --seconds 2 --root-joint Root").says("Hips ends far from");
     folder.fails("blend both.bvh --root-joint Hip", 1, "did you mean `Hips`?");
 }
 

@@ -67,7 +67,7 @@ impl Folder {
 
     /// The frames of the footfalls that the command reports, left and then right.
     pub fn footfalls(&self, clip: &str) -> Vec<Vec<f64>> {
-        let report = self.ok(&format!("blend {clip} --sync --seconds 0")).stderr;
+        let report = self.ok(&format!("blend {clip},loop --sync --seconds 0")).stderr;
         print!("{report}");
         let lists = report
             .split("down at frame ")

@@ -1,67 +1,66 @@
 //! Which joint carries a figure over the ground.
 
 use blendlane::pose::{Axis, Clip, Skeleton, Transform};
-use glam::{Mat4, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 
 use super::geometry::{self, frames};
 
-/// The root, and below it the chain of joints with the most moving joints under them. Rigs often
-/// hang the root under fixed joints, so it is the first joint of that chain that moves.
-pub fn trunk(skeleton: &Skeleton, clips: &[&Clip]) -> Vec<usize> {
-    let parents = skeleton.parents();
-    let (mut slides, mut turns) = (vec![false; parents.len()], vec![false; parents.len()]);
-    for clip in clips {
-        let first: Vec<Transform> = clip.frame(0).iter().flat_map(|pose| pose.iter()).collect();
-        for pose in frames(clip) {
-            for (joint, (now, first)) in pose.iter().zip(&first).enumerate() {
-                let start = Vec3::from(first.translation);
-                slides[joint] |=
-                    start.distance(now.translation.into()) > 1e-5 * start.length().max(1.0);
-                turns[joint] |= !Vec4::from(first.rotation).abs_diff_eq(now.rotation.into(), 1e-5);
-            }
+/// A joint on the floor is a helper, and no part of the body.
+pub fn is_on_floor(position: Vec3, up: Axis, size: f32) -> bool {
+    position[up.index()].abs() <= 0.1 * size
+}
+
+/// The joint that holds this clip's travel. It is on the branch with the most moving joints: the
+/// first that moves, unless that is a helper which leaves the travel to the hips.
+pub fn carrier(skeleton: &Skeleton, up: Axis, clip: &Clip) -> usize {
+    let (parents, size) = (skeleton.parents(), geometry::size(skeleton));
+    let first: Vec<Transform> = frames(clip).take(1).flat_map(|pose| pose.iter()).collect();
+    let matrices =
+        geometry::model_matrices(skeleton, clip.frame(0).unwrap_or(skeleton.rest().into()));
+    let (mut slides, mut moves) = (vec![false; parents.len()], vec![false; parents.len()]);
+    // How far over the ground each joint ends from its start, by its own keys. Going far and coming
+    // back counts for less, since hips sway over a root that carries them.
+    let mut ways = vec![0f32; parents.len()];
+    for (frame, pose) in frames(clip).enumerate() {
+        let share = if frame + 1 == clip.frame_count() { 1.0 } else { 0.2 };
+        for (joint, (now, first)) in pose.iter().zip(&first).enumerate() {
+            let start = Vec3::from(first.translation);
+            let way = Vec3::from(now.translation) - start;
+            slides[joint] |= way.length() > 1e-5 * start.length().max(1.0);
+            moves[joint] |=
+                slides[joint] || !Vec4::from(first.rotation).abs_diff_eq(now.rotation.into(), 1e-5);
+            let way = parents[joint].map_or(way, |parent| matrices[parent].transform_vector3(way));
+            ways[joint] =
+                ways[joint].max(share * way.reject_from(geometry::direction(up)).length());
         }
     }
 
-    // One extra entry stands above the top joints.
+    // Each joint's moving joints and all its joints. One extra entry stands above the top joints.
     let top = parents.len();
-    let (mut moving, mut branches, mut heaviest) =
-        (vec![0; top + 1], vec![0; top + 1], vec![None; top + 1]);
+    let (mut counts, mut children, mut heaviest) =
+        (vec![(0, 0); top + 1], vec![0; top + 1], vec![None; top + 1]);
     for joint in (0..top).rev() {
-        moving[joint] += usize::from(slides[joint] || turns[joint]);
+        counts[joint] = (counts[joint].0 + usize::from(moves[joint]), counts[joint].1 + 1);
         let parent = parents[joint].unwrap_or(top);
-        moving[parent] += moving[joint];
-        branches[parent] += usize::from(moving[joint] > 0);
-        if heaviest[parent].is_none_or(|other| moving[joint] >= moving[other]) {
+        counts[parent] = (counts[parent].0 + counts[joint].0, counts[parent].1 + counts[joint].1);
+        children[parent] += 1;
+        if heaviest[parent].is_none_or(|other| counts[joint] >= counts[other]) {
             heaviest[parent] = Some(joint);
         }
     }
-    let mut chain: Vec<usize> =
+    let chain: Vec<usize> =
         std::iter::successors(heaviest[top], |&joint| heaviest[joint]).collect();
-    let turning_hub =
-        chain.iter().copied().find(|&joint| branches[joint] > 1).filter(|&joint| turns[joint]);
-    let root = chain.iter().position(|&joint| slides[joint] || Some(joint) == turning_hub);
-    chain.split_off(root.unwrap_or(0))
-}
-
-/// The joint of `trunk` that holds this clip's travel. A root on the floor is a helper, and some
-/// clips leave it behind and move the hips instead.
-pub fn carrier(skeleton: &Skeleton, trunk: &[usize], up: Axis, clip: &Clip) -> usize {
-    let Some(first) = clip.frame(0) else { return trunk[0] };
-    let (matrices, size) = (geometry::model_matrices(skeleton, first), geometry::size(skeleton));
-    let travels = |above: Mat4, joint: usize| {
-        let places: Vec<Vec3> = frames(clip)
-            .filter_map(|pose| pose.get(joint))
-            .map(|local| local.translation.into())
-            .collect();
-        let distance = |&place: &Vec3| {
-            above.transform_vector3(place - places[0]).reject_from(geometry::direction(up)).length()
-        };
-        // Hips sway over a root that carries them, but neither far nor for good.
-        places.last().map(distance) > Some(0.1 * size)
-            || places.iter().any(|place| distance(place) > 0.5 * size)
+    let is_helper = |joint: usize| is_on_floor(matrices[joint].w_axis.truncate(), up, size);
+    let gives_way = |at: usize| {
+        let (joint, below) = (chain[at], &chain[at + 1..]);
+        let carries = |least: f32| below.iter().any(|&other| ways[other] > least);
+        if moves[joint] {
+            return is_helper(joint) && carries(ways[joint].max(0.1 * size));
+        }
+        // Hips that hold still do not give way to a hand that reaches.
+        let could_be_hips = |&other: &usize| slides[other] || children[other] > 1;
+        carries(size)
+            || (is_helper(joint) || children[joint] == 1) && below.iter().any(could_be_hips)
     };
-    let on_floor = |link: &&[usize]| matrices[link[0]].w_axis[up.index()].abs() < 0.1 * size;
-    let carrying =
-        trunk.windows(2).take_while(on_floor).filter(|link| travels(matrices[link[0]], link[1]));
-    carrying.last().map_or(trunk[0], |link| link[1])
+    (0..chain.len()).find(|&at| !gives_way(at)).map_or(0, |at| chain[at])
 }

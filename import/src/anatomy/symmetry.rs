@@ -27,7 +27,11 @@ pub fn mirror(
             return Ok(Mirror::new(candidate, pairs, across)?);
         }
     }
-    let (across, _) = sideways(skeleton);
+    // A rest pose that is not symmetric says little, so the clip's own left and right decide.
+    let apart = frames(clip)
+        .map(|pose| positions(skeleton, pose))
+        .flat_map(|points| pairs.iter().map(move |&(left, right)| points[left] - points[right]));
+    let across = AXES[apart.sum::<Vec3>().reject_from(direction(up)).abs().max_position()];
     let flips = local_flips(skeleton, &partners, clip, across);
     let across = AXES[flips[0].min_position()];
     Ok(Mirror::new(&with_symmetric_rest(skeleton, &partners, &flips, across)?, pairs, across)?)

@@ -3,14 +3,14 @@
 
 use std::f64::consts::{PI, TAU};
 
-use blendlane::pose::{Axis, Skeleton, Transform};
+use blendlane::pose::{Axis, Skeleton, Target, Transform};
 use glam::{DQuat, DVec3, dvec3};
 use libm::{acos, atan2, cos, sin};
 
 use crate::error::{Result, bail};
 use crate::file::{Format, MotionFile, ReadOptions};
 use crate::message::quoted;
-use crate::motion::{Frames, Length, Motion, Target};
+use crate::motion::{Columns, Motion};
 
 const RATE: f64 = 60.0;
 /// The length of the thigh, and of the shin.
@@ -132,10 +132,14 @@ pub fn generate(name: &str, options: &ReadOptions) -> Result<MotionFile> {
         }
         tips[parent] = Some(tip.as_vec3().into());
     }
-    let targets = (0..names.len()).map(Target::Rotation).chain([Target::Translation(0)]).collect();
-    let (rate, length) = (options.rate.unwrap_or(RATE), Length::Frames(gait.steps + 1));
-    let (skeleton, motion) =
-        (Skeleton::new(names, &parents, &rest)?, Motion::new(rate, length, targets, gait));
+    let mut columns =
+        Columns::new((0..names.len()).map(Target::Rotation).chain([Target::Translation(0)]));
+    let skeleton = Skeleton::new(names, &parents, &rest)?;
+    for frame in 0..=gait.steps {
+        gait.pose(frame as f64 / gait.steps as f64, &mut rest);
+        columns.push(&rest, &[])?;
+    }
+    let motion = Motion::of_frames(options.rate.unwrap_or(RATE), gait.steps + 1, columns.0)?;
     Ok(MotionFile { tips, up: Some(Axis::Y), ..MotionFile::new(Format::Builtin, skeleton, motion) })
 }
 
@@ -152,9 +156,8 @@ fn ease(value: f64, from: f64, to: f64) -> f64 {
     0.5 - 0.5 * cos(PI * ((value - from) / (to - from)).clamp(0.0, 1.0))
 }
 
-impl Frames for Gait {
-    fn write(&self, frame: f64, transforms: &mut [Transform], _: &mut [f32]) {
-        let cycles = frame / self.steps as f64;
+impl Gait {
+    fn pose(&self, cycles: f64, transforms: &mut [Transform]) {
         let left = (cycles + 1.0 - self.left_down).fract();
         let right = (left + 0.5).fract();
         let height = self.height - self.bounce * cos(2.0 * TAU * (left - self.lowest));
@@ -175,9 +178,7 @@ impl Frames for Gait {
             transform.rotation = rotation.as_quat().to_array();
         }
     }
-}
 
-impl Gait {
     /// Where the toe is, from the ground under the hips. It stands still while it is down, and
     /// leaves and meets the ground at the ground's own speed.
     fn toe(&self, phase: f64) -> DVec3 {

@@ -3,8 +3,7 @@
 mod builtin;
 mod bvh;
 mod gltf;
-mod keys;
-mod pack;
+pub mod pack;
 pub mod table;
 pub mod text;
 

@@ -1,62 +1,119 @@
-//! A pack as a motion file. Each clip is a take, with its travel put back.
+//! A pack as a motion file. Each clip is a take, as it was before it was prepared.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use blendlane::Mode;
 use blendlane::pack::{self, Pack};
-use blendlane::pose::{Pose, Skeleton, Transform, Wrap};
+use blendlane::pose::{
+    self, CompactClip, Interpolation, KeyTrack, Layer, Pose, Skeleton, Skin, Target, Wrap,
+};
 
 use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::file::{Format, MotionFile, ReadOptions, TakeInfo};
-use crate::limits::DEPTH;
-use crate::motion::{self, DEFAULT_RATE, Frames, Length, Motion, Packed, Target};
+use crate::limits::{self, DEPTH};
+use crate::motion::{self, Columns, Motion};
 
-pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<MotionFile> {
-    let pack = Pack::from_bytes(bytes).map_err(|error| {
-        let is_later = matches!(error, pack::Error::LaterVersion { .. });
-        Error::new(if is_later { ErrorKind::Unsupported } else { ErrorKind::Invalid }, error)
-    })?;
-    let (skeleton, order) = depth_first(pack.skeleton())?;
-    let (mut curves, mut curves_by_name) = (Vec::new(), HashMap::new());
-    let (mut takes, mut motions) = (Vec::new(), Vec::new());
-    for clip in pack.clips() {
-        let named = clip.curve_names().iter().zip(clip.curve_rest());
-        let own_curves = named.map(|(name, &rest)| {
-            *curves_by_name.entry(name).or_insert_with(|| {
-                curves.push((name.clone(), rest));
-                curves.len() - 1
-            })
-        });
-        let rate = options.rate.unwrap_or(clip.source_rate());
-        let packed = Packed {
-            clip: clip.clone(),
-            joints: order.clone(),
-            curves: own_curves.collect(),
-            rate,
-        };
-        takes.push(TakeInfo { name: Some(clip.name().into()), seconds: clip.duration() });
-        motions.push(into_motion(packed));
-    }
-    let up = pack.clips().iter().find_map(|clip| Some(clip.root_motion()?.start().up()));
-    // A pack of CSV has only roots, and no root motion.
-    let has_hierarchy =
-        !skeleton.is_empty() && (up.is_some() || skeleton.parents().iter().any(Option::is_some));
-    let file = MotionFile::new(Format::Pack, skeleton, super::keys::rest_pose(DEFAULT_RATE));
-    let motions = if takes.is_empty() { file.motions } else { motions };
-    Ok(MotionFile { has_hierarchy, up, curves, takes, motions, ..file })
+pub struct Packed {
+    pack: Arc<Pack>,
+    index: usize,
+    /// Each of the file's joints in the pack.
+    pub joints: Arc<[usize]>,
 }
 
-fn into_motion(packed: Packed) -> Result<Motion> {
-    let (rate, seconds) = (packed.rate, packed.clip.duration());
-    motion::check_rate(rate).and(motion::check_rate(packed.clip.rate()))?;
-    let animated = (0..packed.joints.len()).filter(|&joint| packed.weight(joint) > 0.0);
-    let parts = animated.flat_map(|joint| [Target::Translation(joint), Target::Rotation(joint)]);
-    let targets =
-        parts.chain(packed.curves.iter().map(|&curve| Target::Curves(curve..curve + 1))).collect();
-    let most = ((seconds * packed.clip.source_rate()) as usize).saturating_add(1);
-    let packed = Arc::new(packed);
-    let (length, frames) = (Length::Keys { seconds, most }, packed.clone());
-    Ok(Motion { rate, length, frames, targets, unread: Vec::new(), packed: Some(packed) })
+pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<MotionFile> {
+    let pack = Arc::new(Pack::from_bytes(bytes).map_err(|error| {
+        let is_later = matches!(error, pack::Error::LaterVersion { .. });
+        Error::new(if is_later { ErrorKind::Unsupported } else { ErrorKind::Invalid }, error)
+    })?);
+    let (skeleton, order) = depth_first(pack.skeleton())?;
+    let (mut takes, mut motions) = (Vec::new(), Vec::new());
+    for (index, clip) in pack.clips().iter().enumerate() {
+        let (rate, seconds) = (options.rate.unwrap_or(clip.source_rate()), clip.duration());
+        let packed = Some(Packed { pack: pack.clone(), index, joints: order.clone() });
+        let motion =
+            Motion { rate, fixed_rate: Some(clip.rate()), seconds, packed, ..Motion::default() };
+        takes.push(TakeInfo { name: Some(clip.name().into()), seconds });
+        motions
+            .push(motion::check_rate(rate).and(motion::check_rate(clip.rate())).map(|()| motion));
+    }
+    let mut places = vec![0; order.len()];
+    order.iter().enumerate().for_each(|(own, &joint)| places[joint] = own);
+    let skins = pack.skins().iter().map(|skin| {
+        let joints = skin.joints().iter().map(|&joint| places[joint]).collect();
+        Ok(Skin::new(
+            skin.name().unwrap_or_default(),
+            &skeleton,
+            joints,
+            skin.inverse_binds().into(),
+        )?)
+    });
+    let (skins, up) = (skins.collect(), pack.up());
+    let rest = pack.skeleton().curve_rest().iter().copied();
+    let curves = pack.skeleton().curve_names().iter().cloned().zip(rest).collect();
+    // A pack of CSV has no up axis, and only roots. A lone joint needs no parents.
+    let has_parents = skeleton.len() == 1 || skeleton.parents().iter().any(Option::is_some);
+    let has_hierarchy = !skeleton.is_empty() && (up.is_some() || has_parents);
+    let file = MotionFile::new(Format::Pack, skeleton, Motion::of_keys(Vec::new(), None)?);
+    let motions = if takes.is_empty() { file.motions } else { motions };
+    Ok(MotionFile { has_hierarchy, up, curves, takes, motions, skins, ..file })
+}
+
+impl Packed {
+    pub fn clip(&self) -> &CompactClip {
+        &self.pack.clips()[self.index]
+    }
+
+    pub fn weight(&self, joint: usize) -> f32 {
+        self.clip().mask()[self.joints[joint]].max(0.0)
+    }
+
+    /// Each target as the file counts it, and as the clip does.
+    fn target_pairs(&self) -> impl Iterator<Item = (Target, Target)> {
+        let joints = self.joints.iter().enumerate().filter(|&(own, _)| self.weight(own) > 0.0);
+        let parts = [Target::Translation, Target::Rotation, Target::Scale];
+        let curves = self.clip().curve_names().iter().enumerate().filter_map(|(curve, name)| {
+            Some((Target::Curve(self.pack.skeleton().find_curve(name)?), Target::Curve(curve)))
+        });
+        joints
+            .flat_map(move |(own, &joint)| parts.map(|part| (part(own), part(joint))))
+            .chain(curves)
+    }
+
+    pub fn targets(&self) -> Vec<Target> {
+        self.target_pairs().map(|(in_file, _)| in_file).collect()
+    }
+
+    /// The clip's frames, with its reference pose and its travel put back.
+    pub fn tracks(&self) -> Result<Vec<KeyTrack>> {
+        let clip = self.clip();
+        limits::check_room(clip.frame_count(), clip.joint_count(), clip.curve_count())?;
+        let mut columns = Columns::new(self.target_pairs().map(|(_, in_clip)| in_clip));
+        let (mut pose, mut curves) = (Pose::new(clip.joint_count()), vec![0.0; clip.curve_count()]);
+        for time in (0..clip.frame_count()).map(|frame| frame as f64 / clip.rate()) {
+            play(clip, time, &mut pose)?;
+            clip.sample_curves(time, Wrap::Clamp, &mut curves)?;
+            let reference = clip.reference().map_or(&[][..], |(_, curves)| curves);
+            curves.iter_mut().zip(reference).for_each(|(value, reference)| *value += reference);
+            columns.push(&pose.iter().collect::<Vec<_>>(), &curves)?;
+        }
+        let columns =
+            columns.0.into_iter().zip(self.targets()).map(|((own, mode, values), target)| {
+                (target, if clip.is_held(own) { Interpolation::Step } else { mode }, values)
+            });
+        Ok(Motion::of_frames(clip.rate(), clip.frame_count(), columns)?.keys)
+    }
+}
+
+/// The pose that `clip` stands for at `time`: on its reference pose, and where its root has got to.
+pub fn play(clip: &CompactClip, time: f64, out: &mut Pose) -> Result<()> {
+    clip.sample(time, Wrap::Clamp, &mut *out)?;
+    if let Some((reference, _)) = clip.reference() {
+        pose::blend(reference, &[Layer::new(Mode::Additive, &out.clone(), 1.0)], &mut *out)?;
+    }
+    if let Some(motion) = clip.root_motion() {
+        motion.place(motion.start().then(motion.step(0.0, time, Wrap::Clamp)?)?, out)?;
+    }
+    Ok(())
 }
 
 /// The skeleton in the order that the other formats have, and each joint's index in the pack.
@@ -76,24 +133,4 @@ fn depth_first(skeleton: &Skeleton) -> Result<(Skeleton, Arc<[usize]>)> {
     let rest: Vec<_> = order.iter().filter_map(|&joint| skeleton.rest().get(joint)).collect();
     let names = order.iter().map(|&joint| (skeleton.names()[joint].as_str(), joint));
     Ok((Skeleton::new(crate::names::make_unique(names, "joint"), &parents, &rest)?, order.into()))
-}
-
-impl Frames for Packed {
-    fn write(&self, frame: f64, transforms: &mut [Transform], curves: &mut [f32]) {
-        let (clip, time) = (&self.clip, frame / self.rate);
-        let (mut pose, mut values) = (Pose::new(clip.joint_count()), vec![0.0; clip.curve_count()]);
-        let mut sample = || {
-            clip.sample(time, Wrap::Clamp, &mut pose)?;
-            if let Some(motion) = self.clip.root_motion() {
-                motion
-                    .place(motion.start().then(motion.step(0.0, time, Wrap::Clamp)?)?, &mut pose)?;
-            }
-            clip.sample_curves(time, Wrap::Clamp, &mut values)
-        };
-        sample().expect("the time is finite, and the pack has checked its sizes");
-        for (transform, &joint) in transforms.iter_mut().zip(&*self.joints) {
-            *transform = pose.get(joint).unwrap_or(*transform);
-        }
-        self.curves.iter().zip(values).for_each(|(&curve, value)| curves[curve] = value);
-    }
 }

@@ -2,42 +2,41 @@
 
 use std::path::Path;
 
-use blendlane::pose::Clip;
+use blendlane::pose::{Clip, Wrap};
 use blendlane::sync::{Event, TwoStringEvent};
 
 use super::figure::Figure;
-use super::request::{ClipRequest, Events};
+use super::request::{ClipRequest, Events, Looping};
 use crate::anatomy::{footfalls, geometry, sides};
 use crate::error::{At, Result};
 use crate::formats::{table, text};
 use crate::message::list;
 use crate::warning::{Warnings, tell};
 
-/// `root` is the joint that carries the clip, which must still hold its travel.
+/// The clip starts `lead` seconds into its take. `root` is the joint that carries the clip, which must still hold its travel.
 pub fn find(
     request: &ClipRequest,
     clip: &Clip,
+    lead: f64,
     figure: &Figure,
     root: Option<usize>,
     warnings: &mut Warnings,
 ) -> Result<Vec<Event>> {
-    let duration = clip.duration();
-    let packed = request.take.motion.packed.as_ref().map(|packed| packed.clip.events());
+    let packed = request.take.motion.packed.as_ref().map(|packed| packed.clip().events());
     let in_take = match &request.events {
-        events if duration == 0.0 => {
-            if matches!(events, Events::File(_))
-                || matches!(events, Events::Given(given) if !given.is_empty())
-            {
-                tell!(warnings, Dropped, "it has a single frame, so its events are left out");
-            }
-            return Ok(Vec::new());
-        }
         Events::None => packed.unwrap_or_default().into(),
         Events::Footfalls if packed.is_some_and(|events| !events.is_empty()) => {
             packed.unwrap_or_default().into()
         }
+        // A single pose takes no steps, and a clip that is no cycle has none to keep in sync by.
+        Events::Footfalls
+            if clip.frame_count() == 1
+                || clip.wrap() != Wrap::Loop && request.looping() == Looping::IfCycle =>
+        {
+            Vec::new()
+        }
         // Footfalls are found after cutting and mirroring.
-        Events::Footfalls => return find_footfalls(request, clip, figure, root, warnings),
+        Events::Footfalls => return find_footfalls(request, clip, lead, figure, root, warnings),
         Events::File(path) => {
             let events =
                 warnings.within(path.display(), |warnings| read(path, request.mirror, warnings));
@@ -45,7 +44,7 @@ pub fn find(
         }
         Events::Given(events) => events.clone(),
     };
-    Ok(move_into_clip(&in_take, request, duration, warnings))
+    Ok(move_into_clip(&in_take, request, clip, lead, warnings))
 }
 
 fn read(path: &Path, mirror: bool, warnings: &mut Warnings) -> Result<Vec<Event>> {
@@ -78,11 +77,12 @@ fn event(time: f64, subject: &str, mirror_subject: &str) -> Event {
 fn move_into_clip(
     events: &[Event],
     request: &ClipRequest,
-    duration: f64,
+    clip: &Clip,
+    start: f64,
     warnings: &mut Warnings,
 ) -> Vec<Event> {
     let ClipRequest { take, mirror, .. } = request;
-    let start = request.frames.0 as f64 / take.rate();
+    let duration = clip.duration();
     // Times are typed rounded, so one near an end is on it.
     let slack = 0.25 / take.rate();
     let lies_in = |time: f64, length: f64| (-slack..=length + slack).contains(&time);
@@ -91,7 +91,7 @@ fn move_into_clip(
             let time = match event.time() - start {
                 time if time < slack => 0.0,
                 time if time < duration - slack => time,
-                _ if request.looping => 0.0,
+                _ if clip.wrap() == Wrap::Loop => 0.0,
                 _ => duration,
             };
             Event::from_hashes(time, event.sync_hash(*mirror), event.sync_hash(!mirror))
@@ -115,6 +115,7 @@ fn move_into_clip(
 fn find_footfalls(
     request: &ClipRequest,
     clip: &Clip,
+    lead: f64,
     figure: &Figure,
     root: Option<usize>,
     warnings: &mut Warnings,
@@ -131,7 +132,11 @@ fn find_footfalls(
         } else {
             ""
         };
-        tell!(warnings, Note, "found no steps to keep in sync by; {advice}`events=` can mark some");
+        tell!(
+            warnings,
+            Found,
+            "found no steps to keep in sync by; {advice}`events=` can mark some"
+        );
         return Ok(Vec::new());
     };
 
@@ -139,12 +144,10 @@ fn find_footfalls(
     for (foot, (side, other)) in feet.iter().zip([("left", "right"), ("right", "left")]) {
         let times = || foot.falls.iter().map(|&frame| frame as f64 / clip.rate());
         events.extend(times().map(|time| event(time, side, other)));
-        let frames = list(
-            times().map(|time| request.frames.0 + (time * request.take.rate()).round() as usize),
-        );
+        let frames = list(times().map(|time| ((lead + time) * request.take.rate()).round()));
         found
             .push(format!("{side} ({}) down at frame {frames}", figure.joints.names()[foot.joint]));
     }
-    tell!(warnings, Note, "{}", found.join("; "));
+    tell!(warnings, Found, "{}", found.join("; "));
     Ok(events)
 }

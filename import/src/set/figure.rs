@@ -1,11 +1,13 @@
 //! The joints and curves that a set's clips share, and how each take's own map onto them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use blendlane::pose::{Axis, Skeleton, Transform};
+use blendlane::pack::Pack;
+use blendlane::pose::{Axis, Clip, CompactClip, Skeleton, Skin, Transform};
 use glam::Vec3;
 
-use super::{pairs::pairs, request::Hints};
+use super::pairs::pairs;
+use super::request::{ClipRequest, Hints};
 use crate::anatomy::sides;
 use crate::error::{At, Result, ensure};
 use crate::limits::CURVES;
@@ -22,15 +24,19 @@ pub struct Figure {
     /// Left and right joints.
     pub pairs: Vec<(usize, usize)>,
     pub up: Axis,
+    /// What messages call the take that `up` was guessed from, unless it was given.
+    up_from: Option<String>,
+    /// The joint that carries every clip, if it was given.
+    pub root: Option<usize>,
+    pub tolerance: Option<f32>,
+    skins: Result<Vec<Skin>>,
     /// Whether anything gives the joints positions, and rotations. CSV may hold only one of them.
     pub has_positions: bool,
     pub has_rotations: bool,
-    /// The take that gave the joints.
-    pub source: usize,
     pub curves: Lookup,
     pub curve_rest: Vec<f32>,
-    /// The other side of any take's curve, by its name in lower case.
-    opposite_curves: HashMap<String, String>,
+    /// The curves of the first takes, among which a mirrored curve may find its other side.
+    known_curves: HashSet<String>,
 }
 
 fn names_of<'a>(take: &Take<'a>) -> Vec<&'a str> {
@@ -56,15 +62,61 @@ impl Figure {
             up: hints.up.or_else(|| takes[source].up()).unwrap_or(Axis::Y),
             has_positions: true,
             has_rotations: true,
-            source,
+            up_from: hints.up.is_none().then(|| takes[source].to_string()),
+            root: None,
+            tolerance: hints.tolerance,
+            skins: file.skins.clone(),
             curves: Lookup::default(),
             curve_rest: Vec::new(),
-            opposite_curves: sides::opposites(takes.iter().flat_map(|take| take.curve_names())),
+            known_curves: takes
+                .iter()
+                .flat_map(|take| take.curve_names())
+                .map(Into::into)
+                .collect(),
         };
         if !figure.has_hierarchy {
             figure.rest_from_first_rows(takes, warnings)?;
         }
+        if let Some(name) = &hints.root {
+            figure.hierarchy("`--root-joint`")?;
+            figure.root = Some(figure.joints.joint(name).at("`--root-joint`")?);
+        }
         Ok(figure)
+    }
+
+    /// A pack of the skeleton and the skins, unless those are damaged.
+    pub fn empty_pack(&self) -> Result<Pack> {
+        let mut pack = Pack::new(self.skeleton.clone())?;
+        if self.has_hierarchy {
+            pack.set_up(self.up);
+        }
+        self.skins.iter().flatten().try_for_each(|skin| pack.push_skin(skin.clone()))?;
+        Ok(pack)
+    }
+
+    pub fn warn_of_lost_skins(&self, warnings: &mut Warnings) {
+        if let Err(cause) = &self.skins {
+            tell!(warnings, Dropped, "{cause}; the pack has no skins");
+        }
+    }
+
+    pub fn compact(&self, clip: &Clip) -> Result<CompactClip> {
+        Ok(CompactClip::new(clip, &self.skeleton)?)
+    }
+
+    /// A clip for part of the body, or of differences, need not stand as the skeleton does.
+    pub fn compare_up(&self, request: &ClipRequest, warnings: &mut Warnings) {
+        if let Some(source) =
+            self.up_from.as_ref().filter(|_| request.masks.is_empty() && !request.additive)
+            && let Some(other) = request.take.up().filter(|&other| other != self.up)
+        {
+            tell!(
+                warnings,
+                UpAxis,
+                "it seems to have {other:?} up, but {source} has {:?} up",
+                self.up
+            );
+        }
     }
 
     pub fn rest(&self) -> Vec<Transform> {
@@ -77,7 +129,7 @@ impl Figure {
         let (mut positioned, mut rotated) = (vec![false; rest.len()], vec![false; rest.len()]);
         for take in takes.iter().rev() {
             let found = self.joints.match_all(&names_of(take));
-            let first_row = take.frame(0, in_order_of(&found, &rest));
+            let first_row = take.frames(0..1, in_order_of(&found, &rest))?.concat();
             for (own, (joint, transform)) in found.iter().zip(first_row).enumerate() {
                 let Some(joint) = *joint else { continue };
                 rest[joint] = transform;
@@ -100,15 +152,6 @@ impl Figure {
             }
         }
         Ok(())
-    }
-
-    /// What a take's joints are where its frames do not set them.
-    pub fn rest_for(&self, take: &Take, found: &[Option<usize>]) -> Vec<Transform> {
-        if take.file.has_hierarchy() {
-            take.file.skeleton.rest().iter().collect()
-        } else {
-            in_order_of(found, &self.rest())
-        }
     }
 
     /// The skeleton, if it has the hierarchy that `purpose` needs.
@@ -152,7 +195,7 @@ impl Figure {
                 "{joints} of the skeleton missing, left to the other clips: {names}"
             );
         }
-        if self.has_hierarchy && self.is_of_another_build(take, &found) {
+        if self.has_hierarchy && self.is_of_another_build(take, &found)? {
             let or_space = if take.file.has_hierarchy() { "" } else { ", or in model space" };
             tell!(
                 warnings,
@@ -165,9 +208,12 @@ impl Figure {
     }
 
     /// Whether most bones are further from the skeleton's than two people's would be.
-    fn is_of_another_build(&self, take: &Take, found: &[Option<usize>]) -> bool {
-        let (rest, own) = (self.rest(), self.rest_for(take, found));
-        let own = if take.file.has_hierarchy() { own } else { take.frame(0, own) };
+    fn is_of_another_build(&self, take: &Take, found: &[Option<usize>]) -> Result<bool> {
+        let rest = self.rest();
+        let own = match take.file.has_hierarchy() {
+            true => take.file.skeleton.rest().iter().collect(),
+            false => take.frames(0..1, in_order_of(found, &rest))?.concat(),
+        };
         let bones = found.iter().zip(own).filter_map(|(&joint, own)| {
             let joint = joint.filter(|&joint| self.skeleton.parents()[joint].is_some())?;
             let [ours, theirs] = [rest[joint], own].map(|bone| Vec3::from(bone.translation));
@@ -175,7 +221,7 @@ impl Figure {
             (length > 0.0).then(|| ours.distance(theirs) > 0.5 * length)
         });
         let (differing, alike): (Vec<bool>, _) = bones.partition(|&differs| differs);
-        differing.len() > alike.len().max(1)
+        Ok(differing.len() > alike.len().max(1))
     }
 
     /// The figure's curve for each of the take's own, adding those that are new. A mirrored clip's
@@ -189,10 +235,13 @@ impl Figure {
         let own: Vec<_> = take.curve_names().collect();
         let rests = || take.curves.iter().map(|&curve| take.file.curves[curve].1);
         let (curves, curve_rest) = (&mut self.curves, &mut self.curve_rest);
-        let mut names = own.clone();
+        let (mut names, opposites): (Vec<&str>, _);
+        names = own.clone();
         if mirror {
+            let known = self.known_curves.iter().chain(curves.names()).map(String::as_str);
+            opposites = sides::opposites(known.chain(own.iter().copied()));
             for name in &mut names {
-                *name = self.opposite_curves.get(&name.to_lowercase()).map_or(name, |other| other);
+                *name = opposites.get(&name.to_lowercase()).map_or(name, |other| other);
             }
             if take.file.skeleton.is_empty() && names == own {
                 tell!(

@@ -2,25 +2,25 @@
 
 mod events;
 mod figure;
-mod frames;
-mod packing;
+mod importer;
+mod packer;
 mod pairs;
-mod prepare;
 mod request;
 mod seam;
+mod source;
 mod travel;
 
 use std::fmt;
 
 use blendlane::pack::Pack;
-use blendlane::pose::{Axis, Clip, Pose, RootMotion, Skeleton};
+use blendlane::pose::{Axis, Clip, Skeleton};
 
+pub use self::packer::Packer;
 pub use self::request::{ClipRequest, Hints};
-use self::{figure::Figure, prepare::prepare, travel::Carrier};
-use crate::anatomy::root;
-use crate::error::{At, Result, ensure};
-use crate::names::make_unique;
-use crate::warning::{Warning, Warnings, tell};
+use self::{figure::Figure, importer::Importer};
+use crate::error::{At, Result};
+use crate::message::quoted;
+use crate::warning::Warning;
 
 /// Clips on one skeleton: that of the first take with a hierarchy. Joints and curves match by
 /// name, and nothing is retargeted.
@@ -38,47 +38,15 @@ impl ClipSet {
     /// There is no request, a take shares no joints with the skeleton, something that a request or
     /// hint names does not exist, or a clip is over a limit.
     pub fn new(requests: &[ClipRequest<'_>], hints: &Hints) -> Result<Self> {
-        ensure!(!requests.is_empty(), NotFound, "there is no clip to import");
-        let mut warnings = Warnings::default();
         let takes: Vec<_> = requests.iter().map(|request| &request.take).collect();
-        let mut figure = Figure::new(&takes, hints, &mut warnings)?;
-        let mut clips = Vec::new();
-        for (index, request) in requests.iter().enumerate() {
-            let warnings = warnings.about(request, Some(index));
-            clips.push(frames::import(request, &mut figure, warnings).at(request)?);
-            if hints.up.is_none()
-                && index > figure.source
-                && request.masks.is_empty()
-                && let Some(other) = request.take.up().filter(|&other| other != figure.up)
-            {
-                let (source, up) = (takes[figure.source], figure.up);
-                tell!(
-                    warnings.without_name(),
-                    UpAxis,
-                    "{request} seems to have {other:?} up, but {source} has {up:?} up"
-                );
-            }
-        }
-
-        let names = make_unique(clips.iter().map(Clip::name).zip(0..), "clip");
-        clips.iter_mut().zip(names).for_each(|(clip, name)| clip.set_name(name));
+        let mut importer = Importer::new(&takes, hints)?;
+        let clips = requests.iter().map(|request| Ok(importer.import(request)?.0));
+        let clips = clips.collect::<Result<_>>()?;
+        let Importer { mut figure, root, warnings, .. } = importer;
         for (name, &rest) in figure.curves.names().iter().zip(&figure.curve_rest) {
             figure.skeleton.add_curve(name, rest)?;
         }
-
-        let trunk = match &hints.root {
-            Some(name) => {
-                figure.hierarchy("`--root-joint`")?;
-                vec![figure.joints.joint(name).at("`--root-joint`")?]
-            }
-            None if !figure.has_hierarchy => Vec::new(),
-            None => root::trunk(&figure.skeleton, &clips.iter().collect::<Vec<_>>()),
-        };
-        for (index, (request, clip)) in requests.iter().zip(&mut clips).enumerate() {
-            prepare(request, clip, &figure, &trunk, hints, warnings.about(request, Some(index)))
-                .at(request)?;
-        }
-        Ok(Self { figure, root: trunk.first().copied(), clips, warnings: warnings.list })
+        Ok(Self { figure, root, clips, warnings: warnings.list })
     }
 
     /// The clips, in the order of their requests.
@@ -86,7 +54,8 @@ impl ClipSet {
         &self.clips
     }
 
-    /// The skeleton, with the curves of all clips. If all takes are CSV, every joint is a root, and rests as in the first row.
+    /// The skeleton, with the curves of all clips. If all takes are CSV, every joint is a root, and
+    /// rests as in the first row.
     pub fn skeleton(&self) -> &Skeleton {
         &self.figure.skeleton
     }
@@ -126,23 +95,24 @@ impl ClipSet {
         &self.warnings
     }
 
-    /// The skeleton and every clip, compacted for a game to load.
+    /// The skeleton, its skins and every clip, compacted for a game to load. A [`Packer`] makes
+    /// one in less memory.
     ///
     /// # Errors
     /// A clip holds a number that is not finite.
     pub fn to_pack(&self) -> Result<Pack> {
-        packing::pack(&self.figure, &self.clips)
+        let mut pack = self.figure.empty_pack()?;
+        for clip in &self.clips {
+            pack.push(self.figure.compact(clip).at(quoted(clip.name()))?)
+                .at(quoted(clip.name()))?;
+        }
+        Ok(pack)
     }
 }
 
 /// What only the command needs. It is no part of the public API.
 #[doc(hidden)]
 impl ClipSet {
-    /// The index of the clip whose file gave the skeleton.
-    pub fn skeleton_source(&self) -> usize {
-        self.figure.source
-    }
-
     /// The skeleton, for a `purpose` that needs its parents.
     ///
     /// # Errors
@@ -159,18 +129,6 @@ impl ClipSet {
     /// Whether any take gives rotations. CSV may hold only positions.
     pub fn has_rotations(&self) -> bool {
         self.figure.has_rotations
-    }
-
-    /// The rest pose over the origin, to blend with clips that play in place, and the motion that
-    /// puts its [`root`](Self::root) back. With no hierarchy there is none.
-    ///
-    /// # Errors
-    /// A joint above the root has a scale of zero.
-    pub fn rest_in_place(&self) -> Result<Option<(Pose, RootMotion)>> {
-        let Some(joint) = self.root else { return Ok(None) };
-        let mut still = Clip::new(self.skeleton().len(), 0, 1.0)?;
-        still.push_frame(&self.figure.rest(), &[])?;
-        Carrier { skeleton: self.skeleton(), joint, up: self.up() }.stand(&mut still).map(Some)
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::{Bound, RangeBounds};
 use std::path::PathBuf;
 
-use blendlane::pose::Axis;
+use blendlane::pose::{Axis, Facing, Wrap};
 use blendlane::sync::Event;
 
 use crate::take::Take;
@@ -20,11 +20,23 @@ pub struct ClipRequest<'a> {
     pub(super) sample_rate: Option<f64>,
     pub(super) mirror: bool,
     pub(super) masks: Vec<String>,
-    pub(super) looping: bool,
+    looping: Looping,
     pub(super) open_loop: bool,
     pub(super) root_motion: bool,
     pub(super) keep_turn: bool,
+    pub(super) facing: Option<Facing>,
+    /// The axes of travel, and whether the turn is taken.
+    pub(super) taken: Option<([bool; 3], bool)>,
+    pub(super) restarts: bool,
+    pub(super) additive: bool,
     pub(super) events: Events,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Looping {
+    Never,
+    IfCycle,
+    Always,
 }
 
 #[derive(Clone, Debug)]
@@ -45,10 +57,14 @@ impl<'a> ClipRequest<'a> {
             sample_rate: None,
             mirror: false,
             masks: Vec::new(),
-            looping: false,
+            looping: Looping::Never,
             open_loop: false,
             root_motion: false,
             keep_turn: false,
+            facing: None,
+            taken: None,
+            restarts: false,
+            additive: false,
             events: Events::None,
         }
     }
@@ -74,9 +90,8 @@ impl<'a> ClipRequest<'a> {
         Self { frames, ..self }
     }
 
-    /// Evaluates keys this many times a second, and not at the take's own rate. A take of evenly
-    /// spaced frames keeps those. The rate is then the caller's choice, so keys that come faster get
-    /// no warning.
+    /// Evaluates keys this many times a second, and not at the take's own rate. A file of
+    /// frames, such as BVH, keeps those.
     pub fn with_sample_rate(self, rate: f64) -> Self {
         Self { sample_rate: Some(rate), ..self }
     }
@@ -94,7 +109,13 @@ impl<'a> ClipRequest<'a> {
     /// Makes it a loop: takes its root motion out, straightens it if it turns by under 5°, and
     /// spreads what its ends differ by over the cycle.
     pub fn with_looping(self, looping: bool) -> Self {
-        Self { looping, ..self }
+        Self { looping: if looping { Looping::Always } else { Looping::Never }, ..self }
+    }
+
+    /// Makes it a loop only if it ends much as it starts. Otherwise it plays once, unchanged, and has
+    /// root motion only if a root bone moves it or it goes farther than the figure's size.
+    pub fn with_looping_if_cycle(self) -> Self {
+        Self { looping: Looping::IfCycle, ..self }
     }
 
     /// Says that a loop's last frame does not repeat its first, which is then added after it.
@@ -112,6 +133,27 @@ impl<'a> ClipRequest<'a> {
         Self { root_motion, ..self }
     }
 
+    /// Takes as root motion only the travel along these of X, Y and Z, and the turn only if `turn`.
+    pub fn with_root_axes(self, axes: [bool; 3], turn: bool) -> Self {
+        Self { taken: Some((axes, turn)), ..self }
+    }
+
+    /// Says which way is forward. By default a clip that starts near the origin keeps its axes.
+    pub fn with_facing(self, facing: Facing) -> Self {
+        Self { facing: Some(facing), ..self }
+    }
+
+    /// Leaves a loop's travel in its pose, so that its root starts again with each cycle.
+    pub fn with_restarting_root(self, restarts: bool) -> Self {
+        Self { restarts, ..self }
+    }
+
+    /// Makes it an [additive](blendlane::pose::Clip::make_additive) clip, of differences from its
+    /// first frame.
+    pub fn with_additive(self, additive: bool) -> Self {
+        Self { additive, ..self }
+    }
+
     /// Finds where the feet come down, as events with the subjects `left` and `right`. A pack's
     /// clip keeps the events that it has.
     pub fn with_footfalls(self) -> Self {
@@ -127,6 +169,15 @@ impl<'a> ClipRequest<'a> {
     /// Gives the take's events, in seconds from its frame 0 and before any mirroring.
     pub fn with_events(self, events: impl IntoIterator<Item = Event>) -> Self {
         Self { events: Events::Given(events.into_iter().collect()), ..self }
+    }
+
+    /// A pack has already decided whether a whole clip is a cycle.
+    pub(super) fn looping(&self) -> Looping {
+        match self.take.wrap().filter(|_| self.looping == Looping::IfCycle && self.is_whole()) {
+            Some(Wrap::Loop) => Looping::Always,
+            Some(_) => Looping::Never,
+            None => self.looping,
+        }
     }
 
     pub(super) fn is_whole(&self) -> bool {
@@ -148,6 +199,7 @@ pub struct Hints {
     pub(super) up: Option<Axis>,
     pub(super) root: Option<String>,
     pub(super) pairs: Vec<(String, String)>,
+    pub(super) tolerance: Option<f32>,
 }
 
 impl Hints {

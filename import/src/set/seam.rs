@@ -1,82 +1,88 @@
-//! Closing a loop bends every frame, which shows if the clip's ends are far apart.
+//! Whether a clip is a cycle. Closing a loop bends every frame, which shows if its ends are far apart.
 
-use blendlane::pose::{Clip, Transform};
-use glam::{Quat, Vec3};
+use blendlane::pose::{Clip, PoseRef};
 
-use super::figure::Figure;
-use crate::anatomy::geometry;
+use super::{figure::Figure, request::Looping, travel::Carrier};
+use crate::anatomy::geometry::{self, frames};
+use crate::error::Result;
 use crate::warning::{Warnings, tell};
 
-const WIDE_DEGREES: f32 = 60.0;
-/// Of the span of a curve's values.
-const WIDE_CURVE_SHARE: f32 = 0.5;
-/// Of a joint's scale, and for its position of the figure's size.
-const WIDE_JOINT_SHARE: f32 = 0.25;
+/// A joint's move as a share of the figure's size, and the change in its axes, which is about 30°.
+const WIDE_MOVE: f32 = 0.15;
+const WIDE_TURN: f32 = 0.5;
+/// The share of all its motion that a cycle's ends may differ by. A nod or a fade ends farther off,
+/// however slight it is.
+const WIDE_SHARE: f32 = 0.5;
+/// A gap that is under this share of a wide one is rounding.
+const UNSEEN: f32 = 0.01;
 
-pub fn warn_if_wide(clip: &Clip, figure: &Figure, warnings: &mut Warnings) {
-    if let Some(gap) = wide_joint(clip, figure).or_else(|| wide_curve(clip)) {
-        tell!(
-            warnings,
-            Seam,
-            "{gap} from where it starts, and looping spreads that over the clip; `frames=` can \
-             choose a whole cycle, and `once` plays the clip as it is"
-        );
+/// Whether to close the clip into a loop. Says so if its seam is wide.
+pub fn may_close(
+    clip: &Clip,
+    carrier: Option<Carrier>,
+    figure: &Figure,
+    looping: Looping,
+    warnings: &mut Warnings,
+) -> Result<bool> {
+    let mut ends = Clip::new(clip.joint_count(), 0, 1.0)?;
+    for pose in [0, clip.frame_count() - 1].into_iter().filter_map(|frame| clip.frame(frame)) {
+        ends.push_frame(&pose.iter().collect::<Vec<_>>(), &[])?;
     }
+    ends.set_mask(clip.mask())?;
+    ends.set_wrap(clip.wrap());
+    carrier.map(|carrier| carrier.extract(&mut ends, &mut Warnings::default())).transpose()?;
+    // Helpers above the joint that carries the clip are left behind, which closing makes up for.
+    let mut counts = vec![true; clip.joint_count()];
+    let helpers =
+        carrier.iter().flat_map(|carrier| geometry::ancestors(&figure.skeleton, carrier.joint));
+    helpers.for_each(|joint| counts[joint] = false);
+    let Some(name) = wide_joint(clip, &ends, &counts, figure).or_else(|| wide_curve(clip)) else {
+        return Ok(true);
+    };
+    let (gap, advice) = ("ends far from where it starts", "`frames=` can choose a whole cycle");
+    if looping == Looping::Always {
+        tell!(warnings, Seam, "{name} {gap}, and looping spreads that over the clip; {advice}");
+    } else {
+        tell!(warnings, Found, "{name} {gap}, so it plays once; {advice}, and `loop` forces one");
+    }
+    Ok(looping == Looping::Always)
 }
 
-fn wide_joint(clip: &Clip, figure: &Figure) -> Option<String> {
-    let (first, last) = (clip.frame(0)?, clip.frame(clip.frame_count() - 1)?);
-    let widest = |gap: &dyn Fn(Transform, Transform) -> f32, limit: f32| {
-        let gaps = first
-            .iter()
-            .zip(last.iter())
-            .zip(clip.mask())
-            .map(|((a, b), weight)| weight * gap(a, b));
-        gaps.zip(figure.joints.names())
-            .filter(|&(gap, _)| gap > limit)
-            .max_by(|a, b| a.0.total_cmp(&b.0))
+/// `ends` are the clip's first and last frames, in place.
+fn wide_joint<'a>(
+    clip: &Clip,
+    ends: &Clip,
+    counts: &[bool],
+    figure: &'a Figure,
+) -> Option<&'a String> {
+    let size = Some(geometry::size(&figure.skeleton)).filter(|&size| size > 0.0).unwrap_or(1.0);
+    let matrices = |pose: PoseRef| geometry::model_matrices(&figure.skeleton, pose);
+    // The widest gap from the first frame, where 1 is wide, and its joint.
+    let widest = |clip: &Clip| {
+        let first = matrices(clip.frame(0)?);
+        let gaps = frames(clip).flat_map(|pose| first.iter().zip(matrices(pose)).enumerate());
+        let gaps = gaps.filter(|&(joint, _)| counts[joint]).map(|(joint, (from, to))| {
+            let change = |column| from.col(column).distance(to.col(column));
+            let turn = |axis| change(axis) / from.col(axis).length().max(to.col(axis).length());
+            ((0..3).map(turn).fold(WIDE_TURN * change(3) / (WIDE_MOVE * size), f32::max), joint)
+        });
+        gaps.map(|(gap, joint)| (gap / WIDE_TURN, joint))
+            .reduce(|a, b| if b.0 > a.0 { b } else { a })
     };
-    let degrees = |a: Transform, b: Transform| {
-        Quat::from_array(a.rotation).angle_between(Quat::from_array(b.rotation)).to_degrees()
-    };
-    if let Some((degrees, joint)) = widest(&degrees, WIDE_DEGREES) {
-        return Some(format!("{joint} ends {degrees:.0} degrees"));
-    }
-    let stretch = |a: Transform, b: Transform| {
-        let [a, b] = [a.scale, b.scale].map(Vec3::from);
-        (a - b).abs().max_element() / a.abs().max(b.abs()).max_element()
-    };
-    if let Some((share, joint)) = widest(&stretch, WIDE_JOINT_SHARE) {
-        return Some(format!("the scale of {joint} ends {:.0}%", 100.0 * share));
-    }
-    // With no hierarchy, the root's travel is still in the positions.
-    let distance =
-        |a: Transform, b: Transform| Vec3::from(a.translation).distance(b.translation.into());
-    let limit = (WIDE_JOINT_SHARE * local_size(figure)).max(1e-3);
-    let (distance, joint) = widest(&distance, limit).filter(|_| figure.has_hierarchy)?;
-    Some(format!("{joint} ends {distance} units"))
+    let (gap, joint) = widest(ends).filter(|&(gap, _)| gap > UNSEEN)?;
+    (gap > 1.0 || gap > WIDE_SHARE * widest(clip)?.0).then(|| &figure.skeleton.names()[joint])
 }
 
-/// The figure's size in the units of its joints, which a scale above them can make large.
-fn local_size(figure: &Figure) -> f32 {
-    let bones = figure.skeleton.rest().iter().map(|joint| Vec3::from(joint.translation).length());
-    bones.fold(geometry::size(&figure.skeleton), f32::max)
-}
-
-fn wide_curve(clip: &Clip) -> Option<String> {
+fn wide_curve(clip: &Clip) -> Option<&String> {
     let (first, last) = (clip.frame_curves(0)?, clip.frame_curves(clip.frame_count() - 1)?);
-    let gaps = first.iter().zip(last).map(|(first, last)| (first - last).abs());
-    let ((gap, _), name) = (gaps.zip(curve_spans(clip)).zip(clip.curve_names()))
-        .find(|&((gap, span), _)| gap > WIDE_CURVE_SHARE * span)?;
-    Some(format!("{name} ends {gap}"))
-}
-
-fn curve_spans(clip: &Clip) -> impl Iterator<Item = f32> {
-    let mut bounds = vec![(f32::INFINITY, f32::NEG_INFINITY); clip.curve_count()];
+    let mut reaches = vec![0f32; first.len()];
     for values in (0..).map_while(|frame| clip.frame_curves(frame)) {
-        for ((low, high), &value) in bounds.iter_mut().zip(values) {
-            (*low, *high) = (low.min(value), high.max(value));
+        for ((reach, value), first) in reaches.iter_mut().zip(values).zip(first) {
+            *reach = reach.max((value - first).abs());
         }
     }
-    bounds.into_iter().map(|(low, high)| high - low)
+    let is_wide = |&curve: &usize| {
+        (last[curve] - first[curve]).abs() > (WIDE_SHARE * reaches[curve]).max(UNSEEN)
+    };
+    (0..first.len()).find(is_wide).map(|curve| &clip.curve_names()[curve])
 }

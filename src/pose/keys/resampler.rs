@@ -17,10 +17,13 @@ const FASTEST_KEYS: f64 = 1000.0;
 /// frames would otherwise double it for ever.
 const FINEST_RATE: f64 = 480.0;
 const FINEST_SAMPLES: f64 = 4e6;
-/// The share of a frame by which times that were rounded to milliseconds miss it.
-const ROUNDED: f64 = 0.03;
 /// The share of its value, or of 1, by which a curve may be off.
 const CURVE_TOLERANCE: f64 = 1e-3;
+
+/// The share of a frame by which times that were rounded to milliseconds can miss it.
+fn rounded(rate: f64) -> f64 {
+    (1e-3 * rate).min(0.25)
+}
 
 /// Makes a [`Clip`] from tracks of keys. [`Clip::from_keys`] is the short way; use this to choose
 /// the span or the rate.
@@ -183,8 +186,8 @@ impl<'a> Resampler<'a> {
 
     /// Where `track` is read for a frame. A step that was rounded to just after it still counts.
     fn time_of(&self, track: &KeyTrack, frame: f64, rate: f64) -> f64 {
-        let lead = if track.interpolation == Interpolation::Step { ROUNDED } else { 0.0 };
-        (self.start + frame / rate).min(self.end) + (lead / rate).min(1e-3)
+        let lead = if track.interpolation == Interpolation::Step { rounded(rate) } else { 0.0 };
+        (self.start + frame / rate).min(self.end) + lead / rate
     }
 
     /// The [`key_rate`](Self::key_rate), and whether it has a frame on every key.
@@ -206,7 +209,8 @@ impl<'a> Resampler<'a> {
 
         let has_every_key = |&steps: &f64| {
             let is_baked = times.len() >= 16 && 2.0 * times.len() as f64 > steps;
-            let slack = if is_baked { ROUNDED } else { 2e-3 } + rounding * steps / seconds;
+            let slack =
+                if is_baked { rounded(steps / seconds) } else { 2e-3 } + rounding * steps / seconds;
             times.iter().all(|time| {
                 let frame = time * steps / seconds;
                 (frame - libm::round(frame)).abs() <= slack

@@ -12,10 +12,10 @@ use super::{Facing, RootMotion, RootSettings, RootStep, heading};
 use crate::Error;
 use crate::error::{check_finite, check_index, check_length};
 use crate::pose::math::{self, Affine, Quat, Vector};
-use crate::pose::{Axis, Clip, Matrix, PoseRef, Skeleton, Target, Wrap};
+use crate::pose::{Axis, Clip, PoseRef, Skeleton, Target, Wrap};
 
 // Distances, as shares of the figure's size.
-/// An authored clip starts this near the origin. One that sits on a chair is a quarter away.
+/// An authored clip's hips start this near the origin, or half as near a joint on the floor does.
 const NEAR_ORIGIN: f64 = 1.0 / 3.0;
 const NEAR_FLOOR: f64 = 0.1;
 /// How far hips sway and surge about an even pace.
@@ -179,6 +179,8 @@ struct Root {
     /// Whether it is a root bone, and not hips.
     is_exact: bool,
     facing: Facing,
+    /// Whether it keeps its place over the ground when it plays in place.
+    stays: bool,
 }
 
 impl Root {
@@ -213,9 +215,17 @@ impl Root {
         tops.iter().for_each(|&joint| is_figure[joint] = true);
         skeleton.links().for_each(|(joint, parent)| is_figure[joint] |= is_figure[parent]);
         chain[1..].iter().for_each(|&joint| is_figure[joint] = false);
+        let [resting, starting, ending] =
+            [skeleton.rest().into(), clip.pose_at(0), clip.pose_at(last)].map(|pose| {
+                let chosen = skeleton
+                    .matrices_of(pose)
+                    .into_iter()
+                    .zip(&is_figure)
+                    .filter(|(_, is_figure)| **is_figure);
+                chosen.map(|([.., [x, y, z, _]], _)| math::wide([x, y, z])).collect::<Vec<_>>()
+            });
         let [at_rest, at_start, at_end] =
-            [skeleton.rest().into(), clip.pose_at(0), clip.pose_at(last)]
-                .map(|pose| bounds(&skeleton.matrices_of(pose), &is_figure));
+            [&resting, &starting, &ending].map(|points| bounds(points));
         let extents = [at_rest, at_start].map(|[low, high]| math::difference(high, low));
         let size = extents.into_iter().flatten().fold(0.0, f64::max);
         // A lone joint stands for a figure that reaches the floor.
@@ -231,13 +241,19 @@ impl Root {
         let is_exact = settings.calm_seconds.is_none()
             && (is_on_floor(positions[0], at_start) || is_on_floor(positions[last], at_end))
             && rotations.iter().all(is_level);
-        let is_near = |position, place| {
-            over_ground(math::difference(position, place), up) <= NEAR_ORIGIN * size
+        let stands_at_origin = |&point: &Vector| {
+            point[up] - at_start[0][up] <= NEAR_FLOOR * size
+                && over_ground(point, up) <= NEAR_ORIGIN * size / 2.0
         };
         // A prop is authored wherever it stands, if it stays where it rests.
-        let is_authored = is_near(positions[0], [0.0; 3])
-            || positions.iter().all(|&position| is_near(position, rest_position));
-        let guess = if is_authored { Facing::Authored } else { Facing::Body };
+        let is_at_rest = |&position: &Vector| {
+            over_ground(math::difference(position, rest_position), up) <= NEAR_ORIGIN * size
+        };
+        let (offset, is_prop) = (over_ground(positions[0], up), positions.iter().all(is_at_rest));
+        let is_authored =
+            offset <= NEAR_ORIGIN * size || starting.iter().any(stands_at_origin) || is_prop;
+        let facing =
+            settings.facing.unwrap_or(if is_authored { Facing::Authored } else { Facing::Body });
         Self {
             up,
             rate: clip.rate(),
@@ -246,7 +262,8 @@ impl Root {
             size,
             rise: at_end[0][up] - at_start[0][up],
             is_exact,
-            facing: settings.facing.unwrap_or(guess),
+            facing,
+            stays: facing == Facing::Authored && (is_prop || offset <= size),
         }
     }
 
@@ -273,7 +290,8 @@ impl Root {
             _ => (CALM_SECONDS * self.rate) as usize,
         };
         let frames = frames.clamp(1, own.len());
-        let swing: f64 = (0..frames).map(|frame| own[frame] - steady[frame]).sum();
+        let drift = if is_straight { net / (own.len() - 1).max(1) as f64 } else { 0.0 };
+        let swing: f64 = (0..frames).map(|at| own[at] - steady[at] - drift * at as f64).sum();
         let shift = if self.facing == Facing::Body { swing / frames as f64 } else { -own[0] };
         let taken = |frame| steady[if settings.turn { frame } else { 0 }] + shift;
         let removed = if is_straight && settings.turn { net } else { 0.0 };
@@ -283,7 +301,7 @@ impl Root {
     /// Where the figure stands in each frame.
     fn path(&self, headings: &[f64], settings: &RootSettings, wrap: Wrap) -> Vec<Vector> {
         let (up, size, last) = (self.up, self.size, headings.len() - 1);
-        let is_kept = |axis| axis == up || self.facing == Facing::Authored;
+        let is_kept = |axis| axis == up || self.stays;
         let in_place = from_fn(|axis| if is_kept(axis) { self.positions[0][axis] } else { 0.0 });
         let stands = |at: usize| {
             math::difference(self.positions[at], math::turned(in_place, up, headings[at]))
@@ -324,11 +342,9 @@ fn over_ground(mut way: Vector, up: usize) -> f64 {
     math::length(way)
 }
 
-/// The lowest and highest corners of the chosen joints.
-fn bounds(matrices: &[Matrix], is_chosen: &[bool]) -> [Vector; 2] {
-    let chosen = matrices.iter().zip(is_chosen).filter(|(_, is_chosen)| **is_chosen);
-    chosen.fold([[f64::MAX; 3], [f64::MIN; 3]], |[low, high], (matrix, _)| {
-        let at = math::wide(matrix[3]);
+/// The lowest and highest corners of `points`.
+fn bounds(points: &[Vector]) -> [Vector; 2] {
+    points.iter().fold([[f64::MAX; 3], [f64::MIN; 3]], |[low, high], at| {
         [from_fn(|axis| low[axis].min(at[axis])), from_fn(|axis| high[axis].max(at[axis]))]
     })
 }

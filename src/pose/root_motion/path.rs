@@ -63,8 +63,8 @@ impl RootMotion {
         self.removed_turn
     }
 
-    /// The placement of the clip's first frame. For an [authored](super::Facing) clip it is
-    /// [`RootStep::none`].
+    /// The placement of the clip's first frame. It is [`RootStep::none`] for an
+    /// [authored](super::Facing) clip that starts near the origin.
     pub fn start(&self) -> RootStep {
         self.placement(0, 0.0)
     }

@@ -1,9 +1,7 @@
 //! What the numbers in a BVH row mean.
 
-use blendlane::pose::Transform;
+use blendlane::pose::{Target, Transform};
 use glam::DQuat;
-
-use crate::motion::{Frames, Target};
 
 /// A part of a transform, and its axis from 0.
 #[derive(Clone, Copy)]
@@ -35,28 +33,20 @@ impl Channel {
     }
 }
 
-pub struct Rows {
-    /// Each joint's channels, in the file's order.
-    pub channels: Vec<Vec<Channel>>,
-    pub width: usize,
-    pub values: Vec<f32>,
-}
-
-impl Frames for Rows {
-    fn write(&self, frame: f64, transforms: &mut [Transform], _: &mut [f32]) {
-        let mut values = self.values[frame as usize * self.width..].iter();
-        for (channels, transform) in self.channels.iter().zip(transforms) {
-            let mut rotation = DQuat::IDENTITY;
-            for (&channel, &value) in channels.iter().zip(&mut values) {
-                match channel {
-                    // A position replaces the joint's offset.
-                    Channel::Position(axis) => transform.translation[axis] = value,
-                    Channel::Rotation(axis) => rotation *= turn(axis, value),
-                    Channel::Scale(axis) => transform.scale[axis] = value,
-                }
+/// Sets what one row holds. `channels` has each joint's, in the file's order.
+pub fn apply(channels: &[Vec<Channel>], row: &[f32], transforms: &mut [Transform]) {
+    let mut values = row.iter();
+    for (channels, transform) in channels.iter().zip(transforms) {
+        let mut rotation = DQuat::IDENTITY;
+        for (&channel, &value) in channels.iter().zip(&mut values) {
+            match channel {
+                // A position replaces the joint's offset.
+                Channel::Position(axis) => transform.translation[axis] = value,
+                Channel::Rotation(axis) => rotation *= turn(axis, value),
+                Channel::Scale(axis) => transform.scale[axis] = value,
             }
-            transform.rotation = rotation.as_quat().to_array();
         }
+        transform.rotation = rotation.as_quat().to_array();
     }
 }
 

@@ -4,14 +4,16 @@ mod channels;
 mod hierarchy;
 mod words;
 
+use std::collections::HashSet;
+
 use blendlane::pose::{Skeleton, Transform};
 use glam::Vec3;
 
-use self::{channels::Rows, words::Words};
+use self::words::Words;
 use crate::error::{At, Result, bail, ensure};
 use crate::file::{Format, MotionFile, ReadOptions};
 use crate::message::{count, quoted};
-use crate::motion::{self, Frames, Length, Motion};
+use crate::motion::{self, Columns, Motion};
 use crate::warning::{Warnings, tell};
 
 pub fn read(text: &str, options: &ReadOptions, warnings: &mut Warnings) -> Result<MotionFile> {
@@ -32,12 +34,18 @@ pub fn read(text: &str, options: &ReadOptions, warnings: &mut Warnings) -> Resul
     }
 
     // A file that is only a skeleton stands for its rest pose.
-    let channels = if frames == 0 { vec![Vec::new(); tree.channels.len()] } else { tree.channels };
-    let targets = (channels.iter().enumerate())
-        .flat_map(|(joint, channels)| channels.iter().map(move |channel| channel.target(joint)))
-        .collect();
-    let rows = Rows { channels, width, values };
-    warn_of_collapsed_bones(&tree.skeleton, &rows, warnings);
+    let mut seen = HashSet::new();
+    let targets = (tree.channels.iter().enumerate().filter(|_| frames > 0))
+        .flat_map(|(joint, channels)| channels.iter().map(move |channel| channel.target(joint)));
+    let mut columns = Columns::new(targets.filter(|&target| seen.insert(target)));
+    let mut pose: Vec<_> = tree.skeleton.rest().iter().collect();
+    for (frame, row) in values.chunks(width.max(1)).enumerate() {
+        channels::apply(&tree.channels, row, &mut pose);
+        columns.push(&pose, &[])?;
+        if frame == 0 {
+            warn_of_collapsed_bones(&tree.skeleton, &pose, warnings);
+        }
+    }
     if rate < 0.25 && options.rate.is_none() {
         let step = 1.0 / rate;
         tell!(
@@ -46,18 +54,16 @@ pub fn read(text: &str, options: &ReadOptions, warnings: &mut Warnings) -> Resul
             "`Frame Time` is read as {step:.0} seconds; if it is milliseconds or a rate, give `rate=`"
         );
     }
-    let motion = Motion::new(rate, Length::Frames(frames.max(1)), targets, rows);
+    let motion = Motion::of_frames(rate, frames.max(1), columns.0)?;
     Ok(MotionFile { tips: tree.tips, ..MotionFile::new(Format::Bvh, tree.skeleton, motion) })
 }
 
 /// A few exporters mean position channels as a change from the offset, and write zeros.
-fn warn_of_collapsed_bones(skeleton: &Skeleton, rows: &Rows, warnings: &mut Warnings) {
-    let mut first: Vec<_> = skeleton.rest().iter().collect();
-    rows.write(0.0, &mut first, &mut []);
+fn warn_of_collapsed_bones(skeleton: &Skeleton, first: &[Transform], warnings: &mut Warnings) {
     let length = |joint: Transform| Vec3::from(joint.translation).length();
     let bones = skeleton.rest().iter().zip(first).zip(skeleton.parents());
     let collapsed = bones
-        .filter(|&((rest, now), parent)| parent.is_some() && length(now) < 0.01 * length(rest))
+        .filter(|&((rest, &now), parent)| parent.is_some() && length(now) < 0.01 * length(rest))
         .count();
     if collapsed > 1 {
         tell!(

@@ -15,17 +15,16 @@ use std::path::Path;
 use ::gltf::json::animation::{self, Animation, Property};
 use ::gltf::json::validation::Checked;
 use ::gltf::json::{Index, Node};
-use blendlane::pose::Axis;
+use blendlane::pose::{Axis, Interpolation, KeyTrack, Skin, Target};
 use glam::Mat4;
 
 pub use self::document::chunks;
 use self::{buffers::Buffers, document::item, nodes::Nodes, numbers::Numbers};
-use super::keys::{self, Interpolation, Keys, Track};
 use crate::error::{At, Result, bail, ensure, error};
-use crate::file::{Format, MotionFile, ReadOptions, Skin, TakeInfo};
-use crate::limits::{CURVES, KEYED_SECONDS};
+use crate::file::{Format, MotionFile, ReadOptions, TakeInfo};
+use crate::limits::CURVES;
 use crate::message::{count, quoted};
-use crate::motion::{DEFAULT_RATE, Motion, Target};
+use crate::motion::Motion;
 use crate::names;
 
 /// `folder` is where buffers may be, beside the file.
@@ -36,7 +35,6 @@ pub fn read(
     options: &ReadOptions,
 ) -> Result<MotionFile> {
     let root = &document::parse(text)?;
-    let rate = options.rate.unwrap_or(DEFAULT_RATE);
     let mut reader = Reader {
         nodes: Nodes::read(root)?,
         numbers: Numbers::new(root, Buffers::new(root, blob, folder)),
@@ -45,10 +43,10 @@ pub fn read(
     };
     let (mut takes, mut motions) = (Vec::new(), Vec::new());
     for (index, take) in root.animations.iter().enumerate() {
-        let seconds = reader.duration(take).at(format_args!("take {index}"));
-        takes
-            .push(TakeInfo { name: take.name.clone(), seconds: *seconds.as_ref().unwrap_or(&0.0) });
-        motions.push(seconds.and_then(|seconds| reader.motion(take, index, seconds, rate)));
+        let motion = reader.motion(take, index, options.rate);
+        let seconds = motion.as_ref().map_or(0.0, |motion| motion.seconds);
+        takes.push(TakeInfo { name: take.name.clone(), seconds });
+        motions.push(motion);
     }
     let skins = root.skins.iter().enumerate();
     let skins =
@@ -56,7 +54,8 @@ pub fn read(
 
     let Reader { nodes, morphs, .. } = reader;
     let names = names::make_unique(morphs.iter().map(|(name, _)| name.as_str()).zip(0..), "morph");
-    let file = MotionFile::new(Format::Gltf, nodes.skeleton, keys::rest_pose(rate));
+    let file =
+        MotionFile::new(Format::Gltf, nodes.skeleton, Motion::of_keys(Vec::new(), options.rate)?);
     Ok(MotionFile {
         up: Some(Axis::Y),
         curves: names.into_iter().zip(morphs).map(|(name, (_, weight))| (name, weight)).collect(),
@@ -76,25 +75,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    fn duration(&mut self, take: &Animation) -> Result<f64> {
-        take.samplers.iter().try_fold(0.0, |longest: f64, sampler| {
-            let times = self.numbers.times(sampler.input)?;
-            Ok(longest.max(times[times.len() - 1]))
-        })
-    }
-
-    fn motion(
-        &mut self,
-        take: &Animation,
-        index: usize,
-        seconds: f64,
-        rate: f64,
-    ) -> Result<Motion> {
-        ensure!(
-            seconds <= KEYED_SECONDS,
-            TooLarge,
-            "take {index} lasts {seconds:?} s, over the limit of {KEYED_SECONDS} s"
-        );
+    fn motion(&mut self, take: &Animation, index: usize, rate: Option<f64>) -> Result<Motion> {
         let (mut tracks, mut unread, mut targets) = (Vec::new(), Vec::new(), HashSet::new());
         for (number, channel) in take.channels.iter().enumerate() {
             let pointer = document::pointer(&channel.target);
@@ -112,7 +93,7 @@ impl Reader<'_> {
             ensure!(is_new, "{place}: node {node} already has keys for that property");
             tracks.push(self.track(take, channel, property, morph).at(place)?);
         }
-        Ok(Motion { unread, ..Keys { tracks, rate }.into_motion(seconds) })
+        Ok(Motion { unread, ..Motion::of_keys(tracks, rate).at(format_args!("take {index}"))? })
     }
 
     fn track(
@@ -121,7 +102,7 @@ impl Reader<'_> {
         channel: &animation::Channel,
         property: Property,
         morph: Option<usize>,
-    ) -> Result<Track> {
+    ) -> Result<KeyTrack> {
         self.nodes.check(channel.target.node)?;
         let sampler = item(&take.samplers, channel.sampler, "sampler")?;
         let (interpolation, parts) = match sampler.interpolation {
@@ -134,10 +115,10 @@ impl Reader<'_> {
         let values = self.numbers.values(sampler.output)?;
         let (keys, found, joint) =
             (times.len(), values.len(), self.nodes.joint(channel.target.node));
-        let target = match property {
-            Property::Translation => Target::Translation(joint),
-            Property::Rotation => Target::Rotation(joint),
-            Property::Scale => Target::Scale(joint),
+        let (target, width) = match property {
+            Property::Translation => (Target::Translation(joint), 3),
+            Property::Rotation => (Target::Rotation(joint), 4),
+            Property::Scale => (Target::Scale(joint), 3),
             Property::MorphTargetWeights => {
                 let node = channel.target.node;
                 let count =
@@ -147,16 +128,16 @@ impl Reader<'_> {
                     let curve = all.clone().nth(morph).map(|curve| curve..curve + 1);
                     curve.ok_or_else(|| error!("node {node} has no morph target {morph}"))
                 });
-                Target::Curves(chosen?)
+                chosen.map(|curves| (Target::Curve(curves.start), curves.len()))?
             }
         };
-        let needed = keys * parts * target.width();
+        let needed = keys * parts * width;
         ensure!(
             found == needed,
             "{} need {needed} numbers, but there are {found}",
             count(keys, "key")
         );
-        Ok(Track { target, interpolation, times, values })
+        Ok(KeyTrack::new(target, interpolation, times, values)?)
     }
 
     /// The curves of a node's morph weights, which are added when a take first animates them.
@@ -188,11 +169,7 @@ impl Reader<'_> {
             );
             slots.copy_from_slice(&values[..slots.len()]);
         }
-        Ok(Skin {
-            name: skin.name.clone(),
-            joints,
-            inverse_binds,
-            skeleton_len: self.nodes.skeleton.len(),
-        })
+        let name = skin.name.as_deref().unwrap_or_default();
+        Ok(Skin::new(name, &self.nodes.skeleton, joints, inverse_binds)?)
     }
 }

@@ -8,8 +8,7 @@ use serde_json::Value;
 
 use super::document::item;
 use crate::error::{At, Result, bail, ensure};
-use crate::formats::keys;
-use crate::{limits, names};
+use crate::{limits, motion, names};
 
 /// How far rounding to three decimals can put a matrix's axes from square.
 const ROUNDING: f32 = 2e-3;
@@ -169,6 +168,6 @@ fn transform(node: &Node) -> Result<Transform> {
     };
     ensure!(scale.is_finite() && translation.is_finite(), "its transform is not finite");
     // A matrix that scales by zero has no rotation left to find, and gets none.
-    let rotation = keys::unit(rotation).to_array();
+    let rotation = motion::unit(rotation).to_array();
     Ok(Transform { translation: translation.into(), rotation, scale: scale.into() })
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use blendlane::csv::grammar::{Meaning, Record, meaning_of_cell};
 use blendlane::csv::{self, Fault, ReadSettings, Reader};
-use blendlane::pose::{Skeleton, Transform};
+use blendlane::pose::{Skeleton, Target, Transform};
 
 use super::dialect::{self, Sheet, has_number, is_number};
 use super::timing;
@@ -13,7 +13,7 @@ use crate::error::{At, Error, Result, ensure, error};
 use crate::file::{Format, MotionFile, ReadOptions};
 use crate::limits::{self, CLIP_BYTES, CURVES, JOINTS};
 use crate::message::{list, quoted};
-use crate::motion::Target;
+use crate::motion::Columns;
 use crate::warning::{Warnings, tell};
 
 pub fn read(text: &str, options: &ReadOptions, warnings: &mut Warnings) -> Result<MotionFile> {
@@ -47,11 +47,12 @@ pub fn read(text: &str, options: &ReadOptions, warnings: &mut Warnings) -> Resul
     let (joints, curves) = (reader.joints().len(), reader.curve_names().len());
     limits::check(joints, "joints", JOINTS)?;
     ensure!(joints + curves > 0, "the table has no joints and no curves");
-    let mut columns = vec![(Target::Curves(0..curves), Vec::new())];
+    let mut targets: Vec<_> = (0..curves).map(Target::Curve).collect();
     for (index, joint) in reader.joints().iter().enumerate() {
-        columns.extend(joint.has_position().then(|| (Target::Translation(index), Vec::new())));
-        columns.extend(joint.has_rotation().then(|| (Target::Rotation(index), Vec::new())));
+        targets.extend(joint.has_position().then_some(Target::Translation(index)));
+        targets.extend(joint.has_rotation().then_some(Target::Rotation(index)));
     }
+    let mut columns = Columns::new(targets);
     let most_rows = CLIP_BYTES / (joints * size_of::<Transform>() + 4 * curves + 8);
     let (mut rows, mut times) = (0, Vec::new());
     while let Some(row) = reader.read_row().map_err(|error| with_advice(error, &sheet, header))? {
@@ -61,14 +62,7 @@ pub fn read(text: &str, options: &ReadOptions, warnings: &mut Warnings) -> Resul
             ensure!(time > last, "line {line}: times must rise, but {time:?} follows {last:?}");
         }
         times.extend(row.time());
-        for (target, values) in &mut columns {
-            values.try_reserve(target.width())?;
-            values.extend_from_slice(match *target {
-                Target::Translation(joint) => &row.transforms()[joint].translation,
-                Target::Rotation(joint) => &row.transforms()[joint].rotation,
-                _ => row.curves(),
-            });
-        }
+        columns.push(row.transforms(), row.curves())?;
         rows += 1;
     }
     ensure!(rows > 0, "the table has a header but no rows");

@@ -30,7 +30,9 @@ fn clip(text: &str) -> Result<Table> {
     for row in 0..take.frame_count().min(8) {
         let mut pose: Vec<_> = file.skeleton.rest().iter().collect();
         let mut curves = vec![f32::NAN; file.curves.len()];
-        take.motion.frames.write(row as f64, &mut pose, &mut curves);
+        for track in &take.motion.keys {
+            track.sample(row as f64 / take.rate(), &mut pose, &mut curves)?;
+        }
         transforms.extend(pose);
         values.extend(curves);
     }

@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use blendlane::pose::Transform;
+use blendlane::pose::KeyTrack;
 
 use crate::error::{At, Result};
-use crate::formats::keys::{Interpolation, Keys, Track};
-use crate::limits::{self, KEYED_SECONDS};
-use crate::motion::{self, DEFAULT_RATE, Frames, Length, Motion, Target};
+use crate::motion::{self, Columns, DEFAULT_RATE, Motion};
 use crate::warning::{Warnings, tell};
 
 /// Fewer rows than this were probably placed by hand, and not sampled at a rate.
@@ -15,18 +13,6 @@ const CAPTURE_ROWS: usize = 16;
 /// Where rounded times fit several rates, these are the likely ones.
 const USUAL_RATES: [f64; 10] = [24.0, 25.0, 30.0, 48.0, 50.0, 60.0, 72.0, 90.0, 100.0, 120.0];
 const CHOICE: &str = "a second; `rate=` chooses another";
-
-/// Each target's numbers, row after row.
-type Columns = Vec<(Target, Vec<f32>)>;
-
-impl Frames for Columns {
-    fn write(&self, frame: f64, transforms: &mut [Transform], curves: &mut [f32]) {
-        for (target, values) in self {
-            let row = &values[frame as usize * target.width()..][..target.width()];
-            target.slots(transforms, curves).copy_from_slice(row);
-        }
-    }
-}
 
 /// `times` rise, and are empty if the table has none. `given` is the caller's rate.
 pub fn motion(
@@ -36,7 +22,6 @@ pub fn motion(
     given: Option<f64>,
     warnings: &mut Warnings,
 ) -> Result<Motion> {
-    let targets = columns.iter().map(|(target, _)| target.clone()).collect();
     // Times that start far from 0, as Unix times do, have lost their last digits.
     let noise =
         times.iter().fold(1e-9, |noise: f64, time| noise.max(2.0 * f64::EPSILON * time.abs()));
@@ -46,7 +31,7 @@ pub fn motion(
         if rows > 1 && given.is_none() {
             tell!(warnings, Note, "it has no `Time` column, so it plays at {rate} frames {CHOICE}");
         }
-        return Ok(Motion::new(rate, Length::Frames(rows), targets, columns));
+        return Motion::of_frames(rate, rows, columns.0);
     };
     let step = seconds / (rows - 1) as f64;
     if step > 4.0 || (rows >= CAPTURE_ROWS && are_multiples(&times, 1.0, noise)) {
@@ -59,20 +44,16 @@ pub fn motion(
         if given.is_some_and(|given| given != rate) {
             tell!(warnings, Doubt, "its `Time` column sets the rate, not `rate=`");
         }
-        return Ok(Motion::new(rate, Length::Frames(rows), targets, columns));
+        return Motion::of_frames(rate, rows, columns.0);
     }
-    limits::check(seconds.ceil() as usize, "seconds of uneven times", KEYED_SECONDS as usize)?;
-    let rate = given.unwrap_or_else(|| usual_rate(&times));
+    let track = |(target, mode, values)| KeyTrack::new(target, mode, times.clone(), values);
+    let motion =
+        Motion::of_keys(columns.0.into_iter().map(track).collect::<Result<_, _>>()?, given)?;
     if given.is_none() {
+        let rate = (motion.rate * 100.0).round() / 100.0;
         tell!(warnings, Note, "its times are uneven, so frames count at {rate} {CHOICE}");
     }
-    let tracks = columns.into_iter().map(|(target, values)| Track {
-        target,
-        interpolation: Interpolation::Linear,
-        times: times.clone(),
-        values: values.into(),
-    });
-    Ok(Keys { tracks: tracks.collect(), rate }.into_motion(seconds))
+    Ok(motion)
 }
 
 fn are_multiples(times: &[f64], unit: f64, noise: f64) -> bool {
@@ -107,13 +88,4 @@ fn even_rate(times: &[f64], noise: f64) -> Option<f64> {
     let video = [24.0, 30.0, 60.0].map(|rate| rate / 1.001);
     (usual.into_iter().chain([mean.round()]).chain(video).find(|&rate| fits(rate, unit)))
         .or_else(|| fits(mean, if is_capture { 2.0 * unit } else { 2e-4 }).then_some(mean))
-}
-
-/// The rate of a capture that jitters or drops frames. Sparse keys get the default.
-fn usual_rate(times: &[f64]) -> f64 {
-    let mut steps: Vec<_> = times.windows(2).map(|pair| pair[1] - pair[0]).collect();
-    steps.sort_by(f64::total_cmp);
-    let median = steps[steps.len() / 2];
-    steps.retain(|step| (step - median).abs() <= 0.5 * median);
-    (steps.len() as f64 / steps.iter().sum::<f64>()).round().clamp(DEFAULT_RATE, 1000.0)
 }

@@ -1,0 +1,175 @@
+//! The steps that make a take into a clip that is ready to play, in their order.
+
+use std::collections::HashMap;
+
+use blendlane::pose::{Clip, Pose, Wrap};
+
+use super::request::{ClipRequest, Hints, Looping};
+use super::{events, figure::Figure, seam, source::Source, travel::Carrier};
+use crate::error::{At, Result, ensure, error};
+use crate::message::{list, quoted};
+use crate::take::Take;
+use crate::warning::{Warnings, tell};
+
+/// Prepares clips for one skeleton, one at a time.
+pub struct Importer {
+    pub figure: Figure,
+    pub warnings: Warnings,
+    /// The highest joint that has carried a clip.
+    pub root: Option<usize>,
+    /// The names that are taken, each with the last number that was tried after it.
+    names: HashMap<String, usize>,
+}
+
+impl Importer {
+    pub fn new(takes: &[&Take], hints: &Hints) -> Result<Self> {
+        ensure!(!takes.is_empty(), NotFound, "there is no clip to import");
+        let mut warnings = Warnings::default();
+        let figure = Figure::new(takes, hints, &mut warnings)?;
+        Ok(Self { figure, warnings, root: None, names: HashMap::new() })
+    }
+
+    pub fn import(&mut self, request: &ClipRequest) -> Result<(Clip, Source)> {
+        self.warnings.about(request, Some(self.names.len()));
+        let (mut clip, source) = self.prepare(request).at(request)?;
+        clip.set_name(
+            self.unused_name(request.name.clone().unwrap_or_else(|| request.take.name())),
+        );
+        Ok((clip, source))
+    }
+
+    fn prepare(&mut self, request: &ClipRequest) -> Result<(Clip, Source)> {
+        let Self { figure, warnings, .. } = self;
+        let take = &request.take;
+        if !take.motion.unread.is_empty() {
+            let unread = list(&take.motion.unread);
+            tell!(
+                warnings,
+                Dropped,
+                "left out, as not a node's transform or morph weights: {unread}"
+            );
+        }
+        let mut source = Source::new(request, figure, warnings)?;
+        figure.compare_up(request, warnings);
+        let curves = figure.add_curves(take, request.mirror, warnings)?;
+        let sample = |is_loop| -> Result<Clip> {
+            let mut clip = source.clip(request, figure, is_loop)?;
+            let named = |&curve: &usize| (&figure.curves.names()[curve], figure.curve_rest[curve]);
+            clip.set_curves(curves.iter().map(named))?;
+            clip.set_source_rate(take.rate())?;
+            clip.set_wrap(if is_loop { Wrap::Loop } else { Wrap::Clamp });
+            Ok(clip)
+        };
+
+        let looping = request.looping();
+        let mut clip = sample(looping != Looping::Never)?;
+        let carrier = Carrier::find(request, &source, &clip, figure)?;
+        if looping != Looping::Never && request.open_loop {
+            repeat_first_frame(&mut clip, carrier)?;
+        }
+        // A pack has closed its own loops.
+        let is_closed = take.wrap() == Some(Wrap::Loop) && request.is_whole();
+        if looping != Looping::Never
+            && !is_closed
+            && !seam::may_close(&clip, carrier, figure, looping, warnings)?
+        {
+            clip = sample(false)?;
+        }
+        if clip.wrap() == Wrap::Loop {
+            source.start = source.loop_start();
+        }
+
+        let joint = carrier.map(|carrier| carrier.joint);
+        self.root = self.root.into_iter().chain(joint).min();
+        let lead = source.start - take.motion.origin;
+        clip.set_events(events::find(request, &clip, lead, figure, joint, warnings)?)?;
+        if let Some(carrier) = carrier
+            && (clip.wrap() == Wrap::Loop
+                || request.root_motion
+                || looping == Looping::IfCycle && carrier.travels(&clip))
+        {
+            carrier.extract(&mut clip, warnings)?;
+        }
+        if clip.wrap() == Wrap::Loop {
+            clip.close_loop();
+        }
+        if request.restarts {
+            clip.restore_root_motion();
+        }
+        if request.additive {
+            make_additive(&mut clip, request, &source, figure)?;
+        }
+        clip.set_mask(&mask(&clip, request, &source, figure)?)?;
+        Ok((clip, source))
+    }
+
+    /// A name that is taken gets `#2`, `#3` and so on.
+    fn unused_name(&mut self, wanted: String) -> String {
+        let numbered = || format!("clip{}", self.names.len());
+        let wanted = if wanted.trim().is_empty() { numbered() } else { wanted.trim().into() };
+        let (mut name, mut number) = (wanted.clone(), *self.names.get(&wanted).unwrap_or(&1));
+        while self.names.contains_key(&name) {
+            number += 1;
+            name = format!("{wanted}#{number}");
+        }
+        self.names.extend([(wanted, number), (name.clone(), 1)]);
+        name
+    }
+}
+
+fn repeat_first_frame(clip: &mut Clip, carrier: Option<Carrier>) -> Result<()> {
+    let transforms: Vec<_> = match carrier {
+        Some(carrier) => carrier.after_last_frame(clip)?.iter().collect(),
+        None => clip.frame(0).iter().flat_map(|pose| pose.iter()).collect(),
+    };
+    let curves = clip.frame_curves(0).unwrap_or_default().to_vec();
+    Ok(clip.push_frame(&transforms, &curves)?)
+}
+
+/// The reference is the clip's first frame, unless a pack has given it one.
+fn make_additive(
+    clip: &mut Clip,
+    request: &ClipRequest,
+    source: &Source,
+    figure: &Figure,
+) -> Result<()> {
+    let mut pose = Pose::new(clip.joint_count());
+    clip.sample(0.0, Wrap::Clamp, &mut pose)?;
+    let mut curves = clip.frame_curves(0).unwrap_or_default().to_vec();
+    if let Some(packed) = &request.take.motion.packed
+        && let Some((reference, values)) = packed.clip().reference()
+    {
+        for (&joint, &own) in source.joints.iter().zip(&*packed.joints) {
+            joint.zip(reference.get(own)).map(|(joint, to)| pose.set(joint, to)).transpose()?;
+        }
+        source.reflect(&mut pose)?;
+        curves = values.into();
+    }
+    clip.make_additive(&pose, &curves).map_err(|cause| match cause {
+        blendlane::Error::ZeroScale { joint, .. } => error!(
+            Incompatible,
+            "its first frame cannot be a reference: joint {} has a scale of zero",
+            quoted(&figure.skeleton.names()[joint])
+        ),
+        cause => cause.into(),
+    })
+}
+
+/// The joints that the clip sets, at a pack's weights, within the request's masks.
+fn mask(clip: &Clip, request: &ClipRequest, source: &Source, figure: &Figure) -> Result<Vec<f32>> {
+    let mut mask = clip.mask().to_vec();
+    if let Some(packed) = &request.take.motion.packed {
+        let matched =
+            source.joints.iter().enumerate().filter_map(|(own, joint)| Some((own, (*joint)?)));
+        mask.fill(0.0);
+        matched.for_each(|(own, joint)| mask[joint] = packed.weight(own));
+        let swapped = figure.pairs.iter().filter(|_| request.mirror);
+        swapped.for_each(|&(left, right)| mask.swap(left, right));
+    }
+    let mut inside = vec![f32::from(request.masks.is_empty()); mask.len()];
+    for top in &request.masks {
+        let below = figure.hierarchy("`mask=`")?.mask(figure.joints.joint(top).at("`mask=`")?)?;
+        inside.iter_mut().zip(below).for_each(|(inside, below)| *inside = inside.max(below));
+    }
+    Ok(mask.iter().zip(inside).map(|(weight, inside)| weight * inside).collect())
+}

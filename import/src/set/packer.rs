@@ -1,0 +1,61 @@
+//! Takes into a pack, one at a time.
+
+use std::fmt;
+
+use blendlane::pack::Pack;
+
+use super::importer::Importer;
+use super::request::{ClipRequest, Hints};
+use crate::error::{At, Result};
+use crate::take::Take;
+use crate::warning::Warning;
+
+/// Makes the pack that a [`ClipSet`](super::ClipSet) would, but holds only one uncompressed clip at
+/// a time, and measures each one's error. A file need stay open only while its takes are pushed.
+pub struct Packer {
+    importer: Importer,
+    pack: Pack,
+}
+
+impl Packer {
+    /// A pack with no clips yet. The first of `takes` that has a hierarchy gives it the skeleton and
+    /// skins of its file. A model with no animation has its rest pose as a take.
+    ///
+    /// # Errors
+    /// There is no take, or a hint names a joint that does not exist.
+    pub fn new(takes: &[Take<'_>], hints: &Hints) -> Result<Self> {
+        let mut importer = Importer::new(&takes.iter().collect::<Vec<_>>(), hints)?;
+        let pack = importer.figure.empty_pack()?;
+        importer.figure.warn_of_lost_skins(&mut importer.warnings);
+        Ok(Self { importer, pack })
+    }
+
+    /// Adds a clip, and gives its error: the farthest that any joint, played with its root motion,
+    /// is from where the take's keys put it in model space. That counts resampling, a loop's seam
+    /// and compression.
+    ///
+    /// # Errors
+    /// Those of [`ClipSet::new`](super::ClipSet::new).
+    pub fn push(&mut self, request: &ClipRequest<'_>) -> Result<f32> {
+        let (clip, source) = self.importer.import(request)?;
+        let compact = self.importer.figure.compact(&clip).at(request)?;
+        let error = source.distance(&compact, &self.importer.figure).at(request)?;
+        self.pack.push(compact).at(request).map(|()| error)
+    }
+
+    /// What was found, assumed or left out so far.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.importer.warnings.list
+    }
+
+    /// The pack.
+    pub fn finish(self) -> Pack {
+        self.pack
+    }
+}
+
+impl fmt::Debug for Packer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Packer").field("clips", &self.pack.clips().len()).finish_non_exhaustive()
+    }
+}
