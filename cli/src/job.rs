@@ -124,13 +124,7 @@ fn root_mode(args: &PlayArgs, set: &ClipSet) -> Result<RootMode> {
         _ if set.skeleton().is_empty() => RootMode::Plain,
         Some(RootMode::Plain) => RootMode::Plain,
         Some(mode) => set.hierarchy("`--root`").map(|_| mode)?,
-        None if !args.loops() => RootMode::Plain,
-        None if set.root().is_some() => RootMode::Travel,
-        None => {
-            report::warn(
-                "CSV has no hierarchy and so no root: every joint restarts with each loop",
-            );
-            RootMode::Plain
-        }
+        None if args.loops() && set.root().is_some() => RootMode::Travel,
+        None => RootMode::Plain,
     })
 }

@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use blendlane::pose::{Axis, Matrix, Wrap};
+use blendlane::pose::{Axis, Matrix, RootMotion, Wrap};
 use blendlane::sync::{Event, hash};
 use blendlane_import::{
     ClipRequest, ClipSet, ErrorKind, Format, Hints, MotionFile, Packer, ReadOptions, WarningKind,
@@ -161,6 +161,22 @@ fn the_foxs_inverse_binds_undo_its_rest_pose() {
             "{joint}"
         );
     }
+}
+
+#[test]
+#[ignore = "needs BLENDLANE_DATA"]
+fn extracting_a_captured_run_by_hand_goes_as_straight_as_importing_it() {
+    let data = PathBuf::from(std::env::var_os("BLENDLANE_DATA").unwrap());
+    let file = MotionFile::open(data.join("data/cmu/02_03_run.bvh")).unwrap();
+    let cut = ClipRequest::new(file.first_take().unwrap()).with_frames(44..=135);
+    let set = ClipSet::new(&[cut.clone(), cut.with_looping(true)], &Hints::new()).unwrap();
+    let by_hand =
+        RootMotion::extract(&mut set.clips()[0].clone(), set.skeleton(), 0, Axis::Y).unwrap();
+    let [by_hand, imported] = [&by_hand, set.clips()[1].root_motion().unwrap()]
+        .map(|motion| motion.step(0.0, 60.0, Wrap::Loop).unwrap());
+    assert_eq!((by_hand.turn(), imported.turn()), (0.0, 0.0));
+    let [by_hand, imported] = [by_hand, imported].map(|step| glam::DVec3::from(step.translation()));
+    assert!(by_hand.distance(imported) < 1e-3 * imported.z, "{by_hand} and {imported}");
 }
 
 #[test]

@@ -64,6 +64,15 @@ fn an_idle_that_sways_moves_nobody_and_stays_as_it_was() {
 }
 
 #[test]
+fn a_straight_jump_that_is_cancelled_has_not_turned() {
+    let arc = |t: f64| 4.0 * t * (1.0 - t);
+    let mut jump = hips(1.0, |t| ([0.0, 1.0 + 0.5 * arc(t), 2.0 * t * t], 12.0 * arc(t)));
+    let ([x, y, z], turn) = step(&extract(&mut jump, &figure(), HIPS), 0.2);
+    // It gathers speed, so it has not gone a fifth of its way.
+    assert!((x, y, turn) == (0.0, 0.0, 0.0) && (0.05..0.15).contains(&z), "{x} {y} {z} {turn}");
+}
+
+#[test]
 fn sway_surge_swing_and_a_slight_turn_stay_in_the_pose() {
     let wave = |t: f64| (TAU * t / 1.5).sin();
     let mut walk = hips(1.5, |t| ([0.05 * wave(t), 1.0, t + 0.04 * wave(t)], 8.0 * wave(t) + t));

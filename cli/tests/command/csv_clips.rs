@@ -49,7 +49,7 @@ fn what_needs_a_hierarchy_takes_it_from_another_clip() {
     }
     folder.fails("blend walk.csv -o out.bvh", 1, "BVH output needs a hierarchy");
     folder.fails("blend walk.csv --preview out.gif", 1, "`--preview` needs a hierarchy");
-    folder.ok("blend walk.csv --seconds 2").says("no root");
+    folder.ok("blend walk.csv --seconds 2").says("so it plays once");
 }
 
 #[test]

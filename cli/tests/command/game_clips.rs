@@ -303,6 +303,8 @@ fn real_characters_pack_quietly_and_only_their_cycles_loop() {
     assert_eq!(row_of(&pack("bird").0, "Flap")[..2], ["0.583", "loop"]);
 
     let (run, _) = pack("snake");
+    // Its head stays low and level, but is no root bone.
+    assert_eq!(row_of(&run, "Side winding")[1..3], ["loop", "0.000"]);
     let [packed, source] = ["a.blendlane", "$DATA/game/snake.glb"]
         .map(|file| folder.blend(&format!("{file},take=Death --space model")));
     let error: f64 = row_of(&run, "Death")[4].parse().unwrap();

@@ -84,20 +84,14 @@ impl Figure {
         Ok(figure)
     }
 
-    /// A pack of the skeleton and the skins, unless those are damaged.
+    /// A pack of the skeleton and the skins.
     pub fn empty_pack(&self) -> Result<Pack> {
         let mut pack = Pack::new(self.skeleton.clone())?;
         if self.has_hierarchy {
             pack.set_up(self.up);
         }
-        self.skins.iter().flatten().try_for_each(|skin| pack.push_skin(skin.clone()))?;
+        self.skins.clone()?.into_iter().try_for_each(|skin| pack.push_skin(skin))?;
         Ok(pack)
-    }
-
-    pub fn warn_of_lost_skins(&self, warnings: &mut Warnings) {
-        if let Err(cause) = &self.skins {
-            tell!(warnings, Dropped, "{cause}; the pack has no skins");
-        }
     }
 
     pub fn compact(&self, clip: &Clip) -> Result<CompactClip> {

@@ -99,7 +99,7 @@ impl ClipSet {
     /// one in less memory.
     ///
     /// # Errors
-    /// A clip holds a number that is not finite.
+    /// A skin is damaged, or a clip holds a number that is not finite.
     pub fn to_pack(&self) -> Result<Pack> {
         let mut pack = self.figure.empty_pack()?;
         for clip in &self.clips {

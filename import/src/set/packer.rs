@@ -22,11 +22,10 @@ impl Packer {
     /// skins of its file. A model with no animation has its rest pose as a take.
     ///
     /// # Errors
-    /// There is no take, or a hint names a joint that does not exist.
+    /// There is no take, a skin is damaged, or a hint names a joint that does not exist.
     pub fn new(takes: &[Take<'_>], hints: &Hints) -> Result<Self> {
-        let mut importer = Importer::new(&takes.iter().collect::<Vec<_>>(), hints)?;
+        let importer = Importer::new(&takes.iter().collect::<Vec<_>>(), hints)?;
         let pack = importer.figure.empty_pack()?;
-        importer.figure.warn_of_lost_skins(&mut importer.warnings);
         Ok(Self { importer, pack })
     }
 

@@ -18,6 +18,8 @@ use crate::pose::{Axis, Clip, PoseRef, Skeleton, Target, Wrap};
 /// An authored clip's hips start this near the origin, or half as near a joint on the floor does.
 const NEAR_ORIGIN: f64 = 1.0 / 3.0;
 const NEAR_FLOOR: f64 = 0.1;
+/// A root bone is this near the floor. The body of a snake or a crawling figure is higher.
+const ON_FLOOR: f64 = 0.02;
 /// How far hips sway and surge about an even pace.
 const SWAY: f64 = 0.1;
 /// How far hips can end from their start and have gone nowhere. It is a captured floor's slope too.
@@ -232,7 +234,7 @@ impl Root {
         let size = if size > 0.0 { size } else { positions[0][up].abs() };
 
         let is_on_floor = |position: Vector, [lowest, _]: [Vector; 2]| {
-            position[up].abs().max(position[up] - lowest[up]) <= NEAR_FLOOR * size
+            position[up].abs() <= ON_FLOOR * size && position[up] - lowest[up] <= NEAR_FLOOR * size
         };
         let is_level = |&rotation: &Quat| {
             let [x, y, z, _] = math::product(rotation, math::conjugate(rotations[0]));
