@@ -93,8 +93,8 @@ typedef struct BlendlaneBlender BlendlaneBlender;
 /// Evenly spaced frames of a pose and of any scalar curves. Frame `k` is at time `k / rate`.
 typedef struct BlendlaneClip BlendlaneClip;
 
-/// A clip to ship: rotations take 16 bits a component, and what never changes is stored once. An
-/// animator plays it fastest.
+/// A clip to ship: each value takes only the bits that keep it within an error bound, and what never
+/// changes is stored once. An animator plays it fastest.
 typedef struct BlendlaneCompactClip BlendlaneCompactClip;
 
 /// Writes poses and curves as CSV: a header, then a row for each call. It buffers by itself.
@@ -412,7 +412,7 @@ typedef struct BlendlaneClipInfo {
     double rate;
     /// The time from the first frame to the last, which is also the length of one loop.
     double duration;
-    /// The farthest that compacting moved any joint, in model space. It is 0 for a plain clip.
+    /// The farthest that compacting moved any joint or its skin, in model space. A plain clip has 0.
     double max_error;
 } BlendlaneClipInfo;
 
@@ -1045,8 +1045,8 @@ BlendlaneStatus blendlane_clip_sample_curves(const struct BlendlaneClip *clip,
                                              float *out,
                                              size_t curve_count);
 
-/// Compacts `clip`, and measures the error on `skeleton`. The result cannot be edited, so extract
-/// root motion and close the loop first.
+/// Compacts `clip` to within 1/10,000 of the size of `skeleton`, which is about 0.2 mm on a person.
+/// The result cannot be edited, so extract root motion and close the loop first.
 BlendlaneStatus blendlane_compact_clip_create(const struct BlendlaneClip *clip,
                                               const struct BlendlaneSkeleton *skeleton,
                                               struct BlendlaneCompactClip **out);

@@ -51,7 +51,7 @@ pub struct BlendlaneClipInfo {
     pub rate: f64,
     /// The time from the first frame to the last, which is also the length of one loop.
     pub duration: f64,
-    /// The farthest that compacting moved any joint, in model space. It is 0 for a plain clip.
+    /// The farthest that compacting moved any joint or its skin, in model space. A plain clip has 0.
     pub max_error: f64,
 }
 

@@ -1,4 +1,4 @@
-//! Clips in about a fifth of the memory.
+//! Clips in a few bytes a joint a frame.
 
 use blendlane::pose::CompactClip;
 
@@ -8,13 +8,13 @@ use crate::pose::BlendlanePoseBlock;
 use crate::skeleton::BlendlaneSkeleton;
 use crate::status::BlendlaneStatus;
 
-/// A clip to ship: rotations take 16 bits a component, and what never changes is stored once. An
-/// animator plays it fastest.
+/// A clip to ship: each value takes only the bits that keep it within an error bound, and what never
+/// changes is stored once. An animator plays it fastest.
 #[derive(Debug)]
 pub struct BlendlaneCompactClip(pub(crate) CompactClip);
 
-/// Compacts `clip`, and measures the error on `skeleton`. The result cannot be edited, so extract
-/// root motion and close the loop first.
+/// Compacts `clip` to within 1/10,000 of the size of `skeleton`, which is about 0.2 mm on a person.
+/// The result cannot be edited, so extract root motion and close the loop first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn blendlane_compact_clip_create(
     clip: *const BlendlaneClip,

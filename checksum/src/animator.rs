@@ -1,7 +1,8 @@
 //! An animator's frames, from compact clips, ordinary clips and ready poses.
 
 use blendlane::pose::{
-    Animator, Clip, CompactClip, Layer, Matrix, Pose, SignRule, Skeleton, Source, Transform, Wrap,
+    Animator, Clip, CompactClip, Layer, Matrix, Pose, SignRule, Skeleton, Source, Target,
+    Transform, Wrap,
 };
 use blendlane::{Error, Mode};
 
@@ -45,8 +46,17 @@ pub fn run(work: &mut Work) -> Result<(), Error> {
     let mut clips = [clip(work, &rest, 0.1)?, clip(work, &rest, 3.0)?, clip(work, &rest, 0.1)?];
     clips[2].set_mask(&work.many(JOINTS, |work| work.float().max(0.0)))?;
     let (mut compact, mut pose, mut curves) = (Vec::new(), Pose::new(JOINTS), [0.0; 2]);
-    for clip in &clips {
-        let clip = CompactClip::new(clip, &skeleton)?;
+    // At the finest tolerance some rotations need more than 16 bits, and some values stay floats.
+    let mut held = clips[0].clone();
+    for target in [Target::Translation(0), Target::Rotation(17), Target::Curve(0)] {
+        held.set_held(target, true)?;
+    }
+    let tolerances = [None, None, None, Some(0.1), Some(2e-5), None];
+    for (clip, tolerance) in clips.iter().chain([&clips[0], &clips[1], &held]).zip(tolerances) {
+        let clip = match tolerance {
+            Some(tolerance) => CompactClip::with_tolerance(clip, &skeleton, tolerance)?,
+            None => CompactClip::new(clip, &skeleton)?,
+        };
         clip.sample(work.rng.f64(), Wrap::Loop, &mut pose)?;
         clip.sample_curves(work.rng.f64(), Wrap::Loop, &mut curves)?;
         work.record(&pose.iter().collect::<Vec<_>>());

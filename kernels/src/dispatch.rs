@@ -126,6 +126,17 @@ impl Cpu {
         self.0
     }
 
+    /// `run`, for a kernel that shuffles bytes. SSE2 cannot, so x86 uses SSSE3 where it has it.
+    #[inline(always)]
+    pub(crate) fn run_shuffling<K: Kernel>(self, kernel: K) -> K::Output {
+        #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+        if self.0 == Backend::Portable && crate::simd::portable::has_ssse3() {
+            // SAFETY: `has_ssse3` has just returned true.
+            return unsafe { kernel.on_ssse3() };
+        }
+        self.run(kernel)
+    }
+
     #[inline(always)]
     pub(crate) fn run<K: Kernel>(self, kernel: K) -> K::Output {
         match self.0 {

@@ -206,5 +206,5 @@ fn read_clip(input: &mut Cursor, version: u32, joints: usize) -> Result<CompactC
         let reference = Reference::new(bytemuck::cast_slice(&pose), input.many(curves)?);
         metadata.reference = Some(Box::new(reference.map_err(|_| input.damaged("a reference"))?));
     }
-    CompactClip::from_parts(&parts, &mask, metadata).map_err(|_| input.damaged("a clip"))
+    CompactClip::from_parts(parts, &mask, metadata).map_err(|_| input.damaged("a clip"))
 }

@@ -41,7 +41,7 @@ pub use blendlane_kernels::Axis;
 #[doc(inline)]
 pub use blendlane_kernels::pose::{Layer, Source, Target, Wrap};
 pub use clip::{Clip, CompactClip};
-pub(crate) use clip::{CompactParts, Metadata, Reference};
+pub(crate) use clip::{Column, Columns, CompactParts, JointColumns, Metadata, Reference};
 pub use keys::{Interpolation, KeyTrack, Resampler};
 pub use mirror::Mirror;
 pub use root_motion::{Facing, RootMotion, RootSettings, RootStep};

@@ -7,7 +7,7 @@ use crate::making::{describe, varied};
 use crate::released::BUILTIN;
 
 /// Makes the length and the checksum right again, so that damage reaches what lies behind them.
-fn reseal(bytes: &mut [u8]) {
+pub fn reseal(bytes: &mut [u8]) {
     let length = bytes.len();
     bytes[12..20].copy_from_slice(&(length as u64).to_le_bytes());
     let (contents, checksum) = bytes.split_at_mut(length - 4);
@@ -16,7 +16,7 @@ fn reseal(bytes: &mut [u8]) {
 
 /// Loads `bytes`, which must not take much more memory than their length.
 #[track_caller]
-fn load(bytes: &[u8]) -> Result<Pack, Error> {
+pub fn load(bytes: &[u8]) -> Result<Pack, Error> {
     let mut result = Err(Error::NotAPack);
     let peak = allocation_counter::measure(|| result = Pack::from_bytes(bytes)).bytes_max;
     assert!(peak <= 16 * bytes.len() as u64 + 16_384, "{peak} bytes for {}", bytes.len());

@@ -22,7 +22,7 @@ struct Input {
     time: f64,
     wrap: Wrap,
     clip: Clip,
-    compact: CompactClip,
+    compact: Option<CompactClip>,
     sampled: Floats,
     /// The animator gets the compact clip (0), the clip (1) or the sampled pose (2).
     form: u8,
@@ -47,14 +47,18 @@ impl Input {
         let time = if rng.u8(..5) == 0 { 2.0 / 7.0 } else { 2.0 * rng.f64() - 0.5 };
         let wrap = rng.choice([Wrap::Loop, Wrap::Clamp]).unwrap();
         let mut sampled = Pose::new(skeleton.len());
-        clip.sample(time, wrap, &mut sampled).unwrap();
+        let compact = (form == 0).then(|| CompactClip::new(&clip, skeleton).unwrap());
+        match &compact {
+            Some(compact) => compact.sample(time, wrap, &mut sampled).unwrap(),
+            None => clip.sample(time, wrap, &mut sampled).unwrap(),
+        }
         Self {
             mode,
             weight: weight(rng),
             mask: (!is_plain && rng.bool()).then_some(mask),
             time,
             wrap,
-            compact: CompactClip::new(&clip, skeleton).unwrap(),
+            compact,
             clip,
             sampled: Floats::new(&sampled.iter().collect::<Vec<_>>(), f32::NAN),
             form,
@@ -62,10 +66,10 @@ impl Input {
     }
 
     fn fused(&self) -> Layer<'_> {
-        let layer = match self.form {
-            0 => Layer::new(self.mode, &self.compact, self.weight),
-            1 => Layer::new(self.mode, &self.clip, self.weight),
-            _ => Layer::new(self.mode, self.sampled.view(), self.weight),
+        let layer = match &self.compact {
+            Some(compact) => Layer::new(self.mode, compact, self.weight),
+            None if self.form == 1 => Layer::new(self.mode, &self.clip, self.weight),
+            None => Layer::new(self.mode, self.sampled.view(), self.weight),
         };
         self.mask.as_ref().map_or(layer, |mask| layer.with_mask(mask)).at(self.time, self.wrap)
     }

@@ -1,7 +1,7 @@
 //! Compact clips against the clips that they were made from.
 
 use blendlane::Error;
-use blendlane::pose::{Clip, CompactClip, Matrix, Pose, Skeleton, Transform, Wrap};
+use blendlane::pose::{Clip, CompactClip, Pose, Skeleton, Target, Transform, Wrap};
 use fastrand::Rng;
 
 use crate::common::allocations::allocations_in;
@@ -18,7 +18,7 @@ fn sampled(clip: &CompactClip, time: f64, wrap: Wrap) -> Vec<Transform> {
 }
 
 #[test]
-fn a_sample_is_the_source_clips_to_a_hundredth_of_a_degree() {
+fn with_no_tolerance_a_sample_is_the_source_clips() {
     for joints in (0..=70).chain([129, 200, 530]) {
         let rng = &mut Rng::with_seed(joints as u64);
         let rest = random_joints(rng, joints, 0.0);
@@ -28,8 +28,12 @@ fn a_sample_is_the_source_clips_to_a_hundredth_of_a_degree() {
             .flat_map(|frame| frame.iter_mut().step_by(5))
             .for_each(|joint| joint.scale[1] *= -1.0);
         let source = clip(7.0, &frames);
-        let compact =
-            CompactClip::new(&source, &skeleton(&random_parents(rng, joints), &rest)).unwrap();
+        let compact = CompactClip::with_tolerance(
+            &source,
+            &skeleton(&random_parents(rng, joints), &rest),
+            0.0,
+        )
+        .unwrap();
         assert_eq!(
             (compact.joint_count(), compact.frame_count(), compact.rate(), compact.duration()),
             (joints, frames.len(), 7.0, source.duration())
@@ -42,7 +46,7 @@ fn a_sample_is_the_source_clips_to_a_hundredth_of_a_degree() {
                 assert_near(actual.translation, quat::widen(expected.translation), 1e-6);
                 assert_near(actual.scale, quat::widen(expected.scale), 1e-6);
                 assert!(
-                    degrees_apart(actual.rotation, expected.rotation) < 0.01,
+                    degrees_apart(actual.rotation, expected.rotation) < 1e-4,
                     "{joints} joints"
                 );
             }
@@ -51,43 +55,27 @@ fn a_sample_is_the_source_clips_to_a_hundredth_of_a_degree() {
 }
 
 #[test]
-fn curves_are_exact() {
-    let mut source = Clip::new(0, 4, 2.0).unwrap();
-    for frame in 0..5 {
-        source.push_frame(&[], &[0.3, (frame as f32).sin(), -7.0, frame as f32 * 0.1]).unwrap();
+fn a_curve_is_bounded_by_its_own_range_and_a_held_one_is_exact() {
+    let mut source = Clip::new(0, 6, 2.0).unwrap();
+    for frame in (0..50u8).map(f32::from) {
+        let wave = frame.sin();
+        source
+            .push_frame(&[], &[0.3, wave, 1e-6 * wave, 5e3 + wave, frame % 7.0, frame % 2.0])
+            .unwrap();
     }
+    source.set_held(Target::Curve(4), true).unwrap();
     let compact = CompactClip::new(&source, &chain(&[])).unwrap();
-    assert_eq!(compact.curve_count(), 4);
-    for (time, wrap) in
-        [(0.0, Wrap::Clamp), (0.7, Wrap::Loop), (-0.2, Wrap::Loop), (9.0, Wrap::Clamp)]
-    {
-        let [mut actual, mut expected] = [[9.0; 4]; 2];
-        compact.sample_curves(time, wrap, &mut actual).unwrap();
-        source.sample_curves(time, wrap, &mut expected).unwrap();
-        assert_eq!(actual, expected);
-    }
-    assert_wrong_length(compact.sample_curves(0.0, Wrap::Loop, &mut [0.0; 3]), "out", 4, 3);
-}
-
-#[test]
-fn the_reported_error_is_the_worst_in_model_space() {
-    let rng = &mut Rng::with_seed(1);
-    let rest = random_joints(rng, 40, 0.0);
-    let (skeleton, source) =
-        (chain(&rest), clip(1.0, &[(); 5].map(|()| random_joints(rng, 40, 0.0))));
-    let compact = CompactClip::new(&source, &skeleton).unwrap();
-    let ([mut exact, mut own], mut worst) = ([[Matrix::default(); 40]; 2], 0.0f32);
-    let mut pose = Pose::new(40);
-    for time in (0..=8).map(|half| f64::from(half) / 2.0) {
-        source.sample(time, Wrap::Clamp, &mut pose).unwrap();
-        skeleton.model_matrices(&pose, &mut exact).unwrap();
-        compact.sample(time, Wrap::Clamp, &mut pose).unwrap();
-        skeleton.model_matrices(&pose, &mut own).unwrap();
-        for (a, b) in exact.iter().zip(own) {
-            worst = worst.max((0..3).map(|i| (a[3][i] - b[3][i]).powi(2)).sum::<f32>().sqrt());
+    assert_eq!(compact.curve_count(), 6);
+    for time in (-20..200).map(|step| f64::from(step) / 8.0) {
+        let [mut actual, mut expected] = [[9.0; 6]; 2];
+        compact.sample_curves(time, Wrap::Loop, &mut actual).unwrap();
+        source.sample_curves(time, Wrap::Loop, &mut expected).unwrap();
+        // At 5,000 a float is only good to 5e-4.
+        for (curve, bound) in [0.0, 2e-4, 2e-10, 5e-4, 0.0, 0.0].into_iter().enumerate() {
+            assert!((actual[curve] - expected[curve]).abs() <= bound, "curve {curve} at {time}");
         }
     }
-    assert!(worst > 0.0 && (compact.max_error() / worst - 1.0).abs() < 1e-5);
+    assert_wrong_length(compact.sample_curves(0.0, Wrap::Loop, &mut [0.0; 3]), "out", 6, 3);
 }
 
 #[test]
@@ -100,7 +88,7 @@ fn only_what_moves_grows_with_the_frames() {
                 change(&mut joints, frame as f32);
                 source.push_frame(&joints, &[0.5]).unwrap();
             }
-            let (skeleton, mut compact) = (chain(&rest), None);
+            let (skeleton, mut compact) = (skeleton(&[None; 64], &rest), None);
             let held =
                 allocation_counter::measure(|| compact = CompactClip::new(&source, &skeleton).ok());
             let size = compact.unwrap().size_in_bytes();
@@ -112,15 +100,11 @@ fn only_what_moves_grows_with_the_frames() {
     assert_eq!(bytes_a_frame(|_, _| ()), 0);
     // Resampling leaves such noise on a track that holds still.
     assert_eq!(bytes_a_frame(|joints, at| joints[3].scale = [1.0 + at % 2.0 * f32::EPSILON; 3]), 0);
-    assert_eq!(bytes_a_frame(|joints, at| joints[20].translation[1] = at), 4 + 12);
-    assert_eq!(
-        bytes_a_frame(|joints, at| joints[9].rotation = quat::about(quat::X, at.into())),
-        4 + 64
-    );
-    let turn_all = |joints: &mut [Transform], at: f32| {
-        joints.iter_mut().for_each(|joint| joint.rotation = quat::about(quat::X, at.into()));
-    };
-    assert_eq!(bytes_a_frame(turn_all), 4 + 8 * 64);
+    assert_eq!(bytes_a_frame(|joints, at| joints[20].translation[1] = at % 2.0), 1);
+    // A turn about one axis needs two keys at most, whatever the joints beside it do.
+    let one =
+        bytes_a_frame(|joints, at| joints[40].rotation = quat::about(quat::X, (at / 9.0).into()));
+    assert!((2..=5).contains(&one), "{one}");
 }
 
 #[test]
@@ -145,6 +129,12 @@ fn what_cannot_be_stored_is_named() {
         refusal(sized(1.0), f32::NAN),
         "curve 1 in frame 1 cannot be stored: it is not finite"
     );
+
+    let still = clip(30.0, &[[Transform::IDENTITY; 3]]);
+    for tolerance in [-1.0, f32::NAN, f32::INFINITY] {
+        let error = CompactClip::with_tolerance(&still, &skeleton, tolerance).unwrap_err();
+        assert!(error.to_string().starts_with("`tolerance` is"), "{error}");
+    }
 
     let empty = |joints| CompactClip::new(&Clip::new(joints, 0, 30.0).unwrap(), &skeleton);
     assert_eq!(empty(3).unwrap_err(), Error::EmptyClip);

@@ -6,6 +6,7 @@ mod common;
 mod animator;
 mod bad_input;
 mod blending;
+mod bounds;
 mod clips;
 mod compact;
 mod held;

@@ -90,7 +90,7 @@ fn clips_are_named_for_their_take_or_file_and_once_leaves_one_as_it_is() {
             .blend(&format!("a.blendlane,take={take} --seconds 2 --fps 1"))
             .column("Box.Position.X")
     };
-    assert_eq!((x("Slide"), x("Push")), (vec![0.0, 2.0, 4.0], vec![0.0, 2.0, 2.0]));
+    assert_near(&[x("Slide"), x("Push")].concat(), &[0.0, 2.0, 4.0, 0.0, 2.0, 2.0], 1e-6);
     let info = folder.ok("info a.blendlane").stdout;
     assert!(
         info.contains("format:   pack\n") && info.contains("takes:    4\n  0  Slide  1 s\n"),
@@ -110,7 +110,8 @@ fn curves_their_defaults_and_what_a_clip_leaves_alone_are_kept() {
         let [direct, packed] = [file, "a.blendlane"]
             .map(|file| folder.blend(&format!("{} --seconds 3", line.replace("{}", file))));
         assert_eq!(direct.header, packed.header);
-        assert_near(&packed.rows.concat(), &direct.rows.concat(), 1e-5);
+        // A compact clip keeps a curve to 1/10,000 of its range.
+        assert_near(&packed.rows.concat(), &direct.rows.concat(), 1e-4);
     }
 }
 

@@ -14,7 +14,8 @@ mod view;
 
 pub use blend::{Blend, WorkingPose, blend};
 pub use clip::{
-    Compact, Frames, Held, KEY_ONE, Mask, Moment, Target, Tracks, Wrap, on_the_side_of, sample,
+    Compact, Flaw, Frames, Held, KEY_ONE, KeyField, Layout, Mask, Moment, NumberField, Target,
+    Wrap, on_the_side_of, sample,
 };
 pub use difference::difference;
 pub use hierarchy::Hierarchy;

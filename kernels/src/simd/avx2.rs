@@ -4,6 +4,7 @@ use core::arch::x86_64::*;
 use core::ops::Not;
 
 use super::bits::spread_table;
+use super::fields::{KeyWindows, NumberTable};
 use super::lanes::{Integers, Isa, Kernel, Lanes, MatrixColumns};
 use super::portable;
 
@@ -46,14 +47,16 @@ unsafe impl Isa for Avx2 {
     type MatrixColumns = F32;
 
     accesses! {
-        unsafe fn mix_keys(groups: [[*const i16; 2]; 2], offset: usize, weights: [i16; 2]) -> [F32; 2] {
-            let from = _mm256_loadu_si256(groups[0][0].add(offset).cast());
-            let to = _mm256_loadu_si256(groups[0][1].add(offset).cast());
+        unsafe fn mix_keys(rows: [*const u8; 2], groups: [KeyWindows; 2], _: usize, weights: [i16; 2]) -> [F32; 2] {
+            let [from, to] = [keys(rows[0], groups[0]), keys(rows[1], groups[0])];
             let weights = _mm256_set1_epi32(bytemuck::cast(weights));
             [
                 F32(_mm256_cvtepi32_ps(_mm256_madd_epi16(_mm256_unpacklo_epi16(from, to), weights))),
                 F32(_mm256_cvtepi32_ps(_mm256_madd_epi16(_mm256_unpackhi_epi16(from, to), weights))),
             ]
+        }
+        unsafe fn mix_numbers(windows: [*const u8; 2], table: &NumberTable, has_floats: bool, share: f32) -> [f32; 4] {
+            portable::mix_numbers::<true>(windows, table, has_floats, share)
         }
         unsafe fn store_rows(planes: [F32; 4], to: *mut f32) {
             let [F32(a), F32(b), F32(c), F32(d)] = planes;
@@ -84,6 +87,21 @@ unsafe impl Isa for Avx2 {
             let bytes = _mm256_packs_epi16(halves[0], halves[1]);
             _mm256_movemask_epi8(_mm256_permute4x64_epi64::<0b11_01_10_00>(bytes)) as u32
         }
+    }
+}
+
+/// The 16 keys of a table in one row.
+/// # Safety
+/// The CPU has AVX2, and both windows are readable in the row.
+#[inline(always)]
+pub(super) unsafe fn keys(row: *const u8, (table, &[low, high]): KeyWindows) -> __m256i {
+    // SAFETY: a table is four aligned vectors, and the caller vouches for the rest.
+    unsafe {
+        let [bytes, lifts, spans, bases] = *core::ptr::from_ref(table).cast::<[__m256i; 4]>();
+        let windows =
+            _mm256_loadu2_m128i(row.add(high as usize).cast(), row.add(low as usize).cast());
+        let fractions = _mm256_mullo_epi16(_mm256_shuffle_epi8(windows, bytes), lifts);
+        _mm256_add_epi16(bases, _mm256_mulhi_epu16(fractions, spans))
     }
 }
 

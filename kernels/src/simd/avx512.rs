@@ -3,7 +3,9 @@
 use core::arch::x86_64::*;
 
 use super::bits::low_bits;
+use super::fields::{KeyWindows, NumberTable};
 use super::lanes::{Integers, Isa, Kernel, Lanes};
+use super::{avx2, portable};
 
 cpufeatures::new!(
     features, "avx2", "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi1", "bmi2", "popcnt"
@@ -43,14 +45,13 @@ unsafe impl Isa for Avx512 {
     type F32 = F32;
     type F64 = F64;
     // A matrix waits for its parent's store, and a 512-bit store takes longer to read back.
-    type MatrixColumns = super::avx2::F32;
+    type MatrixColumns = avx2::F32;
 
     accesses! {
-        unsafe fn mix_keys(groups: [[*const i16; 2]; 2], offset: usize, weights: [i16; 2]) -> [F32; 2] {
+        unsafe fn mix_keys(rows: [*const u8; 2], groups: [KeyWindows; 2], _: usize, weights: [i16; 2]) -> [F32; 2] {
             let mut frames = [_mm512_setzero_si512(); 2];
             for frame in 0..2 {
-                let low = _mm256_loadu_si256(groups[0][frame].add(offset).cast());
-                let high = _mm256_loadu_si256(groups[1][frame].add(offset).cast());
+                let (low, high) = (avx2::keys(rows[frame], groups[0]), avx2::keys(rows[frame], groups[1]));
                 frames[frame] = _mm512_inserti64x4::<1>(_mm512_castsi256_si512(low), high);
             }
             let [from, to] = frames;
@@ -59,6 +60,9 @@ unsafe impl Isa for Avx512 {
                 F32(_mm512_cvtepi32_ps(_mm512_madd_epi16(_mm512_unpacklo_epi16(from, to), weights))),
                 F32(_mm512_cvtepi32_ps(_mm512_madd_epi16(_mm512_unpackhi_epi16(from, to), weights))),
             ]
+        }
+        unsafe fn mix_numbers(windows: [*const u8; 2], table: &NumberTable, has_floats: bool, share: f32) -> [f32; 4] {
+            portable::mix_numbers::<true>(windows, table, has_floats, share)
         }
         unsafe fn store_rows(planes: [F32; 4], to: *mut f32) {
             let [F32(a), F32(b), F32(c), F32(d)] = planes;

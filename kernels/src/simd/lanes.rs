@@ -9,6 +9,7 @@ use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Sub};
 use bytemuck::Pod;
 
 use super::bits::low_bits;
+use super::fields::{KeyWindows, NumberTable};
 
 /// Work that is written once for every back end.
 pub trait Kernel: Sized {
@@ -27,16 +28,28 @@ pub unsafe trait Isa {
     type F64: Integers;
     type MatrixColumns: MatrixColumns;
 
-    /// Mixes 16-bit keys of two frames by integer `weights`, which is exact, and rounds to floats.
-    /// Each `[from, to]` serves eight lanes. From `offset` keys past it lie, for each four lanes,
-    /// four keys of the first result and then four of the second.
+    /// Decodes two components' keys in two `rows`, mixes them by integer `weights`, which is exact,
+    /// and rounds to floats. The vector starts at joint `first` of the eight that `groups[0]` has,
+    /// and only a vector of 16 reaches the second group.
     /// # Safety
-    /// Those keys are readable for the lanes that a vector has.
+    /// Each window is readable in both rows, and `first` is a multiple of the width below 8.
     unsafe fn mix_keys(
-        groups: [[*const i16; 2]; 2],
-        offset: usize,
+        rows: [*const u8; 2],
+        groups: [KeyWindows; 2],
+        first: usize,
         weights: [i16; 2],
     ) -> [Self::F32; 2];
+
+    /// Decodes four numbers from `(1 − share)` of their words in one window and `share` of those in
+    /// the other.
+    /// # Safety
+    /// Both windows are readable.
+    unsafe fn mix_numbers(
+        windows: [*const u8; 2],
+        table: &NumberTable,
+        has_floats: bool,
+        share: f32,
+    ) -> [f32; 4];
 
     /// Writes each lane of `planes` as four floats, at `to + 16·(lane % 4) + 4·(lane / 4)`. That
     /// order needs no shuffle across 128 bits.

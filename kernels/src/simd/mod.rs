@@ -13,6 +13,7 @@ pub(crate) mod avx2;
 pub(crate) mod avx512;
 #[cfg_attr(all(target_arch = "x86_64", not(target_feature = "sse2")), allow(dead_code))]
 mod bits;
+mod fields;
 mod hints;
 mod lanes;
 #[cfg_attr(all(target_arch = "x86_64", not(target_feature = "sse2")), path = "without_sse.rs")]
@@ -22,6 +23,7 @@ pub(crate) mod transpose;
 mod value;
 
 pub(crate) use bits::low_bits;
+pub(crate) use fields::{KeyTable, KeyWindows, NumberTable, WINDOW};
 pub(crate) use hints::{prefetch, prefetch_all, rarely};
 pub(crate) use lanes::{Float, Isa, Kernel, Lanes, MatrixColumns};
 pub(crate) use scalar::Scalar;

@@ -1,9 +1,11 @@
 //! 128-bit vectors through `wide`: SSE2, NEON or wasm SIMD, fixed at compile time.
 
 use bytemuck::cast;
-use wide::{f32x4, f64x2, i8x16, i16x8, u8x16};
+use wide::{f32x4, f64x2, i8x16, i16x8, i32x4, u8x16, u16x8};
 
 use super::bits::{low_bits, spread_table};
+use super::fields::{KeyTable, KeyWindows, NumberTable};
+use super::hints::rarely;
 use super::lanes::{Integers, Isa, Kernel, Lanes, MatrixColumns};
 use super::scalar;
 
@@ -11,7 +13,16 @@ use super::scalar;
 pub(crate) trait OnPortable: Kernel {
     #[inline(never)]
     fn on_portable(self) -> Self::Output {
-        self.run::<Portable>()
+        self.run::<Portable<false>>()
+    }
+
+    /// # Safety
+    /// `has_ssse3` returned true.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(never)]
+    #[target_feature(enable = "ssse3")]
+    unsafe fn on_ssse3(self) -> Self::Output {
+        self.run::<Portable<true>>()
     }
 }
 
@@ -20,20 +31,31 @@ impl<K: Kernel> OnPortable for K {}
 pub(super) type F32Pair = f32x4;
 pub(super) type F64Pair = f64x2;
 
-struct Portable;
+#[cfg(target_arch = "x86_64")]
+cpufeatures::new!(ssse3, "ssse3");
+#[cfg(target_arch = "x86_64")]
+pub(crate) use ssse3::get as has_ssse3;
+
+/// `SSSE3` says that x86's byte shuffle was detected.
+struct Portable<const SSSE3: bool>;
 
 // SAFETY: `consecutive` compares only pairs that lie within the slice.
-unsafe impl Isa for Portable {
+unsafe impl<const SSSE3: bool> Isa for Portable<SSSE3> {
     type F32 = f32x4;
     type F64 = f64x2;
     type MatrixColumns = f32x4;
 
     accesses! {
-        unsafe fn mix_keys(groups: [[*const i16; 2]; 2], offset: usize, weights: [i16; 2]) -> [f32x4; 2] {
-            let from = groups[0][0].add(offset).cast::<i16x8>().read_unaligned();
-            let to = groups[0][1].add(offset).cast::<i16x8>().read_unaligned();
+        unsafe fn mix_keys(rows: [*const u8; 2], groups: [KeyWindows; 2], first: usize, weights: [i16; 2]) -> [f32x4; 2] {
+            let ((table, starts), half) = (groups[0], first / 4 % 2);
+            let start = starts[half] as usize;
+            let from = keys::<SSSE3>(rows[0].add(start), table, half);
+            let to = keys::<SSSE3>(rows[1].add(start), table, half);
             let weights: i16x8 = cast([cast::<_, u32>(weights); 4]);
             [from.interleave_low(to).dot(weights).round_float(), from.interleave_high(to).dot(weights).round_float()]
+        }
+        unsafe fn mix_numbers(windows: [*const u8; 2], table: &NumberTable, has_floats: bool, share: f32) -> [f32; 4] {
+            mix_numbers::<SSSE3>(windows, table, has_floats, share)
         }
         unsafe fn store_rows(planes: [f32x4; 4], to: *mut f32) {
             let rows = f32x4::transpose(planes);
@@ -47,6 +69,65 @@ unsafe impl Isa for Portable {
     fn consecutive(channels: &[u16]) -> u32 {
         consecutive(channels)
     }
+}
+
+/// The bytes of `window` that `indices` name.
+/// # Safety
+/// The window is readable, and `SSSE3` is set only if the CPU has it.
+#[inline(always)]
+unsafe fn shuffled<const SSSE3: bool>(window: *const u8, indices: u8x16) -> u8x16 {
+    // SAFETY: the caller found that the window is readable.
+    let bytes = unsafe { window.cast::<u8x16>().read_unaligned() };
+    #[cfg(target_arch = "x86_64")]
+    if SSSE3 {
+        // SAFETY: the caller found that the CPU has this instruction.
+        return cast(unsafe { core::arch::x86_64::_mm_shuffle_epi8(cast(bytes), cast(indices)) });
+    }
+    bytes.shuffle(indices)
+}
+
+/// The eight keys of one half of `table`.
+/// # Safety
+/// As `shuffled`.
+#[inline(always)]
+unsafe fn keys<const SSSE3: bool>(window: *const u8, table: &KeyTable, half: usize) -> i16x8 {
+    // SAFETY: a table is four pairs of vectors, and the caller vouches for the rest.
+    unsafe {
+        let [bytes, lifts, spans, bases] = &*core::ptr::from_ref(table).cast::<[[u16x8; 2]; 4]>();
+        let mut words: u16x8 = cast(shuffled::<SSSE3>(window, cast(bytes[half])));
+        if cfg!(target_endian = "big") {
+            words = cast(words.to_array().map(u16::from_le));
+        }
+        cast(bases[half] + (words * lifts[half]).mul_keep_high(spans[half]))
+    }
+}
+
+/// `Isa::mix_numbers`, which the wider back ends use too.
+/// # Safety
+/// As `shuffled`, for both windows.
+#[inline(always)]
+pub(super) unsafe fn mix_numbers<const SSSE3: bool>(
+    windows: [*const u8; 2],
+    table: &NumberTable,
+    has_floats: bool,
+    share: f32,
+) -> [f32; 4] {
+    let masks: i32x4 = cast(table.masks);
+    let mut values = [f32x4::ZERO; 2];
+    for row in 0..2 {
+        // SAFETY: the caller vouches for the window and the CPU.
+        let mut words: i32x4 = cast(unsafe { shuffled::<SSSE3>(windows[row], cast(table.bytes)) });
+        if cfg!(target_endian = "big") {
+            words = cast(words.to_array().map(i32::from_le));
+        }
+        values[row] = (words & masks).round_float();
+        if rarely(has_floats) {
+            values[row] =
+                cast::<i32x4, f32x4>(masks >> 31).select(cast::<_, f32x4>(words), values[row]);
+        }
+    }
+    let mixed = f32x4::splat(1.0 - share) * values[0] + f32x4::splat(share) * values[1];
+    cast(f32x4::from(table.offsets) + f32x4::from(table.scales) * mixed)
 }
 
 /// `Isa::consecutive`, which AVX2 also uses for short slices.

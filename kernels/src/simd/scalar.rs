@@ -2,6 +2,7 @@
 
 use core::ops::{Add, Mul};
 
+use super::fields::{KeyWindows, NumberTable};
 use super::lanes::{Integers, Isa, Kernel, Lanes, MatrixColumns};
 
 /// The entry wrapper.
@@ -24,9 +25,21 @@ unsafe impl Isa for Scalar {
     type MatrixColumns = Column;
 
     accesses! {
-        unsafe fn mix_keys(groups: [[*const i16; 2]; 2], offset: usize, weights: [i16; 2]) -> [f32; 2] {
-            let term = |frame: usize, at: usize| i32::from(*groups[0][frame].add(at)) * i32::from(weights[frame]);
-            [offset, offset + 4].map(|at| term(0, at).wrapping_add(term(1, at)) as f32)
+        unsafe fn mix_keys(rows: [*const u8; 2], groups: [KeyWindows; 2], first: usize, weights: [i16; 2]) -> [f32; 2] {
+            let (table, start) = (groups[0].0, groups[0].1[first / 4] as usize);
+            let term = |row: usize, lane| i32::from(table.key(rows[row].add(start), lane)) * i32::from(weights[row]);
+            let lane = first / 4 * 8 + first % 4;
+            [lane, lane + 4].map(|lane| term(0, lane).wrapping_add(term(1, lane)) as f32)
+        }
+        unsafe fn mix_numbers(windows: [*const u8; 2], table: &NumberTable, _: bool, share: f32) -> [f32; 4] {
+            core::array::from_fn(|lane| {
+                let mask = table.masks[lane];
+                let [from, to] = windows.map(|window| {
+                    let word = u32::from_le_bytes(*window.add(table.bytes[lane][0].into()).cast()) & mask;
+                    if mask == u32::MAX { f32::from_bits(word) } else { word as f32 }
+                });
+                table.offsets[lane] + table.scales[lane] * ((1.0 - share) * from + share * to)
+            })
         }
         unsafe fn store_rows(planes: [f32; 4], to: *mut f32) { *to.cast() = planes }
     }

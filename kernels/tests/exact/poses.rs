@@ -1,6 +1,6 @@
 use blendlane_kernels::pose::{
-    self, Blend, Compact, Frames, Hierarchy, Layer, Mask, Matrix, PLANES, Source, Tracks, View,
-    ViewMut, WorkingPose, Wrap, float_count,
+    self, Blend, Compact, Frames, Hierarchy, KeyField, Layer, Layout, Mask, Matrix, NumberField,
+    PLANES, Source, Target, View, ViewMut, WorkingPose, Wrap, float_count,
 };
 use blendlane_kernels::{Cpu, Mode, Threshold};
 use bytemuck::cast_slice;
@@ -63,24 +63,53 @@ fn blending() {
     });
 }
 
-/// Three frames, in which no track moves, or a few, or all.
-fn random_tracks<T>(rng: &mut Rng, joints: usize, value: fn(&mut Rng) -> T) -> Tracks<T> {
-    let chance = rng.choice([0.0, 0.1, 0.5, 1.0]).unwrap();
-    let moving: Vec<bool> = (0..joints).map(|_| rng.f32() < chance).collect();
-    let count = moving.iter().filter(|&&moves| moves).count();
-    let [constants, keys] = [joints - count, 3 * count].map(|n| exactly(n, || value(rng)).into());
-    Tracks { moving, constants, keys }
+/// Any layout that keeps the rules, in which no field has bits, or a few, or all.
+fn random_layout(rng: &mut Rng, joints: usize) -> Layout {
+    let [keys, vectors, precise] = [(); 3].map(|()| rng.choice([0.0, 0.0, 0.1, 0.5, 1.0]).unwrap());
+    let window = |rng: &mut Rng| {
+        let (mut lanes, least) = ([0, 1, 2, 3, 4, 5, 6, 7], rng.u8(1..=16));
+        rng.shuffle(&mut lanes);
+        let mut fields = lanes.map(|lane| {
+            let (width, span) =
+                if rng.f32() < keys { (rng.u8(least..=16), rng.u16(..)) } else { (0, 0) };
+            KeyField { lane, width, base: rng.i16(..), span }
+        });
+        fields.sort_by_key(|field| if field.width == 0 { field.lane } else { 8 });
+        fields
+    };
+    let number = |rng: &mut Rng, chance: f32| match rng.u8(1..=32) {
+        _ if rng.f32() >= chance => NumberField::constant(float(rng)),
+        width @ ..=24 => NumberField { width, offset: float(rng), step: 0.5f32.powi(width.into()) },
+        _ => NumberField::FLOAT,
+    };
+    let precise: Vec<u16> = (0..joints as u16).filter(|_| rng.f32() < precise).collect();
+    Layout {
+        windows: (0..Layout::window_count(joints)).map(|_| window(rng)).collect(),
+        vectors: (0..joints)
+            .map(|_| [(); 2].map(|()| [(); 3].map(|()| number(rng, vectors))))
+            .collect(),
+        precise: precise
+            .into_iter()
+            .map(|joint| (joint, [(); 4].map(|()| number(rng, 0.9))))
+            .collect(),
+        curves: (0..joints % 11).map(|_| number(rng, 0.8)).collect(),
+    }
 }
 
 #[test]
 fn decoding_and_mixing_clips() {
     matches_scalar(|cpu, rng, joints| {
-        let rotations = random_tracks(rng, joints, |rng| [(); 4].map(|()| rng.i16(..)));
-        let vectors =
-            [(); 2].map(|()| random_tracks(rng, joints, |rng| [(); 3].map(|()| float(rng))));
-        let (mut compact, mut frames) =
-            (Compact::new(3, 1.0, &rotations, vectors.each_ref()), Frames::new(joints, 1.0));
-        assert_eq!((compact.rotations(), compact.translations_and_scales()), (rotations, vectors));
+        let layout = random_layout(rng, joints);
+        // Without bit 6 of any byte, a float is small and finite.
+        let rows = exactly(3 * layout.row_bytes().unwrap(), || rng.u8(..) & !0x40);
+        let mut compact = Compact::new(&layout, 3, 1.0, rows.to_vec()).unwrap();
+        assert_eq!((compact.layout(), compact.rows()), (layout, &*rows));
+        let mut frames = Frames::new(joints, 1.0);
+        for _ in 0..rng.choice([0, 0, joints]).unwrap() {
+            let kind = rng.choice([Target::Translation, Target::Rotation, Target::Scale]).unwrap();
+            compact.held.set(kind(rng.usize(..joints)), true);
+            frames.held.set(kind(rng.usize(..joints)), true);
+        }
         for _ in 0..3 {
             frames.push(cpu, &exactly(joints, || [(); PLANES].map(|()| float(rng)))).unwrap();
         }
@@ -110,7 +139,8 @@ fn decoding_and_mixing_clips() {
         pose::blend(settings, Some(rest), &layers, to_mixed).unwrap();
         pose::sample(cpu, sources[0], 1, 0.7, to_decoded).unwrap();
         pose::sample(cpu, sources[1], 1, 0.7, to_sampled).unwrap();
-        [&decoded, &sampled, &mixed, &local, transforms.as_flattened()].concat()
+        let curves: Vec<f32> = compact.curves(1, 0.7).chain(compact.curves(2, 0.0)).collect();
+        [&decoded, &sampled, &mixed, &local, transforms.as_flattened(), &curves].concat()
     });
 }
 

@@ -248,6 +248,6 @@ pub(super) fn checked_mask(weights: &[f32]) -> Result<Mask, Error> {
 }
 
 /// Exactly `from` if `to` has no share.
-pub(super) fn between(from: f32, to: f32, share: f32) -> f32 {
+fn between(from: f32, to: f32, share: f32) -> f32 {
     if share > 0.0 { from + share * (to - from) } else { from }
 }

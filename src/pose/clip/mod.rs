@@ -6,11 +6,12 @@ mod metadata;
 mod additive;
 mod compact;
 mod editable;
-mod parts;
+mod encode;
 mod seam;
 
 pub(crate) use additive::Reference;
 pub use compact::CompactClip;
+pub(crate) use compact::CompactParts;
 pub use editable::Clip;
+pub(crate) use encode::{Column, Columns, JointColumns};
 pub(crate) use metadata::Metadata;
-pub(crate) use parts::CompactParts;

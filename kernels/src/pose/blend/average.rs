@@ -63,12 +63,17 @@ impl<'a, const SIGNS_FROM_REST: bool> Tile<'a, SIGNS_FROM_REST> {
                 let layer = layers.find(|layer| layer.role == PLAIN);
                 let weight = layer.map_or(shortfall, |layer| layer.weight) / divisor;
                 let to = if terms == 0 { last.reborrow() } else { self.sums_as_pose() };
-                match layer.filter(|_| !SIGNS_FROM_REST).and_then(Direct::of) {
-                    Some(Direct::Compact(reader)) => {
-                        self.sweep::<I, 1>([Decoding::new(reader, start, weight)], is_first, to);
-                    }
+                let direct = match layer {
+                    Some(layer) if !SIGNS_FROM_REST => Direct::of(layer, start, self.joints),
+                    _ => None,
+                };
+                match direct {
+                    Some(Direct::Compact(reader)) => match is_first {
+                        true => self.sweep_compact::<I, true>(reader, weight, to),
+                        false => self.sweep_compact::<I, false>(reader, weight, to),
+                    },
                     Some(Direct::Frames(reader)) => {
-                        self.sweep::<I, 1>([Decoding::new(reader, start, weight)], is_first, to);
+                        self.sweep::<I, 1>([Decoding::new(reader, weight)], is_first, to);
                     }
                     None => {
                         let pose = match layer {

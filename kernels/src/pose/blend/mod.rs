@@ -5,6 +5,7 @@
 //! some layer can move it, and is otherwise the rest pose's.
 
 mod average;
+mod compact;
 mod masked;
 mod on_top;
 mod survey;

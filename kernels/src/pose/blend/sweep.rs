@@ -9,19 +9,18 @@
 //! bound by arithmetic and the others by loads and stores.
 
 use super::tile::{Step, Tile, each_part, each_step};
-use crate::pose::clip::summary::Part;
-use crate::pose::clip::{Reader, Vector};
-use crate::pose::view::{PLANES, ROTATIONS, View, ViewMut};
+use crate::pose::clip::PoseReader;
+use crate::pose::view::{ROTATIONS, View, ViewMut};
 use crate::rule::rotation::{self, Quat};
 use crate::rule::weight::Weight;
-use crate::simd::{BLOCK, Isa, Lanes};
+use crate::simd::{Isa, Lanes};
 
 /// A pose with one weight for all of its joints. Each `unsafe fn` needs it to have the step's.
 pub(super) trait Term<I: Isa>: Copy {
     /// The step's rotations, and what to multiply them by.
     unsafe fn rotations(self, step: Step) -> (Quat<I::F32>, I::F32);
     /// The same for its translations or scales, which lie at `at`.
-    unsafe fn part(self, step: Step, at: usize, is_scale: bool) -> ([I::F32; 3], I::F32);
+    unsafe fn part(self, at: usize) -> ([I::F32; 3], I::F32);
 }
 
 /// A tile's joints as floats.
@@ -36,57 +35,43 @@ impl<I: Isa> Term<I> for Ready<'_, I::F32> {
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn part(self, _: Step, at: usize, _: bool) -> ([I::F32; 3], I::F32) {
+    unsafe fn part(self, at: usize) -> ([I::F32; 3], I::F32) {
         // SAFETY: the caller found that the pose has the step's joints.
         (unsafe { self.0.planes(at) }, self.1)
     }
 }
 
-/// A clip that is decoded straight into the sums.
+/// Two frames of a clip that are mixed straight into the sums.
 #[derive(Clone, Copy)]
-pub(super) struct Decoding<R, L> {
-    reader: R,
-    /// The tile's first joint.
-    start: usize,
+pub(super) struct Decoding<'a, L> {
+    reader: PoseReader<'a>,
     weight: L,
-    /// The weight of mixed rotations, if they are near enough to unit length to be used as they are.
-    mixed_weight: Option<L>,
+    /// Whether mixed rotations are near enough to unit length to be used as they are.
+    is_nearly_unit: bool,
 }
 
-impl<R: Reader, L: Lanes> Decoding<R, L> {
+impl<'a, L: Lanes> Decoding<'a, L> {
     #[inline(always)]
-    pub fn new(reader: R, start: usize, weight: f32) -> Self {
-        let mixed_weight = L::splat((weight * (1.0 / R::UNIT)).into());
-        let mixed_weight = if reader.is_nearly_unit() { Some(mixed_weight) } else { None };
-        Self { reader, start, weight: L::splat(weight.into()), mixed_weight }
-    }
-
-    #[inline(always)]
-    fn vector(self, step: Step, at: usize) -> Vector {
-        let (first, at) = (self.start + step.first, self.start * PLANES + at);
-        Vector { first, lane: step.first % BLOCK, at }
+    pub fn new(reader: PoseReader<'a>, weight: f32) -> Self {
+        Self { reader, weight: L::splat(weight.into()), is_nearly_unit: reader.is_nearly_unit() }
     }
 }
 
-impl<R: Reader, I: Isa> Term<I> for Decoding<R, I::F32> {
+impl<I: Isa> Term<I> for Decoding<'_, I::F32> {
     #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn rotations(self, step: Step) -> (Quat<I::F32>, I::F32) {
-        let vector = self.vector(step, step.at + ROTATIONS);
+        let (reader, at) = (self.reader, step.at + ROTATIONS);
         // SAFETY: the caller found that the clip has the step's joints.
-        unsafe {
-            match self.mixed_weight {
-                Some(weight) => (self.reader.mixed_rotations::<I>(vector), weight),
-                None => (self.reader.rotations::<I>(vector), self.weight),
-            }
-        }
+        (
+            unsafe { if self.is_nearly_unit { reader.mixed(at) } else { reader.rotations(at) } },
+            self.weight,
+        )
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn part(self, step: Step, at: usize, is_scale: bool) -> ([I::F32; 3], I::F32) {
-        let vector = self.vector(step, at);
-        let part = Part::both(vector.first)[usize::from(is_scale)];
+    unsafe fn part(self, at: usize) -> ([I::F32; 3], I::F32) {
         // SAFETY: the caller found that the clip has the step's joints.
-        (unsafe { self.reader.part::<I>(part, vector) }, self.weight)
+        (unsafe { self.reader.part(at) }, self.weight)
     }
 }
 
@@ -138,10 +123,10 @@ impl<const SIGNS_FROM_REST: bool> Tile<'_, SIGNS_FROM_REST> {
                     };
                 }
                 self.set_sums(at, sum);
-                each_part!(step, |at, is_scale| {
+                each_part!(step, |at| {
                     let mut sum = if IS_FIRST { [zero; 3] } else { self.sums(at) };
                     for term in 0..N {
-                        let (value, weight) = terms[term].part(step, at, is_scale);
+                        let (value, weight) = terms[term].part(at);
                         for axis in 0..3 {
                             let product = weight * value[axis];
                             sum[axis] =

@@ -45,7 +45,7 @@ impl Job<'_> {
         if self.settings.signs_from_rest {
             self.settings.cpu.run(Run::<true>(self, out));
         } else {
-            self.settings.cpu.run(Run::<false>(self, out));
+            self.settings.cpu.run_shuffling(Run::<false>(self, out));
         }
     }
 }

@@ -1,16 +1,4 @@
-//! A compact clip's storage, laid out to be decoded a vector at a time.
-//!
-//! Rotations are four `i16`s, in groups of eight joints that fill one cache line:
-//!
-//! ```text
-//! x0 x1 x2 x3 y0 y1 y2 y3   x4 x5 x6 x7 y4 y5 y6 y7   z0 … w3   z4 … w7
-//! ```
-//!
-//! Interleaving 128 bits of two frames then pairs each key with the next, ready for one integer
-//! multiply-add. The groups in which no joint turns come first, once, and then each frame's others.
-//!
-//! Translations and scales stay `f32`. Each part has three planes of constants. A frame's floats are
-//! its turn, and then for each part the `x`, the `y` and the `z` of its moving joints.
+//! A compact clip's storage: its rows, and its `Layout` turned into the tables that decode them.
 
 use alloc::boxed::Box;
 use alloc::vec;
@@ -18,102 +6,30 @@ use alloc::vec::Vec;
 use core::array::from_fn;
 
 use super::held::Held;
+use super::layout::{Flaw, KEY_ONE, Layout, NumberField};
 use super::mask::Mask;
-use super::summary::{MOVING, Part};
-use super::tracks::Tracks;
+use super::summary::{IDENTITY, MOVING, Part};
+use super::tables::{GROUP, Group, Track};
 use crate::error::{Error, check_length};
+use crate::pose::view::{ROTATIONS, offset};
 use crate::rule::rotation;
 use crate::rule::weight::Weight;
-use crate::simd::{BLOCK, low_bits, prefetch};
-
-/// The key that stands for 1.
-pub const KEY_ONE: f32 = i16::MAX as f32;
+use crate::simd::{BLOCK, Scalar, WINDOW, prefetch};
 
 /// `q` or `−q`, whichever a blend would take beside `guide`.
+#[inline]
 pub fn on_the_side_of(guide: [f32; 4], q: [f32; 4]) -> [f32; 4] {
     let whole = Weight::<f32, true> { value: 1.0, live: true };
     rotation::average([0.0; 4], 1.0, q, whole, Some(guide))
 }
 
-/// Joints in a group of rotations.
-pub(super) const GROUP: usize = 8;
-
-#[derive(Clone, Copy, Debug)]
-#[repr(C, align(64))]
-pub(super) struct Group([i16; 4 * GROUP]);
-
-impl Group {
-    const IDENTITY: Self = {
-        let (mut keys, mut lane) = ([0; 4 * GROUP], 0);
-        while lane < GROUP {
-            keys[Self::place(lane, 3)] = i16::MAX;
-            lane += 1;
-        }
-        Self(keys)
-    };
-
-    /// Where a lane's `x`, `y`, `z` or `w` lies.
-    #[inline(always)]
-    pub const fn place(lane: usize, component: usize) -> usize {
-        component / 2 * 16 + lane / 4 * 8 + component % 2 * 4 + lane % 4
-    }
-
-    fn get(&self, joint: usize) -> [i16; 4] {
-        from_fn(|component| self.0[Self::place(joint % GROUP, component)])
-    }
-
-    fn set(&mut self, joint: usize, key: [i16; 4]) {
-        (0..4).for_each(|component| self.0[Self::place(joint % GROUP, component)] = key[component]);
-    }
-
-    /// The largest `1 − q₀·q₁` of any lane.
-    fn turn(&self, next: &Self) -> f32 {
-        let product = |at: usize| i32::from(self.0[at]) * i32::from(next.0[at]);
-        let dot = |lane| (0..4).map(|c| product(Self::place(lane, c))).fold(0, i32::wrapping_add);
-        1.0 - (0..GROUP).map(dot).fold(i32::MAX, i32::min) as f32 / (KEY_ONE * KEY_ONE)
-    }
-}
-
-/// Where one group of joints finds its rotations.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct GroupPlace {
-    /// In bytes from the first group, in the first frame.
-    pub start: u32,
-    /// All ones if it turns and zero if not, to mask a frame's offset with no branch.
-    pub turns: i32,
-}
-
-impl GroupPlace {
-    fn index(self) -> usize {
-        self.start as usize / size_of::<Group>()
-    }
-}
-
-/// Where one part finds its moving joints.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct PartPlace {
-    /// Among a frame's floats.
-    pub start: u32,
-    /// A bit for each joint that moves, and how many there are.
-    pub moving: u16,
-    pub count: u16,
-}
-
-impl PartPlace {
-    /// Where a moving joint's `x`, `y` or `z` lies among a frame's floats.
-    #[inline(always)]
-    pub fn of(self, lane: usize, axis: usize) -> usize {
-        let earlier = (u32::from(self.moving) & low_bits(lane)).count_ones() as usize;
-        self.start as usize + axis * usize::from(self.count) + earlier
-    }
-}
-
+/// The three planes of a part.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(64))]
 pub(super) struct Constants(pub [f32; Part::FLOATS]);
 
-/// Evenly spaced poses, in about a fifth of the memory. `new` alone fills the fields, and readers
-/// rely on the sizes that it gives them.
+/// Evenly spaced poses and curves, as rows of bit fields. `new` alone fills the tables, and the
+/// decoder relies on every window lying within `rows` for every frame.
 #[derive(Clone, Debug)]
 pub struct Compact {
     joints: usize,
@@ -122,166 +38,203 @@ pub struct Compact {
     mask: Mask,
     /// The tracks that are not interpolated.
     pub held: Held,
-    /// Two for each block.
-    pub(super) group_places: Box<[GroupPlace]>,
+    /// A window of zeros follows the last row, so that one can be read from any byte.
+    rows: Box<[u8]>,
+    row_bytes: u32,
+    /// One for each eight joints.
     pub(super) groups: Box<[Group]>,
-    pub(super) groups_per_frame: usize,
-    /// These three have one for each part.
-    pub(super) part_places: Box<[PartPlace]>,
-    pub(super) constants: Box<[Constants]>,
+    /// Each block's translations, and then each block's scales unless those are all 1.
+    constants: Box<[Constants]>,
+    /// One for each part.
     pub(crate) signatures: Box<[u64]>,
-    /// A block of zeros follows the last frame, so that a vector can be read from any float.
-    pub(super) floats: Box<[f32]>,
-    /// Zero if nothing moves.
-    pub(super) floats_per_frame: usize,
+    /// The translations and scales that move, then the precise rotations, then the curves by fours.
+    tracks: Box<[Track]>,
+    vector_count: u32,
+    precise_count: u16,
+    curve_count: u16,
 }
 
 impl Compact {
-    /// Lays tracks out. Each rotation should be on the side of the one before. Panics unless there
-    /// are frames, and the tracks all fit them and at most 65,535 joints.
-    pub fn new(
-        frames: usize,
-        rate: f64,
-        rotations: &Tracks<[i16; 4]>,
-        translations_and_scales: [&Tracks<[f32; 3]>; 2],
-    ) -> Self {
-        let joints = rotations.moving.len();
-        assert!(frames > 0 && joints <= u16::MAX.into());
-        assert!(translations_and_scales.iter().all(|tracks| tracks.moving.len() == joints));
-        let mut clip = Self {
+    /// A clip with these rows, end to end. Whatever they hold, it is safe to play.
+    pub fn new(layout: &Layout, frames: usize, rate: f64, mut rows: Vec<u8>) -> Result<Self, Flaw> {
+        let (joints, row_bytes) = (layout.vectors.len(), layout.row_bytes()?);
+        if frames == 0 || frames.checked_mul(row_bytes) != Some(rows.len()) {
+            return Err("the number of frames");
+        }
+        rows.reserve_exact(WINDOW);
+        rows.extend([0; WINDOW]);
+
+        let (mut end, mut groups) = (0, vec![Group::identity(); joints.div_ceil(GROUP)]);
+        for (window, fields) in layout.windows.iter().enumerate() {
+            groups[window / 4].set_window(window % 4, fields, &mut end);
+        }
+
+        let blocks = joints.div_ceil(BLOCK);
+        let mut constants = vec![Constants([0.0; Part::FLOATS]); 2 * blocks];
+        let (mut signatures, mut tracks) = (vec![IDENTITY; 2 * blocks], Vec::new());
+        for (joint, vectors) in layout.vectors.iter().enumerate() {
+            for (part, fields) in Part::both(joint).into_iter().zip(vectors) {
+                let planes = &mut constants[Self::constants_index(part, blocks)].0;
+                if fields.iter().any(|field| field.width > 0) {
+                    tracks.push(Track::new(fields, part.offset() + joint % BLOCK, &mut end));
+                    signatures[part.0] = MOVING;
+                } else {
+                    (0..3).for_each(|axis| {
+                        planes[axis * BLOCK + joint % BLOCK] = fields[axis].offset
+                    });
+                }
+            }
+        }
+        for (part, signature) in signatures.iter_mut().enumerate() {
+            if *signature != MOVING {
+                let planes = &constants[Self::constants_index(Part(part), blocks)].0;
+                *signature = Part(part).signature(planes, joints);
+            }
+        }
+        if layout.vectors.iter().all(|[_, scale]| *scale == [NumberField::constant(1.0); 3]) {
+            constants.truncate(blocks);
+        }
+
+        let vector_count = tracks.len() as u32;
+        for (joint, fields) in &layout.precise {
+            tracks.push(Track::new(fields, offset((*joint).into()) + ROTATIONS, &mut end));
+        }
+        tracks.extend(layout.curves.chunks(4).map(|fields| Track::new(fields, 0, &mut end)));
+        Ok(Self {
             joints,
             frames,
             rate,
             mask: Mask::full(joints),
             held: Held::default(),
-            group_places: [].into(),
-            groups: [].into(),
-            groups_per_frame: 0,
-            part_places: [].into(),
-            constants: [].into(),
-            signatures: [].into(),
-            floats: [].into(),
-            floats_per_frame: 0,
-        };
-        clip.lay_out_rotations(rotations);
-        clip.lay_out_parts(translations_and_scales);
-        clip.record_turns();
-        clip
-    }
-
-    fn lay_out_rotations(&mut self, tracks: &Tracks<[i16; 4]>) {
-        let turning: Vec<usize> = tracks.numbers(true).collect();
-        let mut turns = vec![false; self.joints.div_ceil(BLOCK) * (BLOCK / GROUP)];
-        turning.iter().for_each(|joint| turns[joint / GROUP] = true);
-        self.groups_per_frame = turns.iter().filter(|&&turns| turns).count();
-        let still = turns.len() - self.groups_per_frame;
-        let mut next = [0, still as u32];
-        let place = |&turns: &bool| {
-            next[usize::from(turns)] += 1;
-            GroupPlace {
-                start: (next[usize::from(turns)] - 1) * size_of::<Group>() as u32,
-                turns: -i32::from(turns),
-            }
-        };
-        self.group_places = turns.iter().map(place).collect();
-        let index = |joint: usize| self.group_places[joint / GROUP].index();
-
-        let mut first = vec![Group::IDENTITY; turns.len()];
-        for (joint, &key) in tracks.numbers(false).zip(&tracks.constants) {
-            first[index(joint)].set(joint, key);
-        }
-        let count = self.frames.checked_mul(self.groups_per_frame).expect("the keys fit in memory");
-        let mut groups = Vec::with_capacity(still + count);
-        groups.extend_from_slice(&first[..still]);
-        for keys in tracks.frames() {
-            turning.iter().zip(keys).for_each(|(&joint, &key)| first[index(joint)].set(joint, key));
-            groups.extend_from_slice(&first[still..]);
-        }
-        assert_eq!(groups.len() - still, count);
-        self.groups = groups.into();
-    }
-
-    fn lay_out_parts(&mut self, both: [&Tracks<[f32; 3]>; 2]) {
-        let mut places = vec![PartPlace::default(); Part::count(self.joints)];
-        let mut constants = vec![Constants([0.0; Part::FLOATS]); places.len()];
-        for (kind, tracks) in both.into_iter().enumerate() {
-            for joint in tracks.numbers(true) {
-                places[Part::both(joint)[kind].0].moving |= 1 << (joint % BLOCK);
-            }
-            for (joint, value) in tracks.numbers(false).zip(&tracks.constants) {
-                let planes = &mut constants[Part::both(joint)[kind].0].0;
-                (0..3).for_each(|axis| planes[axis * BLOCK + joint % BLOCK] = value[axis]);
-            }
-        }
-        // The turn comes first.
-        let mut end = 1;
-        for place in &mut places {
-            (place.start, place.count) = (end, place.moving.count_ones() as u16);
-            end += 3 * u32::from(place.count);
-        }
-        let size = if end > 1 || self.groups_per_frame > 0 { end as usize } else { 0 };
-
-        let count = self.frames.checked_mul(size).and_then(|count| count.checked_add(BLOCK));
-        let mut floats = vec![0.0; count.expect("the keys fit in memory")];
-        for (kind, tracks) in both.into_iter().enumerate() {
-            let axes =
-                |joint| from_fn(|axis| places[Part::both(joint)[kind].0].of(joint % BLOCK, axis));
-            let targets: Vec<[usize; 3]> = tracks.numbers(true).map(axes).collect();
-            for (frame, keys) in tracks.frames().enumerate() {
-                for (target, key) in targets.iter().zip(keys) {
-                    (0..3).for_each(|axis| floats[frame * size + target[axis]] = key[axis]);
-                }
-            }
-        }
-        let signature = |part: usize| match places[part].moving {
-            0 => Part(part).signature(&constants[part].0, self.joints),
-            _ => MOVING,
-        };
-        self.signatures = (0..places.len()).map(signature).collect();
-        (self.part_places, self.constants) = (places.into(), constants.into());
-        (self.floats, self.floats_per_frame) = (floats.into(), size);
-    }
-
-    fn record_turns(&mut self) {
-        let still = self.group_places.len() - self.groups_per_frame;
-        let frames = self.groups[still..].chunks_exact(self.groups_per_frame.max(1));
-        for (frame, (from, to)) in frames.clone().zip(frames.skip(1)).enumerate() {
-            let turns = from.iter().zip(to).map(|(from, to)| from.turn(to));
-            self.floats[frame * self.floats_per_frame] = turns.fold(0.0, f32::max);
-        }
-    }
-
-    /// The rotations that `new` was given.
-    pub fn rotations(&self) -> Tracks<[i16; 4]> {
-        let key = |frame: usize, joint: usize| {
-            let place = self.group_places[joint / GROUP];
-            let offset = (frame * self.groups_per_frame) & place.turns as usize;
-            self.groups[place.index() + offset].get(joint)
-        };
-        let frames = if self.groups_per_frame == 0 { 1 } else { self.frames };
-        Tracks::collect(self.joints, frames, key, |a, b| a == b)
-    }
-
-    /// The translations and the scales that `new` was given.
-    pub fn translations_and_scales(&self) -> [Tracks<[f32; 3]>; 2] {
-        let frames = if self.floats_per_frame == 0 { 1 } else { self.frames };
-        [0, 1].map(|kind| {
-            let key = |frame: usize, joint: usize| {
-                let (part, lane) = (Part::both(joint)[kind].0, joint % BLOCK);
-                let place = self.part_places[part];
-                from_fn(|axis| match place.moving >> lane & 1 {
-                    0 => self.constants[part].0[axis * BLOCK + lane],
-                    _ => self.floats[frame * self.floats_per_frame + place.of(lane, axis)],
-                })
-            };
-            Tracks::collect(self.joints, frames, key, |a, b| a == b)
+            rows: rows.into(),
+            row_bytes: row_bytes as u32,
+            groups: groups.into(),
+            constants: constants.into(),
+            signatures: signatures.into(),
+            tracks: tracks.into(),
+            vector_count,
+            precise_count: layout.precise.len() as u16,
+            curve_count: layout.curves.len() as u16,
         })
+    }
+
+    #[inline(always)]
+    fn constants_index(part: Part, blocks: usize) -> usize {
+        part.0 / 2 + part.0 % 2 * blocks
+    }
+
+    /// The values of a part's joints that do not move, and zeros for the others.
+    #[inline(always)]
+    pub(super) fn constants(&self, part: Part) -> &Constants {
+        let index = Self::constants_index(part, self.signatures.len() / 2);
+        self.constants.get(index).unwrap_or(const { &Constants([1.0; Part::FLOATS]) })
+    }
+
+    /// The tracks of translations and scales, of precise rotations, and of curves.
+    #[inline(always)]
+    pub(super) fn tracks(&self) -> [&[Track]; 3] {
+        // SAFETY: `new` counted the tracks of each kind.
+        unsafe {
+            let (vectors, others) = self.tracks.split_at_unchecked(self.vector_count as usize);
+            let (precise, curves) = others.split_at_unchecked(self.precise_count.into());
+            [vectors, precise, curves]
+        }
+    }
+
+    /// The row of `frame`, and that of the next if it has a share. Panics unless they exist.
+    #[inline(always)]
+    pub(super) fn rows_at(&self, frame: usize, share: f32) -> [*const u8; 2] {
+        let (step, row_bytes) = (usize::from(share > 0.0), self.row_bytes as usize);
+        assert!(frame < self.frames - step);
+        let row = self.rows.as_ptr().wrapping_add(frame * row_bytes);
+        [row, row.wrapping_add(step * row_bytes)]
+    }
+
+    /// The layout that `new` was given, but for the order of the keys that have no bits.
+    pub fn layout(&self) -> Layout {
+        let mut end = 0;
+        let window = |window: usize| self.groups[window / 4].window(window % 4, &mut end);
+        let windows = (0..Layout::window_count(self.joints)).map(window).collect();
+        let [vectors, precise, curves] = self.tracks();
+        let mut moving = vectors.iter().peekable();
+        let mut vector = |part: Part, lane: usize| {
+            let track = moving.next_if(|track| track.at() == part.offset() + lane);
+            let constant =
+                |axis| NumberField::constant(self.constants(part).0[axis * BLOCK + lane]);
+            from_fn(|axis| track.map_or_else(|| constant(axis), |track| track.field(axis)))
+        };
+        let joint = |joint| Part::both(joint).map(|part| vector(part, joint % BLOCK));
+        let rotation = |track: &Track| (track.joint() as u16, from_fn(|lane| track.field(lane)));
+        Layout {
+            windows,
+            vectors: (0..self.joints).map(joint).collect(),
+            precise: precise.iter().map(rotation).collect(),
+            curves: (0..self.curve_count()).map(|at| curves[at / 4].field(at % 4)).collect(),
+        }
+    }
+
+    /// The rows that `new` was given.
+    pub fn rows(&self) -> &[u8] {
+        &self.rows[..self.rows.len() - WINDOW]
+    }
+
+    /// Refuses rows that could play as NaN or infinity. Only what has bits is read in more than one
+    /// frame, so the time is in proportion to the clip's size.
+    pub fn check_rows(&self) -> Result<(), Flaw> {
+        let row = |frame| self.rows_at(frame, 0.0)[0];
+        let frames = |moves: bool| 0..if moves { self.frames } else { 1 };
+        // SAFETY: `rows_at` gives one of this clip's rows, and the tracks are its own.
+        let numbers = |track: &Track, frame| unsafe { track.mix::<Scalar>([row(frame); 2], 0.0) };
+        for track in self.tracks.iter().filter(|track| track.has_floats) {
+            if !frames(true).flat_map(|frame| numbers(track, frame)).all(f32::is_finite) {
+                return Err("a number that is stored as a float");
+            }
+        }
+        let precise = self.tracks()[1].iter().all(|track| {
+            let moves = (0..4).any(|lane| track.field(lane).width > 0);
+            can_be_mixed(frames(moves).map(|frame| numbers(track, frame)))
+        });
+        let keyed = (0..self.joints.next_multiple_of(4)).all(|joint| {
+            let (group, lane) = (&self.groups[joint / GROUP], joint % GROUP);
+            // SAFETY: `rows_at` gives one of this clip's rows, and the group is its own.
+            let keys = |frame| unsafe { group.keys(row(frame), lane) };
+            let rotation = |frame| keys(frame).map(|key| f32::from(key) * (1.0 / KEY_ONE));
+            can_be_mixed(frames(group.moves(lane)).map(rotation))
+        });
+        if precise && keyed { Ok(()) } else { Err("a rotation") }
+    }
+
+    /// The curves at `share` of the way from `frame` to the next. Panics unless those exist.
+    #[inline]
+    pub fn curves(&self, frame: usize, share: f32) -> impl Iterator<Item = f32> {
+        let fours =
+            (0..self.tracks()[2].len()).map(move |four| self.four_curves(four, frame, share));
+        fours.flatten().take(self.curve_count())
+    }
+
+    fn four_curves(&self, four: usize, frame: usize, share: f32) -> [f32; 4] {
+        let (track, rows) = (&self.tracks()[2][four], self.rows_at(frame, share));
+        let held = self.held.lanes(super::Target::Curve(4 * four)) & 0xf;
+        // SAFETY: `rows_at` gave two of this clip's rows, and the track is its own.
+        let mix = |share| unsafe { track.mix::<Scalar>(rows, share) };
+        let mixed = mix(share);
+        if held == 0 {
+            return mixed;
+        }
+        let before = mix(0.0);
+        from_fn(|lane| if held >> lane & 1 == 1 { before[lane] } else { mixed[lane] })
     }
 
     /// The number of joints.
     #[inline]
     pub fn joints(&self) -> usize {
         self.joints
+    }
+
+    /// The number of curves.
+    #[inline]
+    pub fn curve_count(&self) -> usize {
+        self.curve_count.into()
     }
 
     /// The number of frames, which is at least one.
@@ -299,14 +252,11 @@ impl Compact {
     /// Prefetches `frame` and the next.
     #[inline(always)]
     pub(crate) fn prefetch(&self, frame: usize) {
-        let (groups, floats) = (self.groups_per_frame, self.floats_per_frame);
-        let first =
-            self.groups.as_ptr().wrapping_add(self.group_places.len() - groups + frame * groups);
-        (0..2 * groups).for_each(|line| prefetch(first.wrapping_add(line)));
-        // The floats start anywhere in a line, so they may reach into one more.
-        let first = self.floats.as_ptr().wrapping_add(frame * floats);
-        (0..(2 * floats).div_ceil(BLOCK) + 1)
-            .for_each(|line| prefetch(first.wrapping_add(line * BLOCK)));
+        let row_bytes = self.row_bytes as usize;
+        let first = self.rows.as_ptr().wrapping_add(frame * row_bytes);
+        // The rows start anywhere in a line, so they may reach into one more.
+        (0..(2 * row_bytes).div_ceil(64) + 1)
+            .for_each(|line| prefetch(first.wrapping_add(64 * line)));
     }
 
     /// The weight of each joint.
@@ -326,11 +276,20 @@ impl Compact {
     pub fn heap_bytes(&self) -> usize {
         size_of_val(self.mask.weights())
             + self.held.heap_bytes()
-            + size_of_val(&*self.group_places)
+            + size_of_val(&*self.rows)
             + size_of_val(&*self.groups)
-            + size_of_val(&*self.part_places)
             + size_of_val(&*self.constants)
             + size_of_val(&*self.signatures)
-            + size_of_val(&*self.floats)
+            + size_of_val(&*self.tracks)
     }
+}
+
+/// Whether each is roughly of unit length and on the side of the one before, so that no mix of two
+/// neighbours comes near zero.
+fn can_be_mixed(mut rotations: impl Iterator<Item = [f32; 4]>) -> bool {
+    let mut before = [0.0; 4];
+    rotations.all(|q| {
+        let alignment = rotation::dot(core::mem::replace(&mut before, q), q);
+        (0.25..=1.25).contains(&rotation::dot(q, q)) && alignment >= -0.2
+    })
 }

@@ -1,32 +1,19 @@
-//! Turning two frames of a clip into the pose between them.
+//! Turning two frames of a clip into the pose between them, one tile of joints at a time.
 
+use core::mem::MaybeUninit;
+use core::ptr::NonNull;
+
+use super::compact::Compact;
+use super::frames::Frames;
 use super::held::{Held, Target};
-use super::reader::{CompactReader, PoseReader, Reader, Vector};
+use super::reader::{CompactReader, PoseReader};
 use super::summary::Part;
 use crate::dispatch::Cpu;
 use crate::error::{Error, check_length};
 use crate::pose::layer::{Keys, Layer, Source};
-use crate::pose::view::{PLANES, ROTATIONS, ViewMut, offset};
-use crate::rule::joint::Joint;
+use crate::pose::view::{PLANES, ROTATIONS, SCALES, ViewMut, offset};
 use crate::rule::rotation::{self, Quat};
-use crate::simd::{BLOCK, Isa, Kernel, Lanes, Scalar, rarely};
-
-/// Evaluates `$body` with `$reader` reading a clip between two frames.
-macro_rules! with_reader {
-    ($source:expr, $frame:expr, $share:expr, |$reader:ident| $body:expr) => {
-        match $source.0 {
-            Keys::Compact(clip, _) => {
-                let $reader = CompactReader::new(clip, $frame, $share);
-                $body
-            }
-            Keys::Frames(clip, _) => {
-                let $reader = PoseReader::new(clip, $frame as usize, $share);
-                $body
-            }
-            Keys::Pose(_) => unreachable!("a ready pose needs no decoding"),
-        }
-    };
-}
+use crate::simd::{BLOCK, Isa, Kernel, Lanes, rarely};
 
 /// Writes a clip's pose at `share` of the way from `frame` to the next. Panics unless `frame`
 /// exists, and the next too if it has a share.
@@ -37,165 +24,204 @@ pub fn sample(
     share: f32,
     mut out: ViewMut,
 ) -> Result<(), Error> {
+    /// As many joints as have a bit for each part in a `u32`.
+    const JOINTS: usize = 16 * BLOCK;
     check_length("out", clip.joints(), out.joints())?;
-    with_reader!(clip, frame, share, |reader| cpu.run(Sample(&reader, out.reborrow())));
-    if rarely(holds_joints(clip)) {
-        // SAFETY: the clip has the joints of `out`.
-        unsafe { hold(clip, frame, 0, out) };
+    for start in (0..out.joints()).step_by(JOINTS) {
+        // SAFETY: `start` is a joint of both the clip and `out`, and starts a block.
+        unsafe {
+            let out = out.tile(start, JOINTS);
+            let parts = u32::MAX >> (32 - Part::count(out.joints()));
+            Tile::<true> { frame, share, start, parts, out }.decode(cpu, clip);
+        }
     }
     Ok(())
 }
 
-struct Sample<'a, R>(&'a R, ViewMut<'a>);
-
-impl<R: Reader> Kernel for Sample<'_, R> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<I: Isa>(self) {
-        let Self(&reader, mut out) = self;
-        for first in (0..out.joints()).step_by(I::F32::WIDTH) {
-            let ([translations, scales], lane) = (Part::both(first), first % BLOCK);
-            let vector = |at| Vector { first, lane, at };
-            // SAFETY: `sample` matched the clip to `out`, and `first` is one of its vectors.
-            unsafe {
-                let joint = Joint {
-                    translation: reader
-                        .part::<I>(translations, vector(translations.offset() + lane)),
-                    rotation: reader.rotations::<I>(vector(offset(first) + ROTATIONS)),
-                    scale: reader.part::<I>(scales, vector(scales.offset() + lane)),
-                };
-                out.store(first, joint);
-            }
-        }
-    }
-}
-
-/// Decodes one tile of a layer that plays a clip: the rotations from joint `start`, and the parts
-/// that have a bit in `parts`. Rotations are within 10⁻⁵ of unit length. Padding is overwritten too.
+/// Decodes one tile of a layer that plays a clip: the rotations from joint `start`, and at least the
+/// parts that have a bit in `parts`. Rotations are within 10⁻⁵ of unit length. Padding is overwritten too.
 /// # Safety
 /// `start` is a multiple of `BLOCK`, the clip has as many joints from there as `out`, and `parts`
 /// has bits only for the parts of `out`.
 #[inline(always)]
-pub(crate) unsafe fn decode(cpu: Cpu, layer: &Layer, start: usize, parts: u32, mut out: ViewMut) {
-    cpu.run(&mut Decode { layer, start, parts, out: out.reborrow() });
-    if rarely(holds_joints(layer.source)) {
-        // SAFETY: the caller matched the tile to the clip.
-        unsafe { hold(layer.source, layer.frame, start, out) };
-    }
+pub(crate) unsafe fn decode(cpu: Cpu, layer: &Layer, start: usize, parts: u32, out: ViewMut) {
+    let Layer { source, frame, share, .. } = *layer;
+    // SAFETY: the caller matched the tile to the clip.
+    unsafe { Tile::<false> { frame, share, start, parts, out }.decode(cpu, source) }
 }
 
-#[inline(always)]
-fn held(clip: Source<'_>) -> Option<&Held> {
-    match clip.0 {
-        Keys::Compact(clip, _) => Some(&clip.held),
-        Keys::Frames(clip, _) => Some(&clip.held),
-        Keys::Pose(_) => None,
-    }
-}
-
-#[inline(always)]
-fn holds_joints(clip: Source) -> bool {
-    held(clip).is_some_and(Held::has_joints)
-}
-
-/// Overwrites the held tracks of the joints from `start` with their values in `frame`.
-/// # Safety
-/// The clip has as many joints from `start` as `out`, and `start` is a multiple of `BLOCK`.
-#[inline(never)]
-unsafe fn hold(clip: Source, frame: u32, start: usize, mut out: ViewMut) {
-    let Some(held) = held(clip) else { return };
-    for joint in start..start + out.joints() {
-        let ([translations, scales], lane) = (Part::both(joint), joint % BLOCK);
-        let vector = |at| Vector { first: joint, lane, at };
-        let targets = [(Target::Translation(joint), translations), (Target::Scale(joint), scales)];
-        // SAFETY: `joint` is one of the clip's, and `start` joints later than one of `out`.
-        with_reader!(clip, frame, 0.0, |reader| unsafe {
-            if held.contains(Target::Rotation(joint)) {
-                let at = offset(joint) + ROTATIONS;
-                out.overwrite(at - start * PLANES, reader.rotations::<Scalar>(vector(at)));
-            }
-            for (_, part) in targets.into_iter().filter(|&(target, _)| held.contains(target)) {
-                let at = part.offset() + lane;
-                out.overwrite(at - start * PLANES, reader.part::<Scalar>(part, vector(at)));
-            }
-        });
-    }
-}
-
-struct Decode<'a> {
-    layer: &'a Layer<'a>,
+/// The arguments of `decode`, which match the clip as it requires. A sample is the caller's to keep,
+/// so its padding is spared and its rotations are normalised exactly.
+struct Tile<'a, const IS_SAMPLE: bool> {
+    frame: u32,
+    share: f32,
     start: usize,
     parts: u32,
     out: ViewMut<'a>,
 }
 
-impl Kernel for &mut Decode<'_> {
+impl<const IS_SAMPLE: bool> Tile<'_, IS_SAMPLE> {
+    #[inline(always)]
+    unsafe fn decode(&mut self, cpu: Cpu, clip: Source) {
+        let held = self.interpolate(cpu, clip);
+        if rarely(held.has_joints()) {
+            // SAFETY: the caller matched the tile to the clip.
+            unsafe { self.hold(cpu, clip, held) };
+        }
+    }
+
+    /// Decodes every track as if it were not held, and says which are.
+    #[inline(always)]
+    fn interpolate<'a>(&mut self, cpu: Cpu, clip: Source<'a>) -> &'a Held {
+        match clip.0 {
+            Keys::Compact(clip, _) => {
+                cpu.run_shuffling(Decode(clip, self));
+                &clip.held
+            }
+            Keys::Frames(clip, _) => {
+                cpu.run(Decode(clip, self));
+                &clip.held
+            }
+            Keys::Pose(_) => unreachable!("a ready pose needs no decoding"),
+        }
+    }
+
+    /// Overwrites the held tracks with their values in the earlier frame.
+    #[inline(never)]
+    unsafe fn hold(&mut self, cpu: Cpu, clip: Source, held: &Held) {
+        let mut floats = MaybeUninit::<[f32; BLOCK * PLANES]>::uninit();
+        for block in (0..self.out.joints()).step_by(BLOCK) {
+            let (start, joints) = (self.start + block, BLOCK.min(self.out.joints() - block));
+            let lanes = [Target::Translation, Target::Rotation, Target::Scale]
+                .map(|kind| held.lanes(kind(start)));
+            if lanes == [0; 3] {
+                continue;
+            }
+            // SAFETY: this is one block of the tile, and it is decoded whole before it is read.
+            unsafe {
+                let out = ViewMut::unwritten(NonNull::from(&mut floats).cast(), joints);
+                let mut before =
+                    Tile::<false> { frame: self.frame, share: 0.0, start, parts: 3, out };
+                before.interpolate(cpu, clip);
+                for (lanes, planes) in
+                    lanes.into_iter().zip([0..ROTATIONS, ROTATIONS..SCALES, SCALES..BLOCK * PLANES])
+                {
+                    for lane in (0..joints).filter(|lane| lanes >> lane & 1 == 1) {
+                        for at in planes.clone().skip(lane).step_by(BLOCK) {
+                            let value = before.out.view().planes::<f32, 1>(at);
+                            self.out.overwrite(block * PLANES + at, value);
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+struct Decode<'a, 'out, C, const IS_SAMPLE: bool>(&'a C, &'a mut Tile<'out, IS_SAMPLE>);
+
+/// Evaluates `$body` for each vector of each `$part` that has a bit in `$parts`. The vector starts at
+/// joint `$first` of `$joints`, which is at `$lane` of its block and at `$at` among their floats.
+macro_rules! each_part_vector {
+    ($lanes:ty, $joints:expr, $parts:expr, |$part:ident, $first:ident, $lane:ident, $at:ident| $body:expr) => {{
+        let mut parts: u32 = $parts;
+        while parts != 0 {
+            let $part = $crate::pose::clip::summary::Part(parts.trailing_zeros() as usize);
+            parts &= parts - 1;
+            for $lane in 0..$crate::simd::BLOCK / <$lanes>::WIDTH {
+                let $lane = $lane * <$lanes>::WIDTH;
+                let ($first, $at) = ($part.first_joint() + $lane, $part.offset() + $lane);
+                if $lane > 0 && $first >= $joints {
+                    break;
+                }
+                $body;
+            }
+        }
+    }};
+}
+pub(crate) use each_part_vector;
+
+/// Stores `$rotation` for each vector of `$out`, which starts at joint `$first` and lies at `$at`.
+macro_rules! fill_rotations {
+    ($out:expr, |$first:ident, $at:ident| $rotation:expr) => {{
+        let mut $first = 0;
+        while $first < $out.joints() {
+            let $at = offset($first) + ROTATIONS;
+            store::<I::F32, 4, IS_SAMPLE>(&mut $out, $first, $at, $rotation);
+            $first += I::F32::WIDTH;
+        }
+    }};
+}
+
+/// # Safety
+/// As `ViewMut::store_planes`.
+#[cfg_attr(not(unoptimised), inline(always))]
+unsafe fn store<L: Lanes<Float = f32>, const N: usize, const IS_SAMPLE: bool>(
+    out: &mut ViewMut,
+    first: usize,
+    at: usize,
+    planes: [L; N],
+) {
+    // SAFETY: the caller found that `at` is a float of the joint `first`.
+    unsafe {
+        if IS_SAMPLE { out.store_planes(first, at, planes) } else { out.overwrite(at, planes) }
+    }
+}
+
+impl<const IS_SAMPLE: bool> Kernel for Decode<'_, '_, Compact, IS_SAMPLE> {
     type Output = ();
 
     #[inline(always)]
     fn run<I: Isa>(self) {
-        let Layer { source, frame, share, .. } = *self.layer;
-        // SAFETY: the caller of `decode` matched the tile to the clip.
-        unsafe { with_reader!(source, frame, share, |reader| self.read::<I, _>(reader)) }
-    }
-}
-
-impl Decode<'_> {
-    /// # Safety
-    /// As `decode`, with the reader of its layer.
-    #[inline(always)]
-    unsafe fn read<I: Isa, R: Reader>(&mut self, reader: R) {
-        let (start, mut parts, mut out) = (self.start, self.parts, self.out.reborrow());
-        let joints = out.joints();
-        macro_rules! each_rotation {
-            (|$vector:ident| $rotation:expr) => {
-                let mut block = 0;
-                while block < joints {
-                    for lane in 0..BLOCK / I::F32::WIDTH {
-                        let lane = lane * I::F32::WIDTH;
-                        if lane > 0 && block + lane >= joints {
-                            break;
-                        }
-                        let at = block * PLANES + ROTATIONS + lane;
-                        let first = (start + block) / BLOCK * BLOCK + lane;
-                        let $vector = Vector { first, lane, at: start * PLANES + at };
-                        out.overwrite(at, $rotation);
-                    }
-                    block += BLOCK;
-                }
-            };
-        }
-        let unit = f64::from(R::UNIT);
-        // SAFETY: every vector starts at a joint of `out`, which the clip has too.
+        let Self(clip, &mut Tile { frame, share, start, parts, ref mut out }) = self;
+        let (reader, mut out) =
+            (CompactReader::new(clip, frame, share, start, out.joints()), out.reborrow());
+        // SAFETY: every vector starts at a joint of the tile, and so does every track of the reader.
         unsafe {
-            if !reader.is_nearly_unit() {
-                each_rotation!(|vector| reader.rotations::<I>(vector));
-            } else {
-                each_rotation!(|vector| nearer_to_unit(reader.mixed_rotations::<I>(vector), unit));
+            // A vector is slow to load while single floats are on their way to it, so these are first.
+            each_part_vector!(I::F32, out.joints(), parts, |part, first, lane, at| {
+                store::<I::F32, 3, IS_SAMPLE>(&mut out, first, at, reader.constants(part, lane))
+            });
+            for track in reader.vectors {
+                let (at, [x, y, z, _]) = reader.numbers::<I>(track);
+                out.overwrite(at, [x, y, z]);
             }
-            while parts != 0 {
-                let in_tile = Part(parts.trailing_zeros() as usize);
-                let part = Part(Part::both(start)[0].0 + in_tile.0);
-                parts &= parts - 1;
-                for lane in 0..BLOCK / I::F32::WIDTH {
-                    let lane = lane * I::F32::WIDTH;
-                    if lane > 0 && in_tile.first_joint() + lane >= joints {
-                        break;
-                    }
-                    let vector =
-                        Vector { first: part.first_joint() + lane, lane, at: part.offset() + lane };
-                    out.overwrite(in_tile.offset() + lane, reader.part::<I>(part, vector));
-                }
+            fill_rotations!(out, |first, at| {
+                let q = reader.mixed_keys::<I>(first);
+                rotation::scaled(q, I::F32::splat(-1.0) / rotation::dot(q, q).sqrt())
+            });
+            for track in reader.precise {
+                let (at, q) = reader.numbers::<I>(track);
+                out.overwrite(at, rotation::normalised(q).0);
             }
         }
     }
 }
 
-/// `q`, which is nearly of length `unit`, brought to length 1 by one step of Newton's method. That
-/// needs no square root or division.
+impl<const IS_SAMPLE: bool> Kernel for Decode<'_, '_, Frames, IS_SAMPLE> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        let Self(clip, &mut Tile { frame, share, start, parts, ref mut out }) = self;
+        let (reader, mut out) = (PoseReader::new(clip, frame, share, start), out.reborrow());
+        // SAFETY: every vector starts at a joint of the tile.
+        unsafe {
+            if !IS_SAMPLE && reader.is_nearly_unit() {
+                fill_rotations!(out, |first, at| nearer_to_unit(reader.mixed(at)));
+            } else {
+                fill_rotations!(out, |first, at| reader.rotations(at));
+            }
+            each_part_vector!(I::F32, out.joints(), parts, |part, first, lane, at| {
+                store::<I::F32, 3, IS_SAMPLE>(&mut out, first, at, reader.part(at))
+            });
+        }
+    }
+}
+
+/// `q`, which is nearly of unit length, brought nearer by one step of Newton's method. That needs no
+/// square root or division.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn nearer_to_unit<L: Lanes>(q: Quat<L>, unit: f64) -> Quat<L> {
-    let correction = L::splat(0.5 / (unit * unit * unit)) * rotation::dot(q, q);
-    rotation::scaled(q, L::splat(1.5 / unit) - correction)
+fn nearer_to_unit<L: Lanes>(q: Quat<L>) -> Quat<L> {
+    rotation::scaled(q, L::splat(1.5) - L::splat(0.5) * rotation::dot(q, q))
 }

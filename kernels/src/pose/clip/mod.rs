@@ -2,22 +2,21 @@
 
 mod compact;
 mod decode;
-mod direct;
 mod frames;
 mod held;
+mod layout;
 mod mask;
 mod reader;
 pub(super) mod summary;
+mod tables;
 mod time;
-mod tracks;
 
-pub use compact::{Compact, KEY_ONE, on_the_side_of};
-pub(super) use decode::decode;
+pub use compact::{Compact, on_the_side_of};
 pub use decode::sample;
-pub(super) use direct::Direct;
+pub(super) use decode::{decode, each_part_vector};
 pub use frames::Frames;
 pub use held::{Held, Target};
+pub use layout::{Flaw, KEY_ONE, KeyField, Layout, NumberField};
 pub use mask::Mask;
-pub(super) use reader::{Reader, Vector};
+pub(super) use reader::{CompactReader, Direct, PoseReader};
 pub use time::{Moment, Wrap};
-pub use tracks::Tracks;

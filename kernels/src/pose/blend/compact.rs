@@ -1,0 +1,74 @@
+//! Adding a compact clip to a tile's sums, straight from its rows.
+
+use super::sweep::unmasked;
+use super::tile::Tile;
+use crate::pose::clip::{CompactReader, each_part_vector};
+use crate::pose::view::{ROTATIONS, ViewMut, offset};
+use crate::rule::rotation;
+use crate::simd::{Isa, Lanes, rarely};
+
+/// Down to this squared length, one step of Newton's method brings a rotation within 0.2% of unit
+/// length. Only a joint that turns by 60° in a frame is shorter.
+const NEARLY_UNIT: f64 = 0.93;
+
+impl<const SIGNS_FROM_REST: bool> Tile<'_, SIGNS_FROM_REST> {
+    /// `sweep` for a compact clip, with signs from the sums.
+    /// # Safety
+    /// As `sweep`, with a reader of this tile.
+    #[inline(always)]
+    pub unsafe fn sweep_compact<I: Isa, const IS_FIRST: bool>(
+        self,
+        reader: CompactReader,
+        weight: f32,
+        mut to: ViewMut,
+    ) {
+        let (splat, unit) = (I::F32::splat(weight.into()), -f64::from(CompactReader::UNIT));
+        // SAFETY: every vector starts at a joint of the tile, and so does every track. The part of a
+        // track has a signature that says it moves, so it is among those that the first loop fills.
+        unsafe {
+            // A vector is slow to load while single floats are on their way to it, so these are first.
+            each_part_vector!(I::F32, self.joints, self.moved, |part, first, lane, at| {
+                let mut sum = reader.constants::<I::F32>(part, lane);
+                for axis in 0..3 {
+                    sum[axis] = splat * sum[axis];
+                }
+                if !IS_FIRST {
+                    let earlier = self.sums::<I::F32, 3>(at);
+                    sum = [sum[0] + earlier[0], sum[1] + earlier[1], sum[2] + earlier[2]];
+                }
+                to.store_planes(first, at, sum);
+            });
+            for track in reader.vectors {
+                let (at, value) = reader.numbers::<I>(track);
+                let [x, y, z] = to.view().planes::<f32, 3>(at);
+                to.overwrite(
+                    at,
+                    [x + weight * value[0], y + weight * value[1], z + weight * value[2]],
+                );
+            }
+
+            // The first term keeps its own sign. Later ones take the side of the sum, whatever theirs.
+            let signed = if IS_FIRST { splat.negated() } else { splat };
+            let whole = signed * I::F32::splat(1.5 / unit);
+            let slope = I::F32::splat(1.0 / (3.0 * unit * unit));
+            let mut first = 0;
+            while first < self.joints {
+                let (q, at) = (reader.mixed_keys::<I>(first), offset(first) + ROTATIONS);
+                let squared = rotation::dot(q, q);
+                let mut factor = whole * (I::F32::one() - slope * squared);
+                let is_short = squared.less(I::F32::splat(NEARLY_UNIT * unit * unit));
+                if rarely(I::F32::any(is_short)) {
+                    factor = I::F32::select(is_short, signed / squared.sqrt(), factor);
+                }
+                let sum = match IS_FIRST {
+                    true => rotation::scaled(q, factor),
+                    false => {
+                        rotation::average(self.sums(at), I::F32::one(), q, unmasked(factor), None)
+                    }
+                };
+                self.set_sums(at, sum);
+                first += I::F32::WIDTH;
+            }
+        }
+    }
+}
