@@ -25,6 +25,7 @@
 //! | animate a character or a crowd | [`pose::Animator`] | `poses.md` |
 //! | turn a speed or a direction into clips' weights | [`BlendSpace`] | `character.md` |
 //! | hide a switch of motion | [`pose::Transition`] | `character.md` |
+//! | plant a foot, or look at a point | [`pose::TwoBoneIk`], [`pose::AimIk`] | `ik.md` |
 //! | keep looping clips in step | [`sync::Group`] | `sync.md` |
 //! | save and load a skeleton with its clips | [`pack::Pack`] | `packs.md` |
 //!
@@ -81,6 +82,8 @@ mod manual {
     struct Poses;
     #[doc = include_str!("../docs/character.md")]
     struct Character;
+    #[doc = include_str!("../docs/ik.md")]
+    struct Ik;
     #[doc = include_str!("../docs/sync.md")]
     struct Sync;
     #[doc = include_str!("../docs/packs.md")]

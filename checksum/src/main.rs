@@ -5,6 +5,7 @@ mod animator;
 mod channels;
 mod character;
 mod driving;
+mod ik;
 mod pack;
 mod packed_plans;
 
@@ -62,6 +63,7 @@ fn main() -> Result<(), blendlane::pack::Error> {
         animator::run(&mut work)?;
         pack::run(&mut work)?;
         driving::run(&mut work)?;
+        ik::run(&mut work)?;
         let default = if backend == Backend::best() { " (default)" } else { "" };
         report += &format!("checksum {:016x} on {backend}{default}\n", work.hash);
     }

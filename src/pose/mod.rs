@@ -22,6 +22,7 @@ mod animator;
 mod blend;
 mod clip;
 mod curves;
+mod ik;
 #[cfg(any(feature = "glam", feature = "mint"))]
 mod interop;
 mod keys;
@@ -42,6 +43,7 @@ pub use blendlane_kernels::Axis;
 pub use blendlane_kernels::pose::{Layer, Source, Target, Wrap};
 pub use clip::{Clip, CompactClip};
 pub(crate) use clip::{Column, Columns, CompactParts, JointColumns, Metadata, Reference};
+pub use ik::{Aim, AimIk, Reach, TwoBoneIk};
 pub use keys::{Interpolation, KeyTrack, Resampler};
 pub use mirror::Mirror;
 pub use root_motion::{Facing, RootMotion, RootSettings, RootStep};

@@ -10,6 +10,7 @@ mod bounds;
 mod clips;
 mod compact;
 mod held;
+mod ik;
 mod interop;
 mod keys;
 mod layers;

@@ -150,6 +150,13 @@ pub enum Error {
         /// A joint in the cycle.
         joint: usize,
     },
+    /// A joint of a chain is not a descendant of the one before it.
+    NotBelow {
+        /// The joint.
+        joint: usize,
+        /// The joint before it in the chain.
+        above: usize,
+    },
     /// A joint stands in two different mirror pairs.
     PairedTwice {
         /// The joint.

@@ -85,6 +85,9 @@ impl fmt::Display for Error {
                 write!(f, "the parent of joint {joint} is {parent}, but there are only {count} joints")
             }
             Self::ParentCycle { joint } => write!(f, "joint {joint} is its own ancestor"),
+            Self::NotBelow { joint, above } => {
+                write!(f, "joint {joint} is not below joint {above}, which comes before it in the chain")
+            }
             Self::PairedTwice { joint } => write!(f, "joint {joint} is in two different mirror pairs"),
             Self::ZeroScale { argument, joint } => {
                 write!(f, "joint {joint} of `{argument}` has a scale of zero, which cannot be undone")

@@ -1,0 +1,11 @@
+//! Inverse kinematics. A solver finds how far each of its joints turns in model space, and its
+//! `Chain` writes those turns to the pose and the matrices.
+
+mod aim;
+mod chain;
+mod turn;
+mod two_bone;
+mod vector;
+
+pub use aim::{Aim, AimIk};
+pub use two_bone::{Reach, TwoBoneIk};
