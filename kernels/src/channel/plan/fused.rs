@@ -90,7 +90,7 @@ impl<R: Rule, F: Form, const MASKED: bool> Kernel for Run<'_, R, F, MASKED> {
     fn run<I: Isa>(self) -> usize {
         let Shape { length, is_ragged, .. } = self.job.series.shape;
         // Only numbers leave the registers to blend several vectors side by side.
-        if const { !R::IS_NUMBER || Vector::<R, I>::WIDTH == 1 } {
+        if const { !R::IS_NUMBER } {
             return self.blocks::<I, 1, ANY>();
         }
         // Each number of vectors that a full block can have gets a loop of its own.
@@ -108,7 +108,13 @@ impl<R: Rule, F: Form, const MASKED: bool> Kernel for Run<'_, R, F, MASKED> {
                 }
             };
         }
-        if const { Vector::<R, I>::WIDTH == BLOCK } {
+        if const { Vector::<R, I>::WIDTH == 1 } {
+            if const { MASKED } || is_ragged || length < 4 {
+                self.blocks::<I, 1, ANY>()
+            } else {
+                self.blocks::<I, 4, FULL>()
+            }
+        } else if const { Vector::<R, I>::WIDTH == BLOCK } {
             together!(1,)
         } else if const { 2 * Vector::<R, I>::WIDTH == BLOCK } {
             together!(2, 1)
