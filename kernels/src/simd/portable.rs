@@ -266,7 +266,16 @@ macro_rules! lanes {
             fn flip(self, signs: Self) -> Self {
                 self ^ signs
             }
-            // Only x86 has a maximum that treats zeros and NaN as compare and select do.
+            // Only x86 and wasm have a maximum that treats zeros and NaN as compare and select do.
+            #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+            #[inline(always)]
+            fn at_least(self, floor: Self) -> Self {
+                use core::arch::wasm32::{f32x4_pmax, f64x2_pmax, v128};
+                use core::mem::transmute;
+                let pmax = if $width == 4 { f32x4_pmax } else { f64x2_pmax };
+                // SAFETY: both types are 16 bytes, of which any pattern is valid.
+                unsafe { transmute::<v128, Self>(pmax(transmute::<Self, v128>(self), transmute::<Self, v128>(floor))) }
+            }
             #[cfg(target_feature = "sse2")]
             #[inline(always)]
             fn at_least(self, floor: Self) -> Self {

@@ -113,13 +113,15 @@ impl<V: Pod> Column<V> {
             self.sweep(tracks, usize::MAX);
         }
         let (start, end) = (self.len(), self.len() + values.len());
-        // Doubling would leave too much spare memory. Different shares make the columns grow in
-        // different frames.
+        // Growing copies a column, which would stall a frame. So while it is only being filled, it
+        // keeps an eighth spare for the holes of later edits. Different shares make the three grow
+        // at different times.
+        let wanted = if self.live.is_empty() { end + start / 8 } else { end };
         let room = |capacity: usize, one_in: usize| {
-            if capacity < end { values.len().max(start / one_in + 8) } else { 0 }
+            if capacity < wanted { wanted - start + start / one_in + 8 } else { 0 }
         };
-        self.channels.reserve_exact(room(self.channels.capacity(), 6));
-        self.values.reserve_exact(room(self.values.capacity(), 7));
+        self.channels.reserve_exact(room(self.channels.capacity(), 10));
+        self.values.reserve_exact(room(self.values.capacity(), 9));
         self.weights.reserve_exact(room(self.weights.capacity(), 8));
         self.values.extend_from_slice(values);
         self.weights.resize(end, 0.0);
