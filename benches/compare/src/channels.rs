@@ -14,8 +14,8 @@ use crate::rivals::numbers::{
     Input, MatchLoop, array_of_structs, limit, slice_loop_on_avx2, sparse_matrix,
 };
 use crate::support::tiers::{
-    DEFAULT_SLICE_LOOP, Layout, accumulator, answers, blender_with_new_values, checked, frames, plan, scalar_columns, scalar_columns_with_new_values,
-    slice_loop,
+    DEFAULT_SLICE_LOOP, Layout, accumulator, answers, blender_with_new_values, checked, frames,
+    plan, scalar_columns, scalar_columns_with_new_values, slice_loop,
 };
 use crate::support::workload::{Weighting, Wiring, Workload};
 
@@ -140,7 +140,9 @@ fn race(
         entry!("structs with a match", OTHER_ORDER, array_of_structs(variants)),
         entry!("sprs, weights fixed", OTHER_ORDER, sparse_matrix(variants)),
         entry!("Accumulator", 0.0, accumulator(variants, backend)).aiming(targets.over_rival[0]),
-        planned("Plan", Layout::Callers).aiming(targets.over_rival[1]).also_over("Accumulator", targets.over_accumulator),
+        planned("Plan", Layout::Callers)
+            .aiming(targets.over_rival[1])
+            .also_over("Accumulator", targets.over_accumulator),
         planned("Plan, reordered", Layout::Reordered).aiming(targets.over_rival[2]),
         planned("Plan, packed", Layout::Packed).also_over(LIMIT, targets.over_limit),
         Entry::new(LIMIT, frames(answers[0].clone(), limit(variants))),
@@ -149,9 +151,15 @@ fn race(
     if targets.with_new_values.is_some() {
         let entries = vec![
             entry!(COLUMNS, 0.0, scalar_columns_with_new_values(variants)),
-            entry!("Blender", 0.0, blender_with_new_values(variants, backend)).aiming(targets.with_new_values),
+            entry!("Blender", 0.0, blender_with_new_values(variants, backend))
+                .aiming(targets.with_new_values),
         ];
-        report.race(&format!("{title}, new values"), "input", Workload::mean_inputs(variants), entries);
+        report.race(
+            &format!("{title}, new values"),
+            "input",
+            Workload::mean_inputs(variants),
+            entries,
+        );
     }
 }
 

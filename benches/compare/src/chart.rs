@@ -2,7 +2,7 @@
 
 use crate::report::Report;
 
-const PANELS: [&str; 6] = [
+pub const PANELS: [&str; 6] = [
     "channels: scattered, 16384, weights per input, avx2",
     "channels: tracks, 16384, weights per input, avx2",
     "channels: layers, 16384, weights per input, avx2",

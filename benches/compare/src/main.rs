@@ -36,7 +36,7 @@ struct Options {
     /// Also write every time and ratio as CSV
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
-    /// Also draw the headline races as SVG
+    /// Draw the headline races as SVG. Without --csv, run only those
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
 }
@@ -52,6 +52,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let options = Options::parse();
     let backend = options.backend.unwrap_or_else(Backend::best);
     let mut report = Report::new(backend, options.only, options.check);
+    report.chart_only = options.chart.is_some() && options.csv.is_none();
     let with_vectors =
         || Backend::available().filter(|&backend| backend != Backend::Scalar).collect();
     let backends: Vec<_> = options.backend.map_or_else(with_vectors, |only| vec![only]);

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use blendlane::Backend;
 
+use crate::chart::PANELS;
 use crate::support::race::{Frame, race};
 
 /// One contender in a race.
@@ -52,6 +53,8 @@ pub struct Report {
     pub backend: Backend,
     pub rows: Vec<Row>,
     only: Vec<String>,
+    /// Whether to run just the races that the chart shows.
+    pub chart_only: bool,
     check_only: bool,
     races: usize,
 }
@@ -76,11 +79,12 @@ impl Report {
     pub fn new(backend: Backend, only: Vec<String>, check_only: bool) -> Self {
         let cpu = cpu_name();
         println!("CPU: {cpu}; back end: {backend}");
-        Self { cpu, backend, rows: Vec::new(), only, check_only, races: 0 }
+        Self { cpu, backend, rows: Vec::new(), only, chart_only: false, check_only, races: 0 }
     }
 
     pub fn wants(&self, title: &str) -> bool {
         self.only.iter().all(|part| title.contains(part))
+            && (!self.chart_only || PANELS.contains(&title))
     }
 
     /// Times contenders whose answers have been checked; a frame does `units` of `unit`.

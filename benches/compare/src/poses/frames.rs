@@ -2,9 +2,7 @@
 
 use std::array::from_fn;
 
-use blendlane::pose::{
-    Animator, Clip, Source, CompactClip, Layer, Matrix, Transform, Wrap,
-};
+use blendlane::pose::{Animator, Clip, CompactClip, Layer, Matrix, Source, Transform, Wrap};
 use blendlane::{Backend, Mode};
 use fastrand::Rng;
 use glam::{Affine3A, Mat4};
@@ -149,8 +147,7 @@ impl<'a> Scene<'a> {
         animator.set_backend(backend).unwrap();
         let layers_at = |clock: f64, cues: &[Cue<'a>; 4]| -> [Layer<'e>; 4] {
             let layer = |&Cue { mode, clip, start, weight, mask }| {
-                let layer =
-                    Layer::new(mode, &clips[clip], weight).at(start + clock, Wrap::Loop);
+                let layer = Layer::new(mode, &clips[clip], weight).at(start + clock, Wrap::Loop);
                 mask.map_or(layer, |mask| layer.with_mask(mask))
             };
             [layer(&cues[0]), layer(&cues[1]), layer(&cues[2]), layer(&cues[3])]
