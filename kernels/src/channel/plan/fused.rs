@@ -126,7 +126,7 @@ impl<R: Rule, F: Form, const MASKED: bool> Kernel for Run<'_, R, F, MASKED> {
 
 impl<R: Rule, F: Form, const MASKED: bool> Run<'_, R, F, MASKED> {
     /// Blends `N` vectors side by side.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn blocks<I: Isa, const N: usize, const KNOWN: u8>(self) -> usize {
         // Copies stay in registers, since no store can change them.
         let Self {
@@ -225,7 +225,7 @@ impl Lookup {
     ///
     /// # Safety
     /// The block has a vector of channels from `offset`, and they lie within `from`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn read<V: Value, I: Isa>(self, from: *const V, offset: usize) -> V::Planes<I> {
         let width = LanesOf::<V, I>::WIDTH;
         // SAFETY: only those channels, and their entries, are read.
@@ -243,7 +243,7 @@ impl Lookup {
 
     /// # Safety
     /// The block has a vector of channels from `offset`, and they lie within `to`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn write<V: Value, I: Isa>(self, results: V::Planes<I>, to: *mut V, offset: usize) {
         let width = LanesOf::<V, I>::WIDTH;
         // SAFETY: only those channels are written.
@@ -278,7 +278,7 @@ impl<V: Value, F: Form, const N: usize> Reader<'_, V, F, N> {
     ///
     /// # Safety
     /// The reader is at the first row of a block that has these `depths` and `channels`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn blend<R: Rule<Value = V>, I: Isa, const MASKED: bool>(
         &mut self,
         depths: &[u32; 4],
@@ -360,7 +360,7 @@ impl<V: Value, F: Form, const N: usize> Reader<'_, V, F, N> {
     ///
     /// # Safety
     /// The block has a next row.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn next<R: Rule<Value = V>, I: Isa>(&mut self) -> [(Planes<R, I>, Vector<R, I>); N] {
         let (width, row, columns) = (Vector::<R, I>::WIDTH, self.row, self.columns);
         let mut inputs = [(V::splat::<I>(Lanes::zero()), Lanes::zero()); N];
