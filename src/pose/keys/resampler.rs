@@ -194,7 +194,7 @@ impl<'a> Resampler<'a> {
     fn own_rate(&self) -> (f64, bool) {
         let seconds = self.end - self.start;
         let rounding = 2.4e-7 * self.start.abs().max(self.end.abs());
-        if seconds <= rounding {
+        if seconds <= rounding.max(0.5 / FASTEST_KEYS) {
             return (USUAL_RATE, true);
         }
         let mut seen = BTreeSet::new();
@@ -219,8 +219,9 @@ impl<'a> Resampler<'a> {
         // A grid much finer than the keys would only be the unit that their times were rounded to.
         let finest = (8.0 * densest).clamp(120.0, FASTEST_KEYS) * seconds * 1.001;
         let fewest = ((0.9 * densest * seconds) as u32).max(1);
-        let mut counts = (fewest..=(finest.min(2.0 * FINEST_SAMPLES) as u32).max(1)).map(f64::from);
-        let found = counts.find(has_every_key);
+        // The search takes time in proportion to the keys, however long they last.
+        let counts = (fewest..=(finest as u32).max(1)).take((1 << 15) + 16 * times.len());
+        let found = counts.map(f64::from).find(has_every_key);
         let rate = match found.map(|steps| steps / seconds) {
             Some(rate) if rate > BAKED_RATE - 0.01 => rate,
             Some(rate) => rate * libm::ceil(USUAL_RATE / rate - 1e-3),
