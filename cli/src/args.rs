@@ -14,7 +14,7 @@ use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use crate::clip_spec::{ClipSpec, flag_advice};
 use crate::destination::extension;
 use crate::help::{CLIP_HELP, EXAMPLES, PACK_HELP};
-use crate::numbers::{rate, seconds, threshold};
+use crate::numbers::{not_negative, rate, threshold};
 
 /// Blends, inspects and previews BVH, glTF and CSV motion files. With no command, runs the demo.
 #[derive(Parser)]
@@ -74,6 +74,9 @@ pub struct PackArgs {
     /// Take the skeleton and skins from this model, and not from the first clip
     #[arg(long, value_name = "FILE")]
     pub skeleton: Option<PathBuf>,
+    /// How far compression may move a joint, in the skeleton's units [default: 1/10,000 of its size]
+    #[arg(long, value_name = "D", value_parser = not_negative::<f32>, allow_negative_numbers = true)]
+    pub tolerance: Option<f32>,
     #[command(flatten)]
     pub figure: FigureArgs,
 }
@@ -85,7 +88,7 @@ pub struct PlayArgs {
     #[arg(long, value_name = "N", value_parser = rate, allow_negative_numbers = true)]
     pub fps: Option<f64>,
     /// Loop the clips for this long [default: play the shortest once]
-    #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    #[arg(long, value_name = "S", value_parser = not_negative::<f64>, allow_negative_numbers = true)]
     pub seconds: Option<f64>,
     /// Loop the clips in step, by their events or else their footfalls
     #[arg(long)]

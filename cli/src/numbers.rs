@@ -13,9 +13,9 @@ pub fn rate(text: &str) -> Result<f64, String> {
     within.ok_or_else(|| format!("must be from {least} to {most} frames a second"))
 }
 
-pub fn seconds(text: &str) -> Result<f64, String> {
-    Some(finite(text)?)
-        .filter(|&seconds| seconds >= 0.0)
+pub fn not_negative<T: std::str::FromStr + Into<f64> + Copy>(text: &str) -> Result<T, String> {
+    Some(finite::<T>(text)?)
+        .filter(|&number| number.into() >= 0.0)
         .ok_or_else(|| "must not be negative".into())
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anyhow::{Context, Result, ensure};
 use blendlane::pack::Pack;
 use blendlane::pose::{CompactClip, Wrap};
-use blendlane_import::{MotionFile, Packer, Take, WarningKind};
+use blendlane_import::{Hints, MotionFile, Packer, Take, WarningKind};
 
 use crate::args::PackArgs;
 use crate::clip_spec::ClipSpec;
@@ -36,7 +36,8 @@ pub fn run(args: &PackArgs) -> Result<()> {
     for (file, spec) in early.iter().zip(&args.clips) {
         first.extend(takes(file, spec).next().transpose()?);
     }
-    let mut packer = Packer::new(&first, &args.figure.hints())?;
+    let hints = args.tolerance.into_iter().fold(args.figure.hints(), Hints::with_tolerance);
+    let mut packer = Packer::new(&first, &hints)?;
     drop(first);
 
     let (mut errors, mut names) = (Vec::new(), Vec::new());

@@ -255,11 +255,6 @@ impl Skeleton {
         if size > 0.0 { size.into() } else { 1.0 }
     }
 
-    /// How far a clip's joints may be from their source's, unless the caller says.
-    pub(super) fn default_tolerance(&self) -> f32 {
-        (1e-4 * self.size()) as f32
-    }
-
     /// How each joint stands in model space, at rest.
     pub(super) fn rest_bearings(&self) -> Vec<Bearing> {
         let as_root = |joint: Transform| Bearing {

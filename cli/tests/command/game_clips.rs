@@ -115,7 +115,7 @@ fn a_plain_root_starts_again_on_every_loops_first_row() {
 }
 
 #[test]
-fn keys_are_packed_at_their_own_rate_and_held_keys_stay_held() {
+fn keys_are_packed_at_their_own_rate() {
     let times: Vec<_> = (0..=24u8).map(|key| f32::from(key) / 24.0).collect();
     let folder =
         prop("LINEAR", &times, &(0..=24).map(|key| f32::from(key == 6)).collect::<Vec<_>>());
@@ -125,6 +125,28 @@ fn keys_are_packed_at_their_own_rate_and_held_keys_stay_held() {
         &[0.0, 1.0, 0.0],
         1e-4,
     );
+}
+
+#[test]
+fn held_keys_stay_held_in_a_pack() {
+    let folder = prop("STEP", &[0.0, 0.5, 1.0], &[0.0, 10.0, 0.0]);
+    for key in [",once", ""] {
+        folder.ok(&format!("pack a.gltf{key} -o a.blendlane"));
+        let heights = folder.blend("a.blendlane --fps 60 --seconds 1").column("Prop.Position.Y");
+        assert_near(&heights[29..31], &[0.0, 10.0], 1e-3);
+    }
+}
+
+#[test]
+fn a_wider_tolerance_gives_a_smaller_pack_within_it() {
+    let folder = Folder::new();
+    let [fine, coarse] = [0.01, 0.5].map(|tolerance| {
+        let run = folder.ok(&format!("pack builtin:walk --tolerance {tolerance} -o a.blendlane"));
+        assert!(row_of(&run, "walk")[4].parse::<f64>().unwrap() <= 1.1 * tolerance);
+        folder.path("a.blendlane").metadata().unwrap().len()
+    });
+    assert!(coarse < fine, "{coarse} and {fine}");
+    folder.fails("pack builtin:walk --tolerance -1 -o a.blendlane", 2, "must not be negative");
 }
 
 #[test]

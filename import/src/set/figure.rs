@@ -95,7 +95,10 @@ impl Figure {
     }
 
     pub fn compact(&self, clip: &Clip) -> Result<CompactClip> {
-        Ok(CompactClip::new(clip, &self.skeleton)?)
+        Ok(match self.tolerance {
+            Some(tolerance) => CompactClip::with_tolerance(clip, &self.skeleton, tolerance)?,
+            None => CompactClip::new(clip, &self.skeleton)?,
+        })
     }
 
     /// A clip for part of the body, or of differences, need not stand as the skeleton does.

@@ -218,6 +218,12 @@ impl Hints {
         Self { root: Some(joint.into()), ..self }
     }
 
+    /// How far compression, or resampling uneven keys, may move a joint in model space. The default
+    /// is that of a [`CompactClip`](blendlane::pose::CompactClip).
+    pub fn with_tolerance(self, tolerance: f32) -> Self {
+        Self { tolerance: Some(tolerance), ..self }
+    }
+
     /// Adds a left and a right joint, or else the parts by which such names differ, such as `FL_`
     /// and `FR_`. A joint that is given as both stays in the middle. Other joints pair by name.
     pub fn with_pair(mut self, left: impl Into<String>, right: impl Into<String>) -> Self {

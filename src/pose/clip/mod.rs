@@ -13,5 +13,6 @@ pub(crate) use additive::Reference;
 pub use compact::CompactClip;
 pub(crate) use compact::CompactParts;
 pub use editable::Clip;
+pub(super) use encode::bounds::{DEFAULT_SHARE, figure_sizes};
 pub(crate) use encode::{Column, Columns, JointColumns};
 pub(crate) use metadata::Metadata;

@@ -7,6 +7,7 @@ use alloc::vec::Vec;
 use super::track::{Interpolation, KeyTrack};
 use crate::Error;
 use crate::error::{check_finite, check_index, check_limit, check_positive};
+use crate::pose::clip::{DEFAULT_SHARE, figure_sizes};
 use crate::pose::{Clip, Skeleton, Target, Transform, math};
 
 /// Keys that come more slowly were placed by hand, and get a multiple of their rate.
@@ -106,8 +107,16 @@ impl<'a> Resampler<'a> {
     /// `None` is the same default.
     pub fn rate_within(&self, skeleton: &Skeleton, tolerance: Option<f32>) -> f64 {
         let (mut rate, has_every_key) = self.own_rate();
-        let (size, bearings) = (skeleton.size(), skeleton.rest_bearings());
-        let tolerance = f64::from(tolerance.unwrap_or_else(|| skeleton.default_tolerance()));
+        let bearings = skeleton.rest_bearings();
+        let bones = skeleton.rest().iter().zip(&bearings).zip(skeleton.parents());
+        let lengths = bones.map(|((bone, bearing), parent)| {
+            let length = math::length(math::wide(bone.translation)) * bearing.size_above.abs();
+            parent.map_or(0.0, |_| length as f32)
+        });
+        let sizes = figure_sizes(skeleton, &lengths.collect::<Vec<_>>());
+        let size = sizes.into_iter().filter(|&size| size > 0.0).reduce(f32::max).unwrap_or(1.0);
+        let (size, tolerance) =
+            (f64::from(size), f64::from(tolerance.unwrap_or(DEFAULT_SHARE * size)));
         let allowed = |track: &KeyTrack| match track.target() {
             Target::Translation(joint) => {
                 tolerance / bearings.get(joint).map_or(1.0, |joint| joint.size_above.abs())

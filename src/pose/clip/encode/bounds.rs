@@ -8,7 +8,7 @@ use super::columns::{Column, Columns, JointColumns, squared_move};
 use crate::pose::{Pose, PoseRef, Skeleton, Transform, math};
 
 /// The default bound, as a share of a figure's size. A person is about 2.1 m from toe to fingertip.
-const DEFAULT_SHARE: f32 = 1e-4;
+pub(crate) const DEFAULT_SHARE: f32 = 1e-4;
 /// How far from a joint its skin is taken to be, as a share of that size.
 const SKIN: f32 = 1.0 / 70.0;
 /// What is bounded by its own range errs by no more than this share, whatever the tolerance.
@@ -134,7 +134,7 @@ fn down_the_tree(skeleton: &Skeleton, factor: impl Fn(usize) -> f32) -> Vec<f32>
 }
 
 /// For each joint, the longest path along the bones below it, from one tip to another.
-fn figure_sizes(skeleton: &Skeleton, lengths: &[f32]) -> Vec<f32> {
+pub(crate) fn figure_sizes(skeleton: &Skeleton, lengths: &[f32]) -> Vec<f32> {
     // A link far longer than most is no bone. It only places a figure in its scene.
     let bones = lengths.iter().copied().filter(|&length| length > 0.0).collect();
     let longest = 8.0 * quantile(bones, 3, 4).unwrap_or(0.0);

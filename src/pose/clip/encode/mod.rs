@@ -6,7 +6,7 @@
 //!
 //! Only exact or correctly rounded arithmetic is used, so the bytes are the same on every platform.
 
-mod bounds;
+pub(super) mod bounds;
 mod budget;
 mod columns;
 mod gauge;
