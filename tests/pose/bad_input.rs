@@ -235,14 +235,28 @@ fn a_rest_scale_of_zero_is_blamed_on_its_own_joint() {
 /// The refusals need a CPU that lacks a back end, such as an ARM one or an emulated older x86.
 #[test]
 fn a_back_end_is_taken_only_if_the_cpu_has_it() {
-    let mut animator = Animator::new(&chain(1));
+    let (mut animator, mut transition) = (Animator::new(&chain(1)), pose::Transition::new(1));
+    let mut accumulator = blendlane::Accumulator::<f32>::new(1).unwrap();
+    let mut plan = blendlane::Plan::<f32>::new(1, &[]).unwrap();
+    let mut blender = blendlane::Blender::<f32>::new();
     for &backend in Backend::ALL {
         let (expected, in_use) = if backend.is_available() {
             (Ok(()), backend)
         } else {
             (Err(Error::BackendUnavailable { backend }), Backend::best())
         };
-        assert_eq!((animator.set_backend(backend), animator.backend()), (expected, in_use));
+        let outcomes = [
+            (animator.set_backend(backend), animator.backend()),
+            (transition.set_backend(backend), transition.backend()),
+            (accumulator.set_backend(backend), accumulator.backend()),
+            (plan.set_backend(backend), plan.backend()),
+            (blender.set_backend(backend), blender.backend()),
+        ];
+        assert_eq!(outcomes, [(expected, in_use); 5]);
+        if expected.is_err() {
+            // The checks look for this, to be sure that their emulated CPU got here.
+            println!("refused {backend}");
+        }
         assert_eq!(
             Settings::new().with_backend(backend).map(Settings::backend),
             expected.map(|()| backend)
