@@ -55,6 +55,7 @@ pub mod csv;
 pub mod ease;
 mod owner;
 pub mod pack;
+pub mod player;
 pub mod pose;
 pub mod sync;
 

@@ -8,6 +8,7 @@ mod driving;
 mod ik;
 mod pack;
 mod packed_plans;
+mod player;
 
 use blendlane::Backend;
 use bytemuck::Pod;
@@ -53,7 +54,7 @@ impl Work {
     }
 }
 
-fn main() -> Result<(), blendlane::pack::Error> {
+fn main() -> Result<(), Box<dyn core::error::Error>> {
     let mut report = String::new();
     for backend in Backend::available() {
         let mut work = Work { backend, rng: Rng::with_seed(1), hash: 0xcbf2_9ce4_8422_2325 };
@@ -64,6 +65,7 @@ fn main() -> Result<(), blendlane::pack::Error> {
         pack::run(&mut work)?;
         driving::run(&mut work)?;
         ik::run(&mut work)?;
+        player::run(&mut work)?;
         let default = if backend == Backend::best() { " (default)" } else { "" };
         report += &format!("checksum {:016x} on {backend}{default}\n", work.hash);
     }

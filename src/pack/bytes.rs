@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use super::error::Error;
 
 /// A value that takes as many bytes in a pack as in memory.
-pub(super) trait Stored: Copy {
+pub(crate) trait Stored: Copy {
     fn put(self, out: &mut Vec<u8>);
     /// `bytes` has exactly the value's size.
     fn get(bytes: &[u8]) -> Self;
@@ -40,17 +40,17 @@ impl<T: Stored, const N: usize> Stored for [T; N] {
     }
 }
 
-pub(super) fn put_all<T: Stored>(values: &[T], out: &mut Vec<u8>) {
+pub(crate) fn put_all<T: Stored>(values: &[T], out: &mut Vec<u8>) {
     values.iter().for_each(|value| value.put(out));
 }
 
 /// `Pack` has checked that the length fits.
-pub(super) fn put_text(text: &str, out: &mut Vec<u8>) {
+pub(crate) fn put_text(text: &str, out: &mut Vec<u8>) {
     (text.len() as u32).put(out);
     out.extend_from_slice(text.as_bytes());
 }
 
-pub(super) struct Cursor<'a> {
+pub(crate) struct Cursor<'a> {
     pub bytes: &'a [u8],
     pub offset: usize,
 }

@@ -23,7 +23,7 @@
 //! # Ok::<(), blendlane::pack::Error>(())
 //! ```
 
-mod bytes;
+pub(crate) mod bytes;
 mod contents;
 mod error;
 mod format;

@@ -5,7 +5,7 @@ use core::array::from_fn;
 pub(crate) type Vector = [f64; 3];
 pub(crate) type Quat = [f64; 4];
 
-pub(super) const IDENTITY: Quat = [0.0, 0.0, 0.0, 1.0];
+pub(crate) const IDENTITY: Quat = [0.0, 0.0, 0.0, 1.0];
 
 pub(crate) fn wide<const N: usize>(values: [f32; N]) -> [f64; N] {
     values.map(f64::from)
@@ -36,7 +36,7 @@ pub(crate) fn cross(a: Vector, b: Vector) -> Vector {
 }
 
 /// `a` after `b`.
-pub(super) fn product([ax, ay, az, aw]: Quat, [bx, by, bz, bw]: Quat) -> Quat {
+pub(crate) fn product([ax, ay, az, aw]: Quat, [bx, by, bz, bw]: Quat) -> Quat {
     [
         aw * bx + ax * bw + ay * bz - az * by,
         aw * by + ay * bw + az * bx - ax * bz,
@@ -45,7 +45,7 @@ pub(super) fn product([ax, ay, az, aw]: Quat, [bx, by, bz, bw]: Quat) -> Quat {
     ]
 }
 
-pub(super) fn conjugate([x, y, z, w]: Quat) -> Quat {
+pub(crate) fn conjugate([x, y, z, w]: Quat) -> Quat {
     [-x, -y, -z, w]
 }
 

@@ -199,7 +199,7 @@ impl<'a> PoseRef<'a> {
     }
 
     #[inline]
-    pub(super) fn at(self, joint: usize) -> Transform {
+    pub(crate) fn at(self, joint: usize) -> Transform {
         let floats = &self.0.floats()[offset(joint)..][..=(PLANES - 1) * BLOCK];
         bytemuck::cast::<[f32; PLANES], _>(core::array::from_fn(|plane| floats[plane * BLOCK]))
     }
@@ -247,7 +247,7 @@ impl<'a> PoseMut<'a> {
     }
 
     #[inline]
-    pub(super) fn put(&mut self, joint: usize, transform: Transform) {
+    pub(crate) fn put(&mut self, joint: usize, transform: Transform) {
         let floats = &mut self.0.floats_mut()[offset(joint)..][..=(PLANES - 1) * BLOCK];
         for (plane, value) in bytemuck::cast::<_, [f32; PLANES]>(transform).into_iter().enumerate()
         {

@@ -223,6 +223,18 @@ impl Group {
         Ok(())
     }
 
+    /// A clip's set, and its mean seconds from one mark to the next.
+    pub(crate) fn stride(&self, clip: ClipId) -> Result<(usize, f64), Error> {
+        let (index, Roster { marks, sets, .. }) = (self.index(clip)?, &*self.roster);
+        let set = sets.iter().position(|set| set.contains(&index)).unwrap_or(sets.len() + index);
+        Ok((set, marks[index].duration / marks[index].len() as f64))
+    }
+
+    /// Makes room to `clone_from` a group of this many clips.
+    pub(crate) fn reserve(&mut self, clips: usize) {
+        self.playheads.reserve_exact(clips.saturating_sub(self.len()));
+    }
+
     fn index(&self, clip: ClipId) -> Result<usize, Error> {
         if clip.stamps >> 32 != u64::from(self.owner.0) {
             return Err(Error::ForeignHandle { argument: "clip", position: None });

@@ -17,9 +17,9 @@ mod track;
 
 // What playing never changes is shared, so that a snapshot copies only plain numbers.
 #[cfg(not(target_has_atomic = "ptr"))]
-use alloc::rc::Rc as Shared;
+pub(crate) use alloc::rc::Rc as Shared;
 #[cfg(target_has_atomic = "ptr")]
-use alloc::sync::Arc as Shared;
+pub(crate) use alloc::sync::Arc as Shared;
 
 pub use event::{Event, Syncable, TwoStringEvent, hash};
 pub use group::{ClipId, Group};

@@ -44,7 +44,7 @@ pub(super) fn restore(
     playheads: &mut [Playhead],
 ) -> Result<bool, RestoreFault> {
     if !MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]) {
-        return Err(RestoreFault::NotAGroup);
+        return Err(RestoreFault::WrongKind);
     }
     require(bytes.len() >= 16, "the length")?;
     let [version, count] = [8, 12].map(|at| u32::from_le_bytes(from_fn(|i| bytes[at + i])));

@@ -57,6 +57,11 @@ pub struct Step<'a> {
 }
 
 impl<'a> Step<'a> {
+    /// The same move over another track of the same duration.
+    pub(crate) fn along(self, track: &'a Track) -> Self {
+        Self { track, ..self }
+    }
+
     /// The clip's time before the step, in `0..duration`. Played once, it can also be `duration`.
     #[must_use]
     pub const fn start(&self) -> f64 {

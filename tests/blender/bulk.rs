@@ -51,7 +51,7 @@ fn a_bad_handle_anywhere_is_named_and_nothing_is_written() {
         assert_eq!(stale.to_string(), gone);
         assert_eq!(
             foreign.to_string(),
-            format!("`tracks[{place}]` comes from another blender or group")
+            format!("`tracks[{place}]` comes from another blender, group or rig")
         );
     }
     for length in [0, 1799, 1801] {

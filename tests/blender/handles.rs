@@ -110,7 +110,7 @@ fn a_handle_from_a_twin_or_a_dropped_blender_is_foreign() {
     assert_refused(
         blender.release(orphans.channel),
         Error::ForeignHandle { argument: "channel", position: None },
-        "`channel` comes from another blender or group",
+        "`channel` comes from another blender, group or rig",
     );
 }
 

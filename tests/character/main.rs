@@ -1,11 +1,10 @@
-//! Driving a character: blend spaces, transitions and rollback.
+//! Driving a character: the player, and the blend spaces and transitions that it is made of.
 
 #[path = "../common/mod.rs"]
 mod common;
-#[path = "../../examples/character.rs"]
-#[allow(dead_code)] // Its `main` is not called here.
-mod example;
 
 mod blend_space;
-mod rollback;
+mod figure;
+mod player;
+mod replay;
 mod transition;

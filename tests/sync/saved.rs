@@ -116,7 +116,7 @@ fn every_truncation_and_flipped_bit_is_refused() {
         bytes[bit / 8] ^= 1 << (bit % 8);
         let fault = restored(tracks(), &bytes).unwrap_err();
         match bit {
-            0..64 => assert_eq!(fault, RestoreFault::NotAGroup),
+            0..64 => assert_eq!(fault, RestoreFault::WrongKind),
             65 => assert_eq!(fault.to_string(), "the bytes are damaged: the version is wrong"),
             64..96 => assert!(matches!(fault, RestoreFault::LaterVersion { .. })),
             _ => assert!(matches!(fault, RestoreFault::Damaged { .. }), "bit {bit}"),

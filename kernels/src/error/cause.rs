@@ -100,7 +100,7 @@ pub enum Error {
         /// The handle's place, if the argument is a slice.
         position: Option<usize>,
     },
-    /// A handle comes from another blender or group.
+    /// A handle comes from another blender, group or rig.
     ForeignHandle {
         /// The argument's name.
         argument: &'static str,
@@ -245,7 +245,7 @@ pub enum Error {
         /// The later one's.
         second: usize,
     },
-    /// A `Group` cannot be restored from these bytes.
+    /// A `Group` or a `Player` cannot be restored from these bytes.
     CannotRestore {
         /// What is wrong with them.
         fault: RestoreFault,

@@ -7,14 +7,16 @@ use core::fmt;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum RestoreFault {
-    /// They do not start as a saved group does.
-    NotAGroup,
+    /// They do not start as a saved group or player does, whichever was asked for.
+    WrongKind,
+    /// They are of a player with another pack, or with other slots, blend spaces or events.
+    OtherRig,
     /// A later release wrote them, in a format that this one does not know.
     LaterVersion {
         /// Their format version.
         version: u32,
     },
-    /// Their length or checksum is wrong, or they hold what no group can.
+    /// Their length or checksum is wrong, or they hold what no group or player can.
     Damaged {
         /// The part that is wrong.
         part: &'static str,
@@ -36,7 +38,8 @@ pub enum RestoreFault {
 impl fmt::Display for RestoreFault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::NotAGroup => f.write_str("the bytes are not a saved group"),
+            Self::WrongKind => f.write_str("the bytes are of something else"),
+            Self::OtherRig => f.write_str("the bytes were saved with another pack, or with other slots, blend spaces or events"),
             Self::LaterVersion { version } => {
                 write!(f, "the bytes are of the later version {version}; update blendlane")
             }

@@ -63,7 +63,7 @@ impl fmt::Display for Error {
                 write!(f, "{} names something that has been removed or released", Element(argument, position))
             }
             Self::ForeignHandle { argument, position } => {
-                write!(f, "{} comes from another blender or group", Element(argument, position))
+                write!(f, "{} comes from another blender, group or rig", Element(argument, position))
             }
             Self::BackendUnavailable { backend } => {
                 write!(f, "this CPU cannot run the {backend} back end; its best is {}", Backend::best())
@@ -118,7 +118,7 @@ impl fmt::Display for Error {
                 write!(f, "a coordinate of sample {sample} is {value}, but must be finite")
             }
             Self::CoincidentSamples { first, second } => write!(f, "samples {first} and {second} are at the same place"),
-            Self::CannotRestore { fault } => write!(f, "the group cannot be restored: {fault}"),
+            Self::CannotRestore { fault } => write!(f, "the saved state cannot be restored: {fault}"),
             Self::OutOfMemory { what, count } => write!(f, "there is no memory for {count} more {what}"),
         }
     }

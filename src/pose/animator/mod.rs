@@ -177,8 +177,22 @@ impl Animator {
         Ok(())
     }
 
+    pub(crate) fn cpu(&self) -> blendlane_kernels::Cpu {
+        self.settings.0.cpu
+    }
+
+    /// The matrices of a pose that has been blended already.
+    pub(crate) fn place_pose(
+        &self,
+        pose: PoseRef,
+        matrices: &mut [Matrix],
+        upcoming: &[Matrix],
+    ) -> Result<(), Error> {
+        self.hierarchy.model_matrices(self.cpu(), pose.0, matrices, upcoming)
+    }
+
     /// One character's matrices. `upcoming` starts with the next output, to prefetch.
-    fn place(
+    pub(crate) fn place(
         &mut self,
         layers: &[Layer<'_>],
         inverse_binds: Option<&[Matrix]>,

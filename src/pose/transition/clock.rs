@@ -50,6 +50,14 @@ pub(super) struct Clock {
     nearby_seconds: Option<f64>,
 }
 
+/// All that is left of a switch while it fades.
+pub(crate) struct Offsets<'a, T> {
+    pub elapsed: f64,
+    pub durations: &'a [f32],
+    /// Their values and velocities at the switch.
+    pub offset: [T; 2],
+}
+
 /// The checked times of a switch.
 #[derive(Clone, Copy)]
 pub(super) struct Timing {
@@ -153,17 +161,40 @@ impl Clock {
         if seconds > 0.0 {
             self.unmeasured.clear();
         }
+        self.pass(seconds);
+        let shifts = self.has_latest && seconds >= SHORTEST_SECONDS;
+        self.nearby_seconds =
+            if shifts { Some(-seconds) } else { self.nearby_seconds.map(|gap| gap - seconds) };
+        self.has_latest = true;
+        Ok(shifts)
+    }
+
+    /// Moves only the fade on.
+    #[inline]
+    pub fn pass(&mut self, seconds: f64) {
         if self.is_running() {
             self.elapsed += seconds;
             if self.longest - self.elapsed < SHORTEST_SECONDS {
                 self.stop();
             }
         }
-        let shifts = self.has_latest && seconds >= SHORTEST_SECONDS;
-        self.nearby_seconds =
-            if shifts { Some(-seconds) } else { self.nearby_seconds.map(|gap| gap - seconds) };
-        self.has_latest = true;
-        Ok(shifts)
+    }
+
+    /// Records that the motion's latest value is at hand, and so is that of `nearby_seconds` later.
+    pub fn has_motion(&mut self, nearby_seconds: f64) {
+        (self.has_latest, self.nearby_seconds) = (true, Some(nearby_seconds));
+    }
+
+    /// The fade of `count` offsets, if it is running.
+    pub fn offsets<T>(&self, count: usize, offset: [T; 2]) -> Option<Offsets<'_, T>> {
+        let (elapsed, durations) = (self.elapsed, &self.durations[..count]);
+        self.is_running().then_some(Offsets { elapsed, durations, offset })
+    }
+
+    pub fn restore<T>(&mut self, &Offsets { elapsed, durations, .. }: &Offsets<T>) {
+        self.durations[..durations.len()].copy_from_slice(durations);
+        (self.elapsed, self.longest) =
+            (elapsed, durations.iter().copied().fold(0.0, f32::max).into());
     }
 
     #[cold]

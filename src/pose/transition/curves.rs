@@ -6,7 +6,7 @@ use core::mem;
 
 use blendlane_kernels::pose::Fade;
 
-use super::clock::{Clock, Timing, as_share};
+use super::clock::{Clock, Offsets, Timing, as_share};
 use crate::Error;
 use crate::error::check_length;
 
@@ -71,16 +71,7 @@ impl CurveTransition {
             mem::swap(&mut self.latest, &mut self.nearby);
         }
         self.latest.copy_from_slice(values);
-        if self.clock.is_running() {
-            let Fade { elapsed, durations } = self.clock.fade();
-            let offsets = self.offset[0].iter().zip(&self.offset[1]);
-            for ((value, (offset, velocity)), &duration) in
-                values.iter_mut().zip(offsets).zip(durations)
-            {
-                let [[a, b], _] = shares_and_slopes(elapsed, duration);
-                *value += a * offset + b * velocity;
-            }
-        }
+        self.add_offsets(0, values);
         Ok(())
     }
 
@@ -154,6 +145,59 @@ impl CurveTransition {
     /// Drops the offset and forgets what was shown.
     pub fn reset(&mut self) {
         self.clock.reset();
+    }
+}
+
+/// For a player, as with [`Transition`](super::Transition).
+impl CurveTransition {
+    pub(crate) fn set_old_motion(&mut self, latest: &[f32], nearby: &[f32], nearby_seconds: f64) {
+        if !self.is_running() {
+            self.offset.iter_mut().for_each(|part| part.fill(0.0));
+        }
+        self.clock.has_motion(nearby_seconds);
+        self.latest.copy_from_slice(latest);
+        self.nearby.copy_from_slice(nearby);
+    }
+
+    pub(crate) fn pass(&mut self, seconds: f64) {
+        self.clock.pass(seconds);
+    }
+
+    /// Adds what is left of the offsets from number `first` on.
+    pub(crate) fn add_offsets(&self, first: usize, values: &mut [f32]) {
+        if self.clock.is_running() {
+            let Fade { elapsed, durations } = self.clock.fade();
+            let offsets = self.offset[0].iter().zip(&self.offset[1]).zip(durations).skip(first);
+            for (value, ((offset, velocity), &duration)) in values.iter_mut().zip(offsets) {
+                let [[a, b], _] = shares_and_slopes(elapsed, duration);
+                *value += a * offset + b * velocity;
+            }
+        }
+    }
+
+    /// The integral of one offset over the next `seconds`, so that a faded speed covers the same
+    /// distance at any frame rate.
+    pub(crate) fn offset_over(&self, curve: usize, seconds: f64) -> f64 {
+        let Fade { elapsed, durations } = self.clock.fade();
+        let [elapsed, duration, offset, velocity] =
+            [elapsed, durations[curve], self.offset[0][curve], self.offset[1][curve]]
+                .map(f64::from);
+        let still_to_come = |elapsed: f64| {
+            let left = if elapsed < duration { 1.0 - elapsed / duration } else { 0.0 };
+            let rates =
+                offset * (1.0 - left / 2.0) + velocity * duration * (1.0 / 3.0 - left / 4.0);
+            duration * left * left * left * rates
+        };
+        still_to_come(elapsed) - still_to_come(elapsed + seconds)
+    }
+
+    pub(crate) fn offsets(&self) -> Option<Offsets<'_, &Vec<f32>>> {
+        self.clock.offsets(self.curve_count(), self.offset.each_ref())
+    }
+
+    pub(crate) fn restore(&mut self, offsets: Offsets<&[f32]>) {
+        self.clock.restore(&offsets);
+        self.offset = offsets.offset.map(Vec::from);
     }
 }
 

@@ -4,5 +4,6 @@ mod clock;
 mod curves;
 mod poses;
 
+pub(crate) use clock::Offsets;
 pub use curves::CurveTransition;
 pub use poses::Transition;

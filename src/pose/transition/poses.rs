@@ -5,7 +5,7 @@ use core::{fmt, mem};
 use blendlane_kernels::Cpu;
 use blendlane_kernels::pose::{Limits, Motion, Switch, add_offset, record_offset};
 
-use super::clock::{Clock, Timing};
+use super::clock::{Clock, Offsets, Timing};
 use crate::error::check_length;
 use crate::pose::storage::{Pose, PoseMut, PoseRef};
 use crate::{Backend, Error};
@@ -192,6 +192,45 @@ impl Transition {
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
         self.cpu = Cpu::new(backend)?;
         Ok(())
+    }
+}
+
+/// For a player, which can evaluate its motion at any time, and so need not pass every pose through.
+impl Transition {
+    /// Where to write the old motion's pose before a switch, and its pose `nearby_seconds` later.
+    pub(crate) fn old_motion(&mut self, nearby_seconds: f64) -> [&mut Pose; 2] {
+        if !self.is_running() {
+            // A restored player has no finished offset, whose signs would reach the next one's zeros.
+            self.offset.iter_mut().for_each(|part| part.as_floats_mut().fill(0.0));
+        }
+        self.clock.has_motion(nearby_seconds);
+        [&mut self.latest, &mut self.nearby]
+    }
+
+    #[inline]
+    pub(crate) fn pass(&mut self, seconds: f64) {
+        self.clock.pass(seconds);
+    }
+
+    /// Adds what is left of the offset to `pose`, and overwrites `spare`.
+    pub(crate) fn add_offset(&self, cpu: Cpu, pose: PoseMut, spare: PoseMut) -> Result<(), Error> {
+        let offset = self.offset.each_ref().map(|part| PoseRef::from(part).0);
+        if self.is_running() {
+            add_offset(cpu, offset, self.clock.fade(), pose.0, spare.0)
+        } else {
+            Ok(())
+        }
+    }
+
+    pub(crate) fn offsets(&self) -> Option<Offsets<'_, &Pose>> {
+        self.clock.offsets(self.joint_count(), self.offset.each_ref())
+    }
+
+    /// Each offset has the ten floats of each joint in turn.
+    pub(crate) fn restore(&mut self, offsets: Offsets<&[f32]>) {
+        self.clock.restore(&offsets);
+        self.offset =
+            offsets.offset.map(|floats| Pose::from_transforms(bytemuck::cast_slice(floats)));
     }
 }
 

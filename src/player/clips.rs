@@ -1,0 +1,87 @@
+//! What a player needs to know about each clip of its pack, worked out once.
+
+use alloc::vec::Vec;
+
+use super::events::{Edge, Marker};
+use super::handles::Playback;
+use crate::pose::CompactClip;
+use crate::sync::{Event, Track};
+
+/// Markers, and a track with an event at the time of each.
+#[derive(Debug)]
+pub(super) struct Timeline {
+    pub track: Track,
+    pub markers: Vec<Marker>,
+}
+
+impl Timeline {
+    /// `None` for a clip with no duration.
+    fn new(duration: f64, markers: &[(f64, Marker)]) -> Option<Self> {
+        let events =
+            markers.iter().map(|&(time, Marker { hash, .. })| Event::from_hashes(time, hash, hash));
+        let track = Track::new(duration, events).ok()?;
+        Some(Self { track, markers: markers.iter().map(|&(_, marker)| marker).collect() })
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct ClipFacts {
+    pub duration: f64,
+    /// Its weight at the joint that carries the figure.
+    pub at_root: f32,
+    /// Its velocity, if the game has given one.
+    pub velocity: Option<[f32; 3]>,
+    /// The pack's own events, which keep it in step, unless it has no duration.
+    pub sync: Option<Track>,
+    markers: Vec<(f64, Marker)>,
+    forward: Option<Timeline>,
+    /// A ping-pong is a loop of twice the duration, whose second half is the first reversed.
+    there_and_back: Option<Timeline>,
+}
+
+impl ClipFacts {
+    pub fn new(clip: &CompactClip, root: Option<usize>) -> Self {
+        let own_root = clip.root_motion().map(|motion| motion.joint()).or(root);
+        let mut facts = Self {
+            duration: clip.duration(),
+            at_root: own_root.map_or(1.0, |root| clip.mask()[root].max(0.0)),
+            velocity: None,
+            sync: clip.track().ok(),
+            markers: Vec::new(),
+            forward: None,
+            there_and_back: None,
+        };
+        let marker = |event: &Event| Marker { hash: event.sync_hash(false), edge: Edge::Instant };
+        facts.add_markers(clip.events().iter().map(|event| (event.time(), marker(event))));
+        facts
+    }
+
+    pub fn add_markers(&mut self, markers: impl IntoIterator<Item = (f64, Marker)>) {
+        let duration = self.duration;
+        self.markers.extend(markers);
+        self.forward = Timeline::new(duration, &self.markers);
+        // An instant at a turning point is passed once, but a span there closes and opens again.
+        let comes_twice = |&&(time, marker): &&(f64, Marker)| {
+            marker.edge != Edge::Instant || (0.0 < time && time < duration)
+        };
+        let back = self.markers.iter().rev().filter(comes_twice);
+        let back = back.map(|&(time, marker)| (2.0 * duration - time, marker.reversed()));
+        let both: Vec<_> = self.markers.iter().copied().chain(back).collect();
+        self.there_and_back = Timeline::new(2.0 * duration, &both);
+    }
+
+    #[inline]
+    pub fn timeline(&self, playback: Playback) -> Option<&Timeline> {
+        if playback == Playback::PingPong { &self.there_and_back } else { &self.forward }.as_ref()
+    }
+
+    /// The time in the clip at a voice's `time`.
+    #[inline]
+    pub fn folded(&self, time: f64) -> f64 {
+        if time > self.duration { 2.0 * self.duration - time } else { time }
+    }
+
+    pub fn markers(&self) -> impl ExactSizeIterator<Item = Marker> {
+        self.markers.iter().map(|&(_, marker)| marker)
+    }
+}

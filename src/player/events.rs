@@ -1,0 +1,198 @@
+//! Which of the events that a player's clips cross are fired.
+
+use alloc::vec::Vec;
+
+use super::commands::Player;
+use super::handles::Slot;
+use super::rig::Rig;
+use super::slot::{Part, SlotState};
+use crate::sync::hash;
+use crate::{Error, Mode};
+
+const FOOTFALLS: [u64; 2] = [hash("left"), hash("right")];
+
+/// An event that a step fired.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fired {
+    hash: u64,
+    slot: Slot,
+    phase: Phase,
+}
+
+impl Fired {
+    /// Whether it has this name. Footfalls are `left` and `right`.
+    pub const fn is(&self, name: &str) -> bool {
+        self.hash == hash(name)
+    }
+
+    /// The [`hash`] of its name.
+    pub const fn hash(&self) -> u64 {
+        self.hash
+    }
+
+    /// The slot whose clip has it.
+    pub const fn slot(&self) -> Slot {
+        self.slot
+    }
+
+    /// Whether it is an instant, a start or an end.
+    pub const fn phase(&self) -> Phase {
+        self.phase
+    }
+}
+
+/// What a [`Fired`] says of its event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Phase {
+    /// It has no length, and has happened.
+    Instant,
+    /// It has a length, and has started.
+    Start,
+    /// It has ended, or its clip has stopped. Each start has exactly one end.
+    End,
+}
+
+/// A place in a clip where something fires.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Marker {
+    pub hash: u64,
+    pub edge: Edge,
+}
+
+/// An event with a length is a span, and has a number within its rig.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Edge {
+    Instant,
+    First(u32),
+    Last(u32),
+}
+
+impl Marker {
+    /// What it is to a clip that plays backward.
+    pub fn reversed(self) -> Self {
+        let edge = match self.edge {
+            Edge::Instant => Edge::Instant,
+            Edge::First(span) => Edge::Last(span),
+            Edge::Last(span) => Edge::First(span),
+        };
+        Self { edge, ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct OpenSpan {
+    pub slot: usize,
+    pub clip: usize,
+    pub span: u32,
+    pub hash: u64,
+}
+
+/// Fires what the player's clips crossed when its slots last advanced.
+#[inline]
+pub(super) fn fire(rig: &Rig, player: &mut Player, fired: &mut Vec<Fired>) -> Result<(), Error> {
+    let Player { slots, open, .. } = player;
+    for (index, state) in slots.iter().enumerate() {
+        for part in state.parts(rig, Mode::Absolute) {
+            let timeline = rig.clips[part.clip].timeline(part.playback);
+            let Some(timeline) = timeline.filter(|timeline| !timeline.markers.is_empty()) else {
+                continue;
+            };
+            let Some(step) = state.step(rig, &part)? else { continue };
+            // However long the step, each event fires at most once.
+            let crossings = step.along(&timeline.track).crossings();
+            let earlier = crossings.clone().count().saturating_sub(timeline.markers.len());
+            for marker in crossings.skip(earlier).map(|crossed| timeline.markers[crossed]) {
+                let Marker { hash, edge } =
+                    if step.seconds() < 0.0 { marker.reversed() } else { marker };
+                let at = |span| OpenSpan { slot: index, clip: part.clip, span, hash };
+                let phase = match edge {
+                    Edge::Last(span) if open.contains(&at(span)) => {
+                        open.retain(|&other| other != at(span));
+                        Phase::End
+                    }
+                    Edge::Instant if is_heard(rig, slots, index, &part, hash) => Phase::Instant,
+                    Edge::First(span)
+                        if !open.contains(&at(span))
+                            && is_heard(rig, slots, index, &part, hash) =>
+                    {
+                        open.push(at(span));
+                        Phase::Start
+                    }
+                    _ => continue,
+                };
+                fired.push(Fired { hash, slot: Slot { owner: rig.owner, index }, phase });
+            }
+        }
+    }
+    if !open.is_empty() {
+        end_spans(rig, open, fired, |span| {
+            let mut parts = slots[span.slot].parts(rig, Mode::Absolute);
+            !(parts.any(|part| part.clip == span.clip) && shows(rig, slots, span.slot))
+        });
+    }
+    Ok(())
+}
+
+/// Ends the open spans that `is_over` picks.
+pub(super) fn end_spans(
+    rig: &Rig,
+    open: &mut Vec<OpenSpan>,
+    fired: &mut Vec<Fired>,
+    mut is_over: impl FnMut(&OpenSpan) -> bool,
+) {
+    for OpenSpan { slot: index, hash, .. } in open.extract_if(.., |span| is_over(span)) {
+        fired.push(Fired { hash, slot: Slot { owner: rig.owner, index }, phase: Phase::End });
+    }
+}
+
+/// Of a slot's clips that have an event, only the heaviest fires it. Footfalls come only from the
+/// slot that carries the figure.
+#[cold]
+fn is_heard(rig: &Rig, slots: &[SlotState], index: usize, part: &Part, hash: u64) -> bool {
+    let has_it = |other: &Part| rig.clips[other.clip].markers().any(|own| own.hash == hash);
+    let rivals = slots[index].parts(rig, Mode::Absolute).filter(has_it);
+    let heaviest = rivals.max_by(|a, b| a.share.total_cmp(&b.share));
+    let is_its_own = !FOOTFALLS.contains(&hash) || carrier(rig, slots) == Some(index);
+    heaviest.is_some_and(|heaviest| heaviest.clip == part.clip)
+        && is_its_own
+        && shows(rig, slots, index)
+}
+
+/// Whether a slot has weight, and no override hides all of it.
+fn shows(rig: &Rig, slots: &[SlotState], index: usize) -> bool {
+    let own = &rig.slots[index];
+    let hides = |other: usize| {
+        let (facts, state) = (&rig.slots[other], &slots[other]);
+        let is_above = own.mode != Mode::Additive && (other > index || own.mode != Mode::Override);
+        let covers =
+            |mask: &Vec<f32>| mask.iter().zip(&own.reach).all(|(theirs, ours)| theirs >= ours);
+        let is_whole = state.now.weight >= 1.0 && facts.mask.as_ref().is_none_or(covers);
+        let plays = state.audible(facts).is_some_and(|voice| {
+            rig.clips.get(voice.motion).is_none_or(|clip| clip.at_root >= 1.0)
+        });
+        facts.mode == Mode::Override && is_above && is_whole && plays && own.reach.contains(&1.0)
+    };
+    slots[index].audible(own).is_some() && !(0..slots.len()).any(hides)
+}
+
+/// The slot with the largest share in the root.
+fn carrier(rig: &Rig, slots: &[SlotState]) -> Option<usize> {
+    let mut best = (0.0, None);
+    for overrides in [false, true] {
+        for (index, (facts, state)) in rig.slots.iter().zip(slots).enumerate() {
+            let is_due =
+                facts.mode != Mode::Additive && (facts.mode == Mode::Override) == overrides;
+            let Some(voice) = state.audible(facts).filter(|_| is_due) else { continue };
+            let of_clip = rig.clips.get(voice.motion).map_or(1.0, |clip| clip.at_root);
+            let share = (state.now.weight * facts.at_root * of_clip).min(1.0);
+            if overrides {
+                best.0 *= 1.0 - share;
+            }
+            if share > best.0 {
+                best = (share, Some(index));
+            }
+        }
+    }
+    best.1
+}

@@ -1,0 +1,246 @@
+//! Posing players.
+
+use alloc::vec::Vec;
+use core::borrow::Borrow;
+use core::mem;
+
+use blendlane_kernels::pose as kernels;
+
+use super::commands::{Player, TRAVEL};
+use super::rig::Rig;
+use super::slot::SlotState;
+use super::stage::{Stage, Work};
+use crate::error::check_length;
+use crate::pose::{Animator, Layer, Matrix, Pose, PoseMut, PoseRef, Transform, math};
+use crate::{Error, Mode};
+
+/// Each call writes one player's result every `stride` items of `out`, and leaves what lies between
+/// them alone. It changes no player, and allocates nothing.
+///
+/// # Errors
+/// A player of another rig, a stride that is less than one result, or an `out` that ends before the
+/// last result does. Nothing is written then.
+impl Stage {
+    /// Each player's joints in model space.
+    pub fn model_matrices(
+        &mut self,
+        players: &[impl Borrow<Player>],
+        out: &mut [Matrix],
+        stride: usize,
+    ) -> Result<(), Error> {
+        let joints = self.rig.skeleton().len();
+        self.each(players, out, [joints, stride], |work, rig, player, layers, out| {
+            let (own, later) = out.split_at_mut(joints);
+            work.place(rig, player, layers, own, later.get(stride - joints..).unwrap_or_default())
+        })
+    }
+
+    /// Each player's [skinning matrices and sockets](Rig::skinning_len).
+    pub fn skinning_matrices(
+        &mut self,
+        players: &[impl Borrow<Player>],
+        out: &mut [Matrix],
+        stride: usize,
+    ) -> Result<(), Error> {
+        self.each(
+            players,
+            out,
+            [self.rig.skinning_len(), stride],
+            |work, rig, player, layers, out| {
+                let mut model = mem::take(&mut work.matrices);
+                let placed = work.place(rig, player, layers, &mut model, &[]);
+                let (joints, inverse_binds) = &rig.palette;
+                out.iter_mut().zip(joints).for_each(|(out, &joint)| *out = model[joint]);
+                kernels::multiply_each(work.animator.cpu(), out, inverse_binds);
+                work.matrices = model;
+                placed
+            },
+        )
+    }
+
+    /// Each player's pose in local space, as the [floats](Pose::as_floats_mut) of a pose. Use it for
+    /// IK or a ragdoll.
+    pub fn local_poses(
+        &mut self,
+        players: &[impl Borrow<Player>],
+        out: &mut [f32],
+        stride: usize,
+    ) -> Result<(), Error> {
+        let joints = self.rig.skeleton().len();
+        let size = Pose::float_count(joints);
+        self.each(players, out, [size, stride], |work, rig, player, layers, out| {
+            let mut posing = Posing { rig, animator: &mut work.animator, above: &mut work.above };
+            posing.shown(
+                player,
+                layers,
+                PoseMut::from_floats(&mut out[..size], joints)?,
+                &mut work.poses[1],
+            )
+        })
+    }
+
+    /// Each player's values of the skeleton's [curves](crate::pose::Skeleton::curve_names).
+    pub fn curves(
+        &mut self,
+        players: &[impl Borrow<Player>],
+        out: &mut [f32],
+        stride: usize,
+    ) -> Result<(), Error> {
+        let count = self.rig.skeleton().curve_names().len();
+        self.each(players, out, [count, stride], |work, _, player, layers, out| {
+            work.animator.curves(layers, &mut out[..count])?;
+            player.numbers.add_offsets(TRAVEL, &mut out[..count]);
+            Ok(())
+        })
+    }
+
+    /// Calls `write` with each player, its layers, and `out` from its result on.
+    fn each<T>(
+        &mut self,
+        players: &[impl Borrow<Player>],
+        out: &mut [T],
+        [size, stride]: [usize; 2],
+        mut write: impl for<'a> FnMut(
+            &mut Work,
+            &'a Rig,
+            &Player,
+            &mut Vec<Layer<'a>>,
+            &mut [T],
+        ) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let (rig, work) = (&*self.rig, &mut self.work);
+        check_length("stride", stride.max(size), stride)?;
+        let Some(last) = players.len().checked_sub(1) else { return Ok(()) };
+        check_length(
+            "out",
+            out.len().max(last.saturating_mul(stride).saturating_add(size)),
+            out.len(),
+        )?;
+        if let Some(at) = players.iter().position(|player| player.borrow().owner != rig.owner) {
+            return Err(Error::ForeignHandle { argument: "players", position: Some(at) });
+        }
+        let [mut layers, mut next] = mem::take(&mut work.layers).map(reused);
+        gather_layers(rig, &players[0].borrow().slots, &mut next)?;
+        for (at, player) in players.iter().enumerate() {
+            mem::swap(&mut layers, &mut next);
+            if let Some(later) = players.get(at + 1) {
+                gather_layers(rig, &later.borrow().slots, &mut next)?;
+                kernels::prefetch_frames(&next);
+            }
+            write(work, rig, player.borrow(), &mut layers, &mut out[at * stride..])?;
+        }
+        work.layers = [layers, next].map(reused);
+        Ok(())
+    }
+}
+
+impl Work {
+    /// One player's model matrices. `upcoming` starts with the next output, to prefetch.
+    #[inline]
+    fn place<'a>(
+        &mut self,
+        rig: &'a Rig,
+        player: &Player,
+        layers: &mut Vec<Layer<'a>>,
+        out: &mut [Matrix],
+        upcoming: &[Matrix],
+    ) -> Result<(), Error> {
+        if !player.poses.is_running() && steadied(rig, &player.slots).next().is_none() {
+            return self.animator.place(layers, None, out, upcoming);
+        }
+        let [pose, spare] = &mut self.poses;
+        let mut posing = Posing { rig, animator: &mut self.animator, above: &mut self.above };
+        posing.shown(player, layers, (&mut *pose).into(), spare)?;
+        self.animator.place_pose((&*pose).into(), out, upcoming)
+    }
+}
+
+/// What it takes to turn slots into a local pose.
+pub(super) struct Posing<'a, 'w> {
+    pub rig: &'a Rig,
+    pub animator: &'w mut Animator,
+    pub above: &'w mut [math::Quat],
+}
+
+impl<'a> Posing<'a, '_> {
+    /// The slots' pose, with what is left of any switch. `spare` is overwritten.
+    fn shown(
+        &mut self,
+        player: &Player,
+        layers: &mut Vec<Layer<'a>>,
+        mut out: PoseMut,
+        spare: &mut Pose,
+    ) -> Result<(), Error> {
+        self.pose(&player.slots, layers, (&mut out).into())?;
+        player.poses.add_offset(self.animator.cpu(), out, spare.into())
+    }
+
+    /// The slots' pose. `layers` is overwritten.
+    pub fn pose(
+        &mut self,
+        slots: &[SlotState],
+        layers: &mut Vec<Layer<'a>>,
+        mut out: PoseMut,
+    ) -> Result<(), Error> {
+        let (rig, parents) = (self.rig, self.rig.skeleton().parents());
+        let above = |pose: PoseRef, top: usize| {
+            let ancestors = core::iter::successors(parents[top], |&joint| parents[joint]);
+            let local = |joint| math::wide(pose.at(joint).rotation);
+            ancestors.map(local).fold(math::IDENTITY, |below, own| math::product(own, below))
+        };
+        // A steadied slot's own clips, over the joints below it wherever they leave any alone.
+        for (index, top) in steadied(rig, slots) {
+            gather_layers(rig, &slots[..index], layers)?;
+            for part in slots[index].parts(rig, Mode::Override) {
+                layers.push(slots[index].layer(rig, Mode::Override, &part)?);
+            }
+            self.animator.local_pose(layers, &mut out)?;
+            self.above[index] = above((&out).into(), top);
+        }
+        gather_layers(rig, slots, layers)?;
+        self.animator.local_pose(layers, &mut out)?;
+        for (index, top) in steadied(rig, slots) {
+            let (own, actual) = (PoseRef::from(&out).at(top), above((&out).into(), top));
+            let undo = math::product(math::conjugate(actual), self.above[index]);
+            let rotation =
+                math::narrow(math::normalised(math::product(undo, math::wide(own.rotation))));
+            out.put(top, Transform { rotation, ..own });
+        }
+        Ok(())
+    }
+}
+
+/// Each playing slot whose top joint blends in model space, and that joint.
+#[inline]
+fn steadied<'a>(rig: &'a Rig, slots: &'a [SlotState]) -> impl Iterator<Item = (usize, usize)> + 'a {
+    let all = rig.slots.iter().zip(slots).enumerate();
+    all.filter_map(|(index, (facts, state))| {
+        Some((index, facts.steady.filter(|_| state.audible(facts).is_some())?))
+    })
+}
+
+/// Replaces `layers` with those of the slots.
+#[inline]
+pub(super) fn gather_layers<'a>(
+    rig: &'a Rig,
+    slots: &[SlotState],
+    layers: &mut Vec<Layer<'a>>,
+) -> Result<(), Error> {
+    layers.clear();
+    for (facts, state) in
+        rig.slots.iter().zip(slots).filter(|(facts, state)| state.audible(facts).is_some())
+    {
+        for part in state.parts(rig, facts.mode) {
+            let layer = state.layer(rig, facts.mode, &part)?;
+            layers.push(facts.mask.as_ref().map_or(layer, |mask| layer.with_mask(mask)));
+        }
+    }
+    Ok(())
+}
+
+/// The same memory, emptied, for layers that borrow for another time. Collecting a vector's own
+/// items into one of the same layout keeps its allocation.
+pub(super) fn reused<'a>(mut layers: Vec<Layer<'_>>) -> Vec<Layer<'a>> {
+    layers.clear();
+    layers.into_iter().map(|_| unreachable!("there are no layers left")).collect()
+}

@@ -1,0 +1,294 @@
+//! What the characters of one pack share.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+use core::ops::RangeInclusive;
+
+use super::clips::ClipFacts;
+use super::events::{Edge, Marker};
+use super::handles::{Cue, Motion, Playback, Slot, Voice};
+use super::space::Space;
+use super::stride;
+use crate::error::{check_finite, check_length, check_limit};
+use crate::owner::Owner;
+use crate::pack::Pack;
+use crate::pose::{Axis, CompactClip, Matrix, Skeleton, Wrap, math};
+use crate::sync::hash;
+use crate::{BlendSpace, Error, Mode};
+
+/// A pack, with the slots and blend spaces that a game plays it in. Set it up once, and hand it to
+/// a [`Stage`](super::Stage).
+#[derive(Debug)]
+pub struct Rig {
+    pub(super) owner: Owner,
+    pub(super) pack: Pack,
+    pub(super) up: Axis,
+    /// The joint that carries the figure, if any clip has root motion.
+    root: Option<usize>,
+    pub(super) clips: Vec<ClipFacts>,
+    pub(super) spaces: Vec<Space>,
+    pub(super) slots: Vec<SlotFacts>,
+    /// The joint and the inverse bind matrix of each skinning matrix.
+    pub(super) palette: (Vec<usize>, Vec<Matrix>),
+    /// How many events with a length its clips have.
+    pub(super) spans: usize,
+}
+
+#[derive(Debug)]
+pub(super) struct SlotFacts {
+    pub mode: Mode,
+    pub mask: Option<Vec<f32>>,
+    /// 1 for each joint that a switch in the slot can change, and 0 for the others.
+    pub reach: Vec<f32>,
+    pub at_root: f32,
+    /// Its top joint, if that blends in model space.
+    pub steady: Option<usize>,
+}
+
+/// Why a [`Rig`] refused something.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum RigError {
+    /// The pack has nothing of that name.
+    UnknownName {
+        /// `"clip"` or `"joint"`.
+        what: &'static str,
+        /// The name given.
+        name: String,
+        /// The pack's names that are most like it.
+        near: Vec<String>,
+    },
+    /// Another argument is wrong.
+    Argument(Error),
+}
+
+const IDENTITY: Matrix = [[1., 0., 0., 0.], [0., 1., 0., 0.], [0., 0., 1., 0.], [0., 0., 0., 1.]];
+
+impl Rig {
+    /// A rig whose one slot is the [`body`](Self::body).
+    pub fn new(pack: Pack) -> Self {
+        let root = pack.clips().iter().find_map(|clip| Some(clip.root_motion()?.joint()));
+        let skins = pack.skins().iter();
+        let bound = skins.flat_map(|skin| skin.joints().iter().zip(skin.inverse_binds()));
+        let mut rig = Self {
+            owner: Owner::default(),
+            up: pack.up().unwrap_or(Axis::Y),
+            root,
+            clips: pack.clips().iter().map(|clip| ClipFacts::new(clip, root)).collect(),
+            spaces: Vec::new(),
+            slots: Vec::new(),
+            palette: bound.map(|(&joint, &matrix)| (joint, matrix)).unzip(),
+            spans: 0,
+            pack,
+        };
+        rig.push_slot(Mode::Absolute, None, None);
+        rig
+    }
+
+    /// Its pack.
+    pub fn pack(&self) -> &Pack {
+        &self.pack
+    }
+
+    /// Its pack's skeleton.
+    pub fn skeleton(&self) -> &Skeleton {
+        self.pack.skeleton()
+    }
+
+    /// The absolute slot that every rig has, for all of the joints.
+    pub fn body(&self) -> Slot {
+        Slot { owner: self.owner, index: 0 }
+    }
+
+    /// The index of a joint.
+    pub fn joint(&self, name: &str) -> Result<usize, RigError> {
+        let names = self.skeleton().names().iter().map(String::as_str);
+        self.skeleton().find(name).ok_or_else(|| unknown("joint", name, names))
+    }
+
+    /// One of the pack's clips, to play.
+    pub fn clip(&self, name: &str) -> Result<Motion, RigError> {
+        let (index, clip) = self.find(name)?;
+        let playback = if clip.wrap() == Wrap::Loop { Playback::Loop } else { Playback::Once };
+        Ok(self.motion(index).with_playback(playback))
+    }
+
+    /// Adds a slot for a joint and all below it, such as the arms. If it overrides, that top joint
+    /// faces as it does in its clip, however the joints above it rock.
+    pub fn add_slot(&mut self, mode: Mode, top_joint: &str) -> Result<Slot, RigError> {
+        let top = self.joint(top_joint)?;
+        let steady = Some(top).filter(|_| mode == Mode::Override);
+        Ok(self.push_slot(mode, Some(self.skeleton().mask(top)?), steady))
+    }
+
+    /// Adds a slot with a weight for each joint, which all blend in local space. A mask of zeros
+    /// makes a slot for curves alone, such as a face.
+    pub fn add_masked_slot(&mut self, mode: Mode, mask: &[f32]) -> Result<Slot, RigError> {
+        check_length("mask", self.skeleton().len(), mask.len())?;
+        mask.iter().try_for_each(|&weight| check_finite("mask", weight.into()))?;
+        let is_full = mask.iter().all(|&weight| weight == 1.0);
+        Ok(self.push_slot(mode, (!is_full).then(|| mask.into()), None))
+    }
+
+    /// Adds a blend space of looping clips, whose position is a velocity: the figure moves at
+    /// whatever velocity it is [steered](super::Player::steer) to. Each clip lies at its own
+    /// [`velocity`](Self::velocity).
+    pub fn add_gaits(&mut self, clips: &[&str]) -> Result<Motion, RigError> {
+        let velocities = clips
+            .iter()
+            .map(|name| self.velocity(name).map(math::wide))
+            .collect::<Result<_, _>>()?;
+        let space = Space::of_gaits(&self.find_all(clips)?, velocities, self.up)?;
+        Ok(self.push_space(space))
+    }
+
+    /// Adds a blend space of up to three dimensions, with one looping clip for each of its samples.
+    pub fn add_space(&mut self, clips: &[&str], samples: BlendSpace) -> Result<Motion, RigError> {
+        check_length("clips", samples.sample_count(), clips.len())?;
+        check_limit("dimensions", samples.dimensions(), 3)?;
+        let space = Space::new(&self.find_all(clips)?, samples)?;
+        Ok(self.push_space(space))
+    }
+
+    /// A clip's velocity in model space. It is measured from its root motion or, for a clip that
+    /// walks on the spot, from its planted feet.
+    pub fn velocity(&self, clip: &str) -> Result<[f32; 3], RigError> {
+        let (index, clip) = self.find(clip)?;
+        let measure = || stride::velocity(clip, self.skeleton(), self.up).map(math::narrow);
+        Ok(self.clips[index].velocity.map_or_else(measure, Ok)?)
+    }
+
+    /// Gives a clip's velocity, for the gaits that are added from now on.
+    pub fn set_velocity(&mut self, clip: &str, velocity: [f32; 3]) -> Result<(), RigError> {
+        let (index, _) = self.find(clip)?;
+        velocity.iter().try_for_each(|&part| check_finite("velocity", part.into()))?;
+        self.clips[index].velocity = Some(velocity);
+        Ok(())
+    }
+
+    /// Adds an event to a clip, beside those of the pack. If `seconds` has a length, the event has
+    /// a start and an end.
+    pub fn add_event(
+        &mut self,
+        clip: &str,
+        name: &str,
+        seconds: RangeInclusive<f64>,
+    ) -> Result<(), RigError> {
+        let ((index, _), (start, end)) = (self.find(clip)?, seconds.into_inner());
+        let (facts, hash) = (&mut self.clips[index], hash(name));
+        let duration = facts.duration;
+        for (index, time) in [start, end].into_iter().enumerate() {
+            if !(0.0..=duration).contains(&time) || duration == 0.0 {
+                return Err(Error::EventOutsideClip { index, time, duration }.into());
+            }
+        }
+        if end < start {
+            return Err(Error::Negative { argument: "seconds", value: end - start }.into());
+        }
+        let marker = |edge| Marker { hash, edge };
+        if start == end {
+            facts.add_markers([(start, marker(Edge::Instant))]);
+        } else {
+            let span = self.spans as u32;
+            facts
+                .add_markers([(start, marker(Edge::First(span))), (end, marker(Edge::Last(span)))]);
+            self.spans += 1;
+        }
+        Ok(())
+    }
+
+    /// Adds a joint's model matrix to each player's skinning matrices, for what is attached to it.
+    /// Gives its place among them.
+    pub fn add_socket(&mut self, joint: &str) -> Result<usize, RigError> {
+        let joint = self.joint(joint)?;
+        self.palette.0.push(joint);
+        self.palette.1.push(IDENTITY);
+        Ok(self.skinning_len() - 1)
+    }
+
+    /// How many skinning matrices a player has: those of the pack's skins end to end, and then the
+    /// sockets.
+    pub fn skinning_len(&self) -> usize {
+        self.palette.0.len()
+    }
+
+    /// The blend space that a voice plays, unless that is a clip.
+    #[inline]
+    pub(super) fn space(&self, voice: &Voice) -> Option<&Space> {
+        self.spaces.get(voice.motion.checked_sub(self.clips.len())?)
+    }
+
+    fn push_slot(&mut self, mode: Mode, mask: Option<Vec<f32>>, steady: Option<usize>) -> Slot {
+        let at = |joint: usize| mask.as_ref().map_or(1.0, |mask| mask[joint].max(0.0));
+        let reach = (0..self.skeleton().len()).map(|joint| f32::from(at(joint) > 0.0)).collect();
+        // With no root motion in the pack, only a slot for the whole figure carries it.
+        let at_root = self.root.map_or(mask.is_none().into(), at);
+        self.slots.push(SlotFacts { mode, mask, reach, at_root, steady });
+        Slot { owner: self.owner, index: self.slots.len() - 1 }
+    }
+
+    fn push_space(&mut self, space: Space) -> Motion {
+        self.spaces.push(space);
+        self.motion(self.clips.len() + self.spaces.len() - 1)
+    }
+
+    fn motion(&self, motion: usize) -> Motion {
+        let (playback, cue) = (Playback::Loop, Cue::AtDefault);
+        let voice = Voice { motion, playback, speed: 1.0, time: 0.0, cue };
+        Motion { owner: self.owner, voice, is_space: motion >= self.clips.len() }
+    }
+
+    fn find(&self, name: &str) -> Result<(usize, &CompactClip), RigError> {
+        let clips = self.pack.clips();
+        let found = clips.iter().enumerate().find(|(_, clip)| clip.name() == name);
+        found.ok_or_else(|| unknown("clip", name, clips.iter().map(CompactClip::name)))
+    }
+
+    fn find_all(&self, names: &[&str]) -> Result<Vec<(usize, &CompactClip)>, RigError> {
+        names.iter().map(|name| self.find(name)).collect()
+    }
+}
+
+/// Names are near if they share many of their pairs of letters, in any letter case.
+fn unknown<'a>(what: &'static str, name: &str, known: impl Iterator<Item = &'a str>) -> RigError {
+    let pairs = |text: &str| {
+        let letters: Vec<char> =
+            " ".chars().chain(text.chars()).flat_map(char::to_lowercase).collect();
+        letters
+            .windows(2)
+            .map(|pair| [pair[0], pair[1]])
+            .collect::<alloc::collections::BTreeSet<_>>()
+    };
+    let wanted = pairs(name);
+    let likeness = |other: &str| {
+        let own = pairs(other);
+        own.intersection(&wanted).count() * 1000 / (own.len() + wanted.len()).max(1)
+    };
+    let mut near: Vec<_> = known.map(|other| (likeness(other), other)).collect();
+    near.sort_by_key(|&(likeness, _)| core::cmp::Reverse(likeness));
+    let near = near.iter().take(4).map(|&(_, other)| other.into()).collect();
+    RigError::UnknownName { what, name: name.into(), near }
+}
+
+impl fmt::Display for RigError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::UnknownName { what, name, near } if near.is_empty() => {
+                write!(f, "there is no {what} {name:?}: the pack has no {what}s")
+            }
+            Self::UnknownName { what, name, near } => {
+                write!(f, "there is no {what} {name:?}; the nearest names are {near:?}")
+            }
+            Self::Argument(error) => error.fmt(f),
+        }
+    }
+}
+
+impl core::error::Error for RigError {}
+
+impl From<Error> for RigError {
+    fn from(error: Error) -> Self {
+        Self::Argument(error)
+    }
+}

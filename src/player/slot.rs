@@ -1,0 +1,300 @@
+//! One slot of one player: what plays there, and its clocks.
+
+use alloc::vec::Vec;
+
+use super::handles::{Cue, Playback, Voice};
+use super::rig::{Rig, SlotFacts};
+use super::space::{Gait, Space};
+use crate::pose::{Layer, Wrap};
+use crate::sync::{ClipId, Direction, Group, Step};
+use crate::{Error, Mode};
+
+/// What commands choose for a slot.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Setting {
+    pub base: Option<Voice>,
+    /// A clip that plays once in place of the base, which waits.
+    pub shot: Option<Voice>,
+    pub weight: f32,
+    /// The seconds that the shot's hand-back takes.
+    pub shot_fade: f64,
+}
+
+impl Setting {
+    #[inline]
+    pub fn voice(&self) -> Option<&Voice> {
+        self.shot.as_ref().or(self.base.as_ref())
+    }
+
+    pub fn voice_mut(&mut self) -> Option<&mut Voice> {
+        self.shot.as_mut().or(self.base.as_mut())
+    }
+}
+
+/// A position in a blend space, on its way to where it was steered.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Steering {
+    pub position: [f32; 3],
+    pub target: [f32; 3],
+    pub seconds_left: f64,
+}
+
+#[derive(Debug)]
+pub(super) struct SlotState {
+    pub now: Setting,
+    /// What the next step switches to, and the seconds of that fade.
+    pub next: Option<(Setting, f64)>,
+    pub steering: Steering,
+    /// If the base is a blend space: its clocks, and what follows from its position.
+    pub group: Group,
+    shares: Vec<f32>,
+    gait: Gait,
+    /// The voice's time before the last `advance`, and the seconds of its clip that this played.
+    moved: (f64, f64),
+}
+
+/// One clip that has weight in a slot.
+#[derive(Clone, Copy)]
+pub(super) struct Part {
+    /// Its index in the pack, and its place in the slot's group.
+    pub clip: usize,
+    id: Option<ClipId>,
+    /// Its share of the motion, and the weight of the layer that gives it that share.
+    pub share: f32,
+    pub weight: f32,
+    pub playback: Playback,
+}
+
+impl SlotState {
+    /// An empty slot with room for any of the rig's spaces.
+    pub fn new(rig: &Rig) -> Self {
+        let largest = rig.spaces.iter().map(|space| space.members.len()).max().unwrap_or(0);
+        let mut group = Group::new();
+        group.reserve(largest);
+        Self {
+            now: Setting { base: None, shot: None, weight: 1.0, shot_fade: 0.0 },
+            next: None,
+            steering: Steering::default(),
+            group,
+            shares: alloc::vec![0.0; largest],
+            gait: Gait::AS_AUTHORED,
+            moved: (0.0, 0.0),
+        }
+    }
+
+    /// The voice that has any effect.
+    #[inline]
+    pub fn audible(&self, facts: &SlotFacts) -> Option<&Voice> {
+        let weight = self.now.weight;
+        self.now.voice().filter(|_| weight > 0.0 || (weight < 0.0 && facts.mode == Mode::Additive))
+    }
+
+    /// Takes on `setting`, and starts any of its voices that have not begun.
+    pub fn begin(&mut self, rig: &Rig, mut setting: Setting) -> Result<(), Error> {
+        let stride = self.stride(rig)?;
+        for voice in [&mut setting.base, &mut setting.shot].into_iter().flatten() {
+            if voice.cue == Cue::Begun {
+                continue;
+            }
+            let stride =
+                stride.filter(|_| voice.cue == Cue::AtDefault && voice.playback == Playback::Loop);
+            if let Some(space) = rig.space(voice) {
+                self.group.clone_from(&space.group);
+                let mut joined = space.members.iter().filter_map(|own| Some((own.id?, own.clip)));
+                let in_step =
+                    joined.clone().find_map(|(id, clip)| Some((id, stride?.time_in(rig, clip)?)));
+                if let Some((id, time)) = in_step.or_else(|| Some((joined.next()?.0, voice.time))) {
+                    self.group.seek(id, time)?;
+                }
+            } else if let Some(timeline) = rig.clips[voice.motion].timeline(voice.playback) {
+                let duration = rig.clips[voice.motion].duration;
+                let from_the_end = voice.cue == Cue::AtDefault && voice.speed < 0.0;
+                let time = stride.and_then(|stride| stride.time_in(rig, voice.motion));
+                let time = time.unwrap_or(if from_the_end { duration } else { voice.time });
+                voice.time = match voice.playback {
+                    Playback::Once | Playback::Hold => time.clamp(0.0, duration),
+                    _ => timeline.track.step(time, 0.0)?.end(),
+                };
+            } else {
+                voice.time = 0.0;
+            }
+            voice.cue = Cue::Begun;
+        }
+        self.now = setting;
+        self.settle(rig)
+    }
+
+    /// Works out again all that follows from the setting and the position.
+    pub fn settle(&mut self, rig: &Rig) -> Result<(), Error> {
+        self.moved = (self.now.voice().map_or(0.0, |voice| voice.time), 0.0);
+        match self.now.base.and_then(|base| rig.space(&base)) {
+            Some(space) => self.weigh(space),
+            None => Ok(()),
+        }
+    }
+
+    fn weigh(&mut self, space: &Space) -> Result<(), Error> {
+        let shares = &mut self.shares[..space.members.len()];
+        self.gait = space.weigh(self.steering.position, shares)?;
+        let mut joined = space.members.iter().zip(&*shares);
+        joined.try_for_each(|(member, &share)| {
+            member.id.map_or(Ok(()), |id| self.group.set_weight(id, share))
+        })
+    }
+
+    /// Where the heaviest clip with events is in its stride.
+    fn stride(&self, rig: &Rig) -> Result<Option<Stride>, Error> {
+        let parts = self.parts(rig, Mode::Absolute).filter(|part| part.playback == Playback::Loop);
+        let with_events =
+            parts.filter_map(|part| Some((part, rig.clips[part.clip].sync.as_ref()?)));
+        let with_events = with_events.filter(|(_, track)| !track.events().is_empty());
+        let Some((part, track)) = with_events.max_by(|a, b| a.0.share.total_cmp(&b.0.share)) else {
+            return Ok(None);
+        };
+        let time = track.step(self.time(&part)?, 0.0)?.end();
+        Ok(track.segment_at(time).filter(|segment| segment.length() > 0.0).map(|segment| {
+            let since = time - segment.start();
+            let since = if since < 0.0 { since + track.duration() } else { since };
+            let hashes = segment.events().map(|event| track.events()[event].sync_hash(false));
+            Stride { hashes, phase: since / segment.length() }
+        }))
+    }
+
+    /// Moves the clocks on, or back.
+    #[inline]
+    pub fn advance(&mut self, rig: &Rig, seconds: f64) -> Result<(), Error> {
+        let Steering { position, target, seconds_left } = &mut self.steering;
+        if position != target && seconds >= 0.0 {
+            let share = if seconds < *seconds_left { seconds / *seconds_left } else { 1.0 };
+            let between = |axis: usize| {
+                ((1.0 - share) * f64::from(position[axis]) + share * f64::from(target[axis])) as f32
+            };
+            (*position, *seconds_left) =
+                (core::array::from_fn(between), (*seconds_left - seconds).max(0.0));
+            self.settle(rig)?;
+        }
+        let Some(voice) = self.now.shot.as_mut().or(self.now.base.as_mut()) else { return Ok(()) };
+        self.moved = (voice.time, seconds * voice.speed);
+        if rig.space(voice).is_some() {
+            self.group.step(self.moved.1 * self.gait.pace)?;
+            voice.time += self.moved.1;
+        } else if let Some(step) = played(rig, voice.motion, voice.playback, self.moved)? {
+            voice.time = step.end();
+        }
+        Ok(())
+    }
+
+    /// The seconds until a shot hands back, if it will.
+    #[inline]
+    pub fn shot_seconds_left(&self, rig: &Rig, facts: &SlotFacts) -> Option<f64> {
+        let shot =
+            self.now.shot.filter(|_| self.now.base.is_some() || facts.mode != Mode::Absolute)?;
+        let duration = rig.clips[shot.motion].duration;
+        let end = if shot.speed < 0.0 { 0.0 } else { duration };
+        (duration > 0.0 && shot.speed != 0.0).then(|| (end - shot.time) / shot.speed)
+    }
+
+    /// The velocity to add to the root motion, if the voice is steered by velocity.
+    #[inline]
+    pub fn drift(&self, rig: &Rig) -> Option<[f64; 3]> {
+        let voice = self.now.voice()?;
+        rig.space(voice)?.up.map(|_| self.gait.drift.map(|part| part * voice.speed))
+    }
+
+    /// Each clip that has a share, in the order of their layers in a slot of this mode.
+    #[inline]
+    pub fn parts<'a>(&'a self, rig: &'a Rig, mode: Mode) -> impl Iterator<Item = Part> + 'a {
+        let voice = self.now.voice();
+        let playback = voice.map_or(Playback::Loop, |voice| voice.playback);
+        let members = voice.and_then(|voice| rig.space(voice)).map(|space| &space.members[..]);
+        let mut alone = voice.filter(|_| members.is_none()).map(|voice| (voice.motion, None, 1.0));
+        let mut members = members.unwrap_or_default().iter().zip(&self.shares);
+        let whole = if mode == Mode::Override { self.now.weight.min(1.0) } else { self.now.weight };
+        let mut covered = 1.0 - whole;
+        core::iter::from_fn(move || {
+            let (clip, id, share) = alone.take().or_else(|| {
+                let (member, &share) = members.find(|(_, share)| **share > 0.0)?;
+                Some((member.clip, member.id, share))
+            })?;
+            // Each override fades those before it, so it takes its share of what is there by then.
+            covered += whole * share;
+            let weight =
+                if mode == Mode::Override { whole * share / covered } else { whole * share };
+            Some(Part { clip, id, share, weight, playback })
+        })
+    }
+
+    /// A part's time, which may be past its first loop.
+    #[inline]
+    fn time(&self, part: &Part) -> Result<f64, Error> {
+        let own = || Ok(self.now.voice().map_or(0.0, |voice| voice.time));
+        part.id.map_or_else(own, |id| self.group.time(id))
+    }
+
+    /// A part's layer, with no mask but its clip's own.
+    #[inline]
+    pub fn layer<'a>(&self, rig: &'a Rig, mode: Mode, part: &Part) -> Result<Layer<'a>, Error> {
+        let (layer, time) =
+            (Layer::new(mode, &rig.pack.clips()[part.clip], part.weight), self.time(part)?);
+        Ok(match part.playback {
+            Playback::Loop => layer.at(time, Wrap::Loop),
+            _ => layer.at(rig.clips[part.clip].folded(time), Wrap::Clamp),
+        })
+    }
+
+    /// How a part moved when the slot last advanced, unless it has no duration.
+    #[inline]
+    pub fn step<'a>(&'a self, rig: &'a Rig, part: &Part) -> Result<Option<Step<'a>>, Error> {
+        match part.id {
+            Some(id) => self.group.last_step(id).map(Some),
+            None => played(rig, part.clip, part.playback, self.moved),
+        }
+    }
+}
+
+/// The step of a clip on its own clock, from a time and for some seconds.
+#[inline]
+fn played(
+    rig: &Rig,
+    clip: usize,
+    playback: Playback,
+    (from, seconds): (f64, f64),
+) -> Result<Option<Step<'_>>, Error> {
+    let Some(timeline) = rig.clips[clip].timeline(playback) else { return Ok(None) };
+    match playback {
+        Playback::Once | Playback::Hold => timeline.track.step_once(from, seconds).map(Some),
+        Playback::Loop | Playback::PingPong => timeline.track.step(from, seconds).map(Some),
+    }
+}
+
+/// A place between two events, which other clips may have too.
+#[derive(Clone, Copy)]
+struct Stride {
+    hashes: [u64; 2],
+    phase: f64,
+}
+
+impl Stride {
+    fn time_in(self, rig: &Rig, clip: usize) -> Option<f64> {
+        let track = rig.clips[clip].sync.as_ref()?;
+        let segment = track.find_segment(0, self.hashes, Direction::Forward, false)?;
+        Some(segment.start() + self.phase * segment.length())
+    }
+}
+
+impl Clone for SlotState {
+    fn clone(&self) -> Self {
+        let mut group = self.group.clone();
+        group.reserve(self.shares.len());
+        Self { group, shares: self.shares.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.group.clone_from(&source.group);
+        self.shares.clone_from(&source.shares);
+        self.group.reserve(self.shares.len());
+        let Self { now, next, steering, gait, moved, .. } = *source;
+        (self.now, self.next, self.steering, self.gait, self.moved) =
+            (now, next, steering, gait, moved);
+    }
+}

@@ -1,0 +1,217 @@
+//! Stepping players.
+
+use alloc::vec;
+use alloc::vec::Vec;
+use core::fmt;
+
+use super::commands::{Player, TRAVEL, check_seconds};
+use super::events::{self, Fired};
+use super::handles::Playback;
+use super::rig::Rig;
+use super::slot::{Setting, SlotState};
+use crate::pose::{Animator, Layer, Matrix, Pose, RootStep, StepBlend, Wrap, math};
+use crate::sync::Shared;
+use crate::{Backend, Error};
+
+/// A [`Rig`], and the working memory that steps and poses its players. It remembers nothing about
+/// any of them.
+///
+/// Give each thread a clone, which shares the rig, and its own part of the players.
+pub struct Stage {
+    pub(super) rig: Shared<Rig>,
+    pub(super) work: Work,
+}
+
+pub(super) struct Work {
+    pub animator: Animator,
+    /// Room for the layers of one player and of the next. They are empty between calls.
+    pub layers: [Vec<Layer<'static>>; 2],
+    pub poses: [Pose; 2],
+    pub matrices: Vec<Matrix>,
+    /// For each slot that steadies its top joint, the rotation above that joint in its own clips.
+    pub above: Vec<math::Quat>,
+    /// At a switch: the slots a moment later, and four sets of the travel and curves with a mask.
+    pub nearby: Vec<SlotState>,
+    pub numbers: [Vec<f32>; 5],
+    pub fired: Vec<Fired>,
+}
+
+/// What one [`Stage::step`] gave.
+#[derive(Clone, Copy, Debug)]
+pub struct Step<'a> {
+    root: RootStep,
+    events: &'a [Fired],
+}
+
+impl<'a> Step<'a> {
+    /// How the figure moved. Add it to its placement with [`RootStep::then`].
+    pub fn root(&self) -> RootStep {
+        self.root
+    }
+
+    /// The events that fired.
+    pub fn events(&self) -> &'a [Fired] {
+        self.events
+    }
+}
+
+impl Stage {
+    /// A stage on the best back end.
+    pub fn new(rig: Rig) -> Self {
+        Self { work: Work::new(&rig), rig: Shared::new(rig) }
+    }
+
+    /// Its rig.
+    pub fn rig(&self) -> &Rig {
+        &self.rig
+    }
+
+    /// A new character, with nothing playing. It belongs to this stage and its clones.
+    pub fn spawn(&self) -> Player {
+        Player::new(&self.rig)
+    }
+
+    /// The back end in use.
+    pub fn backend(&self) -> Backend {
+        self.work.animator.backend()
+    }
+
+    /// Chooses the back end.
+    ///
+    /// # Errors
+    /// A back end that this CPU lacks.
+    pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
+        self.work.animator.set_backend(backend)
+    }
+
+    /// Carries out the player's commands, and moves its clocks on. Except at a switch it samples no
+    /// pose, so a character that is out of sight costs only this.
+    ///
+    /// # Errors
+    /// A player of another rig, or `seconds` that are negative, not finite or over a million.
+    pub fn step(&mut self, player: &mut Player, seconds: f64) -> Result<Step<'_>, Error> {
+        let (rig, work) = (&*self.rig, &mut self.work);
+        player.check_owner("player", rig.owner)?;
+        check_seconds("seconds", seconds)?;
+        work.fired.clear();
+        for index in 0..player.slots.len() {
+            if let Some((setting, fade)) = player.slots[index].next {
+                player.slots[index].next = None;
+                work.switch(rig, player, index, setting, fade, false)?;
+            }
+        }
+        player.has_stepped = true;
+
+        // A shot hands back at its very end, so a step that passes one is taken in pieces.
+        let (mut left, mut root) = (seconds, None::<RootStep>);
+        loop {
+            let (mut piece, mut ending) = (left, None);
+            for (index, (state, facts)) in player.slots.iter().zip(&rig.slots).enumerate() {
+                if let Some(until) =
+                    state.shot_seconds_left(rig, facts).filter(|&until| until <= piece)
+                {
+                    (piece, ending) = (until, Some(index));
+                }
+            }
+            player.slots.iter_mut().try_for_each(|state| state.advance(rig, piece))?;
+            let step = faded(player, root_step(rig, &player.slots, piece)?, piece);
+            root = Some(root.map_or(Ok(step), |earlier| earlier.then(step))?);
+            events::fire(rig, player, &mut work.fired)?;
+            let Some(index) = ending else { break };
+            let ended = player.slots[index].now;
+            work.switch(
+                rig,
+                player,
+                index,
+                Setting { shot: None, ..ended },
+                ended.shot_fade,
+                true,
+            )?;
+            left -= piece;
+        }
+        Ok(Step { root: root.unwrap_or(RootStep::none(rig.up)), events: &work.fired })
+    }
+}
+
+/// How the root moved when the slots last advanced, which was by `seconds`.
+#[inline]
+pub(super) fn root_step(rig: &Rig, slots: &[SlotState], seconds: f64) -> Result<RootStep, Error> {
+    let mut blend = StepBlend::new(rig.up);
+    for (facts, state) in rig.slots.iter().zip(slots) {
+        if facts.at_root == 0.0 || state.audible(facts).is_none() {
+            continue;
+        }
+        let drift = state.drift(rig);
+        for part in state.parts(rig, facts.mode) {
+            let clip = &rig.clips[part.clip];
+            let mut moved =
+                match (rig.pack.clips()[part.clip].root_motion(), state.step(rig, &part)?) {
+                    (Some(motion), Some(step)) if part.playback == Playback::Loop => {
+                        motion.step(step.start(), step.start() + step.seconds(), Wrap::Loop)?
+                    }
+                    (Some(motion), Some(step)) => motion.step(
+                        clip.folded(step.start()),
+                        clip.folded(step.end()),
+                        Wrap::Clamp,
+                    )?,
+                    _ => RootStep::none(rig.up),
+                };
+            if let Some(drift) = drift {
+                let way = math::sum(moved.translation(), drift.map(|part| part * seconds));
+                moved = RootStep::new(rig.up, way, moved.turn());
+            }
+            // Gaits carry the figure even if their clips leave the root alone.
+            let weight =
+                part.weight * facts.at_root * if drift.is_some() { 1.0 } else { clip.at_root };
+            blend.add("clips", facts.mode, moved, weight)?;
+        }
+    }
+    Ok(blend.finish(1.0))
+}
+
+/// Moves any fading switch on by `seconds`, and adds to `step` what it still has of the old travel.
+#[inline]
+fn faded(player: &mut Player, step: RootStep, seconds: f64) -> RootStep {
+    player.poses.pass(seconds);
+    if !player.numbers.is_running() {
+        return step;
+    }
+    let [x, y, z, turn]: [f64; TRAVEL] =
+        core::array::from_fn(|at| player.numbers.offset_over(at, seconds));
+    player.numbers.pass(seconds);
+    RootStep::new(step.up(), math::sum(step.translation(), [x, y, z]), step.turn() + turn)
+}
+
+impl Work {
+    fn new(rig: &Rig) -> Self {
+        let (skeleton, slots) = (rig.skeleton(), rig.slots.len());
+        let parts = rig.spaces.iter().map(|space| space.members.len()).fold(1, usize::max);
+        let markers = rig.clips.iter().map(|clip| clip.markers().len()).max().unwrap_or(0);
+        Self {
+            animator: Animator::new(skeleton),
+            layers: [(); 2].map(|()| Vec::with_capacity(slots * parts)),
+            poses: [(); 2].map(|()| skeleton.rest().clone()),
+            matrices: vec![Matrix::default(); skeleton.len()],
+            above: vec![[0.0; 4]; slots],
+            nearby: (0..slots).map(|_| SlotState::new(rig)).collect(),
+            numbers: [(); 5].map(|()| vec![0.0; TRAVEL + skeleton.curve_names().len()]),
+            // A ping-pong has each marker twice, and each slot's shot can cut a step in two.
+            fired: Vec::with_capacity(
+                slots * (rig.spans + (slots + 1) * (parts + 1) * 2 * markers),
+            ),
+        }
+    }
+}
+
+impl Clone for Stage {
+    fn clone(&self) -> Self {
+        let work = Work { animator: self.work.animator.clone(), ..Work::new(&self.rig) };
+        Self { rig: self.rig.clone(), work }
+    }
+}
+
+impl fmt::Debug for Stage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Stage").field("animator", &self.work.animator).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,73 @@
+//! A switch in one slot. The old and the new motion are each evaluated now and a moment later, and
+//! their difference becomes an offset that fades out. So a player keeps no history of its poses, and
+//! a switch is the same whether or not it was posed, or the frame took any time.
+
+use super::commands::{Player, TRAVEL};
+use super::events::end_spans;
+use super::handles::Cue;
+use super::posing::{Posing, gather_layers, reused};
+use super::rig::Rig;
+use super::slot::{Setting, SlotState};
+use super::stage::{Work, root_step};
+use crate::Error;
+use crate::pose::{Pose, math};
+
+/// The seconds over which velocities are measured.
+const MOMENT: f64 = 1.0 / 120.0;
+
+impl Work {
+    /// Puts `setting` in the slot at `index`. `is_at_end` says that the old motion has run out, and
+    /// so has its velocity only behind it.
+    #[cold]
+    pub(super) fn switch(
+        &mut self,
+        rig: &Rig,
+        player: &mut Player,
+        index: usize,
+        setting: Setting,
+        fade: f64,
+        is_at_end: bool,
+    ) -> Result<(), Error> {
+        let Player { slots, open, poses, numbers, has_stepped, .. } = player;
+        if setting.voice().is_some_and(|voice| voice.cue != Cue::Begun) {
+            end_spans(rig, open, &mut self.fired, |span| span.slot == index);
+        }
+        if !*has_stepped {
+            return slots[index].begin(rig, setting);
+        }
+        let moment = if is_at_end { -MOMENT } else { MOMENT };
+        let [old, old_nearby, new, new_nearby, changed] = &mut self.numbers;
+        let mut posing = Posing { rig, animator: &mut self.animator, above: &mut self.above };
+        let mut measure =
+            |slots: &[SlotState], poses: [&mut Pose; 2], mut numbers: [&mut [f32]; 2]| {
+                slots.iter().zip(&mut self.nearby).for_each(|(own, nearby)| nearby.clone_from(own));
+                self.nearby.iter_mut().try_for_each(|state| state.advance(rig, moment))?;
+                let step = root_step(rig, &self.nearby, moment)?;
+                let ([x, y, z], turn) = (step.translation(), step.turn());
+                let travel: [f32; TRAVEL] = math::narrow([x, y, z, turn].map(|part| part / moment));
+                let mut layers = reused(core::mem::take(&mut self.layers[0]));
+                for ((slots, pose), numbers) in
+                    [slots, &self.nearby].into_iter().zip(poses).zip(&mut numbers)
+                {
+                    posing.pose(slots, &mut layers, pose.into())?;
+                    gather_layers(rig, slots, &mut layers)?;
+                    numbers[..TRAVEL].copy_from_slice(&travel);
+                    posing.animator.curves(&layers, &mut numbers[TRAVEL..])?;
+                }
+                self.layers[0] = reused(layers);
+                Ok::<(), Error>(())
+            };
+        measure(slots, poses.old_motion(moment), [old, old_nearby])?;
+        slots[index].begin(rig, setting)?;
+        measure(slots, self.poses.each_mut(), [new, new_nearby])?;
+
+        // What the switch leaves alone keeps any fade that it has.
+        let [at_switch, nearby] = &self.poses;
+        poses.start_masked(at_switch, nearby, moment, fade, &rig.slots[index].reach)?;
+        for (at, changed) in changed.iter_mut().enumerate() {
+            *changed = f32::from(old[at] != new[at] || old_nearby[at] != new_nearby[at]);
+        }
+        numbers.set_old_motion(old, old_nearby, moment);
+        numbers.start_masked(new, new_nearby, moment, fade, changed)
+    }
+}

@@ -1,0 +1,256 @@
+//! The rules that a player knows.
+
+use approx::assert_abs_diff_eq;
+use blendlane::player::{Phase, Playback, RigError, Stage};
+use blendlane::pose::{Matrix, Pose};
+use blendlane::{BlendSpace, Error, Mode};
+
+use crate::figure::*;
+
+const GAITS: [&str; 5] = ["idle", "walk", "run", "strafe", "treadmill"];
+
+#[test]
+fn the_figure_moves_at_the_velocity_that_is_asked_for() {
+    let wanted =
+        [[0., 0.], [0., 0.4], [0., 2.5], [1.5, 1.5], [0., 9.], [0., -0.7], [-3., 0.], [40., 1.]];
+    for [x, z] in wanted {
+        let mut rig = rig();
+        let (body, gaits) = (rig.body(), rig.add_gaits(&GAITS).unwrap());
+        let mut hero = Watched::new(rig);
+        hero.player.play(body, gaits, 0.2).unwrap();
+        hero.player.steer(body, [x, 0.0, z], 0.1).unwrap();
+        let expected = [x, 0.0, z].map(f64::from);
+        assert_abs_diff_eq!(hero.run(600)[..], expected[..], epsilon = 0.01);
+    }
+}
+
+#[test]
+fn a_planted_foot_keeps_its_place_at_any_speed() {
+    let mut rig = rig();
+    assert_abs_diff_eq!(rig.velocity("treadmill").unwrap()[..], [0.0, 0.0, -1.0], epsilon = 0.02);
+    assert_eq!(rig.velocity("idle"), Ok([0.0; 3]));
+    let (body, gaits) = (rig.body(), rig.add_gaits(&GAITS).unwrap());
+    let mut hero = Watched::new(rig);
+    hero.player.play(body, gaits, 0.0).unwrap();
+    for speed in [-0.5, -2.0, 2.5, 6.0] {
+        hero.player.steer(body, [0.0, 0.0, speed], 0.0).unwrap();
+        hero.run(1);
+        let mut slips = Vec::new();
+        for _ in 0..600 {
+            // In the hips' own space, since they swing.
+            let foot = |hero: &mut Watched| {
+                let mut pose = Pose::new(6);
+                hero.stage.local_poses(&[&hero.player], pose.as_floats_mut(), 160).unwrap();
+                pose.get(LEFT_FOOT).unwrap().translation
+            };
+            let (before, moved, after) = (foot(&mut hero), hero.step(0.005)[2], foot(&mut hero));
+            if before[1].max(after[1]) < -0.999 {
+                slips.push((moved + f64::from(after[2] - before[2])).abs() / moved.abs());
+            }
+        }
+        slips.sort_by(f64::total_cmp);
+        assert!(slips.len() > 200 && slips[slips.len() / 2] < 0.03, "{speed}: {slips:?}");
+    }
+}
+
+#[test]
+fn a_footfall_fires_once_and_an_idle_keeps_its_clock() {
+    let mut rig = rig();
+    let arms = rig.add_slot(Mode::Override, "spine").unwrap();
+    let space = BlendSpace::new(&[[0.0], [1.0], [2.0]]).unwrap();
+    let (body, run) = (rig.body(), rig.clip("run").unwrap());
+    let speeds = rig.add_space(&["idle", "walk", "run"], space).unwrap();
+    let mut hero = Watched::new(rig);
+    hero.player.play(body, speeds, 0.0).unwrap();
+    hero.player.play(arms, run, 0.0).unwrap();
+    hero.run(90);
+    assert_eq!(hero.events, [], "neither a weightless gait nor the arms put a foot down");
+
+    hero.player.stop(arms, 0.0).unwrap();
+    hero.player.steer(body, [1.5], 0.0).unwrap();
+    hero.run(480);
+    // Strides of 1 s and 0.6 s at equal weights take 0.8 s.
+    assert_eq!((hero.heard("left"), hero.heard("right")), (10, 10));
+    hero.player.steer(body, [0.0], 0.0).unwrap();
+    hero.run(60);
+    assert_abs_diff_eq!(hero.at(HAND)[1], 1.7 + 0.5, epsilon = 1e-3);
+}
+
+#[test]
+fn a_gait_starts_in_step_with_the_one_that_it_replaces() {
+    let mut rig = rig();
+    let (body, [walk, run]) = (rig.body(), ["walk", "run"].map(|name| rig.clip(name).unwrap()));
+    let gaits = rig.add_gaits(&GAITS).unwrap();
+    let mut hero = Watched::new(rig);
+    hero.player.steer(body, [1.0, 0.0, 1.0], 0.0).unwrap();
+    for (turn, motion) in
+        [walk, run, gaits, run, run, walk, gaits].repeat(5).into_iter().enumerate()
+    {
+        hero.player.play(body, motion, 0.1).unwrap();
+        hero.run(7 + 3 * turn % 40);
+    }
+    let feet: Vec<bool> = hero.events.iter().map(|event| event.is("left")).collect();
+    assert!(feet.len() > 30 && feet.windows(2).all(|pair| pair[0] != pair[1]), "{feet:?}");
+}
+
+#[test]
+fn a_one_shot_hands_back_or_holds_its_end() {
+    let rig = rig();
+    let (body, [walk, dodge]) = (rig.body(), ["walk", "dodge"].map(|name| rig.clip(name).unwrap()));
+    let mut hero = Watched::new(rig);
+    hero.player.play(body, dodge, 0.0).unwrap();
+    assert_abs_diff_eq!(hero.step(9.0)[..], [2.0, 0.0, 0.0], epsilon = 1e-3);
+    assert_eq!(hero.player.is_playing(body, dodge), Ok(true), "there is nothing to hand back to");
+
+    hero.player.play(body, walk, 0.0).unwrap();
+    hero.player.play(body, dodge.with_speed(-2.0), 0.0).unwrap();
+    assert_abs_diff_eq!(hero.step(1.25)[..], [-2.0, 0.0, 1.5], epsilon = 1e-3);
+    assert_eq!(hero.player.is_playing(body, walk), Ok(true));
+
+    hero.player.play(body, dodge.with_playback(Playback::Hold).with_start(0.25), 0.0).unwrap();
+    assert_abs_diff_eq!(hero.step(9.0)[..], [1.0, 0.0, 0.0], epsilon = 1e-3);
+    hero.player.play(body, dodge.with_playback(Playback::PingPong), 0.0).unwrap();
+    assert_abs_diff_eq!(hero.step(10.875)[..], [0.5, 0.0, 0.0], epsilon = 1e-3);
+}
+
+#[test]
+fn a_switch_eases_the_pose_the_curves_and_the_travel_at_any_frame_rate() {
+    let play = |frames: &[f64]| {
+        let rig = rig();
+        let (body, [run, wave]) = (rig.body(), ["run", "wave"].map(|name| rig.clip(name).unwrap()));
+        let mut hero = Watched::new(rig);
+        hero.player.play(body, run, 0.3).unwrap();
+        hero.step(0.2);
+        let before = (hero.at(HAND), hero.smile());
+        hero.player.play(body, wave.with_playback(Playback::Hold), 0.4).unwrap();
+        assert_eq!((hero.at(HAND), hero.smile()), before, "a command waits for the step");
+        hero.step(0.0);
+        assert_abs_diff_eq!(hero.at(HAND)[..], before.0[..], epsilon = 1e-5);
+        frames.iter().for_each(|&seconds| _ = hero.step(seconds));
+        assert_abs_diff_eq!(hero.smile(), 0.5, epsilon = 1e-5);
+        let halfway = hero.at(HAND);
+        hero.step(0.3);
+        assert!(!hero.player.is_fading() && hero.smile() == 1.0);
+        // It ran for 0.2 s, and then took half of the fade's worth to stop.
+        assert_abs_diff_eq!(hero.placement.translation()[2], 4.0 * (0.2 + 0.2), epsilon = 2e-3);
+        halfway
+    };
+    assert_abs_diff_eq!(play(&[0.2])[..], play(&[0.01; 20])[..], epsilon = 1e-5);
+}
+
+#[test]
+fn an_overriding_slots_top_joint_does_not_rock_with_the_hips() {
+    let swing = |in_model_space: bool| {
+        let mut rig = rig();
+        let mask = rig.skeleton().mask(SPINE).unwrap();
+        let arms = match in_model_space {
+            true => rig.add_slot(Mode::Override, "spine"),
+            false => rig.add_masked_slot(Mode::Override, &mask),
+        };
+        let (body, [run, wave]) = (rig.body(), ["run", "wave"].map(|name| rig.clip(name).unwrap()));
+        let mut hero = Watched::new(rig);
+        hero.player.play(body, run, 0.0).unwrap();
+        hero.player.play(arms.unwrap(), wave, 0.0).unwrap();
+        let sideways = |_| {
+            assert_abs_diff_eq!(hero.run(1)[2], 4.0, epsilon = 0.01);
+            hero.matrices()[SPINE][0][2].asin().abs().to_degrees()
+        };
+        (0..50).map(sideways).fold(0.0, f32::max)
+    };
+    assert!(swing(false) > 19.0 && swing(true) < 0.05, "{} {}", swing(false), swing(true));
+}
+
+#[test]
+fn an_event_with_a_length_ends_once_however_its_clip_stops() {
+    use Phase::{End, Start};
+    let cases = [
+        (Playback::Once, 1.0, 2.0, false, vec![Start, End]),
+        (Playback::Once, -1.0, 2.0, false, vec![Start, End]),
+        (Playback::Hold, 1.0, 0.5, true, vec![Start, End]),
+        (Playback::Hold, 1.0, 0.1, true, vec![]),
+        (Playback::Loop, 1.0, 1.5, false, vec![Start, End, Start]),
+        (Playback::PingPong, 1.0, 2.0, false, vec![Start, End, Start, End]),
+    ];
+    for (playback, speed, seconds, is_stopped, expected) in cases {
+        let mut rig = rig();
+        rig.add_event("wave", "reach", 0.25..=0.75).unwrap();
+        let (arms, wave) =
+            (rig.add_slot(Mode::Override, "spine").unwrap(), rig.clip("wave").unwrap());
+        let mut hero = Watched::new(rig);
+        hero.player.play(arms, wave.with_playback(playback).with_speed(speed), 0.1).unwrap();
+        hero.run((seconds / FRAME) as usize);
+        if is_stopped {
+            hero.player.stop(arms, 0.1).unwrap();
+            hero.run(60);
+        }
+        assert!(hero.events.iter().all(|event| event.is("reach") && event.slot() == arms));
+        let phases: Vec<_> = hero.events.iter().map(|event| event.phase()).collect();
+        assert_eq!(phases, expected, "{playback:?} at {speed}");
+    }
+}
+
+#[test]
+fn a_crowd_is_posed_at_its_stride_with_its_sockets() {
+    let mut rig = rig();
+    let (body, socket) = (rig.body(), rig.add_socket("hand").unwrap());
+    let motions = ["walk", "wave", "still"].map(|name| rig.clip(name).unwrap());
+    let mut stage = Stage::new(rig);
+    let players = motions.map(|motion| {
+        let mut player = stage.spawn();
+        for (motion, fade) in [(motions[0], 0.0), (motion, 0.5)] {
+            player.play(body, motion, fade).unwrap();
+            stage.step(&mut player, 0.2).unwrap();
+        }
+        player
+    });
+    let gap: Matrix = [[7.0; 4]; 4];
+    let (mut all, mut sockets, mut alone) = ([gap; 22], [gap; 3], [gap; 6]);
+    stage.clone().model_matrices(&players, &mut all, 8).unwrap();
+    stage.skinning_matrices(&players, &mut sockets, 1).unwrap();
+    for (at, player) in players.iter().enumerate() {
+        stage.model_matrices(&[player], &mut alone, 6).unwrap();
+        assert_eq!((&all[8 * at..][..6], sockets[at + socket]), (&alone[..], alone[HAND]));
+    }
+    assert_eq!([all[6], all[7], all[15]], [gap; 3]);
+    let short = Error::LengthMismatch { argument: "out", expected: 24, actual: 22 };
+    assert_eq!(stage.model_matrices(&players, &mut all, 9), Err(short));
+    assert!(stage.model_matrices(&players, &mut all, 5).is_err());
+}
+
+#[test]
+fn bad_input_is_refused_and_changes_nothing() {
+    let (mut own, other) = (rig(), rig());
+    let message = own.clip("Wlak").unwrap_err().to_string();
+    assert!(
+        message.starts_with(r#"there is no clip "Wlak"; the nearest names are ["wa"#),
+        "{message}"
+    );
+    let unknown = own.add_slot(Mode::Override, "Left_Foot");
+    assert!(matches!(unknown, Err(RigError::UnknownName { near, .. }) if near[0] == "left foot"));
+    assert!(own.add_event("wave", "late", 0.5..=1.5).is_err() && own.add_gaits(&[]).is_err());
+
+    let (body, walk, foreign) =
+        (own.body(), own.clip("walk").unwrap(), other.clip("walk").unwrap());
+    let (mut hero, stranger) = (Watched::new(own), other.body());
+    hero.player.play(body, walk, 0.2).unwrap();
+    hero.run(5);
+    let before = hero.stage.save(&hero.player).unwrap();
+    let refusals = [
+        hero.player.play(body, foreign, 0.2),
+        hero.player.play(stranger, walk, 0.2),
+        hero.player.play(body, walk.with_speed(f64::NAN), 0.2),
+        hero.player.play(body, walk.with_start(f64::INFINITY), 0.2),
+        hero.player.stop(body, -1.0),
+        hero.player.set_weight(body, f32::NAN, 0.0),
+        hero.player.set_speed(body, 1e9),
+        hero.player.steer(body, [0.0, f32::NAN], 0.1),
+        hero.player.steer(body, [0.0; 4], 0.1),
+        hero.stage.step(&mut hero.player, f64::NAN).map(drop),
+        hero.stage.step(&mut hero.player, -0.1).map(drop),
+    ];
+    assert!(refusals.iter().all(Result::is_err), "{refusals:?}");
+    let mut elsewhere = Stage::new(other);
+    assert!(elsewhere.step(&mut hero.player, 0.1).is_err());
+    assert!(elsewhere.curves(&[&hero.player], &mut [0.0], 1).is_err());
+    assert_eq!(hero.stage.save(&hero.player).unwrap(), before);
+}
