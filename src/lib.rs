@@ -22,7 +22,8 @@
 //! | blend inputs that feed other channels on every frame | [`Accumulator`] | `channels.md` |
 //! | blend inputs that always feed the same channels | [`Plan`] | `channels.md` |
 //! | build a timeline whose tracks come and go | [`Blender`], [`ease`] | `timeline.md` |
-//! | animate a character or a crowd | [`pose::Animator`] | `poses.md` |
+//! | play a character or a crowd | [`player`] | `character.md` |
+//! | pose a skeleton from your own weights and times | [`pose::Animator`] | `poses.md` |
 //! | turn a speed or a direction into clips' weights | [`BlendSpace`] | `character.md` |
 //! | hide a switch of motion | [`pose::Transition`] | `character.md` |
 //! | plant a foot, or look at a point | [`pose::TwoBoneIk`], [`pose::AimIk`] | `ik.md` |

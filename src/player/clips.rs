@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::events::{Edge, Marker};
 use super::handles::Playback;
-use crate::pose::CompactClip;
+use crate::pose::{CompactClip, RootMotion};
 use crate::sync::{Event, Track};
 
 /// Markers, and a track with an event at the time of each.
@@ -12,6 +12,8 @@ use crate::sync::{Event, Track};
 pub(super) struct Timeline {
     pub track: Track,
     pub markers: Vec<Marker>,
+    /// The markers' times, ascending.
+    times: Vec<f64>,
 }
 
 impl Timeline {
@@ -20,7 +22,20 @@ impl Timeline {
         let events =
             markers.iter().map(|&(time, Marker { hash, .. })| Event::from_hashes(time, hash, hash));
         let track = Track::new(duration, events).ok()?;
-        Some(Self { track, markers: markers.iter().map(|&(_, marker)| marker).collect() })
+        let (mut times, markers): (Vec<_>, _) = markers.iter().copied().unzip();
+        times.sort_by(f64::total_cmp);
+        Some(Self { track, markers, times })
+    }
+
+    /// Whether a step stays well clear of every marker and of both ends, as most do.
+    #[inline]
+    pub fn is_quiet(&self, from: f64, seconds: f64) -> bool {
+        /// More than a track allows for rounding.
+        const CLEARANCE: f64 = 1e-3;
+        let (low, high) =
+            (from + seconds.min(0.0) - CLEARANCE, from + seconds.max(0.0) + CLEARANCE);
+        let next = self.times.get(self.times.partition_point(|&time| time < low));
+        (0.0 < low) & (high < *next.unwrap_or(&self.track.duration()))
     }
 }
 
@@ -31,6 +46,8 @@ pub(super) struct ClipFacts {
     pub at_root: f32,
     /// Its velocity, if the game has given one.
     pub velocity: Option<[f32; 3]>,
+    /// The velocity of its root motion, if that never changes.
+    pub steady: Option<[f64; 3]>,
     /// The pack's own events, which keep it in step, unless it has no duration.
     pub sync: Option<Track>,
     markers: Vec<(f64, Marker)>,
@@ -46,6 +63,7 @@ impl ClipFacts {
             duration: clip.duration(),
             at_root: own_root.map_or(1.0, |root| clip.mask()[root].max(0.0)),
             velocity: None,
+            steady: clip.root_motion().map_or(Some([0.0; 3]), RootMotion::steady_velocity),
             sync: clip.track().ok(),
             markers: Vec::new(),
             forward: None,

@@ -93,12 +93,13 @@ pub(super) struct OpenSpan {
 pub(super) fn fire(rig: &Rig, player: &mut Player, fired: &mut Vec<Fired>) -> Result<(), Error> {
     let Player { slots, open, .. } = player;
     for (index, state) in slots.iter().enumerate() {
-        for part in state.parts(rig, Mode::Absolute) {
+        for part in &state.parts {
             let timeline = rig.clips[part.clip].timeline(part.playback);
-            let Some(timeline) = timeline.filter(|timeline| !timeline.markers.is_empty()) else {
+            let Some(timeline) = timeline.filter(|own| !own.is_quiet(part.from, part.seconds))
+            else {
                 continue;
             };
-            let Some(step) = state.step(rig, &part)? else { continue };
+            let Some(step) = state.step(rig, part)? else { continue };
             // However long the step, each event fires at most once.
             let crossings = step.along(&timeline.track).crossings();
             let earlier = crossings.clone().count().saturating_sub(timeline.markers.len());
@@ -111,10 +112,9 @@ pub(super) fn fire(rig: &Rig, player: &mut Player, fired: &mut Vec<Fired>) -> Re
                         open.retain(|&other| other != at(span));
                         Phase::End
                     }
-                    Edge::Instant if is_heard(rig, slots, index, &part, hash) => Phase::Instant,
+                    Edge::Instant if is_heard(rig, slots, index, part, hash) => Phase::Instant,
                     Edge::First(span)
-                        if !open.contains(&at(span))
-                            && is_heard(rig, slots, index, &part, hash) =>
+                        if !open.contains(&at(span)) && is_heard(rig, slots, index, part, hash) =>
                     {
                         open.push(at(span));
                         Phase::Start
@@ -127,7 +127,7 @@ pub(super) fn fire(rig: &Rig, player: &mut Player, fired: &mut Vec<Fired>) -> Re
     }
     if !open.is_empty() {
         end_spans(rig, open, fired, |span| {
-            let mut parts = slots[span.slot].parts(rig, Mode::Absolute);
+            let mut parts = slots[span.slot].parts.iter();
             !(parts.any(|part| part.clip == span.clip) && shows(rig, slots, span.slot))
         });
     }
@@ -150,8 +150,8 @@ pub(super) fn end_spans(
 /// slot that carries the figure.
 #[cold]
 fn is_heard(rig: &Rig, slots: &[SlotState], index: usize, part: &Part, hash: u64) -> bool {
-    let has_it = |other: &Part| rig.clips[other.clip].markers().any(|own| own.hash == hash);
-    let rivals = slots[index].parts(rig, Mode::Absolute).filter(has_it);
+    let has_it = |other: &&Part| rig.clips[other.clip].markers().any(|own| own.hash == hash);
+    let rivals = slots[index].parts.iter().filter(has_it);
     let heaviest = rivals.max_by(|a, b| a.share.total_cmp(&b.share));
     let is_its_own = !FOOTFALLS.contains(&hash) || carrier(rig, slots) == Some(index);
     heaviest.is_some_and(|heaviest| heaviest.clip == part.clip)

@@ -120,11 +120,16 @@ impl Stage {
             return Err(Error::ForeignHandle { argument: "players", position: Some(at) });
         }
         let [mut layers, mut next] = mem::take(&mut work.layers).map(reused);
-        gather_layers(rig, &players[0].borrow().slots, &mut next)?;
+        gather_layers(rig, &players[0].borrow().slots, &mut next);
         for (at, player) in players.iter().enumerate() {
             mem::swap(&mut layers, &mut next);
+            // A player's state is two pointers deep, and each step down is fetched a turn earlier.
+            let ahead =
+                |turns: usize| players.get(at + turns).map_or(&[][..], |own| &own.borrow().slots);
+            kernels::prefetch_all(ahead(3));
+            ahead(2).iter().for_each(|state| kernels::prefetch_all(&state.parts));
             if let Some(later) = players.get(at + 1) {
-                gather_layers(rig, &later.borrow().slots, &mut next)?;
+                gather_layers(rig, &later.borrow().slots, &mut next);
                 kernels::prefetch_frames(&next);
             }
             write(work, rig, player.borrow(), &mut layers, &mut out[at * stride..])?;
@@ -190,14 +195,12 @@ impl<'a> Posing<'a, '_> {
         };
         // A steadied slot's own clips, over the joints below it wherever they leave any alone.
         for (index, top) in steadied(rig, slots) {
-            gather_layers(rig, &slots[..index], layers)?;
-            for part in slots[index].parts(rig, Mode::Override) {
-                layers.push(slots[index].layer(rig, Mode::Override, &part)?);
-            }
+            gather_layers(rig, &slots[..index], layers);
+            layers.extend(slots[index].layers(rig, Mode::Override));
             self.animator.local_pose(layers, &mut out)?;
             self.above[index] = above((&out).into(), top);
         }
-        gather_layers(rig, slots, layers)?;
+        gather_layers(rig, slots, layers);
         self.animator.local_pose(layers, &mut out)?;
         for (index, top) in steadied(rig, slots) {
             let (own, actual) = (PoseRef::from(&out).at(top), above((&out).into(), top));
@@ -221,21 +224,15 @@ fn steadied<'a>(rig: &'a Rig, slots: &'a [SlotState]) -> impl Iterator<Item = (u
 
 /// Replaces `layers` with those of the slots.
 #[inline]
-pub(super) fn gather_layers<'a>(
-    rig: &'a Rig,
-    slots: &[SlotState],
-    layers: &mut Vec<Layer<'a>>,
-) -> Result<(), Error> {
+pub(super) fn gather_layers<'a>(rig: &'a Rig, slots: &[SlotState], layers: &mut Vec<Layer<'a>>) {
     layers.clear();
-    for (facts, state) in
-        rig.slots.iter().zip(slots).filter(|(facts, state)| state.audible(facts).is_some())
-    {
-        for part in state.parts(rig, facts.mode) {
-            let layer = state.layer(rig, facts.mode, &part)?;
-            layers.push(facts.mask.as_ref().map_or(layer, |mask| layer.with_mask(mask)));
+    for (facts, state) in rig.slots.iter().zip(slots) {
+        if state.audible(facts).is_some() {
+            let masked =
+                |layer: Layer<'a>| facts.mask.as_ref().map_or(layer, |mask| layer.with_mask(mask));
+            layers.extend(state.layers(rig, facts.mode).map(masked));
         }
     }
-    Ok(())
 }
 
 /// The same memory, emptied, for layers that borrow for another time. Collecting a vector's own

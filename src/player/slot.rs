@@ -6,7 +6,7 @@ use super::handles::{Cue, Playback, Voice};
 use super::rig::{Rig, SlotFacts};
 use super::space::{Gait, Space};
 use crate::pose::{Layer, Wrap};
-use crate::sync::{ClipId, Direction, Group, Step};
+use crate::sync::{Direction, Group, Step};
 use crate::{Error, Mode};
 
 /// What commands choose for a slot.
@@ -49,20 +49,25 @@ pub(super) struct SlotState {
     pub group: Group,
     shares: Vec<f32>,
     gait: Gait,
+    /// The voice's clips that have a share.
+    pub parts: Vec<Part>,
     /// The voice's time before the last `advance`, and the seconds of its clip that this played.
     moved: (f64, f64),
 }
 
 /// One clip that has weight in a slot.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Part {
-    /// Its index in the pack, and its place in the slot's group.
+    /// Its index in the pack, and in the slot's group.
     pub clip: usize,
-    id: Option<ClipId>,
-    /// Its share of the motion, and the weight of the layer that gives it that share.
+    in_group: Option<u32>,
     pub share: f32,
-    pub weight: f32,
     pub playback: Playback,
+    /// Its time, which may be past its first loop.
+    pub time: f64,
+    /// Where in its timeline the last `advance` started, and the seconds of it that were played.
+    pub from: f64,
+    pub seconds: f64,
 }
 
 impl SlotState {
@@ -78,6 +83,7 @@ impl SlotState {
             group,
             shares: alloc::vec![0.0; largest],
             gait: Gait::AS_AUTHORED,
+            parts: Vec::with_capacity(largest.max(1)),
             moved: (0.0, 0.0),
         }
     }
@@ -127,10 +133,33 @@ impl SlotState {
     /// Works out again all that follows from the setting and the position.
     pub fn settle(&mut self, rig: &Rig) -> Result<(), Error> {
         self.moved = (self.now.voice().map_or(0.0, |voice| voice.time), 0.0);
-        match self.now.base.and_then(|base| rig.space(&base)) {
-            Some(space) => self.weigh(space),
-            None => Ok(()),
+        if let Some(space) = self.now.base.and_then(|base| rig.space(&base)) {
+            self.weigh(space)?;
         }
+        self.parts.clear();
+        let Some(&voice @ Voice { playback, time, .. }) = self.now.voice() else { return Ok(()) };
+        let part = |clip, in_group, share| Part {
+            clip,
+            in_group,
+            share,
+            playback,
+            time,
+            from: 0.0,
+            seconds: 0.0,
+        };
+        let Some(space) = rig.space(&voice) else {
+            self.parts.push(part(voice.motion, None, 1.0));
+            return Ok(());
+        };
+        let mut joined = 0..;
+        for (member, &share) in space.members.iter().zip(&self.shares) {
+            let in_group = member.id.and_then(|_| joined.next());
+            if share > 0.0 {
+                let time = in_group.map_or(time, |at| self.group.last_step_at(at as usize).end());
+                self.parts.push(Part { time, ..part(member.clip, in_group, share) });
+            }
+        }
+        Ok(())
     }
 
     fn weigh(&mut self, space: &Space) -> Result<(), Error> {
@@ -144,14 +173,14 @@ impl SlotState {
 
     /// Where the heaviest clip with events is in its stride.
     fn stride(&self, rig: &Rig) -> Result<Option<Stride>, Error> {
-        let parts = self.parts(rig, Mode::Absolute).filter(|part| part.playback == Playback::Loop);
+        let parts = self.parts.iter().filter(|part| part.playback == Playback::Loop);
         let with_events =
             parts.filter_map(|part| Some((part, rig.clips[part.clip].sync.as_ref()?)));
         let with_events = with_events.filter(|(_, track)| !track.events().is_empty());
         let Some((part, track)) = with_events.max_by(|a, b| a.0.share.total_cmp(&b.0.share)) else {
             return Ok(None);
         };
-        let time = track.step(self.time(&part)?, 0.0)?.end();
+        let time = track.step(part.time, 0.0)?.end();
         Ok(track.segment_at(time).filter(|segment| segment.length() > 0.0).map(|segment| {
             let since = time - segment.start();
             let since = if since < 0.0 { since + track.duration() } else { since };
@@ -178,8 +207,19 @@ impl SlotState {
         if rig.space(voice).is_some() {
             self.group.step(self.moved.1 * self.gait.pace)?;
             voice.time += self.moved.1;
+            for part in &mut self.parts {
+                let step = match part.in_group {
+                    Some(at) => Some(self.group.last_step_at(at as usize)),
+                    None => played(rig, part.clip, Playback::Loop, self.moved)?,
+                };
+                let Some(step) = step else { continue };
+                part.time = if part.in_group.is_some() { step.end() } else { voice.time };
+                (part.from, part.seconds) = (step.start(), step.seconds());
+            }
         } else if let Some(step) = played(rig, voice.motion, voice.playback, self.moved)? {
-            voice.time = step.end();
+            let part = &mut self.parts[0];
+            (voice.time, part.time) = (step.end(), step.end());
+            (part.from, part.seconds) = (step.start(), step.seconds());
         }
         Ok(())
     }
@@ -201,52 +241,36 @@ impl SlotState {
         rig.space(voice)?.up.map(|_| self.gait.drift.map(|part| part * voice.speed))
     }
 
-    /// Each clip that has a share, in the order of their layers in a slot of this mode.
+    /// Each part, with the weight of the layer that gives it its share in a slot of this mode.
     #[inline]
-    pub fn parts<'a>(&'a self, rig: &'a Rig, mode: Mode) -> impl Iterator<Item = Part> + 'a {
-        let voice = self.now.voice();
-        let playback = voice.map_or(Playback::Loop, |voice| voice.playback);
-        let members = voice.and_then(|voice| rig.space(voice)).map(|space| &space.members[..]);
-        let mut alone = voice.filter(|_| members.is_none()).map(|voice| (voice.motion, None, 1.0));
-        let mut members = members.unwrap_or_default().iter().zip(&self.shares);
+    pub fn weighted(&self, mode: Mode) -> impl Iterator<Item = (&Part, f32)> {
         let whole = if mode == Mode::Override { self.now.weight.min(1.0) } else { self.now.weight };
         let mut covered = 1.0 - whole;
-        core::iter::from_fn(move || {
-            let (clip, id, share) = alone.take().or_else(|| {
-                let (member, &share) = members.find(|(_, share)| **share > 0.0)?;
-                Some((member.clip, member.id, share))
-            })?;
+        self.parts.iter().map(move |part| {
             // Each override fades those before it, so it takes its share of what is there by then.
-            covered += whole * share;
-            let weight =
-                if mode == Mode::Override { whole * share / covered } else { whole * share };
-            Some(Part { clip, id, share, weight, playback })
+            let weight = whole * part.share;
+            covered += weight;
+            (part, if mode == Mode::Override { weight / covered } else { weight })
         })
     }
 
-    /// A part's time, which may be past its first loop.
+    /// Each part's layer, with no mask but its clip's own.
     #[inline]
-    fn time(&self, part: &Part) -> Result<f64, Error> {
-        let own = || Ok(self.now.voice().map_or(0.0, |voice| voice.time));
-        part.id.map_or_else(own, |id| self.group.time(id))
-    }
-
-    /// A part's layer, with no mask but its clip's own.
-    #[inline]
-    pub fn layer<'a>(&self, rig: &'a Rig, mode: Mode, part: &Part) -> Result<Layer<'a>, Error> {
-        let (layer, time) =
-            (Layer::new(mode, &rig.pack.clips()[part.clip], part.weight), self.time(part)?);
-        Ok(match part.playback {
-            Playback::Loop => layer.at(time, Wrap::Loop),
-            _ => layer.at(rig.clips[part.clip].folded(time), Wrap::Clamp),
+    pub fn layers<'a>(&self, rig: &'a Rig, mode: Mode) -> impl Iterator<Item = Layer<'a>> {
+        self.weighted(mode).map(move |(part, weight)| {
+            let (time, wrap) = match part.playback {
+                Playback::Loop => (part.time, Wrap::Loop),
+                _ => (rig.clips[part.clip].folded(part.time), Wrap::Clamp),
+            };
+            Layer::new(mode, &rig.pack.clips()[part.clip], weight).at(time, wrap)
         })
     }
 
     /// How a part moved when the slot last advanced, unless it has no duration.
     #[inline]
     pub fn step<'a>(&'a self, rig: &'a Rig, part: &Part) -> Result<Option<Step<'a>>, Error> {
-        match part.id {
-            Some(id) => self.group.last_step(id).map(Some),
+        match part.in_group {
+            Some(at) => Ok(Some(self.group.last_step_at(at as usize))),
             None => played(rig, part.clip, part.playback, self.moved),
         }
     }
@@ -284,14 +308,17 @@ impl Stride {
 
 impl Clone for SlotState {
     fn clone(&self) -> Self {
-        let mut group = self.group.clone();
+        let (mut group, mut parts) =
+            (self.group.clone(), Vec::with_capacity(self.parts.capacity()));
         group.reserve(self.shares.len());
-        Self { group, shares: self.shares.clone(), ..*self }
+        parts.extend(&self.parts);
+        Self { group, parts, shares: self.shares.clone(), ..*self }
     }
 
     fn clone_from(&mut self, source: &Self) {
         self.group.clone_from(&source.group);
         self.shares.clone_from(&source.shares);
+        self.parts.clone_from(&source.parts);
         self.group.reserve(self.shares.len());
         let Self { now, next, steering, gait, moved, .. } = *source;
         (self.now, self.next, self.steering, self.gait, self.moved) =

@@ -4,11 +4,13 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::fmt;
 
+use blendlane_kernels::pose::prefetch_all;
+
 use super::commands::{Player, TRAVEL, check_seconds};
 use super::events::{self, Fired};
 use super::handles::Playback;
 use super::rig::Rig;
-use super::slot::{Setting, SlotState};
+use super::slot::{Part, Setting, SlotState};
 use crate::pose::{Animator, Layer, Matrix, Pose, RootStep, StepBlend, Wrap, math};
 use crate::sync::Shared;
 use crate::{Backend, Error};
@@ -93,6 +95,9 @@ impl Stage {
         let (rig, work) = (&*self.rig, &mut self.work);
         player.check_owner("player", rig.owner)?;
         check_seconds("seconds", seconds)?;
+        // In a crowd these are far from the cache, and would otherwise be waited for one by one.
+        prefetch_all(&player.slots);
+        player.slots.iter().for_each(|state| prefetch_all(&state.parts));
         work.fired.clear();
         for index in 0..player.slots.len() {
             if let Some((setting, fade)) = player.slots[index].next {
@@ -142,31 +147,35 @@ pub(super) fn root_step(rig: &Rig, slots: &[SlotState], seconds: f64) -> Result<
             continue;
         }
         let drift = state.drift(rig);
-        for part in state.parts(rig, facts.mode) {
+        for (part, weight) in state.weighted(facts.mode) {
             let clip = &rig.clips[part.clip];
-            let mut moved =
-                match (rig.pack.clips()[part.clip].root_motion(), state.step(rig, &part)?) {
-                    (Some(motion), Some(step)) if part.playback == Playback::Loop => {
-                        motion.step(step.start(), step.start() + step.seconds(), Wrap::Loop)?
-                    }
-                    (Some(motion), Some(step)) => motion.step(
-                        clip.folded(step.start()),
-                        clip.folded(step.end()),
-                        Wrap::Clamp,
-                    )?,
-                    _ => RootStep::none(rig.up),
-                };
+            let mut moved = match clip.steady.filter(|_| part.playback == Playback::Loop) {
+                Some(velocity) => {
+                    RootStep::new(rig.up, velocity.map(|own| own * part.seconds), 0.0)
+                }
+                None => along_its_path(rig, part)?,
+            };
             if let Some(drift) = drift {
                 let way = math::sum(moved.translation(), drift.map(|part| part * seconds));
                 moved = RootStep::new(rig.up, way, moved.turn());
             }
             // Gaits carry the figure even if their clips leave the root alone.
-            let weight =
-                part.weight * facts.at_root * if drift.is_some() { 1.0 } else { clip.at_root };
+            let weight = weight * facts.at_root * if drift.is_some() { 1.0 } else { clip.at_root };
             blend.add("clips", facts.mode, moved, weight)?;
         }
     }
     Ok(blend.finish(1.0))
+}
+
+fn along_its_path(rig: &Rig, part: &Part) -> Result<RootStep, Error> {
+    let clip = &rig.clips[part.clip];
+    match rig.pack.clips()[part.clip].root_motion() {
+        None => Ok(RootStep::none(rig.up)),
+        Some(path) if part.playback == Playback::Loop => {
+            path.step(part.from, part.from + part.seconds, Wrap::Loop)
+        }
+        Some(path) => path.step(clip.folded(part.from), clip.folded(part.time), Wrap::Clamp),
+    }
 }
 
 /// Moves any fading switch on by `seconds`, and adds to `step` what it still has of the old travel.

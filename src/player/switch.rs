@@ -50,7 +50,7 @@ impl Work {
                     [slots, &self.nearby].into_iter().zip(poses).zip(&mut numbers)
                 {
                     posing.pose(slots, &mut layers, pose.into())?;
-                    gather_layers(rig, slots, &mut layers)?;
+                    gather_layers(rig, slots, &mut layers);
                     numbers[..TRAVEL].copy_from_slice(&travel);
                     posing.animator.curves(&layers, &mut numbers[TRAVEL..])?;
                 }

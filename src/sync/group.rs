@@ -165,9 +165,12 @@ impl Group {
 
     /// Plays the group for `seconds`, which may be negative or span many loops.
     pub fn step(&mut self, seconds: f64) -> Result<(), Error> {
-        let Roster { marks, sets, .. } = &*self.roster;
-        let segments = marks.iter().map(|marks| marks.duration / marks.len() as f64);
-        check_count("seconds", seconds, segments.fold(f64::INFINITY, f64::min))?;
+        let Roster { marks, sets, shortest_segment, .. } = &*self.roster;
+        check_count(
+            "seconds",
+            seconds,
+            if self.is_empty() { f64::INFINITY } else { *shortest_segment },
+        )?;
         for set in sets {
             let (count, phase) = self.roster.place_after(set, &self.playheads, seconds);
             for &clip in set {
@@ -191,9 +194,14 @@ impl Group {
     /// How a clip moved in the last [`step`](Self::step): the seconds for its root motion, and all
     /// the events that it crossed. The step is empty if the clip has joined or jumped since.
     pub fn last_step(&self, clip: ClipId) -> Result<Step<'_>, Error> {
-        let index = self.index(clip)?;
+        Ok(self.last_step_at(self.index(clip)?))
+    }
+
+    /// The last step of the clip at `index` in the order of joining.
+    #[inline]
+    pub(crate) fn last_step_at(&self, index: usize) -> Step<'_> {
         let (track, playhead) = (&self.roster.members[index].track, &self.playheads[index]);
-        Ok(Step { track, start: playhead.before, end: playhead.now, once: false })
+        Step { track, start: playhead.before, end: playhead.now, once: false }
     }
 
     /// The group's state, for a saved game or another machine: each clip's weight, time and last

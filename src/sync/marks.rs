@@ -14,6 +14,8 @@ pub(super) struct Marks {
     pub duration: f64,
     /// Never empty, ascending, and within the loop.
     times: Vec<f64>,
+    /// The seconds of the segment that starts at each.
+    lengths: Vec<f64>,
     /// A mark at which the pattern begins, and the marks in one repeat of it.
     pub pattern_start: i64,
     pub pattern_len: i64,
@@ -22,7 +24,13 @@ pub(super) struct Marks {
 impl Marks {
     /// A single mark at time 0, for a clip that shares no events.
     pub fn whole_loop(duration: f64) -> Self {
-        Self { duration, times: vec![0.0], pattern_start: 0, pattern_len: 1 }
+        Self::new(duration, vec![0.0], 0, 1)
+    }
+
+    fn new(duration: f64, times: Vec<f64>, pattern_start: i64, pattern_len: i64) -> Self {
+        let mut marks = Self { duration, times, lengths: Vec::new(), pattern_start, pattern_len };
+        marks.lengths = (0..marks.len()).map(|segment| marks.seconds_for(segment, 1)).collect();
+        marks
     }
 
     /// The events that have one of `hashes`, which must be at least one, and the pattern that they
@@ -44,8 +52,7 @@ impl Marks {
         pattern.truncate((1..all).find(repeats).unwrap_or(all));
         let start = least_rotation(&pattern);
         pattern.rotate_left(start);
-        let (pattern_start, pattern_len) = (start as i64, pattern.len() as i64);
-        (Self { duration: track.duration(), times, pattern_start, pattern_len }, pattern)
+        (Self::new(track.duration(), times, start as i64, pattern.len() as i64), pattern)
     }
 
     pub fn len(&self) -> i64 {
@@ -53,6 +60,7 @@ impl Marks {
     }
 
     /// A mark's loop, and its number within that loop.
+    #[inline]
     pub fn split(&self, mark: i64) -> (i64, i64) {
         let len = self.len();
         if (0..len).contains(&mark) {
@@ -72,16 +80,23 @@ impl Marks {
         self.mark(segment + count).seconds_since(self.mark(segment), self.duration)
     }
 
+    /// How long one segment lasts.
+    #[inline]
+    pub fn length(&self, segment: i64) -> f64 {
+        self.lengths[self.split(segment).1 as usize]
+    }
+
     /// The place that is `phase` of the way through `segment`.
+    #[inline]
     pub fn position(&self, segment: i64, phase: f64) -> Position {
-        self.mark(segment).plus(phase * self.seconds_for(segment, 1), self.duration)
+        self.mark(segment).plus(phase * self.length(segment), self.duration)
     }
 
     /// The segment and phase of a time in loop 0.
     pub fn locate(&self, time: f64) -> (i64, f64) {
         let segment = self.times.partition_point(|&mark| mark <= time) as i64 - 1;
         let into = Position { loops: 0, time }.seconds_since(self.mark(segment), self.duration);
-        (segment, as_phase(into / self.seconds_for(segment, 1)))
+        (segment, as_phase(into / self.length(segment)))
     }
 }
 

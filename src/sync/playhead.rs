@@ -27,15 +27,20 @@ pub(super) struct Playhead {
 impl Playhead {
     /// Where the segment, phase and lead put the clip. The lead shrinks with the distance from its
     /// origin, not with the steps taken, so the result is the same however the clip got there.
+    #[inline]
     pub fn place(&self, marks: &Marks) -> Position {
         let mut place = marks.position(self.segment, self.phase);
         place.loops = place.loops.saturating_add(self.loops);
+        if self.lead == 0.0 {
+            return place;
+        }
         let distance = place.seconds_since(self.origin, marks.duration).abs();
         let left = self.lead.abs() - CATCH_UP_RATE * distance;
         if left > 0.0 { place.plus(left.copysign(self.lead), marks.duration) } else { place }
     }
 
     /// Passes `count` marks and goes on to `phase`, in a step of `seconds`.
+    #[inline]
     pub fn advance(&mut self, marks: &Marks, count: i64, phase: f64, seconds: f64) {
         self.pass(marks, count);
         (self.phase, self.before) = (phase, self.now);

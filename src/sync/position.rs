@@ -20,10 +20,21 @@ impl Position {
         Ok(Self::default().plus(time, duration))
     }
 
+    #[inline]
     pub fn plus(self, seconds: f64, duration: f64) -> Self {
+        if (0.0..duration).contains(&seconds) {
+            // In a crowd, whether a clip wraps is a coin's toss, so this does not branch on it.
+            let (time, wraps) = (self.time + seconds, self.time + seconds >= duration);
+            let time = time - f64::from(u8::from(wraps)) * duration;
+            return Self { loops: self.loops.saturating_add(wraps.into()), time };
+        }
         if (0.0..duration).contains(&(self.time + seconds)) {
             return Self { time: self.time + seconds, ..self };
         }
+        self.plus_loops(seconds, duration)
+    }
+
+    fn plus_loops(self, seconds: f64, duration: f64) -> Self {
         // Whole loops come off first, so that a long step does not round `self.time` away.
         let (whole, rest) = divide(seconds, duration);
         let (mut carry, mut time) = (0, self.time + rest);
@@ -44,6 +55,9 @@ impl Position {
 
 /// The whole periods in `seconds`, and the exact remainder. Both have the sign of `seconds`.
 pub(super) fn divide(seconds: f64, period: f64) -> (i64, f64) {
+    if seconds.abs() < period {
+        return (0, seconds);
+    }
     let rest = libm::fmod(seconds, period);
     (libm::round((seconds - rest) / period) as i64, rest)
 }

@@ -29,6 +29,8 @@ pub(super) struct Roster {
     pub marks: Vec<Marks>,
     /// The indices of each set's members, ascending.
     pub sets: Vec<Vec<usize>>,
+    /// The least of the clips' mean seconds from one mark to the next.
+    pub shortest_segment: f64,
     /// Whether some set meets at events.
     pub follows_marks: bool,
 }
@@ -43,7 +45,7 @@ impl Roster {
         let pairs = events.map(|event| [false, true].map(|mirrored| event.sync_hash(mirrored)));
         let sided = BTreeSet::from_iter(pairs.filter(|[own, other]| own != other).flatten());
         let marks = members.iter().map(|m| Marks::whole_loop(m.track.duration())).collect();
-        let mut roster = Self { members, marks, sets: Vec::new(), follows_marks: false };
+        let mut roster = Self { members, marks, ..Self::default() };
         for (least, sideless_count) in [(2, false), (2, true), (1, true)] {
             let is_enough = |hashes: &BTreeSet<u64>| {
                 hashes.iter().filter(|hash| sideless_count || sided.contains(hash)).count() >= least
@@ -66,6 +68,8 @@ impl Roster {
         let no_events = roster.members.iter().all(|member| member.track.events().is_empty());
         let size = if no_events { left_over.len().max(1) } else { 1 };
         roster.sets.extend(left_over.chunks(size).map(Vec::from));
+        let segments = roster.marks.iter().map(|marks| marks.duration / marks.len() as f64);
+        roster.shortest_segment = segments.fold(f64::INFINITY, f64::min);
         roster
     }
 
@@ -142,7 +146,12 @@ impl Roster {
             let clips = set.iter().map(|&clip| (&playheads[clip], &self.marks[clip]));
             clips.map(|(at, marks)| share(at.weight) * marks.seconds_for(at.segment, count)).sum()
         };
-        let (length, phase) = (seconds_for(1), playheads[set[0]].phase);
+        let mut length = 0.0;
+        for &clip in set {
+            length +=
+                share(playheads[clip].weight) * self.marks[clip].length(playheads[clip].segment);
+        }
+        let phase = playheads[set[0]].phase;
         let within = phase + seconds / length;
         if (0.0..1.0).contains(&within) {
             return (0, within);

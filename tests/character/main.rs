@@ -7,4 +7,5 @@ mod blend_space;
 mod figure;
 mod player;
 mod replay;
+mod saved;
 mod transition;

@@ -82,7 +82,7 @@ fn distance(a: &Shown, b: &Shown) -> f32 {
 fn random_commands_show_no_pop() {
     // Any mix of two rotations jumps as they pass half a turn apart, so the spin is never mixed.
     let mut without_spin = Game::new();
-    without_spin.motions.remove(7);
+    _ = without_spin.motions.remove(7);
     check_for_pops(without_spin);
     check_for_pops(Game { weights: [0.0, 1.0, 1.0], ..Game::new() });
 }

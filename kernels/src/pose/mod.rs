@@ -12,6 +12,7 @@ mod mirror;
 mod transpose;
 mod view;
 
+pub use crate::simd::prefetch_all;
 pub use blend::{Blend, WorkingPose, blend};
 pub use clip::{
     Compact, Flaw, Frames, Held, KEY_ONE, KeyField, Layout, Mask, Moment, NumberField, Target,

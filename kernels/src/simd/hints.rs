@@ -22,7 +22,7 @@ pub(crate) fn prefetch<T>(address: *const T) {
 
 /// Prefetches every cache line of `slice`, in order.
 #[inline(always)]
-pub(crate) fn prefetch_all<T>(slice: &[T]) {
+pub fn prefetch_all<T>(slice: &[T]) {
     for offset in (0..size_of_val(slice)).step_by(64) {
         prefetch(slice.as_ptr().wrapping_byte_add(offset));
     }

@@ -24,7 +24,8 @@ mod value;
 
 pub(crate) use bits::low_bits;
 pub(crate) use fields::{KeyTable, KeyWindows, NumberTable, WINDOW};
-pub(crate) use hints::{prefetch, prefetch_all, rarely};
+pub use hints::prefetch_all;
+pub(crate) use hints::{prefetch, rarely};
 pub(crate) use lanes::{Float, Isa, Kernel, Lanes, MatrixColumns};
 pub(crate) use scalar::Scalar;
 pub(crate) use value::LanesOf;

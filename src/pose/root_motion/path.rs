@@ -84,6 +84,13 @@ impl RootMotion {
         way.map(|part| part * self.rate / steps.max(1) as f64)
     }
 
+    /// Its velocity, if it keeps to that all the way and never turns, as most gaits do.
+    pub(crate) fn steady_velocity(&self) -> Option<[f64; 3]> {
+        let is_straight = self.tracks[3].first == self.tracks[3].last && !self.held[0];
+        (is_straight && self.tracks.iter().all(|track| track.spans.is_empty()))
+            .then(|| self.velocity())
+    }
+
     /// The step between two times in seconds, in the heading at `from`. `to` may be earlier than
     /// `from`, and any number of loops away at no extra cost.
     ///
