@@ -2,8 +2,9 @@
 
 use super::sweep::unmasked;
 use super::tile::Tile;
-use crate::pose::clip::{CompactReader, each_part_vector};
-use crate::pose::view::{ROTATIONS, ViewMut, offset};
+use crate::pose::clip::CompactReader;
+use crate::pose::clip::summary::Part;
+use crate::pose::view::{ROTATIONS, ViewMut, load_planes, offset};
 use crate::rule::rotation;
 use crate::simd::{Isa, Lanes, rarely};
 
@@ -27,17 +28,18 @@ impl<const SIGNS_FROM_REST: bool> Tile<'_, SIGNS_FROM_REST> {
         // track has a signature that says it moves, so it is among those that the first loop fills.
         unsafe {
             // A vector is slow to load while single floats are on their way to it, so these are first.
-            each_part_vector!(I::F32, self.joints, self.moved, |part, first, lane, at| {
-                let mut sum = reader.constants::<I::F32>(part, lane);
-                for axis in 0..3 {
-                    sum[axis] = splat * sum[axis];
+            for part in Part::each(self.moved) {
+                let constants = reader.constants(part);
+                for lane in part.lanes::<I::F32>(self.joints) {
+                    let (at, [x, y, z]) = (part.offset() + lane, load_planes(constants.add(lane)));
+                    let mut sum = [splat * x, splat * y, splat * z];
+                    if !IS_FIRST {
+                        let earlier = self.sums::<I::F32, 3>(at);
+                        sum = [sum[0] + earlier[0], sum[1] + earlier[1], sum[2] + earlier[2]];
+                    }
+                    to.store_planes(part.first_joint() + lane, at, sum);
                 }
-                if !IS_FIRST {
-                    let earlier = self.sums::<I::F32, 3>(at);
-                    sum = [sum[0] + earlier[0], sum[1] + earlier[1], sum[2] + earlier[2]];
-                }
-                to.store_planes(first, at, sum);
-            });
+            }
             for track in reader.vectors {
                 let (at, value) = reader.numbers::<I>(track);
                 let [x, y, z] = to.view().planes::<f32, 3>(at);
@@ -50,12 +52,12 @@ impl<const SIGNS_FROM_REST: bool> Tile<'_, SIGNS_FROM_REST> {
             // The first term keeps its own sign. Later ones take the side of the sum, whatever theirs.
             let signed = if IS_FIRST { splat.negated() } else { splat };
             let whole = signed * I::F32::splat(1.5 / unit);
-            let slope = I::F32::splat(1.0 / (3.0 * unit * unit));
+            let slope = signed * I::F32::splat(0.5 / (unit * unit * unit));
             let mut first = 0;
             while first < self.joints {
                 let (q, at) = (reader.mixed_keys::<I>(first), offset(first) + ROTATIONS);
                 let squared = rotation::dot(q, q);
-                let mut factor = whole * (I::F32::one() - slope * squared);
+                let mut factor = whole - slope * squared;
                 let is_short = squared.less(I::F32::splat(NEARLY_UNIT * unit * unit));
                 if rarely(I::F32::any(is_short)) {
                     factor = I::F32::select(is_short, signed / squared.sqrt(), factor);

@@ -43,8 +43,9 @@ pub struct Compact {
     row_bytes: u32,
     /// One for each eight joints.
     pub(super) groups: Box<[Group]>,
-    /// Each block's translations, and then each block's scales unless those are all 1.
+    /// One for each part, but none for the scales if those are all 1.
     constants: Box<[Constants]>,
+    has_scales: bool,
     /// One for each part.
     pub(crate) signatures: Box<[u64]>,
     /// The translations and scales that move, then the precise rotations, then the curves by fours.
@@ -74,7 +75,7 @@ impl Compact {
         let (mut signatures, mut tracks) = (vec![IDENTITY; 2 * blocks], Vec::new());
         for (joint, vectors) in layout.vectors.iter().enumerate() {
             for (part, fields) in Part::both(joint).into_iter().zip(vectors) {
-                let planes = &mut constants[Self::constants_index(part, blocks)].0;
+                let planes = &mut constants[part.0].0;
                 if fields.iter().any(|field| field.width > 0) {
                     tracks.push(Track::new(fields, part.offset() + joint % BLOCK, &mut end));
                     signatures[part.0] = MOVING;
@@ -87,12 +88,14 @@ impl Compact {
         }
         for (part, signature) in signatures.iter_mut().enumerate() {
             if *signature != MOVING {
-                let planes = &constants[Self::constants_index(Part(part), blocks)].0;
+                let planes = &constants[part].0;
                 *signature = Part(part).signature(planes, joints);
             }
         }
-        if layout.vectors.iter().all(|[_, scale]| *scale == [NumberField::constant(1.0); 3]) {
-            constants.truncate(blocks);
+        let has_scales =
+            layout.vectors.iter().any(|[_, scale]| *scale != [NumberField::constant(1.0); 3]);
+        if !has_scales {
+            constants = constants.into_iter().step_by(2).collect();
         }
 
         let vector_count = tracks.len() as u32;
@@ -110,6 +113,7 @@ impl Compact {
             row_bytes: row_bytes as u32,
             groups: groups.into(),
             constants: constants.into(),
+            has_scales,
             signatures: signatures.into(),
             tracks: tracks.into(),
             vector_count,
@@ -118,16 +122,16 @@ impl Compact {
         })
     }
 
-    #[inline(always)]
-    fn constants_index(part: Part, blocks: usize) -> usize {
-        part.0 / 2 + part.0 % 2 * blocks
-    }
-
     /// The values of a part's joints that do not move, and zeros for the others.
+    /// # Safety
+    /// The clip has that part.
     #[inline(always)]
-    pub(super) fn constants(&self, part: Part) -> &Constants {
-        let index = Self::constants_index(part, self.signatures.len() / 2);
-        self.constants.get(index).unwrap_or(const { &Constants([1.0; Part::FLOATS]) })
+    pub(super) unsafe fn constants(&self, part: Part) -> &Constants {
+        if part.is_scale() && !self.has_scales {
+            return const { &Constants([1.0; Part::FLOATS]) };
+        }
+        // SAFETY: `new` kept the constants of every part, or of every other.
+        unsafe { self.constants.get_unchecked(part.0 >> u8::from(!self.has_scales)) }
     }
 
     /// The tracks of translations and scales, of precise rotations, and of curves.
@@ -159,8 +163,9 @@ impl Compact {
         let mut moving = vectors.iter().peekable();
         let mut vector = |part: Part, lane: usize| {
             let track = moving.next_if(|track| track.at() == part.offset() + lane);
-            let constant =
-                |axis| NumberField::constant(self.constants(part).0[axis * BLOCK + lane]);
+            // SAFETY: the part is that of one of the joints.
+            let planes = unsafe { &self.constants(part).0 };
+            let constant = |axis| NumberField::constant(planes[axis * BLOCK + lane]);
             from_fn(|axis| track.map_or_else(|| constant(axis), |track| track.field(axis)))
         };
         let joint = |joint| Part::both(joint).map(|part| vector(part, joint % BLOCK));

@@ -11,7 +11,7 @@ use super::summary::Part;
 use crate::dispatch::Cpu;
 use crate::error::{Error, check_length};
 use crate::pose::layer::{Keys, Layer, Source};
-use crate::pose::view::{PLANES, ROTATIONS, SCALES, ViewMut, offset};
+use crate::pose::view::{PLANES, ROTATIONS, SCALES, ViewMut, load_planes, offset};
 use crate::rule::rotation::{self, Quat};
 use crate::simd::{BLOCK, Isa, Kernel, Lanes, rarely};
 
@@ -120,27 +120,6 @@ impl<const IS_SAMPLE: bool> Tile<'_, IS_SAMPLE> {
 
 struct Decode<'a, 'out, C, const IS_SAMPLE: bool>(&'a C, &'a mut Tile<'out, IS_SAMPLE>);
 
-/// Evaluates `$body` for each vector of each `$part` that has a bit in `$parts`. The vector starts at
-/// joint `$first` of `$joints`, which is at `$lane` of its block and at `$at` among their floats.
-macro_rules! each_part_vector {
-    ($lanes:ty, $joints:expr, $parts:expr, |$part:ident, $first:ident, $lane:ident, $at:ident| $body:expr) => {{
-        let mut parts: u32 = $parts;
-        while parts != 0 {
-            let $part = $crate::pose::clip::summary::Part(parts.trailing_zeros() as usize);
-            parts &= parts - 1;
-            for $lane in 0..$crate::simd::BLOCK / <$lanes>::WIDTH {
-                let $lane = $lane * <$lanes>::WIDTH;
-                let ($first, $at) = ($part.first_joint() + $lane, $part.offset() + $lane);
-                if $lane > 0 && $first >= $joints {
-                    break;
-                }
-                $body;
-            }
-        }
-    }};
-}
-pub(crate) use each_part_vector;
-
 /// Stores `$rotation` for each vector of `$out`, which starts at joint `$first` and lies at `$at`.
 macro_rules! fill_rotations {
     ($out:expr, |$first:ident, $at:ident| $rotation:expr) => {{
@@ -179,9 +158,18 @@ impl<const IS_SAMPLE: bool> Kernel for Decode<'_, '_, Compact, IS_SAMPLE> {
         // SAFETY: every vector starts at a joint of the tile, and so does every track of the reader.
         unsafe {
             // A vector is slow to load while single floats are on their way to it, so these are first.
-            each_part_vector!(I::F32, out.joints(), parts, |part, first, lane, at| {
-                store::<I::F32, 3, IS_SAMPLE>(&mut out, first, at, reader.constants(part, lane))
-            });
+            for part in Part::each(parts) {
+                let constants = reader.constants(part);
+                for lane in part.lanes::<I::F32>(out.joints()) {
+                    let (first, at) = (part.first_joint() + lane, part.offset() + lane);
+                    store::<I::F32, 3, IS_SAMPLE>(
+                        &mut out,
+                        first,
+                        at,
+                        load_planes(constants.add(lane)),
+                    );
+                }
+            }
             for track in reader.vectors {
                 let (at, [x, y, z, _]) = reader.numbers::<I>(track);
                 out.overwrite(at, [x, y, z]);
@@ -212,9 +200,12 @@ impl<const IS_SAMPLE: bool> Kernel for Decode<'_, '_, Frames, IS_SAMPLE> {
             } else {
                 fill_rotations!(out, |first, at| reader.rotations(at));
             }
-            each_part_vector!(I::F32, out.joints(), parts, |part, first, lane, at| {
-                store::<I::F32, 3, IS_SAMPLE>(&mut out, first, at, reader.part(at))
-            });
+            for part in Part::each(parts) {
+                for lane in part.lanes::<I::F32>(out.joints()) {
+                    let (first, at) = (part.first_joint() + lane, part.offset() + lane);
+                    store::<I::F32, 3, IS_SAMPLE>(&mut out, first, at, reader.part(at));
+                }
+            }
         }
     }
 }

@@ -12,8 +12,8 @@ mod tables;
 mod time;
 
 pub use compact::{Compact, on_the_side_of};
+pub(super) use decode::decode;
 pub use decode::sample;
-pub(super) use decode::{decode, each_part_vector};
 pub use frames::Frames;
 pub use held::{Held, Target};
 pub use layout::{Flaw, KEY_ONE, KeyField, Layout, NumberField};

@@ -160,12 +160,11 @@ impl<'a> CompactReader<'a> {
         }
     }
 
-    /// The vector from `lane` of one of the tile's parts. A joint with a track there has zeros.
-    #[cfg_attr(not(unoptimised), inline(always))]
-    pub unsafe fn constants<L: Lanes<Float = f32>>(&self, part: Part, lane: usize) -> [L; 3] {
-        let constants = self.clip.constants(Part(Part::both(self.start)[0].0 + part.0));
-        // SAFETY: `lane` starts a vector within a block, and a part has three planes.
-        unsafe { load_planes(constants.0.as_ptr().add(lane)) }
+    /// The three planes of one of the tile's parts. A joint with a track there has zeros.
+    #[inline(always)]
+    pub unsafe fn constants(&self, part: Part) -> *const f32 {
+        // SAFETY: the tile's parts are the clip's, from those of joint `start`.
+        unsafe { self.clip.constants(Part(Part::both(self.start)[0].0 + part.0)).0.as_ptr() }
     }
 
     /// Where the first number of one of this reader's tracks goes in the tile, and its numbers.

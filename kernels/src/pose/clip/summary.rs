@@ -5,7 +5,7 @@
 //! `1 − q₀·q₁` of any joint on the way to the next frame, shows the second.
 
 use crate::pose::view::{PLANES, SCALES};
-use crate::simd::BLOCK;
+use crate::simd::{BLOCK, Lanes};
 
 /// The translations or the scales of one block of joints: three planes. Part `2b` holds the
 /// translations of block `b`, and part `2b + 1` its scales.
@@ -26,6 +26,24 @@ impl Part {
     #[inline(always)]
     pub fn both(joint: usize) -> [Self; 2] {
         [Self(joint / BLOCK * 2), Self(joint / BLOCK * 2 + 1)]
+    }
+
+    /// The parts that have a bit in `bits`.
+    #[inline(always)]
+    pub fn each(mut bits: u32) -> impl Iterator<Item = Self> {
+        core::iter::from_fn(move || {
+            let lowest = (bits != 0).then_some(Self(bits.trailing_zeros() as usize))?;
+            bits &= bits - 1;
+            Some(lowest)
+        })
+    }
+
+    /// The first lane of each of its vectors that has one of a pose's `joints`.
+    #[inline(always)]
+    pub fn lanes<L: Lanes>(self, joints: usize) -> impl Iterator<Item = usize> {
+        let (lanes, left) =
+            ((0..BLOCK / L::WIDTH).map(|vector| vector * L::WIDTH), joints - self.first_joint());
+        lanes.take_while(move |&lane| lane == 0 || lane < left)
     }
 
     #[inline(always)]
