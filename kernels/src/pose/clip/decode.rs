@@ -180,7 +180,10 @@ impl<const IS_SAMPLE: bool> Kernel for Decode<'_, '_, Compact, IS_SAMPLE> {
             });
             for track in reader.precise {
                 let (at, q) = reader.numbers::<I>(track);
-                out.overwrite(at, rotation::normalised(q).0);
+                // `libm`'s root is an SSE instruction, which is many times slower among AVX ones.
+                let mut lengths = [0.0; BLOCK];
+                I::F32::splat(rotation::dot(q, q).into()).sqrt().store(lengths.as_mut_ptr());
+                out.overwrite(at, rotation::scaled(q, 1.0 / lengths[0]));
             }
         }
     }
