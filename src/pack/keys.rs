@@ -121,7 +121,7 @@ fn read_key(input: &mut Cursor) -> Result<KeyField, Error> {
 
 fn write_number(field: NumberField, out: &mut Vec<u8>) {
     match field {
-        NumberField { width: 0, offset: 0.0, .. } => ZERO.put(out),
+        NumberField { width: 0, offset, .. } if offset.to_bits() == 0 => ZERO.put(out),
         NumberField { width: 0, offset: 1.0, .. } => ONE.put(out),
         NumberField { width, offset, step } => {
             width.put(out);

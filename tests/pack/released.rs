@@ -1,6 +1,6 @@
 //! A file of each format version, which every later release must read as it was meant.
 //!
-//! `blendlane pack builtin:walk builtin:run` wrote `builtin-1.blendlane`. Never write it again.
+//! `blendlane pack builtin:walk builtin:run` wrote each of them. Never write one again.
 
 use approx::assert_abs_diff_eq;
 use blendlane::pack::Pack;
@@ -13,7 +13,18 @@ pub const BUILTIN: &[u8] = include_bytes!("builtin-1.blendlane");
 
 #[test]
 fn version_1_holds_the_built_in_walk_and_run() {
-    let pack = Pack::from_bytes(BUILTIN).unwrap();
+    holds_the_built_in_walk_and_run(BUILTIN);
+}
+
+#[test]
+fn version_2_holds_them_too_and_is_written_as_it_was() {
+    let bytes = include_bytes!("builtin-2.blendlane");
+    holds_the_built_in_walk_and_run(bytes);
+    assert!(Pack::from_bytes(bytes).unwrap().to_bytes() == bytes);
+}
+
+fn holds_the_built_in_walk_and_run(bytes: &[u8]) {
+    let pack = Pack::from_bytes(bytes).unwrap();
     let skeleton = pack.skeleton();
     assert_eq!((skeleton.len(), skeleton.find("LeftToeBase")), (21, Some(4)));
     assert_eq!(pack.clips().len(), 2);
