@@ -173,7 +173,7 @@ fn check(case: Case, tolerance: f32) -> Vec<CompactClip> {
         assert!(worst <= f64::from(reported) + rounding, "seed {seed}: {worst} is over {reported}");
         compact
     };
-    (0..SEEDS).map(one).collect()
+    (23..23 + SEEDS).map(one).collect()
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::path::Path;
 
-use blendlane::pose::{self, Clip, CompactClip, Pose, Skeleton, Transform, Wrap};
+use blendlane::pose::{self, Clip, Pose, Skeleton, Transform, Wrap};
 use blendlane_import::{ClipRequest, ClipSet, Hints, MotionFile};
 use fastrand::Rng;
 
@@ -17,8 +17,6 @@ pub struct Files {
     paths: &'static [&'static str],
     /// The joint from which an upper-body mask starts.
     spine: &'static str,
-    /// The most bytes a joint a frame, and the most error, that a compact clip may have.
-    pub limits: Option<(f64, f32)>,
 }
 
 pub const FIGURES: [Files; 2] = [
@@ -31,21 +29,15 @@ pub const FIGURES: [Files; 2] = [
             "variety/cmu_12_01_walk_mixed_eol.bvh",
         ],
         spine: "LowerBack",
-        limits: Some((10.0, 0.004)),
     },
-    Files {
-        joints: 60,
-        paths: &["variety/rokoko_dance_first100.bvh"],
-        spine: "Spine1",
-        limits: None,
-    },
+    Files { joints: 60, paths: &["variety/rokoko_dance_first100.bvh"], spine: "Spine1" },
 ];
 
 pub struct Figure {
     pub skeleton: Skeleton,
     pub upper_body: Vec<f32>,
-    /// Each file's name and frames.
-    takes: Vec<(String, Vec<Vec<Transform>>)>,
+    /// Each file's frames.
+    takes: Vec<Vec<Vec<Transform>>>,
 }
 
 impl Figure {
@@ -57,7 +49,7 @@ impl Figure {
             let request = ClipRequest::new(file.first_take()?).with_frames(1..);
             let set = ClipSet::new(&[request], &Hints::new())?;
             assert_eq!(set.skeleton().len(), files.joints, "{path}");
-            takes.push((set.clips()[0].name().to_owned(), resampled(&set.clips()[0])?));
+            takes.push(resampled(&set.clips()[0])?);
             first_set.get_or_insert(set);
         }
         let set = first_set.expect("a figure has files");
@@ -65,29 +57,10 @@ impl Figure {
         Ok(Self { skeleton: set.skeleton().clone(), upper_body, takes })
     }
 
-    /// Prints each file's size and error as a compact clip, and checks them against any `limits`.
-    pub fn check_sizes(&self, limits: Option<(f64, f32)>) {
-        for (name, frames) in &self.takes {
-            let clip = clip(frames);
-            let compact = CompactClip::new(&clip, &self.skeleton).unwrap();
-            let keys = (frames.len() * self.skeleton.len()) as f64;
-            let (bytes, error) = (compact.size_in_bytes() as f64 / keys, compact.max_error());
-            println!(
-                "  {name:26} {:3} frames, {bytes:.1} bytes a joint a frame (Clip: {:.1}), error {error:.4}",
-                frames.len(),
-                clip.size_in_bytes() as f64 / keys,
-            );
-            assert!(
-                limits.is_none_or(|most| bytes <= most.0 && error <= most.1),
-                "over {limits:?}"
-            );
-        }
-    }
-
     /// The frames of `count` clips. The files are short, so each clip plays one of them forward and
     /// backward from a random frame.
     pub fn library(&self, count: usize, rng: &mut Rng) -> Vec<Vec<Vec<Transform>>> {
-        let cut = |(_, frames): &(_, Vec<Vec<Transform>>)| {
+        let cut = |frames: &Vec<Vec<Transform>>| {
             let there_and_back = frames.iter().chain(frames[1..frames.len() - 1].iter().rev());
             let (start, length) = (rng.usize(..frames.len()), rng.usize(FRAMES));
             there_and_back.cycle().skip(start).take(length).cloned().collect()

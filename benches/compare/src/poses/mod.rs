@@ -6,6 +6,7 @@ mod library;
 mod matrices;
 mod referee;
 mod scene;
+mod sizes;
 
 use std::error::Error;
 use std::path::Path;
@@ -62,13 +63,13 @@ fn race_whole_frames(
     folder: &Path,
     backends: &[Backend],
 ) -> Result<(), Box<dyn Error>> {
+    let title = "frames: size against error";
+    if report.wants(title) {
+        println!("\n{title}");
+        sizes::print(folder)?;
+    }
     for files in &FIGURES {
         let (figure, joints) = (Figure::read(folder, files)?, files.joints);
-        let title = format!("frames: {joints} joints, compact sizes");
-        if report.wants(&title) {
-            println!("\n{title}");
-            figure.check_sizes(files.limits);
-        }
         for work in &frames::WORKS {
             for &backend in backends {
                 let title = format!("frames: {joints} joints, {}, {backend}", work.name);

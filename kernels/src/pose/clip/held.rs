@@ -64,8 +64,9 @@ impl Held {
         self.blocks.capacity() * size_of::<[u16; 4]>()
     }
 
+    /// Whether any target is part of a joint.
     #[inline(always)]
-    pub(super) fn has_joints(&self) -> bool {
+    pub fn has_joints(&self) -> bool {
         self.in_joints != 0
     }
 

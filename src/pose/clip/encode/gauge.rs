@@ -149,7 +149,8 @@ impl<'a> Gauge<'a> {
             for frame in 0..self.turns.len() {
                 let turn = self.turns[frame];
                 let pieces = (2.0 + 3.0 * turn).min(16.0) as u8;
-                for piece in 1..pieces {
+                // Just before the next frame, held tracks make a pose that no frame has.
+                for piece in 1..pieces + u8::from(clip.held.has_joints()) {
                     self.compare(clip, frame, f32::from(piece) / f32::from(pieces), turn)?;
                 }
             }
