@@ -38,7 +38,7 @@ impl Pack {
         (self.skins().len() as u32).put(out);
         self.skins().iter().for_each(|skin| write_skin(skin, out));
         (self.clips().len() as u32).put(out);
-        self.clips().iter().for_each(|clip| write_clip(clip, out));
+        self.clips().iter().for_each(|clip| write_clip(clip, self.skeleton(), out));
         let length = (out.len() + CHECKSUM_BYTES) as u64;
         out[HEADER_BYTES - 8..HEADER_BYTES].copy_from_slice(&length.to_le_bytes());
         crc32fast::hash(out).put(out);
@@ -67,7 +67,7 @@ impl Pack {
             }
         }
         for _ in 0..input.count()? {
-            let clip = read_clip(input, version, pack.skeleton().len())?;
+            let clip = read_clip(input, version, pack.skeleton())?;
             pack.push(clip).map_err(|_| input.damaged("a clip"))?;
         }
         if input.offset == input.bytes.len() { Ok(pack) } else { Err(input.damaged("a count")) }
@@ -161,7 +161,7 @@ fn read_skin(input: &mut Cursor, skeleton: &Skeleton) -> Result<Skin, Error> {
     Skin::new(name, skeleton, joints, input.many(count)?).map_err(|_| input.damaged("a skin"))
 }
 
-fn write_clip(clip: &CompactClip, out: &mut Vec<u8>) {
+fn write_clip(clip: &CompactClip, skeleton: &Skeleton, out: &mut Vec<u8>) {
     put_text(clip.name(), out);
     u8::from(clip.wrap() == Wrap::Loop).put(out);
     [clip.rate(), clip.source_rate()].put(out);
@@ -169,7 +169,7 @@ fn write_clip(clip: &CompactClip, out: &mut Vec<u8>) {
     clip.max_error().put(out);
     put_all(clip.mask(), out);
     write_curves(clip.curve_names(), clip.curve_rest(), out);
-    write_keys(clip, out);
+    write_keys(clip, skeleton.rest(), out);
     u8::from(clip.root_motion().is_some()).put(out);
     clip.root_motion().iter().for_each(|motion| write_root_motion(motion, out));
     (clip.events().len() as u32).put(out);
@@ -183,8 +183,8 @@ fn write_clip(clip: &CompactClip, out: &mut Vec<u8>) {
     }
 }
 
-fn read_clip(input: &mut Cursor, version: u32, joints: usize) -> Result<CompactClip, Error> {
-    let name = input.text()?;
+fn read_clip(input: &mut Cursor, version: u32, skeleton: &Skeleton) -> Result<CompactClip, Error> {
+    let (name, joints) = (input.text()?, skeleton.len());
     let wrap = if input.flag()? { Wrap::Loop } else { Wrap::Clamp };
     let [rate, source_rate] = input.one()?;
     let (frames, max_error) = (input.one()?, input.one()?);
@@ -192,7 +192,7 @@ fn read_clip(input: &mut Cursor, version: u32, joints: usize) -> Result<CompactC
     let mut metadata = Metadata { name, wrap, ..Metadata::new(source_rate) };
     let curves = read_curves(input, |name, rest| metadata.curves.push(name, rest))?;
     let header = Header { version, joints, curves, frames, rate, max_error };
-    let parts = read_keys(input, header)?;
+    let parts = read_keys(input, header, skeleton.rest())?;
     if input.flag()? {
         metadata.root_motion = Some(Box::new(read_root_motion(input, header)?));
     }

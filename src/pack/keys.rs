@@ -10,7 +10,7 @@ use blendlane_kernels::pose::{Compact, Held, KEY_ONE, KeyField, Layout, NumberFi
 use super::bytes::{Cursor, Stored};
 use super::error::Error;
 use crate::MAX_CHANNELS;
-use crate::pose::{Column, Columns, CompactClip, CompactParts, JointColumns};
+use crate::pose::{Column, Columns, CompactClip, CompactParts, JointColumns, Pose};
 
 /// What a pack says about a clip before its keys.
 #[derive(Clone, Copy)]
@@ -24,14 +24,15 @@ pub(super) struct Header {
     pub max_error: f32,
 }
 
-/// In place of a width, these stand for numbers that are always 0 and always 1.
+/// In place of a width, these stand for numbers that are always 0, always 1, and always at rest.
 const ZERO: u8 = 64;
 const ONE: u8 = 65;
+const AT_REST: u8 = 66;
 /// Each kind of target, in the order of their numbers in a pack.
 const TARGETS: [fn(usize) -> Target; 4] =
     [Target::Translation, Target::Rotation, Target::Scale, Target::Curve];
 
-pub(super) fn write_keys(clip: &CompactClip, out: &mut Vec<u8>) {
+pub(super) fn write_keys(clip: &CompactClip, rest: &Pose, out: &mut Vec<u8>) {
     let (keys, layout) = (clip.keys(), clip.keys().layout());
     for field in layout.windows.as_flattened() {
         (field.width << 3 | field.lane).put(out);
@@ -42,7 +43,8 @@ pub(super) fn write_keys(clip: &CompactClip, out: &mut Vec<u8>) {
     }
     (layout.precise.len() as u16).put(out);
     layout.precise.iter().for_each(|(joint, _)| joint.put(out));
-    layout.numbers().for_each(|&field| write_number(field, out));
+    let mut at_rest = rest.iter().flat_map(|joint| [joint.translation, joint.scale]).flatten();
+    layout.numbers().for_each(|&field| write_number(field, at_rest.next(), out));
     out.extend_from_slice(keys.rows());
 
     let counts = [keys.joints(), keys.joints(), keys.joints(), keys.curve_count()];
@@ -53,12 +55,19 @@ pub(super) fn write_keys(clip: &CompactClip, out: &mut Vec<u8>) {
     }
 }
 
-pub(super) fn read_keys(input: &mut Cursor, header: Header) -> Result<CompactParts, Error> {
+pub(super) fn read_keys(
+    input: &mut Cursor,
+    header: Header,
+    rest: &Pose,
+) -> Result<CompactParts, Error> {
     if header.frames == 0 || header.curves > MAX_CHANNELS {
         return Err(input.damaged("a count"));
     }
-    let keys =
-        if header.version == 1 { read_version_1(input, header) } else { read_rows(input, header) }?;
+    let keys = if header.version == 1 {
+        read_version_1(input, header)
+    } else {
+        read_rows(input, header, rest)
+    }?;
     keys.check_rows().map_err(|part| input.damaged(part))?;
     Ok(CompactParts { keys, max_error: header.max_error })
 }
@@ -66,20 +75,24 @@ pub(super) fn read_keys(input: &mut Cursor, header: Header) -> Result<CompactPar
 fn read_rows(
     input: &mut Cursor,
     Header { joints, curves, frames, rate, .. }: Header,
+    rest: &Pose,
 ) -> Result<Compact, Error> {
     let mut layout = Layout::default();
     for _ in 0..Layout::window_count(joints) {
         layout.windows.push(read_each(input, read_key)?);
     }
     let precise = read_indices(input)?;
-    for _ in 0..joints {
-        layout.vectors.push(read_each(input, |input| read_each(input, read_number))?);
+    for joint in rest.iter() {
+        let mut at_rest = joint.translation.into_iter().chain(joint.scale);
+        let mut vector =
+            |input: &mut Cursor| read_each(input, |input| read_number(input, at_rest.next()));
+        layout.vectors.push([vector(input)?, vector(input)?]);
     }
     for joint in precise {
-        layout.precise.push((joint, read_each(input, read_number)?));
+        layout.precise.push((joint, read_each(input, |input| read_number(input, None))?));
     }
     for _ in 0..curves {
-        layout.curves.push(read_number(input)?);
+        layout.curves.push(read_number(input, None)?);
     }
     let row_bytes = layout.row_bytes().map_err(|part| input.damaged(part))?;
     let rows = input.many(row_bytes.saturating_mul(frames as usize))?;
@@ -99,7 +112,7 @@ fn read_rows(
 
 fn read_each<T: Copy + Default, const N: usize>(
     input: &mut Cursor,
-    read: impl Fn(&mut Cursor) -> Result<T, Error>,
+    mut read: impl FnMut(&mut Cursor) -> Result<T, Error>,
 ) -> Result<[T; N], Error> {
     let mut values = [T::default(); N];
     for value in &mut values {
@@ -119,11 +132,17 @@ fn read_key(input: &mut Cursor) -> Result<KeyField, Error> {
     Ok(KeyField { lane, width, base, span: if width > 0 { input.one()? } else { 0 } })
 }
 
-fn write_number(field: NumberField, out: &mut Vec<u8>) {
-    match field {
-        NumberField { width: 0, offset, .. } if offset.to_bits() == 0 => ZERO.put(out),
-        NumberField { width: 0, offset: 1.0, .. } => ONE.put(out),
-        NumberField { width, offset, step } => {
+fn write_number(
+    NumberField { width, offset, step }: NumberField,
+    at_rest: Option<f32>,
+    out: &mut Vec<u8>,
+) {
+    let is = |value: f32| offset.to_bits() == value.to_bits();
+    match width {
+        0 if is(0.0) => ZERO.put(out),
+        0 if is(1.0) => ONE.put(out),
+        0 if at_rest.is_some_and(is) => AT_REST.put(out),
+        _ => {
             width.put(out);
             match width {
                 0 => offset.put(out),
@@ -134,10 +153,11 @@ fn write_number(field: NumberField, out: &mut Vec<u8>) {
     }
 }
 
-fn read_number(input: &mut Cursor) -> Result<NumberField, Error> {
+fn read_number(input: &mut Cursor, at_rest: Option<f32>) -> Result<NumberField, Error> {
     Ok(match input.one()? {
         ZERO => NumberField::constant(0.0),
         ONE => NumberField::constant(1.0),
+        AT_REST => NumberField::constant(at_rest.ok_or_else(|| input.damaged("a number's width"))?),
         0 => NumberField::constant(input.one()?),
         width @ 1..=NumberField::WIDEST => {
             NumberField { width, offset: input.one()?, step: input.one()? }
