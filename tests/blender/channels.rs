@@ -165,6 +165,23 @@ fn an_empty_track_lives_until_it_is_removed() {
 }
 
 #[test]
+fn an_empty_track_outlives_the_inputs_that_were_added_before_it() {
+    let mut blender = Blender::<f32>::new();
+    let channel = blender.allocate(2.0).unwrap();
+    let earlier = blender.add(Absolute, channel, 5.0, 1.0).unwrap();
+    let track = blender.add_track(Absolute, &[], &[], Uniform(1.0)).unwrap();
+    blender.remove(earlier).unwrap();
+    assert_eq!(results(&mut blender), [2.0]); // This frame shortens the column.
+
+    blender.set_track_values(track, &[]).unwrap();
+    blender.write_tracks(&[track], &[]).unwrap();
+    blender.set_track_weights(track, Uniform(0.5)).unwrap();
+    blender.set_level(track, 1).unwrap();
+    blender.remove_track(track).unwrap();
+    assert_eq!(results(&mut blender), [2.0]);
+}
+
+#[test]
 fn free_channels_that_lie_apart_are_no_room_for_a_run() {
     let mut blender = Blender::<f32>::new();
     let channels = blender.allocate_many(&vec![0.0; 65_535]).unwrap();

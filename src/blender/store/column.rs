@@ -139,7 +139,9 @@ impl<V: Pod> Column<V> {
             }
         }
         self.inputs += inputs as usize;
-        let (start, members) = (start as u32, values.len() as u32);
+        let members = values.len() as u32;
+        // No sweep moves an empty track, so it lies where the column cannot shrink away from it.
+        let start = if members == 0 { 0 } else { start as u32 };
         let slot = tracks.insert(Placement { serial, mode: self.mode, start, members, inputs });
         if members > 0 {
             self.tenants.push(Tenant { start, slot });
