@@ -2,7 +2,7 @@
 
 use blendlane::blender::Parts;
 use blendlane::pose::{self, Layer, Pose, Transform};
-use blendlane::{Blender, Mode, Weights};
+use blendlane::{Blender, Error, Mode, Weights};
 use fastrand::Rng;
 
 use crate::common::kinds::{Tested, assert_same_bits, pick};
@@ -67,6 +67,30 @@ fn a_move_beside_a_turn_gives_both_in_full() {
 
     let target = Transform { translation: [3.0; 3], rotation: about(Z, 20.0), scale: [2.0; 3] };
     assert_eq!(blender.solve(slide, target), Ok(Transform { translation: [3.0; 3], ..moved }));
+}
+
+#[test]
+fn a_hidden_part_that_is_at_its_target_does_not_stop_the_others_being_solved() {
+    let mut blender = Blender::<Transform>::new();
+    let prop = blender.allocate(Transform::IDENTITY).unwrap();
+    let base = blender.add(Mode::Absolute, prop, Transform::IDENTITY, 1.0).unwrap();
+    let held = Transform { translation: [10.0; 3], rotation: about(Z, 90.0), scale: [3.0; 3] };
+    let shot = blender.add(Mode::Absolute, prop, held, 1.0).unwrap();
+    blender.set_level(shot, 1).unwrap();
+    assert_eq!(blender.solve(base, held), Err(Error::NoShare));
+
+    blender.set_parts(shot, Parts::TRANSLATION | Parts::ROTATION).unwrap();
+    let target = Transform { scale: [2.0; 3], ..held };
+    for rotation in [held.rotation, held.rotation.map(|float| -float)] {
+        let key = blender.solve(base, Transform { rotation, ..target });
+        assert_eq!(key, Ok(Transform { scale: [2.0; 3], ..Transform::IDENTITY }));
+    }
+    for moved in [
+        Transform { translation: [-10.0; 3], ..target },
+        Transform { rotation: about(Z, 90.1), ..target },
+    ] {
+        assert_eq!(blender.solve(base, moved), Err(Error::NoShare));
+    }
 }
 
 #[test]

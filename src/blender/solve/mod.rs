@@ -72,7 +72,7 @@ impl<K: Solvable> Blender<K> {
     ///
     /// For `i32` it is the nearest whole value. An angle may reach its target give or take whole
     /// turns, and a rotation as `q` or `−q`. The parts of a transform that the input does not drive
-    /// keep their present values.
+    /// keep their present values, and so do those that other inputs hide and hold at the target.
     ///
     /// ```
     /// use blendlane::{Blender, Mode};

@@ -7,32 +7,61 @@ use crate::blender::Parts;
 use crate::error::Error;
 use crate::pose::Transform;
 
+/// How far rounding may take a result from its target, as a share of their size.
+const TOLERANCE: f64 = 1e-5;
+
 pub fn solve(stack: &Stack<Transform>, target: Transform) -> Result<Transform, Error> {
     let Term { mut value, parts, .. } = stack.unknown();
-    let driving = |part, target: &[f32]| {
-        let stack = parts.contains(part).then(|| stack.driving(part));
-        stack.map(|stack| stack.check::<f32>(target).map(|()| stack)).transpose()
+    let mut has_share = false;
+    // The inputs of a part that must be solved. Others may hide just that part, as a shot that drives
+    // only a position does, and that is no obstacle if they already give its target.
+    let mut driving = |part, floats: fn(&Transform) -> &[f32]| {
+        if !parts.contains(part) {
+            return Ok(None);
+        }
+        let (stack, target) = (stack.driving(part), floats(&target));
+        match stack.check::<f32>(target) {
+            Ok(()) => {
+                has_share = true;
+                Ok(Some(stack))
+            }
+            Err(Error::NoShare)
+                if is_at(part, floats(&stack.result(stack.unknown().value)), target) =>
+            {
+                Ok(None)
+            }
+            Err(error) => Err(error),
+        }
     };
     let unreachable = |part| Error::Unreachable { part: Some(part) };
-    if let Some(stack) = driving(Parts::TRANSLATION, &target.translation)? {
+    if let Some(stack) = driving(Parts::TRANSLATION, |it| &it.translation)? {
         for axis in 0..3 {
             let along = stack.map::<f32>(|transform| transform.translation[axis]);
             value.translation[axis] = number::solve(&along, target.translation[axis])
                 .ok_or(unreachable("translation"))?;
         }
     }
-    if let Some(stack) = driving(Parts::SCALE, &target.scale)? {
+    if let Some(stack) = driving(Parts::SCALE, |it| &it.scale)? {
         for axis in 0..3 {
             value.scale[axis] =
                 scale(&stack, axis, target.scale[axis].into()).ok_or(unreachable("scale"))?;
         }
     }
-    if let Some(stack) = driving(Parts::ROTATION, &target.rotation)? {
+    if let Some(stack) = driving(Parts::ROTATION, |it| &it.rotation)? {
         let rotations = stack.map(|transform| transform.rotation);
         value.rotation =
             rotation::solve(&rotations, target.rotation).ok_or(unreachable("rotation"))?;
     }
-    Ok(value)
+    if has_share { Ok(value) } else { Err(Error::NoShare) }
+}
+
+/// Whether the floats of a `part` are at `target` but for rounding. A rotation may be at `−target`.
+fn is_at(part: Parts, result: &[f32], target: &[f32]) -> bool {
+    let size = f64::from(target.iter().fold(1.0, |size, float| float.abs().max(size)));
+    let is_near = |sign: f32| {
+        result.iter().zip(target).all(|(a, b)| f64::from(a - sign * b).abs() <= TOLERANCE * size)
+    };
+    is_near(1.0) || part == Parts::ROTATION && is_near(-1.0)
 }
 
 /// The result is a straight line in the unknown's scale. An additive input of negative weight
@@ -54,7 +83,7 @@ fn scale(stack: &Stack<Transform>, axis: usize, target: f64) -> Option<f32> {
         let miss = target - result(x);
         x += if miss == 0.0 { 0.0 } else { miss / slope };
     }
-    let tolerance = 1e-5 * target.abs().max(at_one.abs());
+    let tolerance = TOLERANCE * target.abs().max(at_one.abs());
     let reached = tolerance.is_finite() && (target - result(x)).abs() <= tolerance;
     Some(value_of(x)).filter(|value| reached && value.is_finite())
 }
