@@ -177,7 +177,9 @@ impl Section {
     }
 
     /// This section and `next`, fading into each other while they overlap. The weight of `next`
-    /// rises along `ease`, and the two weights sum to 1, so nothing shows through.
+    /// rises along `ease`, and the two weights sum to 1, so nothing shows through absolute or relative
+    /// inputs of one level. An override or a higher level covers what lies below, so it needs only
+    /// [`with_fade_in`](Self::with_fade_in).
     ///
     /// ```
     /// use blendlane::ease::{Ease, Section};
