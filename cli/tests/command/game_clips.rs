@@ -181,6 +181,37 @@ fn a_loop_runs_from_its_first_key_and_loses_none_to_a_low_output_rate() {
 }
 
 #[test]
+fn a_cycle_that_stops_a_frame_short_gets_that_frame_and_is_not_bent() {
+    let angle = |frame: u8| 30.0 * (f64::from(frame) * std::f64::consts::TAU / 20.0).sin();
+    let swing = |last: u8, extra: f64| {
+        let angle = |frame| angle(frame) + if frame == last { extra } else { 0.0 };
+        let rows: Vec<_> =
+            (0..=last).map(|frame| format!("0 1 {frame} 0 0 0 {} 0 0", angle(frame))).collect();
+        arm_bvh(&rows.iter().map(|row| &**row).collect::<Vec<_>>())
+    };
+    let folder = Folder::with("open.bvh", swing(19, 0.0));
+    folder.write("closed.bvh", swing(20, 0.0));
+    folder.write("past.bvh", swing(20, 5.0));
+    let open = folder.ok("blend open.bvh --seconds 6 --space model");
+    open.says("one frame short");
+    assert!(open.table().distance(&folder.blend("closed.bvh --seconds 6 --space model")) < 1e-4);
+
+    let cases = [
+        ("open.bvh", "2.000"),
+        ("open.bvh,open-loop", "2.000"),
+        ("open.bvh,loop", "1.900"),
+        ("closed.bvh", "2.000"),
+        ("closed.bvh,frames=..19", "1.900"),
+        ("past.bvh", "2.000"),
+    ];
+    for (clip, seconds) in cases {
+        folder.ok(&format!("pack {clip},name=swing -o a.blendlane"));
+        let again = folder.ok("pack a.blendlane -o a.blendlane");
+        assert_eq!(row_of(&again, "swing")[..3], [seconds, "loop", "10.000"], "{clip}");
+    }
+}
+
+#[test]
 fn a_clip_that_is_no_cycle_is_packed_as_it_is_and_the_table_says_so() {
     let folder = forward();
     let fall = (0..=10)
@@ -327,6 +358,9 @@ fn real_characters_pack_quietly_and_only_their_cycles_loop() {
     let (run, _) = pack("snake");
     // Its head stays low and level, but is no root bone.
     assert_eq!(row_of(&run, "Side winding")[1..3], ["loop", "0.000"]);
+    for open in ["Bite", "Dance", "Hit", "Idle", "Side winding"] {
+        assert!(row_of(&run, open)[4].parse::<f64>().unwrap() < 3e-3, "{open}");
+    }
     let [packed, source] = ["a.blendlane", "$DATA/game/snake.glb"]
         .map(|file| folder.blend(&format!("{file},take=Death --space model")));
     let error: f64 = row_of(&run, "Death")[4].parse().unwrap();

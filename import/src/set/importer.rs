@@ -74,6 +74,20 @@ impl Importer {
             && !seam::may_close(&clip, carrier, figure, looping, warnings)?
         {
             clip = sample(false)?;
+        } else if looping == Looping::IfCycle
+            && !request.open_loop
+            // A cut ends where the user says, and only the take's own frames can be one short.
+            && request.is_whole()
+            && (clip.rate() / take.rate() - 1.0).abs() < 1e-3
+            && seam::stops_a_frame_short(&clip)
+        {
+            repeat_first_frame(&mut clip, carrier)?;
+            tell!(
+                warnings,
+                Found,
+                "it stops one frame short of a cycle, so its first frame was added at its end; \
+                 `loop` keeps its length"
+            );
         }
         if clip.wrap() == Wrap::Loop {
             source.start = source.loop_start();

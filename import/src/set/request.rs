@@ -113,7 +113,8 @@ impl<'a> ClipRequest<'a> {
     }
 
     /// Makes it a loop only if it ends much as it starts. Otherwise it plays once, unchanged, and has
-    /// root motion only if a root bone moves it or it goes farther than the figure's size.
+    /// root motion only if a root bone moves it or it goes farther than the figure's size. A whole
+    /// take that stops one frame short of its cycle gets its first frame again.
     pub fn with_looping_if_cycle(self) -> Self {
         Self { looping: Looping::IfCycle, ..self }
     }

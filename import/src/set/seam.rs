@@ -1,6 +1,7 @@
 //! Whether a clip is a cycle. Closing a loop bends every frame, which shows if its ends are far apart.
 
 use blendlane::pose::{Clip, PoseRef};
+use glam::Vec4;
 
 use super::{figure::Figure, request::Looping, travel::Carrier};
 use crate::anatomy::geometry::{self, frames};
@@ -15,6 +16,10 @@ const WIDE_TURN: f32 = 0.5;
 const WIDE_SHARE: f32 = 0.5;
 /// A gap that is under this share of a wide one is rounding.
 const UNSEEN: f32 = 0.01;
+/// The share of a gap that one more step may leave unexplained. An unrelated step leaves over 1.
+const UNEXPLAINED: f32 = 0.6;
+/// Quaternions that are nearer than this differ only by rounding.
+const SAME_ROTATION: f32 = 1e-4;
 
 /// Whether to close the clip into a loop. Says so if its seam is wide.
 pub fn may_close(
@@ -46,6 +51,29 @@ pub fn may_close(
         tell!(warnings, Found, "{name} {gap}, so it plays once; {advice}, and `loop` forces one");
     }
     Ok(looping == Looping::Always)
+}
+
+/// Whether one more frame would carry the joints' rotations from the last frame to the first.
+/// Animators often leave the repeated frame out. Spreading that step over the cycle would move the
+/// end of a long chain by several times the gap.
+pub fn stops_a_frame_short(clip: &Clip) -> bool {
+    let count = clip.frame_count();
+    if count < 4 {
+        return false;
+    }
+    let (mut gaps, mut misses) = (0.0, 0.0);
+    for joint in 0..clip.joint_count() {
+        let [before, last, first, after] = [count - 2, count - 1, 0, 1].map(|frame| {
+            let transform = clip.frame(frame).and_then(|pose| pose.get(joint));
+            transform.map_or(Vec4::W, |transform| transform.rotation.into())
+        });
+        let from_first = |other: Vec4| other * other.dot(first).signum() - first;
+        let gap = -from_first(last);
+        let step = (from_first(last) - from_first(before) + from_first(after)) / 2.0;
+        gaps += gap.length_squared();
+        misses += gap.distance_squared(step);
+    }
+    gaps.sqrt() > SAME_ROTATION && misses.sqrt() < UNEXPLAINED * gaps.sqrt()
 }
 
 /// `ends` are the clip's first and last frames, in place.
