@@ -3,7 +3,7 @@
 use blendlane::Mode;
 use blendlane::pack::Pack;
 use blendlane::pose::{Animator, Layer, Matrix, Wrap};
-use glam::{Mat4, Quat};
+use glam::{Mat4, Quat, Vec3};
 use serde_json::json;
 
 use crate::gltf_file::{GltfFile, floats};
@@ -365,4 +365,25 @@ fn real_characters_pack_quietly_and_only_their_cycles_loop() {
         .map(|file| folder.blend(&format!("{file},take=Death --space model")));
     let error: f64 = row_of(&run, "Death")[4].parse().unwrap();
     assert!(packed.distance(&source) <= error + 1e-6 && error < 1e-3);
+}
+
+#[test]
+#[ignore = "needs BLENDLANE_DATA"]
+fn an_animator_stays_within_the_reported_error() {
+    let (folder, run) = (Folder::new(), "$DATA/gltf/Fox.glb,take=Run");
+    let report = folder.ok(&format!("pack {run} -o a.blendlane"));
+    let (pack, error) = (load(&folder, "a.blendlane"), row_of(&report, "Run")[4].parse().unwrap());
+    let (skeleton, clip) = (pack.skeleton(), &pack.clips()[0]);
+    let source = folder.blend(&format!("{run} --space model --fps {}", clip.rate()));
+    let paths: Vec<_> = skeleton.names().iter().map(|joint| source.path(joint)).collect();
+    let mut matrices = vec![Matrix::default(); skeleton.len()];
+    for frame in 0..source.rows.len() {
+        let time = frame as f64 / clip.rate();
+        let layer = Layer::new(Mode::Absolute, clip, 1.0).at(time, Wrap::Clamp);
+        Animator::new(skeleton).model_matrices(&[layer], &mut matrices).unwrap();
+        for (matrix, path) in matrices.iter().zip(&paths) {
+            let miss = Vec3::from_slice(&matrix[3]).as_dvec3().distance(path[frame]);
+            assert!(miss <= error, "frame {frame}: {miss} is over {error}");
+        }
+    }
 }

@@ -137,8 +137,9 @@ impl Source {
             pack::play(clip, position / clip.rate(), &mut played)?;
             let [played, exact] = [&played, &self.pose(time, figure)?]
                 .map(|pose| geometry::positions(&figure.skeleton, pose));
-            // A reader with exact arithmetic also sees the rounding of our own `f32` matrices.
-            let rounding = 1e-6 * exact.iter().map(|at| at.abs().max_element()).fold(0.0, f32::max);
+            // A reader with exact arithmetic also sees the rounding of our own `f32` matrices, and an
+            // animator rounds otherwise than `sample` does.
+            let rounding = 4e-6 * exact.iter().map(|at| at.abs().max_element()).fold(0.0, f32::max);
             let distances = played.iter().zip(exact).map(|(a, b)| a.distance(b) + rounding);
             farthest = distances.fold(farthest, f32::max);
         }
