@@ -99,6 +99,19 @@ impl ClipFacts {
         if time > self.duration { 2.0 * self.duration - time } else { time }
     }
 
+    /// The hash and the number of each span that holds a voice's `time`, away from its ends.
+    pub fn spans_at(&self, time: f64) -> impl Iterator<Item = (u64, u32)> {
+        let time = self.folded(time);
+        self.markers.windows(2).filter_map(move |pair| match (pair[0], pair[1].0) {
+            ((start, Marker { hash, edge: Edge::First(span) }), end)
+                if start < time && time < end =>
+            {
+                Some((hash, span))
+            }
+            _ => None,
+        })
+    }
+
     pub fn markers(&self) -> impl ExactSizeIterator<Item = Marker> {
         self.markers.iter().map(|&(_, marker)| marker)
     }

@@ -44,7 +44,7 @@ impl Player {
     pub(super) fn new(rig: &Rig) -> Self {
         Self {
             owner: rig.owner,
-            slots: rig.slots.iter().map(|_| SlotState::new(rig)).collect(),
+            slots: rig.slots.iter().map(|facts| SlotState::new(rig, facts)).collect(),
             open: Vec::with_capacity(rig.spans * rig.slots.len()),
             poses: Transition::new(rig.skeleton().len()),
             numbers: CurveTransition::new(TRAVEL + rig.skeleton().curve_names().len()),
@@ -55,13 +55,21 @@ impl Player {
     /// Plays `motion` in `slot`, in place of what is there.
     ///
     /// A clip that plays [once](Playback::Once) starts anew each time. Any other motion that is
-    /// already there plays on unless it is given a start, so a game may ask for it on every frame.
+    /// already there plays on unless it is given a start, and so does a one-shot that it waits for.
+    /// A game may therefore ask for it on every frame.
+    ///
+    /// # Errors
+    /// Also an additive motion in a slot of whole poses, or the other way round.
     pub fn play(&mut self, slot: Slot, motion: Motion, fade: f64) -> Result<(), Error> {
         self.check_owner("motion", motion.owner)?;
         let (voice, mut setting) = (motion.voice, self.setting(slot)?);
         check_size("speed", voice.speed, MOST_SPEED)?;
         check_size("start", voice.time, MOST_SECONDS)?;
         check_seconds("fade", fade)?;
+        let wanted = self.slots[slot.index].is_additive;
+        if let Some(is_additive) = motion.is_additive.filter(|&own| wanted == Some(!own)) {
+            return Err(Error::WrongSlot { is_additive });
+        }
         let is_same = |base: &&mut Voice| {
             (base.motion, base.playback, voice.cue)
                 == (voice.motion, voice.playback, Cue::AtDefault)
@@ -69,14 +77,26 @@ impl Player {
         if voice.playback == Playback::Once {
             (setting.shot, setting.shot_fade) = (Some(voice), fade);
         } else if let Some(base) = setting.base.as_mut().filter(is_same) {
+            let is_felt = base.speed != voice.speed && setting.shot.is_none();
             base.speed = voice.speed;
-            if setting.shot.take().is_none() {
-                return self.set_speed(slot, voice.speed);
+            if !is_felt || fade == 0.0 {
+                *self.setting_mut(slot) = setting;
+                return Ok(());
             }
         } else {
             (setting.base, setting.shot) = (Some(voice), None);
         }
         self.switch(slot, setting, fade)
+    }
+
+    /// Cuts a one-shot short, so that the slot goes back to what it played before.
+    pub fn hand_back(&mut self, slot: Slot, fade: f64) -> Result<(), Error> {
+        let setting = self.setting(slot)?;
+        check_seconds("fade", fade)?;
+        if setting.shot.is_some() {
+            self.switch(slot, Setting { shot: None, ..setting }, fade)?;
+        }
+        Ok(())
     }
 
     /// Empties a slot.
@@ -96,12 +116,11 @@ impl Player {
         let setting = self.setting(slot)?;
         check_finite("weight", weight.into())?;
         check_seconds("fade", fade)?;
-        let state = &mut self.slots[slot.index];
         if fade > 0.0 && weight != setting.weight {
             return self.switch(slot, Setting { weight, ..setting }, fade);
         }
         // A switch with no fade would also cut short one that is under way.
-        state.next.as_mut().map_or(&mut state.now, |(next, _)| next).weight = weight;
+        self.setting_mut(slot).weight = weight;
         Ok(())
     }
 
@@ -109,9 +128,7 @@ impl Player {
     pub fn set_speed(&mut self, slot: Slot, speed: f64) -> Result<(), Error> {
         self.check_owner("slot", slot.owner)?;
         check_size("speed", speed, MOST_SPEED)?;
-        let state = &mut self.slots[slot.index];
-        let setting = state.next.as_mut().map_or(&mut state.now, |(next, _)| next);
-        setting.voice_mut().into_iter().for_each(|voice| voice.speed = speed);
+        self.setting_mut(slot).voice_mut().into_iter().for_each(|voice| voice.speed = speed);
         Ok(())
     }
 
@@ -155,6 +172,11 @@ impl Player {
         self.check_owner("slot", slot.owner)?;
         let state = &self.slots[slot.index];
         Ok(state.next.map_or(state.now, |(next, _)| next))
+    }
+
+    fn setting_mut(&mut self, slot: Slot) -> &mut Setting {
+        let state = &mut self.slots[slot.index];
+        state.next.as_mut().map_or(&mut state.now, |(next, _)| next)
     }
 
     fn switch(&mut self, slot: Slot, setting: Setting, fade: f64) -> Result<(), Error> {

@@ -10,6 +10,8 @@ use crate::sync::hash;
 use crate::{Error, Mode};
 
 const FOOTFALLS: [u64; 2] = [hash("left"), hash("right")];
+/// Clips with less of their slot than this barely show, as a walk does beside an idle at a crawl.
+const LEAST_SHARE: f32 = 0.1;
 
 /// An event that a step fired.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -126,12 +128,41 @@ pub(super) fn fire(rig: &Rig, player: &mut Player, fired: &mut Vec<Fired>) -> Re
         }
     }
     if !open.is_empty() {
-        end_spans(rig, open, fired, |span| {
-            let mut parts = slots[span.slot].parts.iter();
-            !(parts.any(|part| part.clip == span.clip) && shows(rig, slots, span.slot))
-        });
+        end_spans(rig, open, fired, |span| !is_showing(rig, slots, span));
     }
     Ok(())
+}
+
+/// After a switch, starts the spans whose clips are now heard partway through them.
+#[cold]
+pub(super) fn enter_spans(
+    rig: &Rig,
+    player: &mut Player,
+    fired: &mut Vec<Fired>,
+) -> Result<(), Error> {
+    let Player { slots, open, .. } = player;
+    end_spans(rig, open, fired, |span| !is_showing(rig, slots, span));
+    for (slot, state) in slots.iter().enumerate() {
+        for part @ &Part { clip, .. } in &state.parts {
+            let Some(step) = state.step(rig, part)? else { continue };
+            for (hash, span) in rig.clips[clip].spans_at(step.end()) {
+                let is_open = open.iter().any(|own| (own.slot, own.hash) == (slot, hash));
+                if !is_open && is_heard(rig, slots, slot, part, hash) {
+                    open.push(OpenSpan { slot, clip, span, hash });
+                    fired.push(Fired {
+                        hash,
+                        slot: Slot { owner: rig.owner, index: slot },
+                        phase: Phase::Start,
+                    });
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+fn is_showing(rig: &Rig, slots: &[SlotState], span: &OpenSpan) -> bool {
+    slots[span.slot].parts.iter().any(|part| part.clip == span.clip) && shows(rig, slots, span.slot)
 }
 
 /// Ends the open spans that `is_over` picks.
@@ -152,9 +183,11 @@ pub(super) fn end_spans(
 fn is_heard(rig: &Rig, slots: &[SlotState], index: usize, part: &Part, hash: u64) -> bool {
     let has_it = |other: &&Part| rig.clips[other.clip].markers().any(|own| own.hash == hash);
     let rivals = slots[index].parts.iter().filter(has_it);
+    let is_visible = rivals.clone().map(|own| own.share).sum::<f32>() >= LEAST_SHARE;
     let heaviest = rivals.max_by(|a, b| a.share.total_cmp(&b.share));
     let is_its_own = !FOOTFALLS.contains(&hash) || carrier(rig, slots) == Some(index);
     heaviest.is_some_and(|heaviest| heaviest.clip == part.clip)
+        && is_visible
         && is_its_own
         && shows(rig, slots, index)
 }

@@ -32,6 +32,8 @@ pub struct Motion {
     pub(super) owner: Owner,
     pub(super) voice: Voice,
     pub(super) is_space: bool,
+    /// Whether it holds differences, unless it moves no joint.
+    pub(super) is_additive: Option<bool>,
 }
 
 impl Motion {

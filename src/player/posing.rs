@@ -49,13 +49,20 @@ impl Stage {
             |work, rig, player, layers, out| {
                 let mut model = mem::take(&mut work.matrices);
                 let placed = work.place(rig, player, layers, &mut model, &[]);
-                let (joints, inverse_binds) = &rig.palette;
-                out.iter_mut().zip(joints).for_each(|(out, &joint)| *out = model[joint]);
-                kernels::multiply_each(work.animator.cpu(), out, inverse_binds);
+                work.skin(rig, &model, out);
                 work.matrices = model;
                 placed
             },
         )
+    }
+
+    /// One player's skinning matrices and sockets, from model matrices that IK or a ragdoll has
+    /// changed. Both slices must be of exactly their size.
+    pub fn skin(&self, model: &[Matrix], out: &mut [Matrix]) -> Result<(), Error> {
+        check_length("model", self.rig.skeleton().len(), model.len())?;
+        check_length("out", self.rig.skinning_len(), out.len())?;
+        self.work.skin(&self.rig, model, out);
+        Ok(())
     }
 
     /// Each player's pose in local space, as the [floats](Pose::as_floats_mut) of a pose. Use it for
@@ -109,13 +116,13 @@ impl Stage {
         ) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let (rig, work) = (&*self.rig, &mut self.work);
-        check_length("stride", stride.max(size), stride)?;
+        let check = |argument, least, actual| match actual < least {
+            true => Err(Error::TooShort { argument, least, actual }),
+            false => Ok(()),
+        };
+        check("stride", size, stride)?;
         let Some(last) = players.len().checked_sub(1) else { return Ok(()) };
-        check_length(
-            "out",
-            out.len().max(last.saturating_mul(stride).saturating_add(size)),
-            out.len(),
-        )?;
+        check("out", last.saturating_mul(stride).saturating_add(size), out.len())?;
         if let Some(at) = players.iter().position(|player| player.borrow().owner != rig.owner) {
             return Err(Error::ForeignHandle { argument: "players", position: Some(at) });
         }
@@ -140,6 +147,13 @@ impl Stage {
 }
 
 impl Work {
+    #[inline]
+    fn skin(&self, rig: &Rig, model: &[Matrix], out: &mut [Matrix]) {
+        let (joints, inverse_binds) = &rig.palette;
+        out.iter_mut().zip(joints).for_each(|(out, &joint)| *out = model[joint]);
+        kernels::multiply_each(self.animator.cpu(), out, inverse_binds);
+    }
+
     /// One player's model matrices. `upcoming` starts with the next output, to prefetch.
     #[inline]
     fn place<'a>(

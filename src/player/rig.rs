@@ -59,6 +59,25 @@ pub enum RigError {
         /// The pack's names that are most like it.
         near: Vec<String>,
     },
+    /// Two gaits go at one velocity, so no position tells them apart.
+    SameVelocity {
+        /// Their names.
+        clips: [String; 2],
+    },
+    /// A blend space has both additive clips and clips of whole poses.
+    MixedClips {
+        /// The name of one that is additive.
+        additive: String,
+        /// The name of one that is not.
+        whole: String,
+    },
+    /// An event's times do not run forward within its clip.
+    EventOutsideClip {
+        /// The times given.
+        seconds: RangeInclusive<f64>,
+        /// The clip's length.
+        duration: f64,
+    },
     /// Another argument is wrong.
     Argument(Error),
 }
@@ -139,7 +158,13 @@ impl Rig {
             .iter()
             .map(|name| self.velocity(name).map(math::wide))
             .collect::<Result<_, _>>()?;
-        let space = Space::of_gaits(&self.find_all(clips)?, velocities, self.up)?;
+        let space = Space::of_gaits(&self.find_all(clips)?, velocities, self.up);
+        let space = space.map_err(|error| match error {
+            Error::CoincidentSamples { first, second } => {
+                RigError::SameVelocity { clips: [first, second].map(|at| clips[at].into()) }
+            }
+            error => error.into(),
+        })?;
         Ok(self.push_space(space))
     }
 
@@ -175,16 +200,11 @@ impl Rig {
         name: &str,
         seconds: RangeInclusive<f64>,
     ) -> Result<(), RigError> {
-        let ((index, _), (start, end)) = (self.find(clip)?, seconds.into_inner());
+        let ((index, _), (start, end)) = (self.find(clip)?, seconds.clone().into_inner());
         let (facts, hash) = (&mut self.clips[index], hash(name));
         let duration = facts.duration;
-        for (index, time) in [start, end].into_iter().enumerate() {
-            if !(0.0..=duration).contains(&time) || duration == 0.0 {
-                return Err(Error::EventOutsideClip { index, time, duration }.into());
-            }
-        }
-        if end < start {
-            return Err(Error::Negative { argument: "seconds", value: end - start }.into());
+        if !(0.0 <= start && start <= end && end <= duration && duration > 0.0) {
+            return Err(RigError::EventOutsideClip { seconds, duration });
         }
         let marker = |edge| Marker { hash, edge };
         if start == end {
@@ -236,7 +256,14 @@ impl Rig {
     fn motion(&self, motion: usize) -> Motion {
         let (playback, cue) = (Playback::Loop, Cue::AtDefault);
         let voice = Voice { motion, playback, speed: 1.0, time: 0.0, cue };
-        Motion { owner: self.owner, voice, is_space: motion >= self.clips.len() }
+        let space = self.space(&voice);
+        let is_additive = match space {
+            Some(space) => {
+                space.members.iter().find_map(|own| is_additive(&self.pack.clips()[own.clip]))
+            }
+            None => is_additive(&self.pack.clips()[motion]),
+        };
+        Motion { owner: self.owner, voice, is_space: space.is_some(), is_additive }
     }
 
     fn find(&self, name: &str) -> Result<(usize, &CompactClip), RigError> {
@@ -246,8 +273,21 @@ impl Rig {
     }
 
     fn find_all(&self, names: &[&str]) -> Result<Vec<(usize, &CompactClip)>, RigError> {
-        names.iter().map(|name| self.find(name)).collect()
+        let clips = names.iter().map(|name| self.find(name)).collect::<Result<Vec<_>, _>>()?;
+        let of_kind = |kind| clips.iter().find(|(_, clip)| is_additive(clip) == Some(kind));
+        match (of_kind(true), of_kind(false)) {
+            (Some((_, additive)), Some((_, whole))) => Err(RigError::MixedClips {
+                additive: additive.name().into(),
+                whole: whole.name().into(),
+            }),
+            _ => Ok(clips),
+        }
     }
+}
+
+/// `None` for a clip that moves no joint, and so suits any slot.
+fn is_additive(clip: &CompactClip) -> Option<bool> {
+    clip.mask().iter().any(|&share| share > 0.0).then(|| clip.reference().is_some())
 }
 
 /// Names are near if they share many of their pairs of letters, in any letter case.
@@ -279,6 +319,24 @@ impl fmt::Display for RigError {
             }
             Self::UnknownName { what, name, near } => {
                 write!(f, "there is no {what} {name:?}; the nearest names are {near:?}")
+            }
+            Self::SameVelocity { clips: [first, second] } => {
+                write!(
+                    f,
+                    "the gaits {first:?} and {second:?} have one velocity; leave one out, or call `set_velocity`"
+                )
+            }
+            Self::MixedClips { additive, whole } => {
+                write!(
+                    f,
+                    "{additive:?} is additive and {whole:?} is not, so they cannot share a blend space"
+                )
+            }
+            Self::EventOutsideClip { seconds, duration } => {
+                write!(
+                    f,
+                    "the event's times {seconds:?} do not run forward within its clip of {duration} s"
+                )
             }
             Self::Argument(error) => error.fmt(f),
         }

@@ -45,6 +45,8 @@ pub(super) struct SlotState {
     /// What the next step switches to, and the seconds of that fade.
     pub next: Option<(Setting, f64)>,
     pub steering: Steering,
+    /// Whether the slot's mode takes differences, unless it reaches no joint.
+    pub is_additive: Option<bool>,
     /// If the base is a blend space: its clocks, and what follows from its position.
     pub group: Group,
     shares: Vec<f32>,
@@ -72,7 +74,7 @@ pub(super) struct Part {
 
 impl SlotState {
     /// An empty slot with room for any of the rig's spaces.
-    pub fn new(rig: &Rig) -> Self {
+    pub fn new(rig: &Rig, facts: &SlotFacts) -> Self {
         let largest = rig.spaces.iter().map(|space| space.members.len()).max().unwrap_or(0);
         let mut group = Group::new();
         group.reserve(largest);
@@ -80,6 +82,10 @@ impl SlotState {
             now: Setting { base: None, shot: None, weight: 1.0, shot_fade: 0.0 },
             next: None,
             steering: Steering::default(),
+            is_additive: facts
+                .reach
+                .contains(&1.0)
+                .then_some(matches!(facts.mode, Mode::Additive | Mode::Relative)),
             group,
             shares: alloc::vec![0.0; largest],
             gait: Gait::AS_AUTHORED,
@@ -321,6 +327,7 @@ impl Clone for SlotState {
         self.parts.clone_from(&source.parts);
         self.group.reserve(self.shares.len());
         let Self { now, next, steering, gait, moved, .. } = *source;
+        self.is_additive = source.is_additive;
         (self.now, self.next, self.steering, self.gait, self.moved) =
             (now, next, steering, gait, moved);
     }

@@ -35,6 +35,7 @@ pub(super) struct Work {
     /// At a switch: the slots a moment later, and four sets of the travel and curves with a mask.
     pub nearby: Vec<SlotState>,
     pub numbers: [Vec<f32>; 5],
+    pub moved_joints: Vec<f32>,
     pub fired: Vec<Fired>,
 }
 
@@ -87,7 +88,8 @@ impl Stage {
     }
 
     /// Carries out the player's commands, and moves its clocks on. Except at a switch it samples no
-    /// pose, so a character that is out of sight costs only this.
+    /// pose, so a character that is out of sight costs only this. However long the step, each of a
+    /// clip's events fires at most once.
     ///
     /// # Errors
     /// A player of another rig, or `seconds` that are negative, not finite or over a million.
@@ -99,9 +101,10 @@ impl Stage {
         prefetch_all(&player.slots);
         player.slots.iter().for_each(|state| prefetch_all(&state.parts));
         work.fired.clear();
+        let mut has_switched = false;
         for index in 0..player.slots.len() {
             if let Some((setting, fade)) = player.slots[index].next {
-                player.slots[index].next = None;
+                (player.slots[index].next, has_switched) = (None, true);
                 work.switch(rig, player, index, setting, fade, false)?;
             }
         }
@@ -110,6 +113,9 @@ impl Stage {
         // A shot hands back at its very end, so a step that passes one is taken in pieces.
         let (mut left, mut root) = (seconds, None::<RootStep>);
         loop {
+            if has_switched {
+                events::enter_spans(rig, player, &mut work.fired)?;
+            }
             let (mut piece, mut ending) = (left, None);
             for (index, (state, facts)) in player.slots.iter().zip(&rig.slots).enumerate() {
                 if let Some(until) =
@@ -132,7 +138,7 @@ impl Stage {
                 ended.shot_fade,
                 true,
             )?;
-            left -= piece;
+            (left, has_switched) = (left - piece, true);
         }
         Ok(Step { root: root.unwrap_or(RootStep::none(rig.up)), events: &work.fired })
     }
@@ -202,11 +208,12 @@ impl Work {
             poses: [(); 2].map(|()| skeleton.rest().clone()),
             matrices: vec![Matrix::default(); skeleton.len()],
             above: vec![[0.0; 4]; slots],
-            nearby: (0..slots).map(|_| SlotState::new(rig)).collect(),
+            nearby: rig.slots.iter().map(|facts| SlotState::new(rig, facts)).collect(),
             numbers: [(); 5].map(|()| vec![0.0; TRAVEL + skeleton.curve_names().len()]),
+            moved_joints: vec![0.0; skeleton.len()],
             // A ping-pong has each marker twice, and each slot's shot can cut a step in two.
             fired: Vec::with_capacity(
-                slots * (rig.spans + (slots + 1) * (parts + 1) * 2 * markers),
+                slots * (slots + 1) * (2 * rig.spans + (parts + 1) * 2 * markers),
             ),
         }
     }

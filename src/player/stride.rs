@@ -24,6 +24,9 @@ pub(super) fn velocity(
 
 /// The opposite of how the lowest moving joint usually moves while it is at its lowest.
 fn ground_velocity(clip: &CompactClip, skeleton: &Skeleton, up: usize) -> Result<[f64; 3], Error> {
+    if skeleton.is_empty() {
+        return Ok([0.0; 3]);
+    }
     let seconds = clip.duration() / SAMPLES as f64;
     let (mut pose, mut matrices) =
         (Pose::new(skeleton.len()), vec![Matrix::default(); skeleton.len()]);
@@ -39,7 +42,9 @@ fn ground_velocity(clip: &CompactClip, skeleton: &Skeleton, up: usize) -> Result
         level(math::difference(places[to][joint], places[from][joint]))
     };
     let reach = |joint| (1..=SAMPLES).map(|at| math::length(way(0, at, joint))).fold(0.0, f64::max);
-    let reaches: Vec<f64> = (0..skeleton.len()).map(reach).collect();
+    let body = skeleton.mask(body_top(skeleton, up))?;
+    let reaches: Vec<f64> =
+        (0..skeleton.len()).map(|joint| f64::from(body[joint]) * reach(joint)).collect();
     // A root or a helper that lies still on the floor is no foot. In an idle, nothing low moves.
     let farthest = reaches.iter().copied().fold(0.0, f64::max);
     let height = |at: usize, joint: usize| places[at][joint][up].max(places[at + 1][joint][up]);
@@ -60,4 +65,27 @@ fn ground_velocity(clip: &CompactClip, skeleton: &Skeleton, up: usize) -> Result
         slips.sort_by(f64::total_cmp);
         slips.get(slips.len() / 2).map_or(0.0, |&median| median + 0.0)
     }))
+}
+
+/// The joint that the real feet are below. Game rigs have IK targets and pivots beside it, which
+/// slide along under the floor. It is the last on the way down the largest branches that still has
+/// a joint near the floor.
+fn body_top(skeleton: &Skeleton, up: usize) -> usize {
+    let rest = skeleton.matrices_of(skeleton.rest().into());
+    let heights = || rest.iter().map(|matrix| matrix[3][up]);
+    let (floor, top) = (heights().fold(f32::MAX, f32::min), heights().fold(f32::MIN, f32::max));
+    let mut branches: Vec<_> =
+        heights().map(|height| (1, height - floor <= (top - floor) / 4.0)).collect();
+    for (joint, parent) in skeleton.links().rev() {
+        let (size, is_low) = branches[joint];
+        branches[parent] = (branches[parent].0 + size, branches[parent].1 | is_low);
+    }
+    // Each joint's largest child, and then the largest of the top joints.
+    let mut largest = vec![None::<usize>; skeleton.len() + 1];
+    for (joint, parent) in skeleton.parents().iter().enumerate() {
+        let best = &mut largest[parent.unwrap_or(skeleton.len())];
+        *best = best.filter(|&best| branches[best].0 >= branches[joint].0).or(Some(joint));
+    }
+    let way_down = core::iter::successors(largest[skeleton.len()], |&joint| largest[joint]);
+    way_down.take_while(|&joint| branches[joint].1).last().or(largest[skeleton.len()]).unwrap_or(0)
 }

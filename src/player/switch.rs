@@ -10,10 +10,11 @@ use super::rig::Rig;
 use super::slot::{Setting, SlotState};
 use super::stage::{Work, root_step};
 use crate::Error;
-use crate::pose::{Pose, math};
+use crate::pose::{Pose, Transform, math};
 
 /// The seconds over which velocities are measured.
 const MOMENT: f64 = 1.0 / 120.0;
+const ROUNDING: f32 = 2e-6;
 
 impl Work {
     /// Puts `setting` in the slot at `index`. `is_at_end` says that the old motion has run out, and
@@ -61,13 +62,37 @@ impl Work {
         slots[index].begin(rig, setting)?;
         measure(slots, self.poses.each_mut(), [new, new_nearby])?;
 
-        // What the switch leaves alone keeps any fade that it has.
-        let [at_switch, nearby] = &self.poses;
-        poses.start_masked(at_switch, nearby, moment, fade, &rig.slots[index].reach)?;
+        // What the switch leaves alone keeps any fade that it has. It can reach a steadied joint
+        // from above, since that joint turns against its parents.
+        let ([at_switch, nearby], [before, before_nearby]) =
+            (&self.poses, poses.old_motion(moment));
+        self.moved_joints.copy_from_slice(&rig.slots[index].reach);
+        rig.slots
+            .iter()
+            .filter_map(|slot| slot.steady)
+            .for_each(|top| self.moved_joints[top] = 1.0);
+        let both = before.iter().zip(at_switch.iter()).zip(before_nearby.iter().zip(nearby.iter()));
+        for (moved, (now, later)) in self.moved_joints.iter_mut().zip(both) {
+            *moved *= f32::from(joints_differ(now) || joints_differ(later));
+        }
+        poses.start_masked(at_switch, nearby, moment, fade, &self.moved_joints)?;
         for (at, changed) in changed.iter_mut().enumerate() {
-            *changed = f32::from(old[at] != new[at] || old_nearby[at] != new_nearby[at]);
+            *changed =
+                f32::from(differ(old[at], new[at]) || differ(old_nearby[at], new_nearby[at]));
         }
         numbers.set_old_motion(old, old_nearby, moment);
         numbers.start_masked(new, new_nearby, moment, fade, changed)
     }
+}
+
+/// Whether two numbers are further apart than another order of blending could round them.
+fn differ(a: f32, b: f32) -> bool {
+    (a - b).abs() > ROUNDING * a.abs()
+}
+
+fn joints_differ((a, b): (Transform, Transform)) -> bool {
+    let numbers = |own: Transform| own.translation.into_iter().chain(own.scale);
+    let turns =
+        |sign: f32| a.rotation.iter().zip(b.rotation).any(|(a, b)| (a - sign * b).abs() > ROUNDING);
+    numbers(a).zip(numbers(b)).any(|(a, b)| differ(a, b)) || (turns(1.0) && turns(-1.0))
 }

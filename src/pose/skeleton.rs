@@ -233,12 +233,12 @@ impl Skeleton {
     }
 
     /// Each joint that has a parent, with that parent. Parents come before their children.
-    pub(super) fn links(&self) -> impl DoubleEndedIterator<Item = (usize, usize)> {
+    pub(crate) fn links(&self) -> impl DoubleEndedIterator<Item = (usize, usize)> {
         self.links.iter().map(|&[joint, parent]| (joint.into(), parent.into()))
     }
 
     /// Each joint's matrix in model space, for a pose of the right size.
-    pub(super) fn matrices_of(&self, pose: PoseRef<'_>) -> Vec<Matrix> {
+    pub(crate) fn matrices_of(&self, pose: PoseRef<'_>) -> Vec<Matrix> {
         let mut matrices = alloc::vec![Matrix::default(); self.len()];
         self.model_matrices(pose, &mut matrices).expect("both were sized to fit");
         matrices

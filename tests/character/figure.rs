@@ -82,6 +82,8 @@ pub fn rig() -> Rig {
     let mut still = Clip::new(NAMES.len(), 0, 1.0).unwrap();
     still.push_frame(&skeleton().rest().iter().collect::<Vec<_>>(), &[]).unwrap();
     still.set_name("still");
+    let mut flinch = clip("flinch", 0.5, |phase, joints, _| joints[HAND].translation[2] -= phase);
+    flinch.make_additive(skeleton().rest(), &[0.0]).unwrap();
     let clips = [
         idle,
         gait("walk", 1.0, [0.0, 1.5], 0.1, true),
@@ -97,6 +99,7 @@ pub fn rig() -> Rig {
             joints[1].rotation = about(Y, 360.0 * f64::from(phase))
         }),
         still,
+        flinch,
     ];
     let mut pack = Pack::new(skeleton()).unwrap();
     clips.iter().for_each(|clip| pack.push(CompactClip::new(clip, &skeleton()).unwrap()).unwrap());

@@ -190,6 +190,66 @@ fn an_event_with_a_length_ends_once_however_its_clip_stops() {
 }
 
 #[test]
+fn a_clip_that_is_entered_within_an_event_starts_it() {
+    let mut rig = rig();
+    rig.add_event("idle", "breath", 1.0..=2.0).unwrap();
+    let (body, [idle, dodge]) = (rig.body(), ["idle", "dodge"].map(|name| rig.clip(name).unwrap()));
+    let mut hero = Watched::new(rig);
+    hero.player.play(body, idle.with_start(1.2), 0.1).unwrap();
+    hero.run(6);
+    hero.player.play(body, dodge, 0.1).unwrap();
+    hero.run(120);
+    let phases: Vec<_> = hero.events.iter().map(|event| event.phase()).collect();
+    assert_eq!(phases, [Phase::Start, Phase::End, Phase::Start, Phase::End]);
+}
+
+#[test]
+fn asking_for_the_gaits_on_every_frame_lets_a_one_shot_play() {
+    let mut rig = rig();
+    let (body, dodge, gaits) =
+        (rig.body(), rig.clip("dodge").unwrap(), rig.add_gaits(&GAITS).unwrap());
+    let mut hero = Watched::new(rig);
+    hero.player.steer(body, [0.0, 0.0, 0.02], 0.0).unwrap();
+    for frame in 0..240 {
+        hero.player.play(body, gaits, 0.0).unwrap();
+        match frame {
+            10 | 100 => hero.player.play(body, dodge, 0.0).unwrap(),
+            115 => hero.player.hand_back(body, 0.0).unwrap(),
+            _ => {}
+        }
+        hero.step(FRAME);
+    }
+    assert_abs_diff_eq!(hero.placement.translation()[0], 2.0 + 1.0, epsilon = 1e-2);
+    assert_eq!(hero.events, [], "a crawl barely lifts a foot");
+}
+
+#[test]
+fn a_switch_fades_just_the_joints_that_it_moves() {
+    let mut rig = rig();
+    let legs = rig.add_masked_slot(Mode::Override, &[0.0, 1.0, 0.0, 0.0, 1.0, 1.0]).unwrap();
+    let (body, arms) = (rig.body(), rig.add_slot(Mode::Override, "spine").unwrap());
+    let [still, wave, spin] = ["still", "wave", "spin"].map(|name| rig.clip(name).unwrap());
+    let mut hero = Watched::new(rig);
+    let check_for_a_jump = |hero: &mut Watched| {
+        let before = hero.at(HAND);
+        hero.step(0.0);
+        assert_abs_diff_eq!(hero.at(HAND)[..], before[..], epsilon = 1e-4);
+    };
+    hero.player.play(body, still, 0.0).unwrap();
+    hero.run(1);
+    hero.player.play(body, wave, 1.0).unwrap();
+    hero.run(3);
+    hero.player.set_weight(arms, 0.0, 0.0).unwrap();
+    hero.player.play(arms, wave, 0.0).unwrap();
+    check_for_a_jump(&mut hero);
+
+    hero.player.set_weight(arms, 1.0, 0.1).unwrap();
+    hero.run(12);
+    hero.player.play(legs, spin.with_start(0.25), 0.3).unwrap();
+    check_for_a_jump(&mut hero);
+}
+
+#[test]
 fn a_crowd_is_posed_at_its_stride_with_its_sockets() {
     let mut rig = rig();
     let (body, socket) = (rig.body(), rig.add_socket("hand").unwrap());
@@ -210,9 +270,12 @@ fn a_crowd_is_posed_at_its_stride_with_its_sockets() {
     for (at, player) in players.iter().enumerate() {
         stage.model_matrices(&[player], &mut alone, 6).unwrap();
         assert_eq!((&all[8 * at..][..6], sockets[at + socket]), (&alone[..], alone[HAND]));
+        let mut from_model = [gap];
+        stage.skin(&alone, &mut from_model).unwrap();
+        assert_eq!(from_model, [alone[HAND]]);
     }
     assert_eq!([all[6], all[7], all[15]], [gap; 3]);
-    let short = Error::LengthMismatch { argument: "out", expected: 24, actual: 22 };
+    let short = Error::TooShort { argument: "out", least: 24, actual: 22 };
     assert_eq!(stage.model_matrices(&players, &mut all, 9), Err(short));
     assert!(stage.model_matrices(&players, &mut all, 5).is_err());
 }
@@ -228,6 +291,11 @@ fn bad_input_is_refused_and_changes_nothing() {
     let unknown = own.add_slot(Mode::Override, "Left_Foot");
     assert!(matches!(unknown, Err(RigError::UnknownName { near, .. }) if near[0] == "left foot"));
     assert!(own.add_event("wave", "late", 0.5..=1.5).is_err() && own.add_gaits(&[]).is_err());
+    let twins = RigError::SameVelocity { clips: ["idle", "still"].map(String::from) };
+    assert_eq!(own.add_gaits(&["walk", "idle", "still"]).map(drop), Err(twins));
+    assert!(matches!(own.add_gaits(&["walk", "flinch"]), Err(RigError::MixedClips { .. })));
+    let (on_top, flinch) =
+        (own.add_slot(Mode::Additive, "spine").unwrap(), own.clip("flinch").unwrap());
 
     let (body, walk, foreign) =
         (own.body(), own.clip("walk").unwrap(), other.clip("walk").unwrap());
@@ -238,6 +306,8 @@ fn bad_input_is_refused_and_changes_nothing() {
     let refusals = [
         hero.player.play(body, foreign, 0.2),
         hero.player.play(stranger, walk, 0.2),
+        hero.player.play(on_top, walk, 0.2),
+        hero.player.play(body, flinch, 0.2),
         hero.player.play(body, walk.with_speed(f64::NAN), 0.2),
         hero.player.play(body, walk.with_start(f64::INFINITY), 0.2),
         hero.player.stop(body, -1.0),

@@ -10,7 +10,7 @@ use crate::figure::{self, FRAME};
 
 struct Game {
     stage: Stage,
-    slots: [Slot; 4],
+    slots: [Slot; 5],
     motions: Vec<Motion>,
     weights: [f32; 3],
 }
@@ -27,10 +27,12 @@ impl Game {
             rig.body(),
             rig.add_slot(Mode::Override, "spine").unwrap(),
             rig.add_masked_slot(Mode::Override, &[1.0; 6]).unwrap(),
+            rig.add_masked_slot(Mode::Override, &[0.0, 1.0, 0.0, 0.0, 1.0, 1.0]).unwrap(),
             rig.add_masked_slot(Mode::Additive, &[0.0; 6]).unwrap(),
         ];
-        let mut motions =
-            Vec::from_iter(rig.pack().clips().iter().map(|clip| rig.clip(clip.name()).unwrap()));
+        let mut motions = Vec::from_iter(
+            rig.pack().clips()[..9].iter().map(|clip| rig.clip(clip.name()).unwrap()),
+        );
         let gaits = rig.add_gaits(&["idle", "walk", "run", "strafe", "treadmill"]).unwrap();
         motions.extend([gaits, gaits, rig.add_gaits(&["walk", "run"]).unwrap()]);
         Self { stage: Stage::new(rig), slots, motions, weights: [0.0, 0.9, 1.0] }
@@ -45,6 +47,7 @@ impl Game {
             0..3 => player.play(slot, motion.with_speed(speed), fade),
             3 => player.play(slot, motion.with_playback(playback).with_start(rng.f64()), fade),
             4 => player.stop(slot, fade),
+            9 => player.hand_back(slot, fade),
             5 => player.set_weight(slot, rng.choice(self.weights).unwrap(), fade),
             6..9 => player.steer(slot, [(); 3].map(|()| 6.0 * rng.f32() - 3.0), fade),
             _ => Ok(()),

@@ -41,7 +41,11 @@ fn version_1_plays_on_as_the_player_that_wrote_it() {
         });
         assert!((0..3).all(|axis| (restored.0[axis] - original.0[axis]).abs() < 1e-3));
         assert_eq!(restored.1, original.1);
-        ends += restored.1.iter().filter(|event| event.is("swing")).count();
+        ends += restored
+            .1
+            .iter()
+            .filter(|event| event.is("swing") && event.slot() != stage.rig().body())
+            .count();
         let mut matrices = [Matrix::default(); 42];
         stage.model_matrices(&players, &mut matrices, 21).unwrap();
         let (restored, original) = matrices.as_flattened().as_flattened().split_at(21 * 16);

@@ -150,6 +150,20 @@ pub enum Error {
         /// A joint in the cycle.
         joint: usize,
     },
+    /// A buffer, or the stride between its results, is too short for them.
+    TooShort {
+        /// The argument's name.
+        argument: &'static str,
+        /// The least that would do.
+        least: usize,
+        /// What it is.
+        actual: usize,
+    },
+    /// A motion of whole poses was given to a slot that adds differences, or the other way round.
+    WrongSlot {
+        /// Whether the motion is the one that holds differences.
+        is_additive: bool,
+    },
     /// A joint of a chain is not a descendant of the one before it.
     NotBelow {
         /// The joint.

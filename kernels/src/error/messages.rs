@@ -72,7 +72,7 @@ impl fmt::Display for Error {
                 write!(f, "`mode` is {mode:?}, but discrete values can only be Absolute or Override")
             }
             Self::Reordered => f.write_str("a reordered plan takes one flat slice of values, not a slice per batch"),
-            Self::NoShare => f.write_str("`input` has no share in its channel's result: its weight is ignored, or a later override replaces it"),
+            Self::NoShare => f.write_str("`input` has no share in its channel's result: its weight is ignored, or a later override or a higher level replaces it"),
             Self::Unreachable { part: None } => {
                 f.write_str("with the channel's other inputs as they are, no finite value of `input` that fits its type gives the target")
             }
@@ -85,6 +85,13 @@ impl fmt::Display for Error {
                 write!(f, "the parent of joint {joint} is {parent}, but there are only {count} joints")
             }
             Self::ParentCycle { joint } => write!(f, "joint {joint} is its own ancestor"),
+            Self::TooShort { argument, least, actual } => {
+                write!(f, "`{argument}` must span at least {least} items, and spans {actual}")
+            }
+            Self::WrongSlot { is_additive: true } => f.write_str("the motion is additive, so it needs an additive or relative slot"),
+            Self::WrongSlot { is_additive: false } => {
+                f.write_str("the slot adds differences, but the motion holds whole poses; pack its clips with `mode=additive`")
+            }
             Self::NotBelow { joint, above } => {
                 write!(f, "joint {joint} is not below joint {above}, which comes before it in the chain")
             }

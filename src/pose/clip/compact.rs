@@ -16,7 +16,7 @@ use crate::pose::Skeleton;
 /// what never changes is stored once.
 ///
 /// It carries the name, mask, curves, root motion and events of its clip, and cannot be edited. An
-/// [`Animator`](crate::pose::Animator) plays it fastest.
+/// [`Animator`](crate::pose::Animator) decodes it as it blends.
 ///
 /// ```
 /// use blendlane::pose::{Clip, CompactClip, Pose, Skeleton, Transform, Wrap};
@@ -32,7 +32,8 @@ use crate::pose::Skeleton;
 ///
 /// let mut pose = Pose::new(2);
 /// compact.sample(0.25, Wrap::Loop, &mut pose)?;
-/// assert_eq!(pose.get(0), Some(at(7.5)));
+/// let hips = pose.get(0).unwrap();
+/// assert!((hips.translation[0] - 7.5).abs() <= compact.max_error());
 /// # Ok::<(), blendlane::Error>(())
 /// ```
 #[derive(Clone)]

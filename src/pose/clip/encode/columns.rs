@@ -106,7 +106,10 @@ impl Columns {
                     return refuse("scale", joint);
                 }
                 let q = math::narrow(math::normalised(math::wide(own.rotation)));
-                own.rotation = if frame == 0 { q } else { on_the_side_of(rotations[joint], q) };
+                // The first frame takes a side too, so that `q` and `−q` are rounded alike.
+                let guide =
+                    if frame == 0 { Transform::IDENTITY.rotation } else { rotations[joint] };
+                own.rotation = on_the_side_of(guide, q);
                 rotations[joint] = own.rotation;
                 let JointColumns { translation, rotation, scale } = &mut joints[joint];
                 let columns = translation.iter_mut().chain(rotation).chain(scale);
