@@ -160,6 +160,11 @@ fn the_reported_error_counts_resampling_and_seams() {
     assert_near(&[error(&spike, "a.gltf,rate=10")], &[4.0], 0.11);
     let open = prop("LINEAR", &[0.0, 0.5, 1.0], &[0.0, 4.0, 1.0]);
     assert_near(&[error(&open, "a.gltf,loop,root-motion=none")], &[1.0], 0.11);
+
+    // As an `f32`, the last key's time is just past the last frame's. The seam is widest there.
+    let times: Vec<_> = (1..=55u8).map(|key| f32::from(key) / 24.0).collect();
+    let heights: Vec<_> = (1..=55).map(|key| f32::from(key == 55)).collect();
+    assert!(error(&prop("LINEAR", &times, &heights), "a.gltf,loop,root-motion=none") >= 1.0);
 }
 
 #[test]

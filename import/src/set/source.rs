@@ -125,6 +125,8 @@ impl Source {
         let frames = (0..clip.frame_count()).map(|frame| self.start + frame as f64 / clip.rate());
         let mut times: Vec<f64> = lists.flatten().copied().chain(frames).collect();
         times.retain(|time| (self.start..=self.end).contains(time));
+        // Rounding can put the last key and frame just past the end, where a seam is widest.
+        times.push(self.end);
         times.sort_by(f64::total_cmp);
         times.dedup_by(|time, before| *time - *before < 1e-6);
 
