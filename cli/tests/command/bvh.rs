@@ -196,11 +196,20 @@ fn short_rows_are_not_joined_as_if_they_were_wrapped() {
 }
 
 #[test]
-fn positions_that_collapse_the_figure_are_pointed_out() {
+fn positions_that_would_collapse_the_figure_are_added_to_its_offsets() {
     let position = "CHANNELS 3 Xposition Yposition Zposition";
-    let file = arm_bvh(&["0 1 0 0 0 0 0 0 0 0 0 0"]).replace("CHANNELS 0", position);
-    let file = file.replace("CHANNELS 3 Zrotation Xrotation Yrotation", position);
-    Folder::with("a.bvh", file).ok("blend a.bvh").says("the bones of 2 joints collapse");
+    let folder = |second_row| {
+        let file = arm_bvh(&["0 1 0 0 0 0 0 0 0 0 0 0", second_row]);
+        let file = file.replace("CHANNELS 3 Zrotation Xrotation Yrotation", position);
+        Folder::with("a.bvh", file.replace("CHANNELS 0", position))
+    };
+    let table = folder("5 0 0 0 0 0 0.05 0 0 0 0 0").blend("a.bvh --space model");
+    assert_at(table.path("Hand")[0], [0.0, 4.0, 0.0]);
+    assert_at(table.path("Hand")[1], [5.05, 3.0, 0.0]);
+
+    // Bones that grow from nothing mean their positions as they are.
+    let run = folder("0 1 0 0 0 0 0 1 0 0 1 0").ok("blend a.bvh --space model");
+    assert_at(run.says("the bones of 2 joints collapse").table().path("Hand")[1], [0.0, 3.0, 0.0]);
 }
 
 fn rows_of(bvh: &str) -> Vec<Vec<f64>> {

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-/// What is wrong with the bytes that an [`Error::CannotRestore`](crate::Error::CannotRestore)
+/// What is wrong with the bytes that an [`Error::CannotRestore`](super::Error::CannotRestore)
 /// refuses.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -54,7 +54,7 @@ impl fmt::Display for RestoreFault {
     }
 }
 
-/// What is wrong with the layer that an [`Error::BadLayer`](crate::Error::BadLayer) names.
+/// What is wrong with the layer that an [`Error::BadLayer`](super::Error::BadLayer) names.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum LayerFault {

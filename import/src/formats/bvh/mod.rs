@@ -5,23 +5,27 @@ mod hierarchy;
 mod words;
 
 use std::collections::HashSet;
+use std::slice::Chunks;
 
 use blendlane::pose::{Skeleton, Transform};
 use glam::Vec3;
 
-use self::words::Words;
+use self::{channels::Channel, hierarchy::Tree, words::Words};
 use crate::error::{At, Result, bail, ensure};
 use crate::file::{Format, MotionFile, ReadOptions};
 use crate::message::{count, quoted};
 use crate::motion::{self, Columns, Motion};
 use crate::warning::{Warnings, tell};
 
+/// The share of its offset below which a bone has no real length.
+const COLLAPSED: f32 = 0.1;
+
 pub fn read(text: &str, options: &ReadOptions, warnings: &mut Warnings) -> Result<MotionFile> {
     let mut words = Words::new(text);
     let tree = hierarchy::read(&mut words, warnings)?;
     let (claimed, rate) = read_timing(&mut words, options)?;
     let width = tree.channels.iter().map(Vec::len).sum();
-    let values = read_rows(&mut words, width, claimed)?;
+    let mut values = read_rows(&mut words, width, claimed)?;
     let frames = values.len().checked_div(width).unwrap_or(0);
     if let Some(claimed) = claimed.filter(|&claimed| claimed != frames as f64) {
         let rows = count(frames, "row");
@@ -30,6 +34,15 @@ pub fn read(text: &str, options: &ReadOptions, warnings: &mut Warnings) -> Resul
             warnings,
             Doubt,
             "`Frames:` says {claimed}, but the file has {rows}; going by the rows"
+        );
+    }
+
+    if positions_are_changes(&tree, values.chunks(width.max(1))) {
+        values.chunks_mut(width).for_each(|row| add_offsets(&tree, row));
+        tell!(
+            warnings,
+            Note,
+            "most bones' position channels stay near zero, so positions are added to `OFFSET`"
         );
     }
 
@@ -58,7 +71,35 @@ pub fn read(text: &str, options: &ReadOptions, warnings: &mut Warnings) -> Resul
     Ok(MotionFile { tips: tree.tips, ..MotionFile::new(Format::Bvh, tree.skeleton, motion) })
 }
 
-/// A few exporters mean position channels as a change from the offset, and write zeros.
+/// A few exporters mean position channels as changes from the offsets. Read in the usual way, such
+/// a file has most of its bones shrunk to almost nothing in every frame.
+fn positions_are_changes(tree: &Tree, rows: Chunks<f32>) -> bool {
+    let length = |joint: Transform| Vec3::from(joint.translation).length();
+    let rest: Vec<_> = tree.skeleton.rest().iter().collect();
+    let is_bone =
+        |&joint: &usize| tree.skeleton.parents()[joint].is_some() && length(rest[joint]) > 0.0;
+    let mut collapsed: Vec<_> = (0..rest.len()).filter(is_bone).collect();
+    let (least, mut pose) = ((collapsed.len() / 2).max(1), rest.clone());
+    rows.len() > 0
+        && rows.into_iter().all(|row| {
+            channels::apply(&tree.channels, row, &mut pose);
+            collapsed.retain(|&joint| length(pose[joint]) < COLLAPSED * length(rest[joint]));
+            collapsed.len() > least
+        })
+}
+
+fn add_offsets(tree: &Tree, row: &mut [f32]) {
+    let mut values = row.iter_mut();
+    for (channels, rest) in tree.channels.iter().zip(tree.skeleton.rest().iter()) {
+        for (&channel, value) in channels.iter().zip(&mut values) {
+            if let Channel::Position(axis) = channel {
+                *value += rest.translation[axis];
+            }
+        }
+    }
+}
+
+/// Too few bones to show how the file means its positions may still collapse.
 fn warn_of_collapsed_bones(skeleton: &Skeleton, first: &[Transform], warnings: &mut Warnings) {
     let length = |joint: Transform| Vec3::from(joint.translation).length();
     let bones = skeleton.rest().iter().zip(first).zip(skeleton.parents());
