@@ -27,6 +27,7 @@ fn frames(pack: &Pack, name: &str, joints: usize) -> Vec<Pose> {
 fn measure(pack: &Pack, joints: usize, backend: Backend) {
     let [walk, run] = ["walk", "run"].map(|name| frames(pack, name, joints));
     let mut idle = Transition::new(joints);
+    idle.set_backend(backend).unwrap();
     idle.apply(FRAME, &mut walk[0].clone()).unwrap();
     idle.apply(FRAME, &mut walk[1].clone()).unwrap();
     let mut running = idle.clone();
