@@ -7,9 +7,7 @@ use core::array::from_fn;
 
 use super::stack::Stack;
 use crate::channels::kind::Rotation;
-
-type Quat = [f64; 4];
-type Vector = [f64; 3];
+use crate::pose::math::{Quat, Vector, cross, dot, length, normalised, product};
 
 const MOST_STEPS: usize = 24;
 const MOST_HALVINGS: u8 = 4;
@@ -21,31 +19,8 @@ const PROBE: f64 = 1.0 / 256.0;
 const EXACT: f64 = 5e-8;
 const ACCEPTED: f64 = 2.5e-6;
 
-fn length<const N: usize>(vector: [f64; N]) -> f64 {
-    libm::sqrt(vector.iter().map(|part| part * part).sum())
-}
-
-fn unit(q: Quat) -> Quat {
-    let length = length(q);
-    q.map(|part| part / length)
-}
-
-fn cross(a: Vector, b: Vector) -> Vector {
-    from_fn(|i| a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3])
-}
-
-fn dot(a: Vector, b: Vector) -> f64 {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-}
-
-fn product([a @ .., a_w]: Quat, [b @ .., b_w]: Quat) -> Quat {
-    let across = cross(a, b);
-    let [x, y, z] = from_fn(|i| a_w * b[i] + b_w * a[i] + across[i]);
-    [x, y, z, a_w * b_w - dot(a, b)]
-}
-
 fn turned(q: Quat, [x, y, z]: Vector) -> Quat {
-    unit(product(q, [x, y, z, 1.0]))
+    normalised(product(q, [x, y, z, 1.0]))
 }
 
 /// Follows `miss` from `q` towards zero, and gives where it ends if that is near enough.
@@ -98,10 +73,10 @@ pub fn solve(stack: &Stack<Rotation>, target: [f32; 4]) -> Option<[f32; 4]> {
     // The axis from the target to the result, times the tangent of a quarter of the angle. Unlike
     // the sine of half, that keeps rising up to 180°.
     let miss = |q: Quat| {
-        let [axis @ .., w] = unit(product([-x, -y, -z, w], widen(stack.result(narrow(q)))));
+        let [axis @ .., w] = normalised(product([-x, -y, -z, w], widen(stack.result(narrow(q)))));
         axis.map(|part| part / (w + 1f64.copysign(w)))
     };
     let starts =
         [widen(stack.unknown().value), widen(target)].into_iter().chain(grid(1)).chain(grid(2));
-    starts.map(unit).find_map(|start| descend(miss, start)).map(narrow)
+    starts.map(normalised).find_map(|start| descend(miss, start)).map(narrow)
 }
