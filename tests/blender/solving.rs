@@ -50,7 +50,7 @@ fn an_input_with_no_share_is_refused() {
     let terms = [(Absolute, 1.0, 1.0), (Override, 2.0, 1.0), (Additive, 3.0, 0.0)];
     let (blender, inputs) = one_channel::<f32>(0.0, &terms);
     let message = "`input` has no share in its channel's result: its weight is ignored, or a later \
-                   override replaces it";
+                   override or a higher level replaces it";
     assert_refused(blender.solve(inputs[0], 5.0), Error::NoShare, message);
     assert_refused(blender.solve(inputs[2], 5.0), Error::NoShare, message);
     assert_eq!(blender.solve(inputs[1], 5.0), Ok(5.0));

@@ -7,7 +7,7 @@ use core::array::from_fn;
 
 use super::stack::Stack;
 use crate::channels::kind::Rotation;
-use crate::pose::math::{Quat, Vector, cross, dot, length, normalised, product};
+use crate::pose::math::{Quat, Vector, cross, dot, length, product};
 
 const MOST_STEPS: usize = 24;
 const MOST_HALVINGS: u8 = 4;
@@ -19,8 +19,14 @@ const PROBE: f64 = 1.0 / 256.0;
 const EXACT: f64 = 5e-8;
 const ACCEPTED: f64 = 2.5e-6;
 
+/// A quaternion of no length gives NaN, so no search ever reaches it.
+fn unit(q: Quat) -> Quat {
+    let length = length(q);
+    q.map(|part| part / length)
+}
+
 fn turned(q: Quat, [x, y, z]: Vector) -> Quat {
-    normalised(product(q, [x, y, z, 1.0]))
+    unit(product(q, [x, y, z, 1.0]))
 }
 
 /// Follows `miss` from `q` towards zero, and gives where it ends if that is near enough.
@@ -73,10 +79,10 @@ pub fn solve(stack: &Stack<Rotation>, target: [f32; 4]) -> Option<[f32; 4]> {
     // The axis from the target to the result, times the tangent of a quarter of the angle. Unlike
     // the sine of half, that keeps rising up to 180°.
     let miss = |q: Quat| {
-        let [axis @ .., w] = normalised(product([-x, -y, -z, w], widen(stack.result(narrow(q)))));
+        let [axis @ .., w] = unit(product([-x, -y, -z, w], widen(stack.result(narrow(q)))));
         axis.map(|part| part / (w + 1f64.copysign(w)))
     };
     let starts =
         [widen(stack.unknown().value), widen(target)].into_iter().chain(grid(1)).chain(grid(2));
-    starts.map(normalised).find_map(|start| descend(miss, start)).map(narrow)
+    starts.map(unit).find_map(|start| descend(miss, start)).map(narrow)
 }
