@@ -108,6 +108,18 @@ fn only_what_moves_grows_with_the_frames() {
 }
 
 #[test]
+fn q_and_its_negative_are_stored_alike() {
+    let skeleton = chain(&[Transform::IDENTITY; 3]);
+    for first in [[0.6, 0.0, 0.0, 0.8], [0.0, 0.6, 0.8, 0.0]] {
+        let [plain, negated] = [1.0, -1.0].map(|sign| {
+            let keys = [first, [0.5; 4]].map(|q| [turned(q.map(|part| sign * part)); 3]);
+            sampled(&CompactClip::new(&clip(30.0, &keys), &skeleton).unwrap(), 0.01, Wrap::Clamp)
+        });
+        assert_eq!(plain, negated);
+    }
+}
+
+#[test]
 fn what_cannot_be_stored_is_named() {
     let skeleton = chain(&[Transform::IDENTITY; 3]);
     let refusal = |bad: Transform, curve: f32| {

@@ -106,10 +106,12 @@ impl Columns {
                     return refuse("scale", joint);
                 }
                 let q = math::narrow(math::normalised(math::wide(own.rotation)));
-                // The first frame takes a side too, so that `q` and `−q` are rounded alike.
-                let guide =
-                    if frame == 0 { Transform::IDENTITY.rotation } else { rotations[joint] };
-                own.rotation = on_the_side_of(guide, q);
+                if frame == 0 {
+                    // Its last nonzero part is made positive, so that `q` and `−q` are rounded alike.
+                    let last = q.into_iter().rfind(|&part| part != 0.0);
+                    rotations[joint] = if last < Some(0.0) { q.map(|part| -part) } else { q };
+                }
+                own.rotation = on_the_side_of(rotations[joint], q);
                 rotations[joint] = own.rotation;
                 let JointColumns { translation, rotation, scale } = &mut joints[joint];
                 let columns = translation.iter_mut().chain(rotation).chain(scale);
