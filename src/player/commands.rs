@@ -55,8 +55,8 @@ impl Player {
     /// Plays `motion` in `slot`, in place of what is there.
     ///
     /// A clip that plays [once](Playback::Once) starts anew each time. Any other motion that is
-    /// already there plays on unless it is given a start, and so does a one-shot that it waits for.
-    /// A game may therefore ask for it on every frame.
+    /// already there plays on unless it is given a start, so a game may ask for it on every frame.
+    /// Asking does not cut short a one-shot that is playing in its place.
     ///
     /// # Errors
     /// Also an additive motion in a slot of whole poses, or the other way round.

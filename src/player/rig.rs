@@ -82,8 +82,6 @@ pub enum RigError {
     Argument(Error),
 }
 
-const IDENTITY: Matrix = [[1., 0., 0., 0.], [0., 1., 0., 0.], [0., 0., 1., 0.], [0., 0., 0., 1.]];
-
 impl Rig {
     /// A rig whose one slot is the [`body`](Self::body).
     pub fn new(pack: Pack) -> Self {
@@ -223,7 +221,7 @@ impl Rig {
     pub fn add_socket(&mut self, joint: &str) -> Result<usize, RigError> {
         let joint = self.joint(joint)?;
         self.palette.0.push(joint);
-        self.palette.1.push(IDENTITY);
+        self.palette.1.push(math::IDENTITY_MATRIX);
         Ok(self.skinning_len() - 1)
     }
 

@@ -68,8 +68,8 @@ fn ground_velocity(clip: &CompactClip, skeleton: &Skeleton, up: usize) -> Result
 }
 
 /// The joint that the real feet are below. Game rigs have IK targets and pivots beside it, which
-/// slide along under the floor. It is the last on the way down the largest branches that still has
-/// a joint near the floor.
+/// slide along under the floor. So the search steps from each joint to its largest branch, for as
+/// long as that branch reaches near the floor.
 fn body_top(skeleton: &Skeleton, up: usize) -> usize {
     let rest = skeleton.matrices_of(skeleton.rest().into());
     let heights = || rest.iter().map(|matrix| matrix[3][up]);

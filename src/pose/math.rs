@@ -6,6 +6,8 @@ pub(crate) type Vector = [f64; 3];
 pub(crate) type Quat = [f64; 4];
 
 pub(crate) const IDENTITY: Quat = [0.0, 0.0, 0.0, 1.0];
+pub(crate) const IDENTITY_MATRIX: super::Matrix =
+    [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]];
 
 pub(crate) fn wide<const N: usize>(values: [f32; N]) -> [f64; N] {
     values.map(f64::from)

@@ -10,13 +10,11 @@ use super::turn::Turn;
 use super::vector::Vector;
 use crate::Error;
 use crate::error::{check_finite, check_index, check_length};
+use crate::pose::math::IDENTITY_MATRIX;
 use crate::pose::{Matrix, PoseMut, PoseRef, Skeleton, Transform};
 
 /// Links that are worked on at once.
 const LANES: usize = 4;
-
-const IDENTITY: Matrix =
-    [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]];
 
 /// A joint that a solver turns.
 #[derive(Clone, Debug)]
@@ -97,7 +95,7 @@ impl Chain {
             if let Some(next) = self.links.get((batch + 1) * LANES) {
                 (top_parent, turns[0]) = (*next.parent(matrices), turns[LANES]);
             }
-            let mut motions = [IDENTITY; LANES];
+            let mut motions = [IDENTITY_MATRIX; LANES];
             for (lane, link) in links.iter().enumerate() {
                 motion = turned.motion(lane, Vector::place(&matrices[link.joint]), motion);
                 motions[lane] = matrix(motion);
@@ -121,7 +119,7 @@ impl Chain {
         for &(joint, parent) in &self.moved {
             let Transform { translation, rotation, scale } = pose.at(joint);
             let [x, y, z] = Turn::from(rotation).or_none().basis();
-            let parent = parent.map_or(IDENTITY, |parent| matrices[parent]);
+            let parent = parent.map_or(IDENTITY_MATRIX, |parent| matrices[parent]);
             let local = [x * scale[0], y * scale[1], z * scale[2], translation.into()];
             matrices[joint] = matrix(local);
             carry(&parent, &[joint], matrices);
@@ -132,7 +130,7 @@ impl Chain {
 impl Link {
     #[inline(always)]
     fn parent<'a>(&self, matrices: &'a [Matrix]) -> &'a Matrix {
-        self.parent.map_or(&IDENTITY, |parent| &matrices[parent])
+        self.parent.map_or(&IDENTITY_MATRIX, |parent| &matrices[parent])
     }
 }
 
