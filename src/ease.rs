@@ -1,15 +1,5 @@
 //! Easing curves, and the weight of a section that fades in and out. Results have the same bits on
-//! every platform.
-//!
-//! ```
-//! use blendlane::ease::{Ease, Section};
-//!
-//! assert_eq!(Ease::CubicIn.at(0.5), 0.125);
-//!
-//! let shot = Section::new(24.0, 72.0)?.with_fade_in(8.0, Ease::Smoothstep)?;
-//! assert_eq!([20.0, 28.0, 50.0, 72.0].map(|frame| shot.weight(frame)), [0.0, 0.5, 1.0, 0.0]);
-//! # Ok::<(), blendlane::Error>(())
-//! ```
+//! every platform. `docs/timeline.md` has an example.
 
 use core::f64::consts::FRAC_PI_2;
 
@@ -152,19 +142,14 @@ impl Section {
         Ok(Self { start, end, fade_in: Fade::default(), fade_out: Fade::default(), holds: false })
     }
 
-    /// The section with a weight that rises along `ease` for its first `length`.
-    ///
-    /// # Errors
-    /// A length that is negative or not finite.
+    /// The section with a weight that rises along `ease` for its first `length`, which must be finite
+    /// and not negative.
     pub fn with_fade_in(self, length: f64, ease: Ease) -> Result<Self, Error> {
         Ok(Self { fade_in: Fade::new(length, ease)?, ..self })
     }
 
-    /// The section with a weight that falls for its last `length`. It follows `ease` backwards, so
-    /// the same curve at both ends gives a symmetric section.
-    ///
-    /// # Errors
-    /// A length that is negative or not finite.
+    /// As [`with_fade_in`](Self::with_fade_in), with a weight that falls for its last `length`. It
+    /// follows `ease` backwards, so the same curve at both ends gives a symmetric section.
     pub fn with_fade_out(self, length: f64, ease: Ease) -> Result<Self, Error> {
         Ok(Self { fade_out: Fade::new(length, ease)?, ..self })
     }
@@ -180,14 +165,6 @@ impl Section {
     /// rises along `ease`, and the two weights sum to 1, so nothing shows through absolute or relative
     /// inputs of one level. An override or a higher level covers what lies below, so it needs only
     /// [`with_fade_in`](Self::with_fade_in).
-    ///
-    /// ```
-    /// use blendlane::ease::{Ease, Section};
-    ///
-    /// let (a, b) = Section::new(0.0, 12.0)?.crossfade(Section::new(8.0, 20.0)?, Ease::CubicIn)?;
-    /// assert_eq!((a.weight(10.0), b.weight(10.0)), (0.875, 0.125));
-    /// # Ok::<(), blendlane::Error>(())
-    /// ```
     ///
     /// # Errors
     /// `next` does not start within this section or at its end, or ends before it, or the overlap is

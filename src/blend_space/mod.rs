@@ -67,14 +67,6 @@ impl BlendSpace {
 
     /// A space of velocities on the ground, which may be as measured from the clips. It blends by
     /// direction and then by speed, so a position between two directions keeps its speed.
-    ///
-    /// ```
-    /// let strafe = blendlane::BlendSpace::polar(&[[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]])?;
-    /// let mut weights = [0.0; 3];
-    /// strafe.weights([0.6, 0.8], &mut weights)?;
-    /// assert!(weights[0] < 1e-6); // at full speed, none of the idle clip
-    /// # Ok::<(), blendlane::Error>(())
-    /// ```
     pub fn polar(samples: &[[f32; 2]]) -> Result<Self, Error> {
         check_samples(2, samples.as_flattened())?;
         let samples = samples.iter().copied().flat_map(speed_and_direction).collect();

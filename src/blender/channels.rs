@@ -3,35 +3,19 @@
 use alloc::vec::Vec;
 use core::fmt;
 
-use blendlane_kernels::{Cpu, Threshold};
+use blendlane_kernels::{Cpu, Sums, Threshold};
 use bytemuck::Zeroable;
 
-use super::evaluate::Workspace;
 use super::handle::{Channel, Issuer};
 use super::registry::KindId;
 use super::slots::Slots;
 use super::store::Store;
-use crate::Backend;
-use crate::channels::kind::Kind;
-use crate::error::Error;
+use crate::{Backend, Error, Kind};
 
 /// Owns channels, their initial values and their inputs, for hosts that add and remove tracks
 /// while they run. Each [level](Self::set_level) gives the bits of an
 /// [`Accumulator`](crate::Accumulator) that gets its inputs in the order in which they were added.
-///
-/// ```
-/// use blendlane::{Blender, Mode};
-///
-/// let mut blender = Blender::<f32>::new();
-/// let intensity = blender.allocate(2.0)?;
-/// let fade_in = blender.add(Mode::Absolute, intensity, 10.0, 0.0)?;
-///
-/// blender.set_weight(fade_in, 0.25)?;
-/// let mut out = vec![0.0; blender.channel_count()];
-/// blender.evaluate(&mut out)?;
-/// assert_eq!(out[intensity.index()], 4.0);
-/// # Ok::<(), blendlane::Error>(())
-/// ```
+/// `docs/timeline.md` has examples.
 ///
 /// Every method that takes a handle refuses one that is stale or from another blender, and then
 /// changes nothing. Setting inputs' values and weights never allocates. Evaluating allocates only
@@ -40,20 +24,25 @@ use crate::error::Error;
 /// # Snapshots
 ///
 /// A clone is a snapshot, in which every handle works. `clone_from` takes or restores one, and
-/// reuses the memory that it overwrites. A handle made after the snapshot is stale once that is
-/// restored, and never comes to name anything else.
+/// allocates nothing if the two differ only in values and weights. A handle made after the snapshot
+/// is stale once that is restored, and never comes to name anything else.
 pub struct Blender<K: Kind> {
     pub(super) issuer: Issuer,
     slots: Slots,
     pub(super) initial: Vec<K::Value>,
     pub(super) store: Store<K::Value>,
-    pub(super) workspace: Workspace<K>,
     pub(super) cpu: Cpu,
     pub(super) threshold: Threshold,
     /// Whether any level has been given a weight, which needs more working memory.
     pub(super) has_level_weights: bool,
     /// Whether the host's last results may be out of date for a channel that has no inputs.
     pub(super) unsettled: bool,
+    // The rest is what a frame works in. It holds nothing between frames, so no snapshot copies it.
+    pub(super) sums: Sums<K::Rule>,
+    /// What lies below a level that has a weight.
+    pub(super) below: Vec<K::Value>,
+    /// The results for one part of the transforms.
+    pub(super) of_part: Vec<K::Value>,
 }
 
 impl<K: Kind> Blender<K> {
@@ -73,11 +62,13 @@ impl<K: Kind> Blender<K> {
             slots: Slots::default(),
             initial: Vec::new(),
             store: Store::new(),
-            workspace: Workspace::default(),
             cpu: Cpu::best(),
             threshold: Threshold::ONE,
             has_level_weights: false,
             unsettled: false,
+            sums: Sums::default(),
+            below: Vec::new(),
+            of_part: Vec::new(),
         }
     }
 
@@ -146,8 +137,8 @@ impl<K: Kind> Blender<K> {
         self.store.input_count() > 0 || (self.unsettled && self.slots.any_live())
     }
 
-    /// Closes the holes that removed tracks left, drops the released channels after the last live one, and gives
-    /// memory back. Live handles, places and results do not change, but
+    /// Closes the holes that removed tracks left, drops the released channels after the last live
+    /// one, and gives memory back. Live handles, places and results do not change, but
     /// [`channel_count`](Self::channel_count) may shrink. It takes time for every input, so call it
     /// between scenes rather than between frames.
     pub fn compact(&mut self) {
@@ -155,7 +146,7 @@ impl<K: Kind> Blender<K> {
         self.initial.truncate(self.slots.len());
         self.initial.shrink_to_fit();
         self.store.compact(self.slots.len());
-        self.workspace = Workspace::default();
+        (self.sums, self.below, self.of_part) = Default::default();
         self.fit_workspace();
     }
 
@@ -174,10 +165,7 @@ impl<K: Kind> Blender<K> {
         self.threshold.get()
     }
 
-    /// Sets the threshold.
-    ///
-    /// # Errors
-    /// A value that is not positive, finite and normal.
+    /// Sets the threshold, which must be positive, finite and normal.
     pub fn set_threshold(&mut self, value: f32) -> Result<(), Error> {
         self.threshold = Threshold::new(value)?;
         Ok(())
@@ -188,10 +176,7 @@ impl<K: Kind> Blender<K> {
         self.cpu.backend()
     }
 
-    /// Chooses the back end.
-    ///
-    /// # Errors
-    /// A back end that this CPU lacks.
+    /// Chooses a back end that this CPU has.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
         self.cpu = Cpu::new(backend)?;
         Ok(())
@@ -199,11 +184,8 @@ impl<K: Kind> Blender<K> {
 
     pub(super) fn place(&self, argument: &'static str, channel: Channel) -> Result<usize, Error> {
         self.issuer.check(argument, channel.0)?;
-        if self.slots.holds(channel.0) {
-            Ok(channel.index())
-        } else {
-            Err(Error::StaleHandle { argument, position: None })
-        }
+        let place = self.slots.holds(channel.0).then_some(channel.index());
+        place.ok_or(Error::StaleHandle { argument, position: None })
     }
 }
 
@@ -217,7 +199,7 @@ impl<K: Kind> Clone for Blender<K> {
 
     fn clone_from(&mut self, source: &Self) {
         self.issuer.follow(&source.issuer);
-        self.slots.clone_from(&source.slots);
+        self.slots.copy_from(&source.slots);
         self.initial.clone_from(&source.initial);
         self.store.copy_from(&source.store);
         (self.cpu, self.threshold) = (source.cpu, source.threshold);

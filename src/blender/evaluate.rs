@@ -1,36 +1,19 @@
 //! A blender's frame: each level goes through the accumulator's driver, on top of the one below.
 
-use alloc::vec::Vec;
 use core::ops::Range;
 
-use blendlane_kernels::{BLOCK, Batch, Frame, Kind as _, Sums};
+use blendlane_kernels::{BLOCK, Batch, Frame, Kind as _};
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 
-use super::channels::Blender;
-use super::parts::Parts;
 use super::store::{Column, Level, bits};
-use crate::channels::kind::{KernelValue, Kind, output};
-use crate::error::{Error, check_length};
-use crate::{MAX_CHANNELS, Mode, Weights};
+use super::{Blender, Parts};
+use crate::channels::kind::{KernelValue, output};
+use crate::error::check_length;
+use crate::{Error, Kind, MAX_CHANNELS, Mode, Weights};
 
 const MAX_BLOCKS: usize = MAX_CHANNELS.div_ceil(BLOCK);
 /// Finding an input's block takes about as long as finishing this many bytes of channels.
 const BYTES_PER_MARK: usize = 16;
-
-/// What a frame works in. It holds nothing between frames, so a snapshot does not copy it.
-pub(super) struct Workspace<K: Kind> {
-    sums: Sums<K::Rule>,
-    /// What lies below a level that has a weight.
-    below: Vec<K::Value>,
-    /// The results for one part of the transforms.
-    of_part: Vec<K::Value>,
-}
-
-impl<K: Kind> Default for Workspace<K> {
-    fn default() -> Self {
-        Self { sums: Sums::default(), below: Vec::new(), of_part: Vec::new() }
-    }
-}
 
 impl<K: Kind> Blender<K> {
     /// Writes every channel's result to `out[channel.index()]`.
@@ -42,7 +25,7 @@ impl<K: Kind> Blender<K> {
         self.store.begin_frame();
         if self.has_partial_inputs() {
             // The parts of a transform blend independently, so each can have a pass of its own.
-            let mut of_part = core::mem::take(&mut self.workspace.of_part);
+            let mut of_part = core::mem::take(&mut self.of_part);
             for (part, floats) in Parts::EACH {
                 self.blend_levels(Some(part), &mut of_part[..out.len()]);
                 for (to, from) in out.iter_mut().zip(&of_part) {
@@ -51,7 +34,7 @@ impl<K: Kind> Blender<K> {
                         .copy_from_slice(&bytemuck::bytes_of(from)[bytes]);
                 }
             }
-            self.workspace.of_part = of_part;
+            self.of_part = of_part;
         } else {
             self.blend_levels(None, out);
         }
@@ -60,24 +43,23 @@ impl<K: Kind> Blender<K> {
     }
 
     fn has_partial_inputs(&self) -> bool {
-        self.store.columns().iter().any(|column| column.parts.is_in_use())
+        self.store.columns.iter().any(|column| column.parts.is_in_use())
     }
 
     /// A number that every channel with an input is below.
     fn reach(&self) -> usize {
-        let columns = self.store.columns().iter().filter(|column| column.input_count() > 0);
+        let columns = self.store.columns.iter().filter(|column| column.input_count() > 0);
         columns.map(|column| column.channels.limit()).max().unwrap_or(0)
     }
 
     /// Edits call this, so that a frame finds its memory ready.
     pub(super) fn fit_workspace(&mut self) {
-        let modes = self.store.columns().each_ref().map(|column| column.input_count() > 0);
-        let (reach, of_part) =
-            (self.reach(), if self.has_partial_inputs() { self.initial.len() } else { 0 });
+        let modes = self.store.columns.each_ref().map(|column| column.input_count() > 0);
+        let of_part = if self.has_partial_inputs() { self.initial.len() } else { 0 };
+        let reach = self.reach();
         let below = if self.has_level_weights { reach } else { 0 };
-        let workspace = &mut self.workspace;
-        workspace.sums.fit(reach, modes);
-        for (values, count) in [(&mut workspace.below, below), (&mut workspace.of_part, of_part)] {
+        self.sums.fit(reach, modes);
+        for (values, count) in [(&mut self.below, below), (&mut self.of_part, of_part)] {
             values.resize(values.len().max(count), Zeroable::zeroed());
         }
     }
@@ -85,12 +67,15 @@ impl<K: Kind> Blender<K> {
     /// With a `part`, only the inputs that drive it count.
     fn blend_levels(&mut self, part: Option<Parts>, out: &mut [K::Value]) {
         let (reach, cpu, threshold) = (self.reach(), self.cpu, self.threshold);
-        let Workspace { sums, below, .. } = &mut self.workspace;
+        let Self { sums, below, .. } = self;
+        let mut blend = |frame: &Frame<_>, initial: Option<&[_]>, out: &mut [_]| {
+            K::Rule::blend(sums, cpu, threshold, frame, output::<K>(initial, out));
+        };
         let no_inputs = Frame { batches: &|_, _| {}, fed: &|_| {} };
         // The lowest level reads these, and the others work in place.
         let mut initial = Some(&*self.initial);
-        for level in self.store.levels().filter(|level| level.weight > 0.0) {
-            let inputs = LevelInputs::<K> { columns: self.store.columns(), level, part };
+        for level in self.store.levels.values().filter(|level| level.weight > 0.0) {
+            let inputs = LevelInputs::<K> { columns: &self.store.columns, level, part };
             let count = inputs.len();
             if count == 0 {
                 continue;
@@ -110,18 +95,12 @@ impl<K: Kind> Blender<K> {
             let is_fading = level.weight < 1.0;
             if is_fading {
                 if initial.is_some() {
-                    K::Rule::blend(
-                        sums,
-                        cpu,
-                        threshold,
-                        &no_inputs,
-                        output::<K>(initial.take(), out),
-                    );
+                    blend(&no_inputs, initial.take(), out);
                 }
                 fed(&mut |channels| below[channels.clone()].copy_from_slice(&out[channels]));
             }
             let frame = Frame { batches: &|mode, add| inputs.batches(mode, add), fed: &fed };
-            K::Rule::blend(sums, cpu, threshold, &frame, output::<K>(initial.take(), out));
+            blend(&frame, initial.take(), out);
             if is_fading {
                 fed(&mut |channels| {
                     let below = cast_slice(&below[channels.clone()]);
@@ -130,7 +109,7 @@ impl<K: Kind> Blender<K> {
             }
         }
         if initial.is_some() {
-            K::Rule::blend(sums, cpu, threshold, &no_inputs, output::<K>(initial, out));
+            blend(&no_inputs, initial, out);
         }
     }
 }
@@ -158,9 +137,8 @@ impl<K: Kind> LevelInputs<'_, K> {
     fn blocks(&self) -> [u64; bits::words_for(MAX_BLOCKS)] {
         let mut blocks = [0; _];
         for (&mode, column) in Mode::ALL.iter().zip(self.columns) {
-            for &channel in
-                self.stretches(mode).flat_map(|places| &column.channels.as_slice()[places])
-            {
+            let channels = column.channels.as_slice();
+            for &channel in self.stretches(mode).flat_map(|places| &channels[places]) {
                 bits::insert(&mut blocks, usize::from(channel) / BLOCK);
             }
         }

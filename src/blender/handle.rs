@@ -25,11 +25,8 @@ impl Handle {
 
     /// This handle with `serials` added to its serial, and `slots` to its slot.
     pub fn later(self, serials: usize, slots: usize) -> Self {
-        Self {
-            stamp: self.stamp.wrapping_add((serials as u64) << 8),
-            slot: self.slot.wrapping_add(slots as u32),
-            ..self
-        }
+        let stamp = self.stamp.wrapping_add((serials as u64) << 8);
+        Self { stamp, slot: self.slot.wrapping_add(slots as u32), ..self }
     }
 }
 
@@ -74,16 +71,13 @@ impl Issuer {
     }
 
     pub fn handle(&self, serial: u64, slot: usize) -> Handle {
-        Handle {
-            stamp: serial << 8 | u64::from(self.kind.get()),
-            owner: self.owner,
-            slot: slot as u32,
-        }
+        let stamp = serial << 8 | u64::from(self.kind.get());
+        Handle { stamp, owner: self.owner, slot: slot as u32 }
     }
 
     /// Whether this blender, or a copy of it, could have issued `handle`.
     #[inline]
-    pub fn owns(&self, handle: Handle) -> bool {
+    fn owns(&self, handle: Handle) -> bool {
         handle.owner == self.owner && handle.stamp as u8 == self.kind.get() && handle.serial() != 0
     }
 
@@ -98,11 +92,7 @@ impl Issuer {
 
     #[inline]
     pub fn check(&self, argument: &'static str, handle: Handle) -> Result<(), Error> {
-        if self.owns(handle) {
-            Ok(())
-        } else {
-            Err(Error::ForeignHandle { argument, position: None })
-        }
+        self.owns(handle).then_some(()).ok_or(Error::ForeignHandle { argument, position: None })
     }
 }
 

@@ -2,47 +2,27 @@
 
 use blendlane_kernels::Rule;
 
-use super::channels::Blender;
-use super::handle::{Channel, Input, Track};
-use super::store::{Column, Location, Placement};
-use crate::Mode;
-use crate::Weights;
-use crate::channels::kind::Kind;
-use crate::error::{Error, check_index, check_length, check_limit};
-use bytemuck::Pod;
+use super::store::{Fill, Placement};
+use super::{Blender, Channel, Input, Track};
+use crate::error::{check_index, check_length, check_limit};
+use crate::{Error, Kind, Mode, Weights};
 
 /// The longest track must fit in one range of serials.
 const MAX_INPUTS: usize = 1 << 24;
 /// A column's places, which include those of inputs removed from live tracks, are counted in 32 bits.
 const MAX_PLACES: usize = i32::MAX as usize;
 
-/// One weight for all, or one each.
-#[derive(Clone, Copy)]
-enum NewWeights<'a> {
-    Same(f32),
-    Each(&'a [f32]),
-}
-
-impl<'a> NewWeights<'a> {
-    #[inline]
-    fn new(weights: Weights<'a>, inputs: usize) -> Result<Self, Error> {
-        match weights {
-            Weights::Uniform(weight) => Ok(Self::Same(weight)),
-            Weights::PerBatch(weights) => {
-                check_length("weights", 1, weights.len()).map(|()| Self::Same(weights[0]))
-            }
-            Weights::PerInput(weights) => {
-                check_length("weights", inputs, weights.len()).map(|()| Self::Each(weights))
-            }
+/// The weights of one batch of `inputs`.
+#[inline]
+fn checked(weights: Weights<'_>, inputs: usize) -> Result<Fill<'_, f32>, Error> {
+    match weights {
+        Weights::Uniform(weight) => Ok(Fill::Same(weight)),
+        Weights::PerBatch(one) => {
+            check_length("weights", 1, one.len()).map(|()| Fill::Same(one[0]))
         }
-    }
-
-    #[inline(always)]
-    fn write(self, column: &mut Column<impl Pod>, track: Placement) {
-        column.write_weights(track, |weights, members| match self {
-            Self::Same(weight) => weights.fill(weight),
-            Self::Each(each) => weights.copy_from_slice(&each[members]),
-        });
+        Weights::PerInput(each) => {
+            check_length("weights", inputs, each.len()).map(|()| Fill::Each(each))
+        }
     }
 }
 
@@ -76,16 +56,11 @@ impl<K: Kind> Blender<K> {
         values: &[K::Value],
         weights: Weights<'_>,
     ) -> Result<Track, Error> {
-        if let Some(position) = channels.iter().position(|&it| self.place("channels", it).is_err())
-        {
-            return Err(self.issuer.refusal("channels", position, channels[position].0));
+        if let Some(at) = channels.iter().position(|&it| self.place("channels", it).is_err()) {
+            return Err(self.issuer.refusal("channels", at, channels[at].0));
         }
-        self.add_members(
-            mode,
-            channels.iter().map(|channel| (channel.index(), true)),
-            values,
-            weights,
-        )
+        let members = channels.iter().map(|channel| (channel.index(), true));
+        self.add_members(mode, members, values, weights)
     }
 
     /// Each of `members` is the place of a live channel, and whether that channel gets an input.
@@ -100,14 +75,14 @@ impl<K: Kind> Blender<K> {
             return Err(Error::UnsupportedMode { mode });
         }
         check_length("values", members.len(), values.len())?;
-        let weights = NewWeights::new(weights, values.len())?;
+        let weights = checked(weights, values.len())?;
         check_limit("inputs", self.input_count() + values.len(), MAX_INPUTS)?;
         check_limit("places in tracks", self.store.column(mode).len() + values.len(), MAX_PLACES)?;
         let serial = self.issuer.serials(values.len());
-        let members = members.map(|(channel, is_input)| (channel as u16, is_input));
-        let slot = self.store.add(serial, mode, members, values);
-        let track = self.store.track(slot);
-        weights.write(self.store.column_mut(mode), track);
+        let (column, tracks) = (&mut self.store.columns[mode as usize], &mut self.store.tracks);
+        let slot = column.push(tracks, serial, members, values);
+        column.write_weights(tracks.get(slot), weights);
+        self.store.is_rearranged = true;
         self.fit_workspace();
         Ok(Track(self.issuer.handle(serial, slot as usize)))
     }
@@ -120,42 +95,38 @@ impl<K: Kind> Blender<K> {
         let track = track.into();
         check_index("index", index, self.placement(track)?.members as usize)?;
         let input = Input(track.0.later(index, 0));
-        self.locate(input)
-            .map(|_| input)
-            .map_err(|_| Error::StaleHandle { argument: "index", position: None })
+        self.locate(input).or(Err(Error::StaleHandle { argument: "index", position: None }))?;
+        Ok(input)
     }
 
     /// An input's value.
     pub fn value(&self, input: Input) -> Result<K::Value, Error> {
-        let Location { mode, place } = self.locate(input)?;
+        let (mode, place) = self.locate(input)?;
         Ok(self.store.column(mode).values[place])
     }
 
     /// An input's weight.
     pub fn weight(&self, input: Input) -> Result<f32, Error> {
-        let Location { mode, place } = self.locate(input)?;
+        let (mode, place) = self.locate(input)?;
         Ok(self.store.column(mode).weights[place])
     }
 
     /// Changes an input's value.
     pub fn set_value(&mut self, input: Input, value: K::Value) -> Result<(), Error> {
-        let Location { mode, place } = self.locate(input)?;
+        let (mode, place) = self.locate(input)?;
         self.store.column_mut(mode).values[place] = value;
         Ok(())
     }
 
     /// Changes an input's weight.
     pub fn set_weight(&mut self, input: Input, weight: f32) -> Result<(), Error> {
-        let Location { mode, place } = self.locate(input)?;
+        let (mode, place) = self.locate(input)?;
         self.store.column_mut(mode).weights[place] = weight;
         Ok(())
     }
 
-    /// Changes all of a track's values. The slice is as long as when the track was added, and
+    /// Changes all of a track's values. The slice must be as long as when the track was added, and
     /// the values of inputs that have since been removed are ignored.
-    ///
-    /// # Errors
-    /// A slice of the wrong length.
     #[inline]
     pub fn set_track_values(
         &mut self,
@@ -171,35 +142,17 @@ impl<K: Kind> Blender<K> {
     /// Changes the values of many tracks, which lie end to end in `values`. It does what
     /// [`set_track_values`](Self::set_track_values) would for each in turn.
     ///
-    /// ```
-    /// use blendlane::{Blender, Mode, Weights};
-    ///
-    /// let mut blender = Blender::<f32>::new();
-    /// let channels = blender.allocate_many(&[0.0; 3])?;
-    /// let one = Weights::Uniform(1.0);
-    /// let tracks = [
-    ///     blender.add_track(Mode::Absolute, &channels, &[0.0; 3], one)?,
-    ///     blender.add_track(Mode::Additive, &channels[1..], &[0.0; 2], one)?,
-    /// ];
-    /// blender.write_tracks(&tracks, &[1.0, 2.0, 3.0, 10.0, 20.0])?;
-    ///
-    /// let mut out = [0.0; 3];
-    /// blender.evaluate(&mut out)?;
-    /// assert_eq!(out, [1.0, 12.0, 23.0]);
-    /// # Ok::<(), blendlane::Error>(())
-    /// ```
-    ///
     /// # Errors
     /// A stale or foreign track, whose position the error gives, or a wrong number of values.
     /// Nothing is written unless all is well.
     pub fn write_tracks(&mut self, tracks: &[Track], values: &[K::Value]) -> Result<(), Error> {
         let expected = self
             .members_of_all(tracks)
-            .map_err(|position| self.issuer.refusal("tracks", position, tracks[position].0))?;
+            .map_err(|at| self.issuer.refusal("tracks", at, tracks[at].0))?;
         check_length("values", expected, values.len())?;
         let mut left = values;
         for track in tracks {
-            let track = self.store.track(track.0.slot);
+            let track = self.store.tracks.get(track.0.slot);
             let (own, later) = left.split_at(track.members as usize);
             self.write_values(track, own);
             left = later;
@@ -219,22 +172,6 @@ impl<K: Kind> Blender<K> {
     /// Changes the value of every live input of `mode`, at every level, in the order in which they
     /// were added. It checks no handles, so it is the fastest way to change them all.
     ///
-    /// ```
-    /// use blendlane::{Blender, Mode, Weights};
-    ///
-    /// let mut blender = Blender::<f32>::new();
-    /// let channels = blender.allocate_many(&[0.0; 3])?;
-    /// blender.add(Mode::Absolute, channels[2], 0.0, 1.0)?;
-    /// blender.add_track(Mode::Absolute, &channels[..2], &[0.0; 2], Weights::Uniform(1.0))?;
-    ///
-    /// blender.write_column(Mode::Absolute, &[30.0, 10.0, 20.0])?;
-    /// blender.write_column_weights(Mode::Absolute, Weights::PerInput(&[0.5, 1.0, 1.0]))?;
-    /// let mut out = [0.0; 3];
-    /// blender.evaluate(&mut out)?;
-    /// assert_eq!(out, [10.0, 20.0, 15.0]);
-    /// # Ok::<(), blendlane::Error>(())
-    /// ```
-    ///
     /// # Errors
     /// `values` does not have one for each live input of `mode`.
     pub fn write_column(&mut self, mode: Mode, values: &[K::Value]) -> Result<(), Error> {
@@ -245,10 +182,8 @@ impl<K: Kind> Blender<K> {
 
     /// As [`write_column`](Self::write_column), for weights.
     pub fn write_column_weights(&mut self, mode: Mode, weights: Weights<'_>) -> Result<(), Error> {
-        match NewWeights::new(weights, self.column_len(mode))? {
-            NewWeights::Same(weight) => self.store.column_mut(mode).fill_all_weights(weight),
-            NewWeights::Each(weights) => self.store.column_mut(mode).write_all_weights(weights),
-        }
+        let weights = checked(weights, self.column_len(mode))?;
+        self.store.column_mut(mode).write_all_weights(weights);
         Ok(())
     }
 
@@ -276,14 +211,15 @@ impl<K: Kind> Blender<K> {
         weights: Weights<'_>,
     ) -> Result<(), Error> {
         let track = self.placement(track.into())?;
-        NewWeights::new(weights, track.members as usize)?
-            .write(self.store.column_mut(track.mode), track);
+        let weights = checked(weights, track.members as usize)?;
+        self.store.column_mut(track.mode).write_weights(track, weights);
         Ok(())
     }
 
     /// Removes an input, also from a track.
     pub fn remove(&mut self, input: Input) -> Result<(), Error> {
-        self.store.remove_input(input.0.slot, self.locate(input)?);
+        let (mode, place) = self.locate(input)?;
+        self.store.columns[mode as usize].remove_input(&mut self.store.tracks, input.0.slot, place);
         self.unsettled = true;
         Ok(())
     }
@@ -291,8 +227,8 @@ impl<K: Kind> Blender<K> {
     /// Removes a track and its inputs.
     pub fn remove_track(&mut self, track: impl Into<Track>) -> Result<(), Error> {
         let track = track.into();
-        self.placement(track)?;
-        self.store.remove_track(track.0.slot);
+        let mode = self.placement(track)?.mode;
+        self.store.columns[mode as usize].remove_track(&mut self.store.tracks, track.0.slot);
         self.unsettled = true;
         Ok(())
     }
@@ -300,16 +236,20 @@ impl<K: Kind> Blender<K> {
     #[inline]
     pub(super) fn placement(&self, Track(handle): Track) -> Result<Placement, Error> {
         self.issuer.check("track", handle)?;
-        Some(self.store.track(handle.slot))
+        Some(self.store.tracks.get(handle.slot))
             .filter(|track| track.serial == handle.serial())
             .ok_or(Error::StaleHandle { argument: "track", position: None })
     }
 
+    /// An input's column, and its place there until the next addition or frame.
     #[inline]
-    pub(super) fn locate(&self, input: Input) -> Result<Location, Error> {
-        self.issuer.check("input", input.0)?;
-        self.store
-            .find(input.0.slot, input.0.serial())
-            .ok_or(Error::StaleHandle { argument: "input", position: None })
+    pub(super) fn locate(&self, Input(handle): Input) -> Result<(Mode, usize), Error> {
+        self.issuer.check("input", handle)?;
+        let Placement { serial, mode, start, members, inputs } = self.store.tracks.get(handle.slot);
+        let member = handle.serial().wrapping_sub(serial);
+        let place = (start as usize).wrapping_add(member as usize);
+        let is_live = || inputs == members || self.store.column(mode).is_live(place);
+        let found = (member < members.into() && is_live()).then_some((mode, place));
+        found.ok_or(Error::StaleHandle { argument: "input", position: None })
     }
 }

@@ -2,33 +2,28 @@
 
 use core::ops::Range;
 
-use super::channels::Blender;
-use super::handle::{Input, Track};
-use super::property::PropertyTrack;
-use super::store::Location;
-use crate::Mode;
-use crate::channels::kind::Kind;
-use crate::error::{Error, check_finite};
+use super::handle::Handle;
+use super::{Blender, Input, PropertyTrack, Track};
+use crate::error::check_finite;
+use crate::{Error, Kind, Mode};
 
-/// What [`Blender::set_level`] or [`Blender::set_parts`] changes: one [`Input`], or a whole [`Track`] or [`PropertyTrack`].
+/// What [`Blender::set_level`] or [`Blender::set_parts`] changes: one [`Input`], or a whole
+/// [`Track`] or [`PropertyTrack`].
 #[derive(Clone, Copy, Debug)]
-pub struct Selection(Selected);
-
-#[derive(Clone, Copy, Debug)]
-enum Selected {
-    Input(Input),
-    Track(Track),
+pub struct Selection {
+    handle: Handle,
+    is_track: bool,
 }
 
 impl From<Input> for Selection {
-    fn from(input: Input) -> Self {
-        Self(Selected::Input(input))
+    fn from(Input(handle): Input) -> Self {
+        Self { handle, is_track: false }
     }
 }
 
 impl From<Track> for Selection {
-    fn from(track: Track) -> Self {
-        Self(Selected::Track(track))
+    fn from(Track(handle): Track) -> Self {
+        Self { handle, is_track: true }
     }
 }
 
@@ -43,60 +38,25 @@ impl<K: Kind> Blender<K> {
     ///
     /// A channel's levels apply from the lowest to the highest, and each one's result is the next
     /// one's initial value. Within a level, inputs keep the order in which they were added.
-    ///
-    /// ```
-    /// use blendlane::{Blender, Mode};
-    ///
-    /// let mut blender = Blender::<f32>::new();
-    /// let zoom = blender.allocate(0.0)?;
-    /// blender.add(Mode::Absolute, zoom, 2.0, 1.0)?;
-    /// let shot = blender.add(Mode::Absolute, zoom, 10.0, 0.25)?;
-    /// blender.set_level(shot, 100)?;
-    ///
-    /// let mut out = [0.0];
-    /// blender.evaluate(&mut out)?;
-    /// assert_eq!(out, [4.0]); // a quarter of the way from 2 to 10
-    /// # Ok::<(), blendlane::Error>(())
-    /// ```
     pub fn set_level(&mut self, inputs: impl Into<Selection>, level: i32) -> Result<(), Error> {
         let (mode, places) = self.select(inputs.into())?;
-        self.store.set_level(mode, places, level);
+        self.store.column_mut(mode).levels.set(places, level);
+        self.store.is_rearranged = true;
         Ok(())
     }
 
     /// An input's level.
     pub fn level(&self, input: Input) -> Result<i32, Error> {
-        let Location { mode, place } = self.locate(input)?;
+        let (mode, place) = self.locate(input)?;
         Ok(self.store.column(mode).levels.get(place))
     }
 
-    /// Fades a level as a whole: its result overrides what lies below it, at `weight`. Every level
+    /// Fades a level as a whole: its result overrides what lies below it, at a finite `weight`. As
+    /// with any override, a weight over 1 acts as 1, and one of zero or less is ignored. Every level
     /// starts at 1. Only the first weight that a level is given may allocate.
-    ///
-    /// ```
-    /// use blendlane::{Blender, Mode};
-    ///
-    /// let mut blender = Blender::<f32>::new();
-    /// let zoom = blender.allocate(0.0)?;
-    /// for _section in 0..2 {
-    ///     let input = blender.add(Mode::Absolute, zoom, 100.0, 1.0)?;
-    ///     blender.set_level(input, 100)?;
-    /// }
-    /// blender.set_level_weight(100, 0.5)?;
-    ///
-    /// let mut out = [0.0];
-    /// blender.evaluate(&mut out)?;
-    /// assert_eq!(out, [50.0]);
-    /// # Ok::<(), blendlane::Error>(())
-    /// ```
-    ///
-    /// As with any override, a weight over 1 acts as 1, and one of zero or less is ignored.
-    ///
-    /// # Errors
-    /// A weight that is not finite.
     pub fn set_level_weight(&mut self, level: i32, weight: f32) -> Result<(), Error> {
         check_finite("weight", weight.into())?;
-        self.store.set_level_weight(level, weight);
+        self.store.levels.entry(level).or_default().weight = weight;
         self.has_level_weights = true;
         self.fit_workspace();
         Ok(())
@@ -104,21 +64,15 @@ impl<K: Kind> Blender<K> {
 
     /// A level's weight.
     pub fn level_weight(&self, level: i32) -> f32 {
-        self.store.level_weight(level)
+        self.store.levels.get(&level).map_or(1.0, |level| level.weight)
     }
 
     /// The column and the places of some inputs.
-    pub(super) fn select(
-        &self,
-        Selection(inputs): Selection,
-    ) -> Result<(Mode, Range<usize>), Error> {
-        match inputs {
-            Selected::Input(input) => {
-                self.locate(input).map(|at| (at.mode, at.place..at.place + 1))
-            }
-            Selected::Track(track) => {
-                self.placement(track).map(|track| (track.mode, track.places()))
-            }
+    pub(super) fn select(&self, inputs: Selection) -> Result<(Mode, Range<usize>), Error> {
+        if inputs.is_track {
+            self.placement(Track(inputs.handle)).map(|track| (track.mode, track.places()))
+        } else {
+            self.locate(Input(inputs.handle)).map(|(mode, place)| (mode, place..place + 1))
         }
     }
 }

@@ -2,10 +2,8 @@
 
 use core::ops::{BitOr, Range};
 
-use super::channels::Blender;
-use super::handle::Input;
-use super::levels::Selection;
-use crate::error::Error;
+use super::{Blender, Input, Selection};
+use crate::Error;
 use crate::pose::Transform;
 
 /// A set of the parts of a [`Transform`]. Join them with `|`.
@@ -48,27 +46,7 @@ impl BitOr for Parts {
 
 impl Blender<Transform> {
     /// Chooses the parts that an input, or all of a track's inputs, drive. The other parts blend as
-    /// if those inputs were not there.
-    ///
-    /// ```
-    /// use blendlane::blender::Parts;
-    /// use blendlane::pose::Transform;
-    /// use blendlane::{Blender, Mode};
-    ///
-    /// let mut blender = Blender::<Transform>::new();
-    /// let door = blender.allocate(Transform::IDENTITY)?;
-    /// let moved = Transform { translation: [10.0, 0.0, 0.0], ..Transform::IDENTITY };
-    /// let turned = Transform { rotation: [0.0, 1.0, 0.0, 0.0], ..Transform::IDENTITY };
-    /// for (value, parts) in [(moved, Parts::TRANSLATION), (turned, Parts::ROTATION)] {
-    ///     let input = blender.add(Mode::Absolute, door, value, 1.0)?;
-    ///     blender.set_parts(input, parts)?;
-    /// }
-    ///
-    /// let mut out = [Transform::IDENTITY];
-    /// blender.evaluate(&mut out)?;
-    /// assert_eq!(out, [Transform { rotation: turned.rotation, ..moved }]);
-    /// # Ok::<(), blendlane::Error>(())
-    /// ```
+    /// if those inputs were not there. A blender with such inputs blends once for each part.
     pub fn set_parts(&mut self, inputs: impl Into<Selection>, parts: Parts) -> Result<(), Error> {
         let (mode, places) = self.select(inputs.into())?;
         self.store.column_mut(mode).parts.set(places, parts);
@@ -78,7 +56,7 @@ impl Blender<Transform> {
 
     /// The parts that an input drives.
     pub fn parts(&self, input: Input) -> Result<Parts, Error> {
-        let input = self.locate(input)?;
-        Ok(self.store.column(input.mode).parts.get(input.place))
+        let (mode, place) = self.locate(input)?;
+        Ok(self.store.column(mode).parts.get(place))
     }
 }

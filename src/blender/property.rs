@@ -7,23 +7,14 @@ use core::ops::{BitOr, Range};
 
 use bytemuck::Pod;
 
-use super::channels::Blender;
-use super::handle::{Channel, Track};
-use crate::Mode;
-use crate::Weights;
-use crate::channels::kind::{Angle, Discrete, Kind, Rotation};
-use crate::error::{Error, check_index, check_limit};
+use super::{Blender, Channel, Track};
+use crate::error::{check_index, check_limit};
 use crate::pose::Transform;
+use crate::{Angle, Discrete, Error, Kind, Mode, Rotation, Weights};
 
 const MAX_FIELDS: usize = u64::BITS as usize;
 
 /// A set of a property's fields, counted in memory order: `[f32; 3]` is three fields.
-///
-/// ```
-/// use blendlane::blender::Fields;
-///
-/// assert_eq!(Fields::range(0..2) | Fields::only(4), Fields::from_bits(0b10011));
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Fields {
     bits: u64,
@@ -84,35 +75,24 @@ impl BitOr for Fields {
 pub trait MadeOf<K: Kind> {
     /// Compiles only if every field is made of `K`.
     #[doc(hidden)]
-    fn check_fields(&self);
-}
-
-impl<K: Kind, T: MadeOf<K>, const N: usize> MadeOf<K> for [T; N] {
     fn check_fields(&self) {}
 }
 
-macro_rules! known_to_be_made_of {
-    ($($kind:ty: $($value:ty),+;)+) => {$($(
-        impl MadeOf<$kind> for $value {
-            fn check_fields(&self) {}
-        }
-    )+)+};
-}
-
-known_to_be_made_of! {
-    f32: f32;
-    f64: f64;
-    i32: i32;
-    Rotation: [f32; 4];
-    Angle: f32;
-    Discrete: u32;
-    Transform: Transform;
-}
+impl<K: Kind, T: MadeOf<K>, const N: usize> MadeOf<K> for [T; N] {}
+impl MadeOf<f32> for f32 {}
+impl MadeOf<f64> for f64 {}
+impl MadeOf<i32> for i32 {}
+impl MadeOf<Rotation> for [f32; 4] {}
+impl MadeOf<Angle> for f32 {}
+impl MadeOf<Discrete> for u32 {}
+impl MadeOf<Transform> for Transform {}
 
 #[cfg(feature = "glam")]
-known_to_be_made_of! {
-    f32: glam::Vec2, glam::Vec3, glam::Vec4;
-    Rotation: glam::Quat;
+mod with_glam {
+    impl super::MadeOf<f32> for glam::Vec2 {}
+    impl super::MadeOf<f32> for glam::Vec3 {}
+    impl super::MadeOf<f32> for glam::Vec4 {}
+    impl super::MadeOf<crate::Rotation> for glam::Quat {}
 }
 
 /// Lets a `Pod` struct be a [`Property`] in a blender of one kind. Name every field; those of a
@@ -162,21 +142,6 @@ macro_rules! made_of {
 /// A plain struct of up to 64 channel values, such as a position or a colour, bound to
 /// consecutive channels of a [`Blender`]. Each field blends by itself, so the type must be
 /// [`MadeOf`] the blender's kind.
-///
-/// ```
-/// use blendlane::blender::Fields;
-/// use blendlane::{Blender, Mode};
-///
-/// let mut blender = Blender::<f32>::new();
-/// let colour = blender.allocate_property([0.0f32, 0.0, 0.0, 1.0])?;
-/// let tint = blender.add_property_track(Mode::Absolute, colour, [0.0; 4], 1.0, Fields::range(0..3))?;
-///
-/// blender.set_property_track(tint, [1.0f32, 0.5, 0.25, 0.0])?;
-/// let mut out = vec![0.0; blender.channel_count()];
-/// blender.evaluate(&mut out)?;
-/// assert_eq!(blender.read_property(colour, &out)?, [1.0, 0.5, 0.25, 1.0]);
-/// # Ok::<(), blendlane::Error>(())
-/// ```
 pub struct Property<T> {
     first: Channel,
     fields: u8,
@@ -258,11 +223,8 @@ impl<K: Kind> Blender<K> {
     ) -> Result<Property<T>, Error> {
         let fields = fields_of(&initial);
         check_limit("fields", fields.len(), MAX_FIELDS)?;
-        Ok(Property {
-            first: self.allocate_run(fields)?,
-            fields: fields.len() as u8,
-            shape: PhantomData,
-        })
+        let first = self.allocate_run(fields)?;
+        Ok(Property { first, fields: fields.len() as u8, shape: PhantomData })
     }
 
     /// Releases a property's channels and removes their inputs. Once one of its channels has been
@@ -324,11 +286,8 @@ impl<K: Kind> Blender<K> {
         property: Property<T>,
         results: &[K::Value],
     ) -> Result<T, Error> {
-        let too_short = Error::LengthMismatch {
-            argument: "results",
-            expected: self.channel_count(),
-            actual: results.len(),
-        };
+        let (expected, actual) = (self.channel_count(), results.len());
+        let too_short = Error::LengthMismatch { argument: "results", expected, actual };
         let fields = results.get(self.places(property)?).ok_or(too_short)?;
         Ok(bytemuck::pod_read_unaligned(bytemuck::cast_slice(fields)))
     }

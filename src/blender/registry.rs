@@ -4,9 +4,9 @@ use alloc::vec::Vec;
 use core::any::TypeId;
 use core::cmp::Reverse;
 
-use crate::channels::kind::{Angle, Discrete, Kind, Rotation};
-use crate::error::{Error, check_limit};
+use crate::error::check_limit;
 use crate::pose::Transform;
+use crate::{Angle, Discrete, Error, Kind, Rotation};
 
 /// The ids below this are for built-in kinds, so that a new one moves no id of a host.
 const FIRST_HOST_ID: usize = 32;
@@ -66,8 +66,8 @@ impl KindInfo {
 /// any type can name a kind.
 ///
 /// Every registry starts with `f32`, `f64`, `i32`, [`Rotation`], [`Angle`], [`Discrete`] and
-/// [`Transform`] as ids 0 to 6. The ids up to 31 are kept for later built-in kinds, and the kinds
-/// that a host registers count up from 32.
+/// [`Transform`] as ids 0 to 6, as in C. The ids up to 31 are kept for later built-in kinds, and
+/// the kinds that a host registers count up from 32.
 ///
 /// ```
 /// use blendlane::Blender;
@@ -152,11 +152,8 @@ impl Registry {
     /// The candidate with the highest priority. A tie goes to the lowest id, whatever the order of
     /// the candidates. Ids that are not in this registry are ignored.
     pub fn select(&self, candidates: impl IntoIterator<Item = KindId>) -> Option<KindId> {
-        candidates
-            .into_iter()
-            .filter_map(|id| self.get(id))
-            .max_by_key(|kind| (kind.priority, Reverse(kind.id)))
-            .map(KindInfo::id)
+        let known = candidates.into_iter().filter_map(|id| self.get(id));
+        known.max_by_key(|kind| (kind.priority, Reverse(kind.id))).map(KindInfo::id)
     }
 }
 

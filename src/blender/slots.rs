@@ -17,23 +17,15 @@ pub(super) struct Slots {
     gaps_by_length: BTreeSet<(usize, usize)>,
 }
 
-impl Clone for Slots {
-    fn clone(&self) -> Self {
-        let mut copy = Self::default();
-        copy.clone_from(self);
-        copy
-    }
-
-    fn clone_from(&mut self, source: &Self) {
+impl Slots {
+    pub fn copy_from(&mut self, source: &Self) {
         self.serials.clone_from(&source.serials);
         if self.gaps != source.gaps {
             self.gaps.clone_from(&source.gaps);
             self.gaps_by_length.clone_from(&source.gaps_by_length);
         }
     }
-}
 
-impl Slots {
     #[inline]
     pub fn len(&self) -> usize {
         self.serials.len()
@@ -63,9 +55,9 @@ impl Slots {
             self.put_gap(end, gap_length - count);
         }
         self.serials.resize(self.len().max(end), 0);
-        (first_serial..)
-            .zip(&mut self.serials[start..end])
-            .for_each(|(serial, slot)| *slot = serial);
+        for (slot, serial) in self.serials[start..end].iter_mut().zip(first_serial..) {
+            *slot = serial;
+        }
         Ok(start)
     }
 
@@ -89,10 +81,8 @@ impl Slots {
     }
 
     fn gap_ending_at(&self, end: usize) -> Option<usize> {
-        self.gaps
-            .range(..end)
-            .next_back()
-            .and_then(|(&start, &length)| (start + length == end).then_some(start))
+        let (&start, &length) = self.gaps.range(..end).next_back()?;
+        (start + length == end).then_some(start)
     }
 
     /// Forgets the gap at `start`, if there is one, and gives its length.

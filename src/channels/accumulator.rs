@@ -5,22 +5,11 @@ use core::fmt;
 use blendlane_kernels::{self as kernels, Cpu, Kind as _, Threshold};
 use bytemuck::{cast_slice, cast_slice_mut};
 
-use crate::channels::kind::output;
+use super::kind::output;
 use crate::{Backend, Error, Kind, Mode, Weights};
 
-/// Blends inputs whose wiring may change on every frame: add batches, then combine.
-///
-/// ```
-/// use blendlane::{Accumulator, Mode, Weights};
-///
-/// let mut acc = Accumulator::<f32>::new(2)?;
-/// acc.add(Mode::Absolute, &[0, 1], &[100.0, 200.0], Weights::Uniform(1.0))?;
-/// acc.add(Mode::Additive, &[1], &[50.0], Weights::PerInput(&[1.0]))?;
-/// let mut out = [0.0; 2];
-/// acc.combine(&[0.0, 0.0], &mut out)?;
-/// assert_eq!(out, [100.0, 250.0]);
-/// # Ok::<(), blendlane::Error>(())
-/// ```
+/// Blends inputs whose wiring may change on every frame: add batches, then combine. The
+/// [crate's first page](crate) has an example.
 ///
 /// Numbers never allocate after [`new`](Self::new). Other kinds keep a frame's inputs until it is
 /// combined, and allocate only for a frame with more inputs of some mode than any before it.
@@ -97,10 +86,7 @@ impl<K: Kind> Accumulator<K> {
         self.inner.threshold.get()
     }
 
-    /// Sets the threshold.
-    ///
-    /// # Errors
-    /// A value that is not positive, finite and normal.
+    /// Sets the threshold, which must be positive, finite and normal.
     pub fn set_threshold(&mut self, value: f32) -> Result<(), Error> {
         self.inner.threshold = Threshold::new(value)?;
         Ok(())
@@ -111,10 +97,7 @@ impl<K: Kind> Accumulator<K> {
         self.inner.cpu.backend()
     }
 
-    /// Chooses the back end.
-    ///
-    /// # Errors
-    /// A back end that this CPU lacks.
+    /// Chooses a back end that this CPU has.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
         self.inner.cpu = Cpu::new(backend)?;
         Ok(())

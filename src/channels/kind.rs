@@ -7,7 +7,6 @@ use blendlane_kernels as kernels;
 pub use blendlane_kernels::{Angle, Discrete, Rotation};
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 
-pub(crate) use self::sealed::Number;
 use crate::pose::Transform;
 
 /// No part of the public API, though a bound on `Kind` lets other crates reach its items.
@@ -20,15 +19,6 @@ pub(crate) mod sealed {
         #[doc(hidden)]
         const ID: u8;
     }
-
-    /// `f32`, `f64` or `i32`.
-    pub trait Number: super::Kind {
-        #[doc(hidden)]
-        fn widen(value: Self::Value) -> f64;
-        /// The nearest value, if `value` is within the type's finite range.
-        #[doc(hidden)]
-        fn narrow(value: f64) -> Option<Self::Value>;
-    }
 }
 
 /// A kind of value, which decides how inputs are averaged and added: `f32`, `f64`, `i32`,
@@ -38,7 +28,7 @@ pub(crate) mod sealed {
 /// `Transform` blends as a pose's joint does.
 pub trait Kind: sealed::Sealed + Clone + Debug + Send + Sync + 'static {
     /// What slices of this kind hold.
-    type Value: Pod + Debug + PartialEq + Send + Sync;
+    type Value: Pod + Debug + Default + PartialEq + Send + Sync;
 }
 
 macro_rules! kinds {
@@ -75,20 +65,3 @@ pub(crate) fn output<'a, K: Kind>(
 ) -> kernels::Output<'a, KernelValue<K>> {
     kernels::Output { initial: initial.map(cast_slice), out: cast_slice_mut(out) }
 }
-
-macro_rules! numbers {
-    ($($number:ident by $round:expr),+) => {$(
-        impl Number for $number {
-            fn widen(value: Self) -> f64 {
-                value.into()
-            }
-
-            fn narrow(value: f64) -> Option<Self> {
-                let value = $round(value);
-                (f64::from(Self::MIN)..=f64::from(Self::MAX)).contains(&value).then_some(value as Self)
-            }
-        }
-    )+};
-}
-
-numbers!(f32 by core::convert::identity, f64 by core::convert::identity, i32 by libm::round);

@@ -6,25 +6,16 @@ use core::fmt;
 use blendlane_kernels::{self as kernels, Cpu, Kind as _, Output, Strategy, Threshold, Values};
 use bytemuck::cast_slice;
 
-use crate::channels::kind::{KernelValue, output};
+use super::kind::{KernelValue, output};
 use crate::{Backend, Error, Kind, Mode, Order, Weights};
 
 /// Blends inputs whose wiring is fixed, with the same bits as an
-/// [`Accumulator`](crate::Accumulator) that is given the same batches. Running never allocates.
-///
-/// ```
-/// use blendlane::{Mode, Plan, Weights};
-///
-/// let mut plan = Plan::<f32>::new(2, &[(Mode::Absolute, &[0, 1]), (Mode::Additive, &[1])])?;
-/// let mut out = [0.0; 2];
-/// plan.run(&[100.0, 200.0, 50.0], Weights::PerBatch(&[1.0, 1.0]), &[0.0, 0.0], &mut out)?;
-/// assert_eq!(out, [100.0, 250.0]);
-/// # Ok::<(), blendlane::Error>(())
-/// ```
+/// [`Accumulator`](crate::Accumulator) that is given the same batches. Running never allocates,
+/// and refuses a slice of the wrong length. `docs/channels.md` has examples.
 #[derive(Clone)]
 pub struct Plan<K: Kind> {
     inner: kernels::Plan<K::Rule>,
-    scratch: kernels::Scratch<K::Rule>,
+    scratch: Scratch<K>,
 }
 
 impl<K: Kind> Plan<K> {
@@ -35,18 +26,14 @@ impl<K: Kind> Plan<K> {
     /// More than [`MAX_CHANNELS`](crate::MAX_CHANNELS) or 2³¹ − 1 inputs, a channel out of range,
     /// or a mode that the kind lacks.
     pub fn new(channel_count: usize, batches: &[(Mode, &[u16])]) -> Result<Self, Error> {
-        let batches: Vec<_> = batches.iter().map(|&(mode, channels)| (mode, channels)).collect();
-        kernels::Plan::new(channel_count, &batches).map(Self::of)
+        kernels::Plan::new(channel_count, batches).map(Self::of)
     }
 
     fn of(inner: kernels::Plan<K::Rule>) -> Self {
-        Self { scratch: inner.scratch(), inner }
+        Self { scratch: Scratch(inner.scratch()), inner }
     }
 
     /// Blends one frame. `values`, and weights per input, hold the batches end to end.
-    ///
-    /// # Errors
-    /// A slice of the wrong length.
     #[inline]
     pub fn run(
         &mut self,
@@ -55,7 +42,7 @@ impl<K: Kind> Plan<K> {
         initial: &[K::Value],
         out: &mut [K::Value],
     ) -> Result<(), Error> {
-        self.run_own(Values::Flat(cast_slice(values)), weights, output::<K>(Some(initial), out))
+        self.scratch.run(&self.inner, values, weights, output::<K>(Some(initial), out))
     }
 
     /// As [`run`](Self::run), replacing each initial value with its result.
@@ -66,14 +53,11 @@ impl<K: Kind> Plan<K> {
         weights: Weights<'_>,
         in_out: &mut [K::Value],
     ) -> Result<(), Error> {
-        self.run_own(Values::Flat(cast_slice(values)), weights, output::<K>(None, in_out))
+        self.scratch.run(&self.inner, values, weights, output::<K>(None, in_out))
     }
 
     /// As [`run`](Self::run), with each batch's values in a slice (or `Vec`) of their own.
-    ///
-    /// # Errors
-    /// A slice of the wrong length, or a plan that came from [`reordered`](Self::reordered) or
-    /// [`packed`](Self::packed).
+    /// A [`reordered`](Self::reordered) or [`packed`](Self::packed) plan refuses it.
     pub fn run_batches(
         &mut self,
         batches: &[impl AsRef<[K::Value]>],
@@ -101,17 +85,8 @@ impl<K: Kind> Plan<K> {
         output: Output<'_, KernelValue<K>>,
     ) -> Result<(), Error> {
         let batch = |index: usize| cast_slice(batches[index].as_ref());
-        self.run_own(Values::Batches(batches.len(), &batch), weights, output)
-    }
-
-    #[inline]
-    fn run_own(
-        &mut self,
-        values: Values<'_, KernelValue<K>>,
-        weights: Weights<'_>,
-        output: Output<'_, KernelValue<K>>,
-    ) -> Result<(), Error> {
-        K::Rule::run_plan(&self.inner, &mut self.scratch, values, &weights, output)
+        let values = Values::Batches(batches.len(), &batch);
+        K::Rule::run_plan(&self.inner, &mut self.scratch.0, values, &weights, output)
     }
 
     /// Working memory for [`run_shared`](Self::run_shared), already large enough for this plan.
@@ -137,9 +112,6 @@ impl<K: Kind> Plan<K> {
     /// assert_eq!(results, [[7.0, 5.0]; 4]);
     /// # Ok::<(), blendlane::Error>(())
     /// ```
-    ///
-    /// # Errors
-    /// A slice of the wrong length.
     #[inline]
     pub fn run_shared(
         &self,
@@ -149,7 +121,7 @@ impl<K: Kind> Plan<K> {
         initial: &[K::Value],
         out: &mut [K::Value],
     ) -> Result<(), Error> {
-        self.run_with(scratch, values, weights, output::<K>(Some(initial), out))
+        scratch.run(&self.inner, values, weights, output::<K>(Some(initial), out))
     }
 
     /// As [`run_shared`](Self::run_shared), replacing each initial value with its result.
@@ -161,38 +133,13 @@ impl<K: Kind> Plan<K> {
         weights: Weights<'_>,
         in_out: &mut [K::Value],
     ) -> Result<(), Error> {
-        self.run_with(scratch, values, weights, output::<K>(None, in_out))
-    }
-
-    #[inline]
-    fn run_with(
-        &self,
-        scratch: &mut Scratch<K>,
-        values: &[K::Value],
-        weights: Weights<'_>,
-        output: Output<'_, KernelValue<K>>,
-    ) -> Result<(), Error> {
-        let values = Values::Flat(cast_slice(values));
-        K::Rule::run_plan(&self.inner, &mut scratch.0, values, &weights, output)
+        scratch.run(&self.inner, values, weights, output::<K>(None, in_out))
     }
 
     /// A plan that takes its inputs in their fastest order, and that order: its input `i` is this
     /// plan's input `order[i]`. It gives the same bits, and keeps the threshold, the back end and
     /// the meaning of [`Weights::PerBatch`]. The order is the same on every CPU, but may differ
     /// between releases.
-    ///
-    /// ```
-    /// use blendlane::{Mode, Plan, Weights};
-    ///
-    /// let plan = Plan::<f32>::new(3, &[(Mode::Absolute, &[2, 0, 1])])?;
-    /// let (mut fast, order) = plan.reordered();
-    /// let values = [30.0, 10.0, 20.0];
-    /// let moved: Vec<f32> = order.iter().map(|&input| values[input as usize]).collect();
-    /// let mut out = [0.0; 3];
-    /// fast.run_in_place(&moved, Weights::Uniform(1.0), &mut out)?;
-    /// assert_eq!(out, [10.0, 20.0, 30.0]);
-    /// # Ok::<(), blendlane::Error>(())
-    /// ```
     #[must_use]
     pub fn reordered(&self) -> (Self, Vec<u32>) {
         let (inner, order) = self.inner.sorted(false);
@@ -201,22 +148,6 @@ impl<K: Kind> Plan<K> {
 
     /// As [`reordered`](Self::reordered), with the channels renumbered too, which is faster still.
     /// The new plan's initial values and results are in the new order of channels.
-    ///
-    /// ```
-    /// use blendlane::{Mode, Plan, Weights};
-    ///
-    /// let plan = Plan::<f32>::new(3, &[(Mode::Absolute, &[0, 2, 0])])?;
-    /// let (values, initial) = ([10.0, 30.0, 20.0], [0.0, 7.0, 0.0]);
-    ///
-    /// let (mut fast, order) = plan.packed();
-    /// let values: Vec<f32> = order.inputs().iter().map(|&i| values[i as usize]).collect();
-    /// let mut in_out: Vec<f32> = order.channels().iter().map(|&c| initial[usize::from(c)]).collect();
-    /// fast.run_in_place(&values, Weights::Uniform(1.0), &mut in_out)?;
-    /// for (&channel, result) in order.channels().iter().zip(in_out) {
-    ///     assert_eq!(result, [15.0, 7.0, 30.0][usize::from(channel)]);
-    /// }
-    /// # Ok::<(), blendlane::Error>(())
-    /// ```
     #[must_use]
     pub fn packed(&self) -> (Self, Order) {
         let (inner, order) = self.inner.sorted(true);
@@ -243,10 +174,7 @@ impl<K: Kind> Plan<K> {
         self.inner.threshold.get()
     }
 
-    /// Sets the threshold.
-    ///
-    /// # Errors
-    /// A value that is not positive, finite and normal.
+    /// Sets the threshold, which must be positive, finite and normal.
     pub fn set_threshold(&mut self, value: f32) -> Result<(), Error> {
         self.inner.threshold = Threshold::new(value)?;
         Ok(())
@@ -257,14 +185,11 @@ impl<K: Kind> Plan<K> {
         self.inner.cpu().backend()
     }
 
-    /// Chooses the back end. Changing it plans again, so it is not for every frame.
-    ///
-    /// # Errors
-    /// A back end that this CPU lacks.
+    /// Chooses a back end that this CPU has. Changing it plans again, so it is not for every frame.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
         if backend != self.backend() {
             self.inner.set_cpu(Cpu::new(backend)?, Strategy::Fastest);
-            self.scratch = self.inner.scratch();
+            self.scratch = self.scratch();
         }
         Ok(())
     }
@@ -287,6 +212,19 @@ impl<K: Kind> fmt::Debug for Plan<K> {
 /// than the one that made it, and never again for that plan.
 #[derive(Clone)]
 pub struct Scratch<K: Kind>(kernels::Scratch<K::Rule>);
+
+impl<K: Kind> Scratch<K> {
+    #[inline]
+    fn run(
+        &mut self,
+        plan: &kernels::Plan<K::Rule>,
+        values: &[K::Value],
+        weights: Weights<'_>,
+        output: Output<'_, KernelValue<K>>,
+    ) -> Result<(), Error> {
+        K::Rule::run_plan(plan, &mut self.0, Values::Flat(cast_slice(values)), &weights, output)
+    }
+}
 
 impl<K: Kind> Default for Scratch<K> {
     /// An empty scratch, which grows when it is first used.

@@ -20,19 +20,16 @@ pub struct Joint {
 
 impl Joint {
     /// Its name, as the header spells it.
-    #[must_use]
     pub fn name(&self) -> &str {
         &self.name
     }
 
     /// Whether the table has its position.
-    #[must_use]
     pub fn has_position(&self) -> bool {
         self.columns[POSITION.start].is_some()
     }
 
     /// Whether the table has its rotation.
-    #[must_use]
     pub fn has_rotation(&self) -> bool {
         self.columns[ROTATION.start].is_some()
     }

@@ -1,9 +1,5 @@
 //! Poses and curves as CSV, a row at a time, for data tools and spreadsheets.
-//!
-//! Each joint has the columns `Name.Position.X|Y|Z`, `Name.RotBasisX.X|Y|Z` and
-//! `Name.RotBasisY.X|Y|Z`: its position and the first two columns of its rotation matrix. A `Time`
-//! column is optional, and any other named column is a scalar curve. [`Writer`] and [`Reader`] have
-//! examples.
+//! `docs/csv.md` has the format, and an example of [`Writer`] and [`Reader`].
 
 mod axes;
 mod error;

@@ -19,24 +19,12 @@ use crate::pose::{PoseMut, Skeleton, Transform};
 
 /// Reads poses and curves from UTF-8 CSV. It buffers by itself, and holds one row at a time.
 ///
-/// Columns are found by name, in any order, either [`Style`](super::Style) and any letter case. A
-/// byte-order mark, any line ends, quotes, spaces round cells, blank rows and pandas's index column
-/// make no difference.
-///
-/// ```
-/// use blendlane::csv::Reader;
-///
-/// let file = "Smile,hand.pos.z,hand.pos.y,hand.pos.x\n0.5,3,2,1\n0.5,3,,1\n";
-/// let mut reader = Reader::new(file.as_bytes())?;
-/// assert_eq!((reader.joints()[0].name(), &reader.curve_names()[0][..]), ("hand", "Smile"));
-///
-/// let row = reader.read_row()?.unwrap();
-/// assert_eq!(row.transforms()[0].translation, [1.0, 2.0, 3.0]);
-///
-/// let error = reader.read_row().unwrap_err();
-/// assert_eq!(error.to_string(), "line 3, column `hand.pos.y`: the cell is empty");
-/// # Ok::<(), blendlane::csv::Error>(())
-/// ```
+/// Columns are found by name, in any order, [`Style`](super::Style) and letter case. `Time (s)`
+/// stands for `Time`, and `Rot Basis X` or `rot_basis_x` for `RotBasisX`. These make no difference:
+/// a byte-order mark, any line ends, quotes, spaces round cells, blank rows, empty unnamed columns,
+/// NumPy's `# ` before the header, and pandas's index (unnamed columns at the left, or any called
+/// `Unnamed: 0` or the like). A number may have a typographic minus, a percent sign (`50%` is 0.5),
+/// and thousands separators that cannot be taken for a decimal mark.
 pub struct Reader<R> {
     records: Records<R>,
     header: Header,
@@ -47,11 +35,7 @@ pub struct Reader<R> {
 }
 
 impl Reader<File> {
-    /// Opens the file at `path`, and reads its header.
-    ///
-    /// # Errors
-    ///
-    /// Those of [`new`](Self::new).
+    /// As [`new`](Self::new), from the file at `path`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         Self::new(File::open(path).map_err(|error| Error::opening(path, &error))?)
@@ -62,7 +46,6 @@ impl<R: Read> Reader<R> {
     /// Reads the header.
     ///
     /// # Errors
-    ///
     /// There is none, it is not text, it has a column twice or only some columns of a position or
     /// rotation, or the input fails.
     pub fn new(input: R) -> Result<Self, Error> {
@@ -72,7 +55,6 @@ impl<R: Read> Reader<R> {
     /// Reads the header of a file in another dialect.
     ///
     /// # Errors
-    ///
     /// Those of [`new`](Self::new), or a delimiter that is a quote, a line end or not ASCII.
     pub fn with_settings(input: R, settings: &ReadSettings) -> Result<Self, Error> {
         if matches!(settings.delimiter, b'"' | b'\r' | b'\n' | 0x80..) {
@@ -92,19 +74,16 @@ impl<R: Read> Reader<R> {
     }
 
     /// The table's joints, in the order in which its columns first name them.
-    #[must_use]
     pub fn joints(&self) -> &[Joint] {
         &self.header.joints
     }
 
     /// The names of the table's curves.
-    #[must_use]
     pub fn curve_names(&self) -> &[String] {
         &self.header.curves
     }
 
     /// Whether the table has a `Time` column.
-    #[must_use]
     pub fn has_time(&self) -> bool {
         self.header.has_time
     }
@@ -112,7 +91,6 @@ impl<R: Read> Reader<R> {
     /// The next row, or `None` at the end.
     ///
     /// # Errors
-    ///
     /// [`Error::Table`] names the line and column of a bad cell; the next call reads the row after
     /// it. An I/O error or a row that is too large ends the table.
     pub fn read_row(&mut self) -> Result<Option<Row<'_>>, Error> {
@@ -171,26 +149,22 @@ pub struct Row<'a> {
 
 impl<'a> Row<'a> {
     /// The line of the file on which it starts, from 1.
-    #[must_use]
     pub const fn line(&self) -> u64 {
         self.line
     }
 
     /// Its time in seconds, if the table has that column.
-    #[must_use]
     pub const fn time(&self) -> Option<f64> {
         self.time
     }
 
     /// A transform for each of [`Reader::joints`]. What the table lacks is as in the identity.
     /// Rotations are unit quaternions with `w ≥ 0`.
-    #[must_use]
     pub const fn transforms(&self) -> &'a [Transform] {
         self.transforms
     }
 
     /// A value for each of [`Reader::curve_names`].
-    #[must_use]
     pub const fn curves(&self) -> &'a [f32] {
         self.curves
     }
@@ -200,7 +174,6 @@ impl<'a> Row<'a> {
     /// rest of the pose stays. It allocates only if the skeleton lacks one of the exact names.
     ///
     /// # Errors
-    ///
     /// The pose is not of the skeleton's length.
     pub fn apply<'p>(
         &self,

@@ -22,17 +22,6 @@ const BUFFER_BYTES: usize = 64 << 10;
 /// A row that is refused is not written, and the writer stays usable. After an I/O error, every
 /// later call fails too. End with [`finish`](Self::finish): dropping the writer flushes it as well,
 /// but cannot report an error.
-///
-/// ```
-/// use blendlane::csv::{WriteSettings, Writer};
-///
-/// let settings = WriteSettings::new().with_time(true).with_curves(["Smile", "Brow, left"]);
-/// let mut writer = Writer::new(Vec::new(), None, &settings)?;
-/// writer.write_curves(0.0, &[0.25, 1.0])?;
-/// writer.write_curves(0.5, &[0.1, -1.0])?;
-/// assert_eq!(writer.finish()?, b"Time,Smile,\"Brow, left\"\n0,0.25,1\n0.5,0.1,-1\n");
-/// # Ok::<(), blendlane::csv::Error>(())
-/// ```
 pub struct Writer<W: Write> {
     output: BufWriter<W>,
     failure: Option<io::ErrorKind>,
@@ -48,20 +37,17 @@ pub struct Writer<W: Write> {
 }
 
 impl Writer<File> {
-    /// Creates or replaces the file at `path`, and writes the header. Settings that are refused
+    /// As [`new`](Self::new), creating or replacing the file at `path`. Settings that are refused
     /// leave an existing file as it was.
-    ///
-    /// # Errors
-    ///
-    /// Those of [`new`](Self::new).
     pub fn create<'a>(
         path: impl AsRef<Path>,
         skeleton: impl Into<Option<&'a Skeleton>>,
         settings: &WriteSettings,
     ) -> Result<Self, Error> {
-        let path = path.as_ref();
-        let create = || File::create(path).map_err(|error| Error::opening(path, &error));
-        Self::begin(create, skeleton.into(), settings)
+        let (path, skeleton) = (path.as_ref(), skeleton.into());
+        Writer::new(io::sink(), skeleton, settings)?;
+        let file = File::create(path).map_err(|error| Error::opening(path, &error))?;
+        Self::new(file, skeleton, settings)
     }
 }
 
@@ -69,7 +55,6 @@ impl<W: Write> Writer<W> {
     /// Writes the header for a skeleton or, with `None`, for curves alone.
     ///
     /// # Errors
-    ///
     /// The settings give no columns, a joint that does not exist, a name twice, or a curve name
     /// that would not read back; or the output fails.
     pub fn new<'a>(
@@ -77,14 +62,7 @@ impl<W: Write> Writer<W> {
         skeleton: impl Into<Option<&'a Skeleton>>,
         settings: &WriteSettings,
     ) -> Result<Self, Error> {
-        Self::begin(|| Ok(output), skeleton.into(), settings)
-    }
-
-    fn begin(
-        open: impl FnOnce() -> Result<W, Error>,
-        skeleton: Option<&Skeleton>,
-        settings: &WriteSettings,
-    ) -> Result<Self, Error> {
+        let skeleton = skeleton.into();
         let joint_names = skeleton.map_or(&[][..], Skeleton::names);
         let (mut settings, joint_count) = (settings.clone(), joint_names.len());
         let joints = settings.joints.get_or_insert_with(|| (0..joint_count).collect());
@@ -97,27 +75,19 @@ impl<W: Write> Writer<W> {
         });
         let header = Vec::from_iter(names.iter().map(|name| names::to_cell(name))).join(",") + "\n";
         let line = 1 + header.replace("\r\n", "\n").matches(['\r', '\n']).count() as u64;
-        let mut output = BufWriter::with_capacity(BUFFER_BYTES, open()?);
+        let mut output = BufWriter::with_capacity(BUFFER_BYTES, output);
         output.write_all(header.as_bytes())?;
         // No `f32` prints longer than this, so rows do not allocate.
         let text = Vec::with_capacity(52 * names.len());
         Ok(Self { output, failure: None, names, settings, joint_count, model, line, text })
     }
 
-    /// Writes a row of a table that has no time and no curves.
-    ///
-    /// # Errors
-    ///
-    /// Those of [`write_row`](Self::write_row).
+    /// As [`write_row`](Self::write_row), for a table that has no time and no curves.
     pub fn write_pose<'a>(&mut self, pose: impl Into<PoseRef<'a>>) -> Result<(), Error> {
         self.write(None, Some(pose.into()), &[])
     }
 
-    /// Writes a row of a table that has no joints.
-    ///
-    /// # Errors
-    ///
-    /// Those of [`write_row`](Self::write_row).
+    /// As [`write_row`](Self::write_row), for a table that has no joints.
     pub fn write_curves(&mut self, time: f64, curves: &[f32]) -> Result<(), Error> {
         self.write(Some(time), None, curves)
     }
@@ -126,7 +96,6 @@ impl<W: Write> Writer<W> {
     /// if the table has that column.
     ///
     /// # Errors
-    ///
     /// A length is wrong, a number to be written is not finite, a quaternion is zero, or the output
     /// fails.
     pub fn write_row<'a>(

@@ -20,23 +20,15 @@ pub struct Pack {
 }
 
 impl Pack {
-    /// A pack with no clips yet.
-    ///
-    /// # Errors
-    /// The rest pose holds a number that is not finite.
+    /// A pack with no clips yet. The rest pose must be finite.
     pub fn new(skeleton: Skeleton) -> Result<Self, Error> {
         for (name, joint) in skeleton.names().iter().zip(skeleton.rest().iter()) {
             check_limit("bytes in a name", name.len(), u32::MAX as usize)?;
             let numbers: [f32; 10] = bytemuck::cast(joint);
             numbers.iter().try_for_each(|&number| check_finite("skeleton", number.into()))?;
         }
-        Ok(Self {
-            skeleton,
-            up: None,
-            skins: Vec::new(),
-            clips: Vec::new(),
-            by_name: BTreeMap::new(),
-        })
+        let (skins, clips, by_name) = Default::default();
+        Ok(Self { skeleton, up: None, skins, clips, by_name })
     }
 
     /// Adds a clip, and adds to the skeleton any of its curves that are new.
@@ -60,10 +52,7 @@ impl Pack {
         Ok(())
     }
 
-    /// Adds a skin.
-    ///
-    /// # Errors
-    /// It is for a skeleton of another size.
+    /// Adds a skin, which must be for a skeleton of this size.
     pub fn push_skin(&mut self, skin: Skin) -> Result<(), Error> {
         check_limit("skins", self.skins.len() + 1, u32::MAX as usize)?;
         check_length("skin", self.skeleton.len(), skin.skeleton_len)?;

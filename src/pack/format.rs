@@ -90,27 +90,23 @@ fn checked_contents(bytes: &[u8]) -> Result<(u32, &[u8]), Error> {
         version @ 1..=VERSION => version,
         version => return Err(Error::LaterVersion { version }),
     };
-    match header.one::<u64>()? {
-        expected if expected > actual as u64 => return Err(Error::CutShort { expected, actual }),
-        expected if expected < actual as u64 => {
-            return Err(Error::Damaged { part: TRAILING_BYTES, offset: expected as usize });
-        }
-        _ => {}
+    let expected = header.one::<u64>()?;
+    if expected > actual as u64 {
+        return Err(Error::CutShort { expected, actual });
+    } else if expected < actual as u64 {
+        return Err(Error::Damaged { part: TRAILING_BYTES, offset: expected as usize });
     }
     let (contents, checksum) = bytes.split_at(actual - CHECKSUM_BYTES);
-    let is_intact = crc32fast::hash(contents) == u32::get(checksum);
-    if is_intact {
-        Ok((version, contents))
-    } else {
-        Err(Error::Damaged { part: "the checksum", offset: actual })
+    if crc32fast::hash(contents) != u32::get(checksum) {
+        return Err(Error::Damaged { part: "the checksum", offset: actual });
     }
+    Ok((version, contents))
 }
 
 fn write_skeleton(skeleton: &Skeleton, out: &mut Vec<u8>) {
     (skeleton.len() as u32).put(out);
-    for ((name, parent), rest) in
-        skeleton.names().iter().zip(skeleton.parents()).zip(skeleton.rest().iter())
-    {
+    let joints = skeleton.names().iter().zip(skeleton.parents()).zip(skeleton.rest().iter());
+    for ((name, parent), rest) in joints {
         put_text(name, out);
         parent.map_or(NO_PARENT, |parent| parent as u16).put(out);
         bytemuck::cast::<Transform, [f32; 10]>(rest).put(out);
@@ -121,8 +117,8 @@ fn read_skeleton(input: &mut Cursor) -> Result<Skeleton, Error> {
     let (mut names, mut parents, mut rest) = (Vec::new(), Vec::new(), Vec::new());
     for _ in 0..input.count()? {
         names.push(input.text()?);
-        parents
-            .push(Some(input.one()?).filter(|&parent: &u16| parent != NO_PARENT).map(usize::from));
+        let parent = input.one::<u16>()?;
+        parents.push((parent != NO_PARENT).then_some(parent.into()));
         rest.push(bytemuck::cast::<[f32; 10], Transform>(input.one()?));
     }
     Skeleton::new(names, &parents, &rest).map_err(|_| input.damaged("the hierarchy"))

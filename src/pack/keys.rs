@@ -63,20 +63,16 @@ pub(super) fn read_keys(
     if header.frames == 0 || header.curves > MAX_CHANNELS {
         return Err(input.damaged("a count"));
     }
-    let keys = if header.version == 1 {
-        read_version_1(input, header)
-    } else {
-        read_rows(input, header, rest)
-    }?;
+    let keys = match header.version {
+        1 => read_version_1(input, header)?,
+        _ => read_rows(input, header, rest)?,
+    };
     keys.check_rows().map_err(|part| input.damaged(part))?;
     Ok(CompactParts { keys, max_error: header.max_error })
 }
 
-fn read_rows(
-    input: &mut Cursor,
-    Header { joints, curves, frames, rate, .. }: Header,
-    rest: &Pose,
-) -> Result<Compact, Error> {
+fn read_rows(input: &mut Cursor, header: Header, rest: &Pose) -> Result<Compact, Error> {
+    let Header { joints, curves, frames, rate, .. } = header;
     let mut layout = Layout::default();
     for _ in 0..Layout::window_count(joints) {
         layout.windows.push(read_each(input, read_key)?);
@@ -132,24 +128,19 @@ fn read_key(input: &mut Cursor) -> Result<KeyField, Error> {
     Ok(KeyField { lane, width, base, span: if width > 0 { input.one()? } else { 0 } })
 }
 
-fn write_number(
-    NumberField { width, offset, step }: NumberField,
-    at_rest: Option<f32>,
-    out: &mut Vec<u8>,
-) {
-    let is = |value: f32| offset.to_bits() == value.to_bits();
-    match width {
-        0 if is(0.0) => ZERO.put(out),
-        0 if is(1.0) => ONE.put(out),
-        0 if at_rest.is_some_and(is) => AT_REST.put(out),
-        _ => {
-            width.put(out);
-            match width {
-                0 => offset.put(out),
-                1..=NumberField::WIDEST => [offset, step].put(out),
-                _ => {}
-            }
-        }
+fn write_number(field: NumberField, at_rest: Option<f32>, out: &mut Vec<u8>) {
+    let is = |value: f32| field.offset.to_bits() == value.to_bits();
+    let code = match field.width {
+        0 if is(0.0) => ZERO,
+        0 if is(1.0) => ONE,
+        0 if at_rest.is_some_and(is) => AT_REST,
+        width => width,
+    };
+    code.put(out);
+    match code {
+        0 => field.offset.put(out),
+        1..=NumberField::WIDEST => [field.offset, field.step].put(out),
+        _ => {}
     }
 }
 
@@ -196,10 +187,9 @@ fn read_tracks<'a, T: Stored, const N: usize>(
             return Err(input.damaged("a number that is stored as a float"));
         }
         for (frame, values) in values.chunks(columns.len().max(1)).enumerate() {
-            columns
-                .iter_mut()
-                .zip(values)
-                .for_each(|(column, &value)| column.push(as_float(value), frame, frames));
+            for (column, &value) in columns.iter_mut().zip(values) {
+                column.push(as_float(value), frame, frames);
+            }
         }
     }
     Ok(())

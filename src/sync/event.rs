@@ -4,11 +4,6 @@ use alloc::string::String;
 use core::fmt;
 
 /// The sync hash of a text: 64-bit FNV-1a of its UTF-8, the same on every platform and release.
-///
-/// ```
-/// assert_eq!(blendlane::sync::hash("Left"), 0xa5c3_71b4_bb75_e590);
-/// ```
-#[must_use]
 pub const fn hash(text: &str) -> u64 {
     const OFFSET_BASIS: u64 = 0xcbf2_9ce4_8422_2325;
     const PRIME: u64 = 0x0100_0000_01b3;
@@ -30,7 +25,7 @@ pub const fn hash(text: &str) -> u64 {
 /// A horse has four feet, and mirroring it swaps left and right:
 ///
 /// ```
-/// use blendlane::sync::{Event, Group, Syncable, Track};
+/// use blendlane::sync::Syncable;
 /// use std::fmt;
 ///
 /// #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,20 +50,7 @@ pub const fn hash(text: &str) -> u64 {
 ///     }
 /// }
 ///
-/// let walk = Track::new(2.0, [
-///     Event::new(0.0, &Hoof::LeftRear),
-///     Event::new(0.5, &Hoof::LeftFront),
-///     Event::new(1.0, &Hoof::RightRear),
-///     Event::new(1.5, &Hoof::RightFront),
-/// ])?;
-/// let mut group = Group::new();
-/// let plain = group.join(&walk, false, 0.5)?;
-/// let mirrored = group.join(&walk, true, 0.5)?;
-/// group.step(0.5)?;
-///
-/// // The mirror image lands its left front hoof where the clip lands its right one.
-/// assert_eq!((group.time(plain)?, group.time(mirrored)?), (0.5, 1.5));
-/// # Ok::<(), blendlane::Error>(())
+/// assert_eq!(Hoof::LeftFront.sync_hash(true), Hoof::RightFront.sync_hash(false));
 /// ```
 pub trait Syncable: PartialEq + fmt::Display {
     /// The name that the default hash is made from. It is declared, because the compiler's name
@@ -92,15 +74,6 @@ pub trait Syncable: PartialEq + fmt::Display {
 /// An event with a subject, parameters, and the subject that it has when mirrored.
 ///
 /// Its hash is that of its subject. When mirrored, it uses its mirror subject if it has one.
-///
-/// ```
-/// use blendlane::sync::{Syncable, TwoStringEvent, hash};
-///
-/// let step = TwoStringEvent::new("Left").with_parameters("gravel").with_mirror_subject("Right");
-/// assert_eq!(step.sync_hash(true), hash("Right"));
-/// assert!(TwoStringEvent::new("Left").eq_ignoring_empty(&step));
-/// assert_eq!(step.to_string(), "Left (gravel), mirrored Right");
-/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct TwoStringEvent {
     subject: String,
@@ -127,19 +100,16 @@ impl TwoStringEvent {
     }
 
     /// What happens.
-    #[must_use]
     pub fn subject(&self) -> &str {
         &self.subject
     }
 
     /// Free text for the application.
-    #[must_use]
     pub fn parameters(&self) -> &str {
         &self.parameters
     }
 
     /// What happens when the clip is mirrored. Empty means the same as the subject.
-    #[must_use]
     pub fn mirror_subject(&self) -> &str {
         &self.mirror_subject
     }
@@ -189,19 +159,16 @@ impl Event {
     }
 
     /// An event with ready-made hashes.
-    #[must_use]
     pub const fn from_hashes(time: f64, hash: u64, mirrored_hash: u64) -> Self {
         Self { time, hash, mirrored_hash }
     }
 
     /// Seconds from the start of the clip.
-    #[must_use]
     pub const fn time(&self) -> f64 {
         self.time
     }
 
     /// The event's hash. `mirrored` says whether its clip plays mirrored.
-    #[must_use]
     pub const fn sync_hash(&self, mirrored: bool) -> u64 {
         if mirrored { self.mirrored_hash } else { self.hash }
     }

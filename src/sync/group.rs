@@ -25,13 +25,11 @@ pub struct ClipId {
 impl ClipId {
     /// The handle as plain numbers, for a script or another language. They mean something only to
     /// the group that issued it, so do not save them.
-    #[must_use]
     pub const fn to_bits(self) -> [u64; 2] {
         [self.serial, self.stamps]
     }
 
     /// The inverse of [`to_bits`](Self::to_bits). Any bits are safe: they are checked on use.
-    #[must_use]
     pub const fn from_bits([serial, stamps]: [u64; 2]) -> Self {
         Self { serial, stamps }
     }
@@ -42,29 +40,17 @@ impl ClipId {
 /// Clips that share events form a set, and their weights give its pace. A clip that shares none,
 /// such as an idle, keeps its own clock. If no clip has any events, all go cycle for cycle.
 ///
-/// No clip jumps or freezes when weights change, or when another joins or leaves. Playing allocates
-/// nothing, and neither does `clone_from` once the copy has room.
+/// A set meets at its **marks**, the events whose hashes all its clips have. Only the first counts
+/// of several at one time, or of one that repeats (`L L R`), unless all have one hash (`L L`). Clips
+/// whose events come in different orders meet only at the first event that mirroring changes and its
+/// mirror image, or else at the first event. A clip that still differs, such as a jump that lands
+/// on both feet, stays out of the set.
+///
+/// Playing allocates nothing, and neither does `clone_from` once the copy has room.
 ///
 /// A clip that has left gives [`Error::StaleHandle`], and another group's [`Error::ForeignHandle`].
 /// A weight or a time that is NaN or infinite gives [`Error::NotFinite`], and a time of over 2⁵²
 /// loops or segments [`Error::TooLarge`].
-///
-/// ```
-/// use blendlane::sync::{Event, Group, Track, TwoStringEvent};
-///
-/// let [left, right] = ["Left", "Right"].map(TwoStringEvent::new);
-/// let run = Track::new(1.0, [Event::new(0.0, &left), Event::new(0.5, &right)])?;
-/// let walk = Track::new(2.0, [Event::new(0.25, &right), Event::new(1.0, &left)])?;
-///
-/// let mut group = Group::new();
-/// let run = group.join(&run, false, 1.0)?;
-/// let walk = group.join(&walk, false, 0.0)?;
-/// group.step(0.5)?;
-///
-/// // Both have just put the right foot down.
-/// assert_eq!((group.time(run)?, group.time(walk)?), (0.5, 0.25));
-/// # Ok::<(), blendlane::Error>(())
-/// ```
 #[derive(Debug, Default)]
 pub struct Group {
     roster: Shared<Roster>,
@@ -91,25 +77,21 @@ impl Clone for Group {
 
 impl Group {
     /// A group with no clips.
-    #[must_use]
     pub fn new() -> Self {
         Self::default()
     }
 
     /// How many clips it has.
-    #[must_use]
     pub fn len(&self) -> usize {
         self.playheads.len()
     }
 
     /// Whether it has no clips.
-    #[must_use]
     pub fn is_empty(&self) -> bool {
         self.playheads.is_empty()
     }
 
     /// Whether any two clips meet at events that they share.
-    #[must_use]
     pub fn follows_marks(&self) -> bool {
         self.roster.follows_marks
     }
@@ -117,8 +99,8 @@ impl Group {
     /// Adds a clip. It starts in phase with those that share its events, or else at time 0. It
     /// allocates, also when a rollback replays it.
     ///
-    /// Clips that are playing do not jump. The newcomer may change the marks, which can put a clip
-    /// out of phase. That clip then plays a quarter faster or slower, and is back within two loops.
+    /// Clips that are playing do not jump. If the newcomer changes the marks, the heaviest clip sets
+    /// the phase. Any other then plays a quarter faster or slower, and is in phase within two loops.
     /// Before the first step or seek nothing is playing, so all clips start in phase.
     pub fn join(&mut self, track: &Track, mirrored: bool, weight: f32) -> Result<ClipId, Error> {
         let (weight, mut members) = (checked_weight(weight)?, self.roster.members.clone());
@@ -163,14 +145,12 @@ impl Group {
         Ok(())
     }
 
-    /// Plays the group for `seconds`, which may be negative or span many loops.
+    /// Plays the group for `seconds`, which may be negative or span many loops. At constant
+    /// weights, one long step lands within 1e-6 s of many short ones.
     pub fn step(&mut self, seconds: f64) -> Result<(), Error> {
         let Roster { marks, sets, shortest_segment, .. } = &*self.roster;
-        check_count(
-            "seconds",
-            seconds,
-            if self.is_empty() { f64::INFINITY } else { *shortest_segment },
-        )?;
+        let segment = if self.is_empty() { f64::INFINITY } else { *shortest_segment };
+        check_count("seconds", seconds, segment)?;
         for set in sets {
             let (count, phase) = self.roster.place_after(set, &self.playheads, seconds);
             for &clip in set {
@@ -207,7 +187,6 @@ impl Group {
     /// The group's state, for a saved game or another machine: each clip's weight, time and last
     /// step. The bytes are the same on every platform, and later releases will read them. They hold
     /// only a fingerprint of each track.
-    #[must_use]
     pub fn to_bytes(&self) -> Vec<u8> {
         saved::write(&self.roster, &self.playheads, self.playing)
     }
@@ -223,7 +202,6 @@ impl Group {
     /// trust, step before you go through [`last_step`](Self::last_step)'s crossings.
     ///
     /// # Errors
-    ///
     /// [`Error::CannotRestore`] if the bytes are damaged, of a later version or for other tracks.
     pub fn restore(&mut self, bytes: &[u8]) -> Result<(), Error> {
         self.playing = saved::restore(bytes, &self.roster, &mut self.playheads)

@@ -3,7 +3,7 @@
 //!
 //! A [`Syncable`] event has a hash. A [`Track`] holds one clip's events, and a [`Group`] gives the
 //! time at which to sample each of its clips. A track also plays by itself, as a loop or once. Times
-//! are seconds.
+//! are seconds. `docs/sync.md` has examples.
 
 mod event;
 mod group;

@@ -13,7 +13,6 @@ impl Track {
     /// loops. Pass the step's [`end`](Step::end) as the next `time`.
     ///
     /// # Errors
-    ///
     /// [`Error::NotFinite`] if either number is NaN or infinite, and [`Error::TooLarge`] past 2⁵²
     /// loops.
     pub fn step(&self, time: f64, seconds: f64) -> Result<Step<'_>, Error> {
@@ -26,11 +25,10 @@ impl Track {
     /// either end. Pass the step's [`end`](Step::end) as the next `time`.
     ///
     /// The step that reaches an end of the clip crosses the events there. Steps that stay at that
-    /// end cross nothing. A time within a millionth of the duration (at most 0.1 ms) of the end that
-    /// the clip is heading for counts as that end, so rounding does not cost an extra frame.
+    /// end cross nothing. A time that only [rounding](Step::crossings) keeps from the end that the
+    /// clip is heading for counts as that end, so it does not cost an extra frame.
     ///
     /// # Errors
-    ///
     /// [`Error::NotFinite`] if either number is NaN or infinite.
     pub fn step_once(&self, time: f64, seconds: f64) -> Result<Step<'_>, Error> {
         check_finite("time", time)?;
@@ -63,26 +61,22 @@ impl<'a> Step<'a> {
     }
 
     /// The clip's time before the step, in `0..duration`. Played once, it can also be `duration`.
-    #[must_use]
     pub const fn start(&self) -> f64 {
         self.start.time
     }
 
     /// The clip's time after the step, in `0..duration`. Played once, it can also be `duration`.
-    #[must_use]
     pub const fn end(&self) -> f64 {
         self.end.time
     }
 
     /// How often the clip wrapped: negative when it played backward.
-    #[must_use]
     pub const fn loops(&self) -> i64 {
         self.end.loops.saturating_sub(self.start.loops)
     }
 
     /// The seconds of the clip that were played, whole loops included: negative when it played
     /// backward. Root motion runs from `start()` to `start() + seconds()`.
-    #[must_use]
     pub fn seconds(&self) -> f64 {
         self.end.seconds_since(self.start, self.track.duration())
     }
@@ -90,7 +84,8 @@ impl<'a> Step<'a> {
     /// The indices of the events crossed, in the order met and once for each crossing.
     ///
     /// An event at the step's start counts. One at its end is left to the next step, unless a clip
-    /// that plays once stops there. An event is at a time if only rounding parts the two.
+    /// that plays once stops there. Two times count as one within a millionth of the duration (at
+    /// most 0.1 ms), so an event on a frame fires in the step that starts on that frame.
     pub fn crossings(&self) -> Crossings<'a> {
         let (track, order, backward) = (self.track, &*self.track.order, self.end < self.start);
         // The events up to a place just behind the clip, so that those at the clip lie ahead.

@@ -34,19 +34,16 @@ pub struct Segment {
 
 impl Segment {
     /// The indices of the events that open and close it. A track's only event does both.
-    #[must_use]
     pub const fn events(&self) -> [usize; 2] {
         self.events
     }
 
     /// The time of the event that opens it.
-    #[must_use]
     pub const fn start(&self) -> f64 {
         self.start
     }
 
     /// How many seconds it lasts. The last segment runs past the clip's end to the first event.
-    #[must_use]
     pub const fn length(&self) -> f64 {
         self.length
     }
@@ -57,19 +54,6 @@ impl Segment {
 ///
 /// An event's index is its place in the list given to [`new`](Self::new), so you can use it to look
 /// up your own data for that event.
-///
-/// ```
-/// use blendlane::sync::{Event, Track, TwoStringEvent};
-///
-/// let sounds = [(0.9, TwoStringEvent::new("Scuff")), (0.0, TwoStringEvent::new("Thud"))];
-/// let track = Track::new(1.0, sounds.iter().map(|(time, sound)| Event::new(*time, sound)))?;
-///
-/// let step = track.step(0.1, -0.3)?;
-/// let heard: Vec<_> = step.crossings().map(|index| sounds[index].1.subject()).collect();
-/// assert_eq!(heard, ["Thud", "Scuff"]);
-/// assert!((step.end() - 0.8).abs() < 1e-12);
-/// # Ok::<(), blendlane::Error>(())
-/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Track {
     duration: f64,
@@ -83,7 +67,6 @@ impl Track {
     /// at the same time keep their order. In a loop, one at the end fires as the next loop starts.
     ///
     /// # Errors
-    ///
     /// [`Error::NotPositive`] unless the duration is positive and finite, and
     /// [`Error::EventOutsideClip`] for a time that is outside `0..=duration` by more than rounding.
     pub fn new(duration: f64, events: impl IntoIterator<Item = Event>) -> Result<Self, Error> {
@@ -103,20 +86,17 @@ impl Track {
     }
 
     /// The clip's length in seconds.
-    #[must_use]
     pub const fn duration(&self) -> f64 {
         self.duration
     }
 
     /// The events, in the order given.
-    #[must_use]
     pub fn events(&self) -> &[Event] {
         &self.events
     }
 
     /// The segment that contains `time`, which may lie in any loop. A segment includes its start.
     /// `None` if there are no events or `time` is not finite.
-    #[must_use]
     pub fn segment_at(&self, time: f64) -> Option<Segment> {
         if self.events.is_empty() || !time.is_finite() {
             return None;
@@ -131,7 +111,6 @@ impl Track {
     ///
     /// A forward search begins with the segment that starts at that event. A backward search begins
     /// with the segment that ends there. `None` if no segment matches, or `from` is out of range.
-    #[must_use]
     pub fn find_segment(
         &self,
         from: usize,

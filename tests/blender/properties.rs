@@ -60,6 +60,11 @@ fn a_track_leaves_the_fields_that_it_does_not_drive() {
 }
 
 #[test]
+fn sets_of_fields_join() {
+    assert_eq!(Fields::range(0..2) | Fields::only(4), Fields::from_bits(0b10011));
+}
+
+#[test]
 fn fields_can_be_rotations() {
     let mut blender = Blender::<Rotation>::new();
     let eyes = blender.allocate_property([about(Z, 0.0); 2]).unwrap();

@@ -137,6 +137,16 @@ fn bad_input_names_its_line_and_column() {
 }
 
 #[test]
+fn columns_may_come_in_any_order_and_letter_case() {
+    let file = "Smile,hand.pos.z,hand.pos.y,hand.pos.x\n0.5,3,2,1\n0.5,3,,1\n";
+    let mut reader = Reader::new(file.as_bytes()).unwrap();
+    assert_eq!((reader.joints()[0].name(), &reader.curve_names()[0][..]), ("hand", "Smile"));
+    assert_eq!(reader.read_row().unwrap().unwrap().transforms()[0].translation, [1.0, 2.0, 3.0]);
+    let error = reader.read_row().unwrap_err();
+    assert_eq!(error.to_string(), "line 3, column `hand.pos.y`: the cell is empty");
+}
+
+#[test]
 fn a_message_is_one_short_line() {
     let file = format!("\"a\nb\"\n{}\n", "x".repeat(500));
     let message = read(file.as_bytes(), &ReadSettings::new()).unwrap_err().to_string();

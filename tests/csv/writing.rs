@@ -132,6 +132,15 @@ fn the_o3de_style_rounds_as_printf_does() {
 }
 
 #[test]
+fn curves_are_written_without_a_skeleton() {
+    let settings = WriteSettings::new().with_time(true).with_curves(["Smile", "Brow, left"]);
+    let mut writer = Writer::new(Vec::new(), None, &settings).unwrap();
+    writer.write_curves(0.0, &[0.25, 1.0]).unwrap();
+    writer.write_curves(0.5, &[0.1, -1.0]).unwrap();
+    assert_eq!(writer.finish().unwrap(), b"Time,Smile,\"Brow, left\"\n0,0.25,1\n0.5,0.1,-1\n");
+}
+
+#[test]
 fn a_comma_in_a_name_does_not_shift_columns() {
     assert_eq!(
         rest_table(&roots(&["arm,L"]), &WriteSettings::new().with_rotations(false)),

@@ -6,8 +6,8 @@ use core::f64::consts::TAU;
 
 use super::number;
 use super::stack::Stack;
-use crate::Mode;
-use crate::channels::kind::Angle;
+use crate::pose::math::within_half_a_turn as wrapped;
+use crate::{Angle, Mode};
 
 /// The circle is first cut into this many arcs.
 const ARCS: u8 = 32;
@@ -16,7 +16,6 @@ const MOST_CUTS: usize = 4096;
 
 pub fn solve(stack: &Stack<Angle>, target: f32) -> Option<f32> {
     let miss = |value: f32| f64::from(target) - f64::from(stack.result(value));
-    let wrapped = |angle: f64| libm::remainder(angle, TAU);
     let tolerance = 1e-5 + 1e-6 * f64::from(target.abs());
 
     // The answer for plain numbers comes first, since it also gives the target's whole turns.
@@ -35,9 +34,8 @@ pub fn solve(stack: &Stack<Angle>, target: f32) -> Option<f32> {
     // in half for as long as they hold a jump, and a step is tried from each cut.
     let mut arcs: VecDeque<[f32; 2]> =
         (0..ARCS).map(|arc| share_of_a_turn(arc).map(|end| (end * period) as f32)).collect();
-    if let Some(value) =
-        from(unknown.value).or_else(|| arcs.iter().flatten().copied().find_map(from))
-    {
+    let ends = arcs.iter().flatten().copied();
+    if let Some(value) = [unknown.value].into_iter().chain(ends).find_map(from) {
         return Some(value);
     }
     for _ in 0..MOST_CUTS {

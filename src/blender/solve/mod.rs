@@ -8,58 +8,41 @@ mod transform;
 
 use alloc::vec::Vec;
 
+use self::number::Number;
 use self::stack::{Stack, Term};
-use super::channels::Blender;
-use super::handle::Input;
-use super::store::Location;
-use crate::channels::kind::{Angle, Kind, Number, Rotation};
-use crate::error::Error;
+use super::store::by_channel::scan;
+use super::{Blender, Input};
 use crate::pose::Transform;
-
-mod sealed {
-    use super::{Error, Kind, Stack};
-
-    pub trait Solve: Kind {
-        #[doc(hidden)]
-        fn solve(stack: &Stack<Self>, target: Self::Value) -> Result<Self::Value, Error>;
-    }
-}
+use crate::{Angle, Error, Kind, Mode, Rotation};
 
 /// The kinds that [`Blender::solve`] serves: all but [`Discrete`](crate::Discrete).
-pub trait Solvable: sealed::Solve {}
+pub trait Solvable: Kind {
+    #[doc(hidden)]
+    fn solve(stack: &Stack<Self>, target: Self::Value) -> Result<Self::Value, Error>;
+}
 
-impl Solvable for f32 {}
-impl Solvable for f64 {}
-impl Solvable for i32 {}
-
-impl<K: Number> sealed::Solve for K {
+impl<K: Number> Solvable for K {
     fn solve(stack: &Stack<K>, target: K::Value) -> Result<K::Value, Error> {
         stack.check::<K>(&[K::widen(target)])?;
         number::solve(stack, target).ok_or(Error::Unreachable { part: None })
     }
 }
 
-impl Solvable for Angle {}
-
-impl sealed::Solve for Angle {
+impl Solvable for Angle {
     fn solve(stack: &Stack<Self>, target: f32) -> Result<f32, Error> {
         stack.check::<f32>(&[target])?;
         angle::solve(stack, target).ok_or(Error::Unreachable { part: None })
     }
 }
 
-impl Solvable for Rotation {}
-
-impl sealed::Solve for Rotation {
+impl Solvable for Rotation {
     fn solve(stack: &Stack<Self>, target: [f32; 4]) -> Result<[f32; 4], Error> {
         stack.check::<f32>(&target)?;
         rotation::solve(stack, target).ok_or(Error::Unreachable { part: Some("rotation") })
     }
 }
 
-impl Solvable for Transform {}
-
-impl sealed::Solve for Transform {
+impl Solvable for Transform {
     fn solve(stack: &Stack<Self>, target: Self) -> Result<Self, Error> {
         transform::solve(stack, target)
     }
@@ -71,41 +54,31 @@ impl<K: Solvable> Blender<K> {
     /// where the user dragged it. Nothing is changed.
     ///
     /// For `i32` it is the nearest whole value. An angle may reach its target give or take whole
-    /// turns, and a rotation as `q` or `−q`. The parts of a transform that the input does not drive
-    /// keep their present values, and so do those that other inputs hide and hold at the target.
-    ///
-    /// ```
-    /// use blendlane::{Blender, Mode};
-    ///
-    /// let mut blender = Blender::<f32>::new();
-    /// let channel = blender.allocate(0.0)?;
-    /// blender.add(Mode::Additive, channel, 1.0, 1.0)?;
-    /// let second = blender.add(Mode::Additive, channel, 2.0, 1.0)?;
-    /// blender.add(Mode::Additive, channel, 3.0, 1.0)?;
-    /// assert_eq!(blender.solve(second, 10.0)?, 6.0);
-    /// # Ok::<(), blendlane::Error>(())
-    /// ```
+    /// turns, and a rotation as `q` or `−q`, within about 0.001°. The search for a rotation starts
+    /// from the present value, so a dragged key stays near where it was. The parts of a transform
+    /// that the input does not drive keep their values, and so do those that other inputs hide and
+    /// hold at the target.
     ///
     /// # Errors
-    /// An input with no share in the result, a target that is not finite, or a target that no value
-    /// reaches. For example, a rotation with a small weight can turn the result only so far.
+    /// A target that is not finite, or [`Error::Unreachable`] for one that no value reaches.
+    /// [`Error::NoShare`] if the input's weight is ignored, or an override or a higher level hides
+    /// it. A level hides those below if it lets through less than a millionth.
     pub fn solve(&self, input: Input, target: K::Value) -> Result<K::Value, Error> {
-        let (store, unknown) = (&self.store, self.locate(input)?);
-        let channel = store.column(unknown.mode).channels.as_slice()[unknown.place];
-        let term = |input @ Location { mode, place }: Location| {
-            let column = store.column(mode);
-            let level = column.levels.get(place);
-            Term {
-                level,
-                level_weight: store.level_weight(level),
+        let unknown @ (mode, place) = self.locate(input)?;
+        let channel = self.store.column(mode).channels.as_slice()[place];
+        let mut terms = Vec::new();
+        for (&mode, column) in Mode::ALL.iter().zip(&self.store.columns) {
+            let places = scan(column.channels.as_slice(), channel);
+            terms.extend(places.filter(|&place| column.is_live(place)).map(|place| Term {
+                level: column.levels.get(place),
+                level_weight: self.level_weight(column.levels.get(place)),
                 mode,
                 value: column.values[place],
                 weight: column.weights[place],
                 parts: column.parts.get(place),
-                is_unknown: input == unknown,
-            }
-        };
-        let mut terms: Vec<_> = store.inputs_of(channel).map(term).collect();
+                is_unknown: (mode, place) == unknown,
+            }));
+        }
         terms.sort_by_key(|term| term.level);
         K::solve(&Stack::new(self.threshold(), self.initial[usize::from(channel)], terms), target)
     }

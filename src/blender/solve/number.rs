@@ -2,7 +2,31 @@
 //! its initial value.
 
 use super::stack::Stack;
-use crate::channels::kind::Number;
+use crate::Kind;
+
+/// `f32`, `f64` or `i32`.
+pub trait Number: Kind {
+    fn widen(value: Self::Value) -> f64;
+    /// The nearest value, if `value` is within the type's finite range.
+    fn narrow(value: f64) -> Option<Self::Value>;
+}
+
+macro_rules! numbers {
+    ($($number:ident by $round:expr),+) => {$(
+        impl Number for $number {
+            fn widen(value: Self) -> f64 {
+                value.into()
+            }
+
+            fn narrow(value: f64) -> Option<Self> {
+                let value = $round(value);
+                (f64::from(Self::MIN)..=f64::from(Self::MAX)).contains(&value).then_some(value as Self)
+            }
+        }
+    )+};
+}
+
+numbers!(f32 by core::convert::identity, f64 by core::convert::identity, i32 by libm::round);
 
 pub fn solve<K: Number>(stack: &Stack<K>, target: K::Value) -> Option<K::Value> {
     let (estimate, target) = (estimate(stack, target), K::widen(target));

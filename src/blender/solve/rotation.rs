@@ -6,8 +6,8 @@
 use core::array::from_fn;
 
 use super::stack::Stack;
-use crate::channels::kind::Rotation;
-use crate::pose::math::{Quat, Vector, cross, dot, length, product};
+use crate::Rotation;
+use crate::pose::math::{Quat, Vector, cross, dot, length, narrow, product, wide};
 
 const MOST_STEPS: usize = 24;
 const MOST_HALVINGS: u8 = 4;
@@ -52,10 +52,8 @@ fn descend(miss: impl Fn(Quat) -> Vector, mut q: Quat) -> Option<Quat> {
         let longest = 1.0 / (2.0 * length(step)).max(1.0);
         let steps = (0..MOST_HALVINGS)
             .map(|halvings| turned(q, step.map(|part| part * longest / f64::from(1 << halvings))));
-        match steps
-            .map(|q| (q, miss(q)))
-            .find(|&(_, there)| length(there) < MOST_LEFT * length(here))
-        {
+        let gains = |&(_, there): &(Quat, Vector)| length(there) < MOST_LEFT * length(here);
+        match steps.map(|q| (q, miss(q))).find(gains) {
             Some(nearer) => (q, here) = nearer,
             // Where the unknown has a tiny share, rounding may have drowned the slopes.
             None if probe == PROBE && (ACCEPTED..PROBE).contains(&length(here)) => probe *= 16.0,
@@ -74,15 +72,14 @@ fn grid(size: i32) -> impl Iterator<Item = Quat> {
 }
 
 pub fn solve(stack: &Stack<Rotation>, target: [f32; 4]) -> Option<[f32; 4]> {
-    let (widen, narrow) = (|q: [f32; 4]| q.map(f64::from), |q: Quat| q.map(|part| part as f32));
-    let [x, y, z, w] = widen(target);
+    let [x, y, z, w] = wide(target);
     // The axis from the target to the result, times the tangent of a quarter of the angle. Unlike
     // the sine of half, that keeps rising up to 180°.
     let miss = |q: Quat| {
-        let [axis @ .., w] = unit(product([-x, -y, -z, w], widen(stack.result(narrow(q)))));
+        let [axis @ .., w] = unit(product([-x, -y, -z, w], wide(stack.result(narrow(q)))));
         axis.map(|part| part / (w + 1f64.copysign(w)))
     };
     let starts =
-        [widen(stack.unknown().value), widen(target)].into_iter().chain(grid(1)).chain(grid(2));
+        [wide(stack.unknown().value), wide(target)].into_iter().chain(grid(1)).chain(grid(2));
     starts.map(unit).find_map(|start| descend(miss, start)).map(narrow)
 }

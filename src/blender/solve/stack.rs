@@ -7,12 +7,10 @@ use core::ops::Range;
 
 use bytemuck::bytes_of;
 
-use crate::Accumulator;
-use crate::Mode;
-use crate::Weights;
+use super::number::Number;
 use crate::blender::Parts;
-use crate::channels::kind::{Kind, Number};
-use crate::error::{Error, check_finite};
+use crate::error::check_finite;
+use crate::{Accumulator, Error, Kind, Mode, Weights};
 
 /// A power of two, so that it scales a float exactly, and large, so that an `i32` keeps its digits.
 const PROBE: f64 = (1 << 30) as f64;
@@ -48,12 +46,10 @@ impl<K: Kind> Stack<K> {
 
     /// The same inputs as another kind, such as one part of a transform.
     pub fn map<P: Kind>(&self, map: impl Fn(K::Value) -> P::Value) -> Stack<P> {
-        let term =
-            |&Term { level, level_weight, mode, value, weight, parts, is_unknown }: &Term<
-                K::Value,
-            >| {
-                Term { level, level_weight, mode, value: map(value), weight, parts, is_unknown }
-            };
+        let term = |term: &Term<_>| {
+            let Term { level, level_weight, mode, value, weight, parts, is_unknown } = *term;
+            Term { level, level_weight, mode, value: map(value), weight, parts, is_unknown }
+        };
         let threshold = self.accumulator.borrow().threshold();
         Stack::new(threshold, map(self.initial), self.terms.iter().map(term).collect())
     }

@@ -2,10 +2,9 @@
 
 use super::stack::{Stack, Term};
 use super::{number, rotation};
-use crate::Mode;
 use crate::blender::Parts;
-use crate::error::Error;
 use crate::pose::Transform;
+use crate::{Error, Mode};
 
 /// How far rounding may take a result from its target, as a share of their size.
 const TOLERANCE: f64 = 1e-5;

@@ -42,9 +42,41 @@ struct Sweep {
     tenant_gap: Range<usize>,
 }
 
-#[derive(Debug)]
+/// What to write to some places: one value for all, or one for each.
+#[derive(Clone, Copy)]
+pub enum Fill<'a, T> {
+    Same(T),
+    Each(&'a [T]),
+}
+
+impl<T: Copy> Fill<'_, T> {
+    /// Fills `to` with the values from `first` on.
+    #[inline(always)]
+    fn write(self, first: usize, to: &mut [T]) {
+        match self {
+            Self::Same(value) => to.fill(value),
+            Self::Each(values) => to.copy_from_slice(&values[first..][..to.len()]),
+        }
+    }
+
+    /// Writes to the `live` places of `to`, of which there are `count`.
+    #[inline(always)]
+    fn spread(self, live: &[u64], count: usize, to: &mut [T]) {
+        if count == to.len() {
+            return self.write(0, to);
+        }
+        let mut written = 0;
+        for run in bits::runs(live, 0..to.len()) {
+            self.write(written, &mut to[run.clone()]);
+            written += run.len();
+        }
+    }
+}
+
+#[derive(Debug, Default)]
 pub struct Column<V> {
-    mode: Mode,
+    /// Its mode's index.
+    mode: usize,
     pub channels: ChannelColumn,
     pub values: Vec<V>,
     pub weights: Vec<f32>,
@@ -59,24 +91,9 @@ pub struct Column<V> {
     by_channel: ByChannel,
 }
 
-impl<V: Pod> Column<V> {
-    pub fn new(mode: Mode) -> Self {
-        let (channels, values, weights, levels, parts, live, tenants, sweep, by_channel) =
-            Default::default();
-        Self {
-            mode,
-            channels,
-            values,
-            weights,
-            levels,
-            parts,
-            live,
-            inputs: 0,
-            vacant: 0,
-            tenants,
-            sweep,
-            by_channel,
-        }
+impl<V: Pod + Default> Column<V> {
+    pub fn new(mode: usize) -> Self {
+        Self { mode, ..Self::default() }
     }
 
     #[inline]
@@ -100,12 +117,12 @@ impl<V: Pod> Column<V> {
     }
 
     /// Adds a track with weights of zero, and gives its slot. Each member is a channel, and whether
-    /// that channel gets an input.
+    /// that channel gets an input. The members take the serials from `serial`.
     pub fn push(
         &mut self,
         tracks: &mut Tracks,
         serial: u64,
-        members: impl Iterator<Item = (u16, bool)>,
+        members: impl Iterator<Item = (usize, bool)>,
         values: &[V],
     ) -> u32 {
         // With no frames between edits, nothing else would close the holes.
@@ -131,7 +148,7 @@ impl<V: Pod> Column<V> {
         }
         let mut inputs = 0;
         for (place, (channel, is_input)) in (start..).zip(members) {
-            self.channels.push(channel);
+            self.channels.push(channel as u16);
             if is_input {
                 inputs += 1;
             } else {
@@ -139,47 +156,33 @@ impl<V: Pod> Column<V> {
             }
         }
         self.inputs += inputs as usize;
-        let members = values.len() as u32;
+        let (mode, members) = (Mode::ALL[self.mode], values.len() as u32);
         // No sweep moves an empty track, so it lies where the column cannot shrink away from it.
         let start = if members == 0 { 0 } else { start as u32 };
-        let slot = tracks.insert(Placement { serial, mode: self.mode, start, members, inputs });
+        let slot = tracks.insert(Placement { serial, mode, start, members, inputs });
         if members > 0 {
             self.tenants.push(Tenant { start, slot });
         }
         slot
     }
 
-    /// Calls `write` with each run of a track's inputs: its weights, and its members.
+    /// Changes the weights of a track's inputs, from `weights` for all its members.
     #[inline(always)]
-    pub fn write_weights(
-        &mut self,
-        track: Placement,
-        mut write: impl FnMut(&mut [f32], Range<usize>),
-    ) {
-        let places = track.places();
+    pub fn write_weights(&mut self, track: Placement, weights: Fill<f32>) {
         if track.inputs == track.members {
-            return write(&mut self.weights[places.clone()], 0..places.len());
+            return weights.write(0, &mut self.weights[track.places()]);
         }
-        for run in bits::runs(&self.live, places.clone()) {
-            write(&mut self.weights[run.clone()], run.start - places.start..run.end - places.start);
+        for run in bits::runs(&self.live, track.places()) {
+            weights.write(run.start - track.start as usize, &mut self.weights[run]);
         }
     }
 
-    /// Changes every input's value. `values` has one for each.
     pub fn write_all_values(&mut self, values: &[V]) {
-        spread(values, &self.live, &mut self.values);
+        Fill::Each(values).spread(&self.live, self.inputs, &mut self.values);
     }
 
-    /// Changes every input's weight. `weights` has one for each.
-    pub fn write_all_weights(&mut self, weights: &[f32]) {
-        spread(weights, &self.live, &mut self.weights);
-    }
-
-    pub fn fill_all_weights(&mut self, weight: f32) {
-        if self.inputs == self.len() {
-            return self.weights.fill(weight);
-        }
-        bits::runs(&self.live, 0..self.len()).for_each(|run| self.weights[run].fill(weight));
+    pub fn write_all_weights(&mut self, weights: Fill<f32>) {
+        weights.spread(&self.live, self.inputs, &mut self.weights);
     }
 
     /// Removes an input of the track in `slot`, and the track too if it has no other.
@@ -248,7 +251,7 @@ impl<V: Pod> Column<V> {
             tenant_gap.end += 1;
             // A track that has since taken the slot lies further on, or in the swept part.
             let track = tracks.get(slot);
-            if track.members == 0 || (track.mode, track.start) != (self.mode, start) {
+            if track.members == 0 || (track.mode as usize, track.start) != (self.mode, start) {
                 continue;
             }
             if start as usize != moving.end {
@@ -327,17 +330,5 @@ impl<V: Pod> Column<V> {
         (self.inputs, self.vacant, self.sweep) =
             (source.inputs, source.vacant, source.sweep.clone());
         self.by_channel = ByChannel::default();
-    }
-}
-
-/// Copies `from`, in order, to the places of `to` that are `live`.
-fn spread<T: Copy>(mut from: &[T], live: &[u64], to: &mut [T]) {
-    if from.len() == to.len() {
-        return to.copy_from_slice(from);
-    }
-    for run in bits::runs(live, 0..to.len()) {
-        let (own, later) = from.split_at(run.len());
-        to[run].copy_from_slice(own);
-        from = later;
     }
 }

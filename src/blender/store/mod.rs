@@ -1,7 +1,7 @@
 //! A blender's inputs: a column for each mode, in the order of adding, as an accumulator takes them.
 
 pub mod bits;
-mod by_channel;
+pub mod by_channel;
 mod column;
 mod setting;
 mod tracks;
@@ -13,7 +13,7 @@ use core::ops::Range;
 
 use bytemuck::Pod;
 
-pub use self::column::Column;
+pub use self::column::{Column, Fill};
 pub use self::tracks::Placement;
 use self::tracks::Tracks;
 use crate::Mode;
@@ -21,13 +21,6 @@ use crate::Mode;
 const MODES: usize = Mode::ALL.len();
 /// Enough that a blender with one level never needs more.
 const SPARE_STRETCHES: usize = 3;
-
-/// Where an input lies. It holds until the next addition or frame.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Location {
-    pub mode: Mode,
-    pub place: usize,
-}
 
 #[derive(Debug)]
 pub struct Level {
@@ -44,28 +37,24 @@ impl Default for Level {
 
 #[derive(Debug)]
 pub struct Store<V> {
-    columns: [Column<V>; MODES],
-    tracks: Tracks,
-    /// Level 0, and each other that has inputs or was given a weight.
-    levels: BTreeMap<i32, Box<Level>>,
+    pub columns: [Column<V>; MODES],
+    pub tracks: Tracks,
+    /// Level 0, and each other that has inputs or was given a weight. `begin_frame` brings their
+    /// stretches up to date.
+    pub levels: BTreeMap<i32, Box<Level>>,
     /// Whether the levels' stretches must be found again.
-    is_rearranged: bool,
+    pub is_rearranged: bool,
 }
 
-impl<V: Pod> Store<V> {
+impl<V: Pod + Default> Store<V> {
     pub fn new() -> Self {
         let stretches = core::array::from_fn(|_| Vec::with_capacity(SPARE_STRETCHES));
         Self {
-            columns: core::array::from_fn(|mode| Column::new(Mode::ALL[mode])),
+            columns: core::array::from_fn(Column::new),
             tracks: Tracks::default(),
             levels: BTreeMap::from([(0, Box::new(Level { stretches, ..Level::default() }))]),
             is_rearranged: false,
         }
-    }
-
-    #[inline]
-    pub fn columns(&self) -> &[Column<V>; MODES] {
-        &self.columns
     }
 
     #[inline]
@@ -83,70 +72,8 @@ impl<V: Pod> Store<V> {
         self.columns.iter().map(Column::input_count).sum()
     }
 
-    /// The track in `slot`. A free slot has serial zero and no members.
-    #[inline]
-    pub fn track(&self, slot: u32) -> Placement {
-        self.tracks.get(slot)
-    }
-
-    /// The input with `serial`, if the track in `slot` has it.
-    #[inline]
-    pub fn find(&self, slot: u32, serial: u64) -> Option<Location> {
-        let Placement { serial: first, mode, start, members, inputs } = self.track(slot);
-        let member = Some(serial.wrapping_sub(first)).filter(|&member| member < members.into())?;
-        let place = start as usize + member as usize;
-        (inputs == members || self.column(mode).is_live(place)).then_some(Location { mode, place })
-    }
-
-    /// A channel's inputs, by mode and then in the order of adding.
-    pub fn inputs_of(&self, channel: u16) -> impl Iterator<Item = Location> {
-        Mode::ALL.iter().zip(&self.columns).flat_map(move |(&mode, column)| {
-            let places = by_channel::scan(column.channels.as_slice(), channel);
-            places.filter(|&place| column.is_live(place)).map(move |place| Location { mode, place })
-        })
-    }
-
-    /// Adds a track at level 0, as `Column::push` does. Its members take the serials from `serial`.
-    pub fn add(
-        &mut self,
-        serial: u64,
-        mode: Mode,
-        members: impl Iterator<Item = (u16, bool)>,
-        values: &[V],
-    ) -> u32 {
-        self.is_rearranged = true;
-        self.columns[mode as usize].push(&mut self.tracks, serial, members, values)
-    }
-
-    /// Removes an input of the track in `slot`, and the track too if it has no other.
-    pub fn remove_input(&mut self, slot: u32, Location { mode, place }: Location) {
-        self.columns[mode as usize].remove_input(&mut self.tracks, slot, place);
-    }
-
-    pub fn remove_track(&mut self, slot: u32) {
-        self.columns[self.track(slot).mode as usize].remove_track(&mut self.tracks, slot);
-    }
-
     pub fn remove_channel(&mut self, channel: u16) {
         self.columns.iter_mut().for_each(|column| column.remove_channel(&mut self.tracks, channel));
-    }
-
-    pub fn set_level(&mut self, mode: Mode, places: Range<usize>, level: i32) {
-        self.column_mut(mode).levels.set(places, level);
-        self.is_rearranged = true;
-    }
-
-    pub fn level_weight(&self, level: i32) -> f32 {
-        self.levels.get(&level).map_or(1.0, |level| level.weight)
-    }
-
-    pub fn set_level_weight(&mut self, level: i32, weight: f32) {
-        self.levels.entry(level).or_default().weight = weight;
-    }
-
-    /// The levels from the lowest to the highest. `begin_frame` brings them up to date.
-    pub fn levels(&self) -> impl Iterator<Item = &Level> {
-        self.levels.values().map(Box::as_ref)
     }
 
     /// Closes a few holes, and finds where each level's inputs then lie.
