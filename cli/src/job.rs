@@ -60,10 +60,6 @@ impl Job {
         row as f64 / self.fps
     }
 
-    pub fn weight(&self, spec: &ClipSpec, row: u64) -> f32 {
-        spec.weight_at(row as f64 / (self.rows - 1).max(1) as f64)
-    }
-
     fn row_count(&self, args: &PlayArgs) -> Result<u64> {
         // A single pose has no length, and a clip with no weight has a say only if none has any.
         let all_are_weightless = !self.specs.iter().any(ClipSpec::has_weight);

@@ -57,11 +57,10 @@ pub(super) struct ClipFacts {
 }
 
 impl ClipFacts {
-    pub fn new(clip: &CompactClip, root: Option<usize>) -> Self {
-        let own_root = clip.root_motion().map(|motion| motion.joint()).or(root);
+    pub fn new(clip: &CompactClip) -> Self {
         let mut facts = Self {
             duration: clip.duration(),
-            at_root: own_root.map_or(1.0, |root| clip.mask()[root].max(0.0)),
+            at_root: 1.0,
             velocity: None,
             steady: clip.root_motion().map_or(Some([0.0; 3]), RootMotion::steady_velocity),
             sync: clip.track().ok(),

@@ -61,11 +61,10 @@ impl Player {
     /// # Errors
     /// Also an additive motion in a slot of whole poses, or the other way round.
     pub fn play(&mut self, slot: Slot, motion: Motion, fade: f64) -> Result<(), Error> {
-        self.check_owner("motion", motion.owner)?;
+        check_owner("motion", motion.owner, self.owner)?;
         let (voice, mut setting) = (motion.voice, self.setting(slot)?);
         check_size("speed", voice.speed, MOST_SPEED)?;
         check_size("start", voice.time, MOST_SECONDS)?;
-        check_seconds("fade", fade)?;
         let wanted = self.slots[slot.index].is_additive;
         if let Some(is_additive) = motion.is_additive.filter(|&own| wanted == Some(!own)) {
             return Err(Error::WrongSlot { is_additive });
@@ -77,56 +76,40 @@ impl Player {
         if voice.playback == Playback::Once {
             (setting.shot, setting.shot_fade) = (Some(voice), fade);
         } else if let Some(base) = setting.base.as_mut().filter(is_same) {
-            let is_felt = base.speed != voice.speed && setting.shot.is_none();
+            let fades = base.speed != voice.speed && setting.shot.is_none() && fade > 0.0;
             base.speed = voice.speed;
-            if !is_felt || fade == 0.0 {
-                *self.setting_mut(slot) = setting;
-                return Ok(());
-            }
+            return self.switch_if(fades, slot, setting, fade);
         } else {
             (setting.base, setting.shot) = (Some(voice), None);
         }
-        self.switch(slot, setting, fade)
+        self.switch_if(true, slot, setting, fade)
     }
 
     /// Cuts a one-shot short, so that the slot goes back to what it played before.
     pub fn hand_back(&mut self, slot: Slot, fade: f64) -> Result<(), Error> {
         let setting = self.setting(slot)?;
-        check_seconds("fade", fade)?;
-        if setting.shot.is_some() {
-            self.switch(slot, Setting { shot: None, ..setting }, fade)?;
-        }
-        Ok(())
+        self.switch_if(setting.shot.is_some(), slot, Setting { shot: None, ..setting }, fade)
     }
 
     /// Empties a slot.
     pub fn stop(&mut self, slot: Slot, fade: f64) -> Result<(), Error> {
         let setting = self.setting(slot)?;
-        check_seconds("fade", fade)?;
-        let is_empty = setting.voice().is_none();
-        if is_empty {
-            Ok(())
-        } else {
-            self.switch(slot, Setting { base: None, shot: None, ..setting }, fade)
-        }
+        let empty = Setting { base: None, shot: None, ..setting };
+        self.switch_if(setting.voice().is_some(), slot, empty, fade)
     }
 
     /// Sets a slot's weight, which starts at 1. To change it a little on every frame, give no fade.
     pub fn set_weight(&mut self, slot: Slot, weight: f32, fade: f64) -> Result<(), Error> {
         let setting = self.setting(slot)?;
         check_finite("weight", weight.into())?;
-        check_seconds("fade", fade)?;
-        if fade > 0.0 && weight != setting.weight {
-            return self.switch(slot, Setting { weight, ..setting }, fade);
-        }
         // A switch with no fade would also cut short one that is under way.
-        self.setting_mut(slot).weight = weight;
-        Ok(())
+        let fades = fade > 0.0 && weight != setting.weight;
+        self.switch_if(fades, slot, Setting { weight, ..setting }, fade)
     }
 
     /// Sets how many times as fast the slot's motion plays. Below zero it plays backward.
     pub fn set_speed(&mut self, slot: Slot, speed: f64) -> Result<(), Error> {
-        self.check_owner("slot", slot.owner)?;
+        check_owner("slot", slot.owner, self.owner)?;
         check_size("speed", speed, MOST_SPEED)?;
         self.setting_mut(slot).voice_mut().into_iter().for_each(|voice| voice.speed = speed);
         Ok(())
@@ -142,7 +125,7 @@ impl Player {
         position: impl AsRef<[f32]>,
         seconds: f64,
     ) -> Result<(), Error> {
-        self.check_owner("slot", slot.owner)?;
+        check_owner("slot", slot.owner, self.owner)?;
         let (given, mut target) = (position.as_ref(), [0.0; 3]);
         check_limit("coordinates", given.len(), target.len())?;
         given.iter().try_for_each(|&coordinate| check_finite("position", coordinate.into()))?;
@@ -159,7 +142,7 @@ impl Player {
     /// Whether `motion` is what the slot plays, or will play from the next step. A clip that has
     /// handed back no longer is.
     pub fn is_playing(&self, slot: Slot, motion: Motion) -> Result<bool, Error> {
-        self.check_owner("motion", motion.owner)?;
+        check_owner("motion", motion.owner, self.owner)?;
         Ok(self.setting(slot)?.voice().is_some_and(|voice| voice.motion == motion.voice.motion))
     }
 
@@ -169,7 +152,7 @@ impl Player {
     }
 
     fn setting(&self, slot: Slot) -> Result<Setting, Error> {
-        self.check_owner("slot", slot.owner)?;
+        check_owner("slot", slot.owner, self.owner)?;
         let state = &self.slots[slot.index];
         Ok(state.next.map_or(state.now, |(next, _)| next))
     }
@@ -179,19 +162,27 @@ impl Player {
         state.next.as_mut().map_or(&mut state.now, |(next, _)| next)
     }
 
-    fn switch(&mut self, slot: Slot, setting: Setting, fade: f64) -> Result<(), Error> {
-        self.slots[slot.index].next = Some((setting, fade));
+    /// Gives the slot a setting: by a switch at the next step if `wanted`, and otherwise at once.
+    fn switch_if(
+        &mut self,
+        wanted: bool,
+        slot: Slot,
+        new: Setting,
+        fade: f64,
+    ) -> Result<(), Error> {
+        check_seconds("fade", fade)?;
+        if wanted {
+            self.slots[slot.index].next = Some((new, fade));
+        } else {
+            *self.setting_mut(slot) = new;
+        }
         Ok(())
     }
+}
 
-    #[inline]
-    pub(super) fn check_owner(&self, argument: &'static str, owner: Owner) -> Result<(), Error> {
-        if owner == self.owner {
-            Ok(())
-        } else {
-            Err(Error::ForeignHandle { argument, position: None })
-        }
-    }
+#[inline]
+pub(super) fn check_owner(argument: &'static str, owner: Owner, own: Owner) -> Result<(), Error> {
+    if owner == own { Ok(()) } else { Err(Error::ForeignHandle { argument, position: None }) }
 }
 
 #[inline]

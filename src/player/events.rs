@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::commands::Player;
 use super::handles::Slot;
 use super::rig::Rig;
-use super::slot::{Part, SlotState};
+use super::slot::{Part, SlotState, root_share};
 use crate::sync::hash;
 use crate::{Error, Mode};
 
@@ -22,6 +22,10 @@ pub struct Fired {
 }
 
 impl Fired {
+    fn new(rig: &Rig, index: usize, hash: u64, phase: Phase) -> Self {
+        Self { hash, slot: Slot { owner: rig.owner, index }, phase }
+    }
+
     /// Whether it has this name. Footfalls are `left` and `right`.
     pub const fn is(&self, name: &str) -> bool {
         self.hash == hash(name)
@@ -123,7 +127,7 @@ pub(super) fn fire(rig: &Rig, player: &mut Player, fired: &mut Vec<Fired>) -> Re
                     }
                     _ => continue,
                 };
-                fired.push(Fired { hash, slot: Slot { owner: rig.owner, index }, phase });
+                fired.push(Fired::new(rig, index, hash, phase));
             }
         }
     }
@@ -149,11 +153,7 @@ pub(super) fn enter_spans(
                 let is_open = open.iter().any(|own| (own.slot, own.hash) == (slot, hash));
                 if !is_open && is_heard(rig, slots, slot, part, hash) {
                     open.push(OpenSpan { slot, clip, span, hash });
-                    fired.push(Fired {
-                        hash,
-                        slot: Slot { owner: rig.owner, index: slot },
-                        phase: Phase::Start,
-                    });
+                    fired.push(Fired::new(rig, slot, hash, Phase::Start));
                 }
             }
         }
@@ -172,9 +172,8 @@ pub(super) fn end_spans(
     fired: &mut Vec<Fired>,
     mut is_over: impl FnMut(&OpenSpan) -> bool,
 ) {
-    for OpenSpan { slot: index, hash, .. } in open.extract_if(.., |span| is_over(span)) {
-        fired.push(Fired { hash, slot: Slot { owner: rig.owner, index }, phase: Phase::End });
-    }
+    let over = open.extract_if(.., |span| is_over(span));
+    fired.extend(over.map(|span| Fired::new(rig, span.slot, span.hash, Phase::End)));
 }
 
 /// Of a slot's clips that have an event, only the heaviest fires it. Footfalls come only from the
@@ -185,10 +184,9 @@ fn is_heard(rig: &Rig, slots: &[SlotState], index: usize, part: &Part, hash: u64
     let rivals = slots[index].parts.iter().filter(has_it);
     let is_visible = rivals.clone().map(|own| own.share).sum::<f32>() >= LEAST_SHARE;
     let heaviest = rivals.max_by(|a, b| a.share.total_cmp(&b.share));
-    let is_its_own = !FOOTFALLS.contains(&hash) || carrier(rig, slots) == Some(index);
     heaviest.is_some_and(|heaviest| heaviest.clip == part.clip)
         && is_visible
-        && is_its_own
+        && (!FOOTFALLS.contains(&hash) || carrier(rig, slots) == Some(index))
         && shows(rig, slots, index)
 }
 
@@ -209,23 +207,9 @@ fn shows(rig: &Rig, slots: &[SlotState], index: usize) -> bool {
     slots[index].audible(own).is_some() && !(0..slots.len()).any(hides)
 }
 
-/// The slot with the largest share in the root.
+/// The first slot with the largest share in the root.
 fn carrier(rig: &Rig, slots: &[SlotState]) -> Option<usize> {
-    let mut best = (0.0, None);
-    for overrides in [false, true] {
-        for (index, (facts, state)) in rig.slots.iter().zip(slots).enumerate() {
-            let is_due =
-                facts.mode != Mode::Additive && (facts.mode == Mode::Override) == overrides;
-            let Some(voice) = state.audible(facts).filter(|_| is_due) else { continue };
-            let of_clip = rig.clips.get(voice.motion).map_or(1.0, |clip| clip.at_root);
-            let share = (state.now.weight * facts.at_root * of_clip).min(1.0);
-            if overrides {
-                best.0 *= 1.0 - share;
-            }
-            if share > best.0 {
-                best = (share, Some(index));
-            }
-        }
-    }
-    best.1
+    let playing = (0..slots.len()).rev().filter(|&index| !slots[index].parts.is_empty());
+    let shares = playing.map(|index| (index, root_share(rig, slots, index)));
+    shares.filter(|own| own.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1)).map(|own| own.0)
 }

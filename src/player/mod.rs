@@ -25,6 +25,7 @@ mod clips;
 mod commands;
 mod events;
 mod handles;
+mod partners;
 mod posing;
 mod rig;
 mod saved;

@@ -42,18 +42,14 @@ impl Stage {
         out: &mut [Matrix],
         stride: usize,
     ) -> Result<(), Error> {
-        self.each(
-            players,
-            out,
-            [self.rig.skinning_len(), stride],
-            |work, rig, player, layers, out| {
-                let mut model = mem::take(&mut work.matrices);
-                let placed = work.place(rig, player, layers, &mut model, &[]);
-                work.skin(rig, &model, out);
-                work.matrices = model;
-                placed
-            },
-        )
+        let size = self.rig.skinning_len();
+        self.each(players, out, [size, stride], |work, rig, player, layers, out| {
+            let mut model = mem::take(&mut work.matrices);
+            let placed = work.place(rig, player, layers, &mut model, &[]);
+            work.skin(rig, &model, out);
+            work.matrices = model;
+            placed
+        })
     }
 
     /// One player's skinning matrices and sockets, from model matrices that IK or a ragdoll has
@@ -76,13 +72,8 @@ impl Stage {
         let joints = self.rig.skeleton().len();
         let size = Pose::float_count(joints);
         self.each(players, out, [size, stride], |work, rig, player, layers, out| {
-            let mut posing = Posing { rig, animator: &mut work.animator, above: &mut work.above };
-            posing.shown(
-                player,
-                layers,
-                PoseMut::from_floats(&mut out[..size], joints)?,
-                &mut work.poses[1],
-            )
+            let out = PoseMut::from_floats(&mut out[..size], joints)?;
+            work.poser.shown(rig, player, layers, out, &mut work.poses[1])
         })
     }
 
@@ -95,7 +86,7 @@ impl Stage {
     ) -> Result<(), Error> {
         let count = self.rig.skeleton().curve_names().len();
         self.each(players, out, [count, stride], |work, _, player, layers, out| {
-            work.animator.curves(layers, &mut out[..count])?;
+            work.poser.animator.curves(layers, &mut out[..count])?;
             player.numbers.add_offsets(TRAVEL, &mut out[..count]);
             Ok(())
         })
@@ -151,7 +142,7 @@ impl Work {
     fn skin(&self, rig: &Rig, model: &[Matrix], out: &mut [Matrix]) {
         let (joints, inverse_binds) = &rig.palette;
         out.iter_mut().zip(joints).for_each(|(out, &joint)| *out = model[joint]);
-        kernels::multiply_each(self.animator.cpu(), out, inverse_binds);
+        kernels::multiply_each(self.poser.animator.cpu(), out, inverse_binds);
     }
 
     /// One player's model matrices. `upcoming` starts with the next output, to prefetch.
@@ -165,43 +156,45 @@ impl Work {
         upcoming: &[Matrix],
     ) -> Result<(), Error> {
         if !player.poses.is_running() && steadied(rig, &player.slots).next().is_none() {
-            return self.animator.place(layers, None, out, upcoming);
+            return self.poser.animator.place(layers, None, out, upcoming);
         }
         let [pose, spare] = &mut self.poses;
-        let mut posing = Posing { rig, animator: &mut self.animator, above: &mut self.above };
-        posing.shown(player, layers, (&mut *pose).into(), spare)?;
-        self.animator.place_pose((&*pose).into(), out, upcoming)
+        self.poser.shown(rig, player, layers, (&mut *pose).into(), spare)?;
+        self.poser.animator.place_pose((&*pose).into(), out, upcoming)
     }
 }
 
 /// What it takes to turn slots into a local pose.
-pub(super) struct Posing<'a, 'w> {
-    pub rig: &'a Rig,
-    pub animator: &'w mut Animator,
-    pub above: &'w mut [math::Quat],
+#[derive(Clone)]
+pub(super) struct Poser {
+    pub animator: Animator,
+    /// For each slot that steadies its top joint, the rotation above that joint in its own clips.
+    pub above: Vec<math::Quat>,
 }
 
-impl<'a> Posing<'a, '_> {
+impl Poser {
     /// The slots' pose, with what is left of any switch. `spare` is overwritten.
-    fn shown(
+    fn shown<'a>(
         &mut self,
+        rig: &'a Rig,
         player: &Player,
         layers: &mut Vec<Layer<'a>>,
         mut out: PoseMut,
         spare: &mut Pose,
     ) -> Result<(), Error> {
-        self.pose(&player.slots, layers, (&mut out).into())?;
+        self.pose(rig, &player.slots, layers, (&mut out).into())?;
         player.poses.add_offset(self.animator.cpu(), out, spare.into())
     }
 
     /// The slots' pose. `layers` is overwritten.
-    pub fn pose(
+    pub fn pose<'a>(
         &mut self,
+        rig: &'a Rig,
         slots: &[SlotState],
         layers: &mut Vec<Layer<'a>>,
         mut out: PoseMut,
     ) -> Result<(), Error> {
-        let (rig, parents) = (self.rig, self.rig.skeleton().parents());
+        let parents = rig.skeleton().parents();
         let above = |pose: PoseRef, top: usize| {
             let ancestors = core::iter::successors(parents[top], |&joint| parents[joint]);
             let local = |joint| math::wide(pose.at(joint).rotation);

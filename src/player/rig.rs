@@ -1,11 +1,14 @@
 //! What the characters of one pack share.
 
+use alloc::collections::BTreeSet;
 use alloc::string::String;
+use alloc::vec;
 use alloc::vec::Vec;
 use core::fmt;
 use core::ops::RangeInclusive;
 
 use super::clips::ClipFacts;
+use super::commands::check_owner;
 use super::events::{Edge, Marker};
 use super::handles::{Cue, Motion, Playback, Slot, Voice};
 use super::space::Space;
@@ -13,7 +16,7 @@ use super::stride;
 use crate::error::{check_finite, check_length, check_limit};
 use crate::owner::Owner;
 use crate::pack::Pack;
-use crate::pose::{Axis, CompactClip, Matrix, Skeleton, Wrap, math};
+use crate::pose::{Axis, CompactClip, Matrix, RootMotion, Settings, Skeleton, Wrap, math};
 use crate::sync::hash;
 use crate::{BlendSpace, Error, Mode};
 
@@ -24,10 +27,13 @@ pub struct Rig {
     pub(super) owner: Owner,
     pub(super) pack: Pack,
     pub(super) up: Axis,
-    /// The joint that carries the figure, if any clip has root motion.
+    /// The joint that carries the figure, if it was set or any clip has root motion.
     root: Option<usize>,
+    pub(super) threshold: f32,
     pub(super) clips: Vec<ClipFacts>,
     pub(super) spaces: Vec<Space>,
+    /// Whether any motions keep in step across slots.
+    pub(super) has_partners: bool,
     pub(super) slots: Vec<SlotFacts>,
     /// The joint and the inverse bind matrix of each skinning matrix.
     pub(super) palette: (Vec<usize>, Vec<Matrix>),
@@ -85,15 +91,16 @@ pub enum RigError {
 impl Rig {
     /// A rig whose one slot is the [`body`](Self::body).
     pub fn new(pack: Pack) -> Self {
-        let root = pack.clips().iter().find_map(|clip| Some(clip.root_motion()?.joint()));
         let skins = pack.skins().iter();
         let bound = skins.flat_map(|skin| skin.joints().iter().zip(skin.inverse_binds()));
         let mut rig = Self {
             owner: Owner::default(),
             up: pack.up().unwrap_or(Axis::Y),
-            root,
-            clips: pack.clips().iter().map(|clip| ClipFacts::new(clip, root)).collect(),
+            root: pack.clips().iter().find_map(|clip| Some(clip.root_motion()?.joint())),
+            threshold: 1.0,
+            clips: pack.clips().iter().map(ClipFacts::new).collect(),
             spaces: Vec::new(),
+            has_partners: false,
             slots: Vec::new(),
             palette: bound.map(|(&joint, &matrix)| (joint, matrix)).unzip(),
             spans: 0,
@@ -126,9 +133,22 @@ impl Rig {
 
     /// One of the pack's clips, to play.
     pub fn clip(&self, name: &str) -> Result<Motion, RigError> {
-        let (index, clip) = self.find(name)?;
-        let playback = if clip.wrap() == Wrap::Loop { Playback::Loop } else { Playback::Once };
-        Ok(self.motion(index).with_playback(playback))
+        let index = self.find(name)?;
+        let loops = self.pack.clips()[index].wrap() == Wrap::Loop;
+        Ok(self.motion(index).with_playback(if loops { Playback::Loop } else { Playback::Once }))
+    }
+
+    /// Sets the total weight below which the rest pose fills in, and the figure slows. It starts at 1.
+    pub fn set_threshold(&mut self, threshold: f32) -> Result<(), RigError> {
+        self.threshold = Settings::new().with_threshold(threshold)?.threshold();
+        Ok(())
+    }
+
+    /// Names the joint that carries the figure, for clips that have no root motion to show it.
+    pub fn set_root(&mut self, joint: &str) -> Result<(), RigError> {
+        self.root = Some(self.joint(joint)?);
+        self.weigh_root();
+        Ok(())
     }
 
     /// Adds a slot for a joint and all below it, such as the arms. If it overrides, that top joint
@@ -152,10 +172,8 @@ impl Rig {
     /// whatever velocity it is [steered](super::Player::steer) to. Each clip lies at its own
     /// [`velocity`](Self::velocity).
     pub fn add_gaits(&mut self, clips: &[&str]) -> Result<Motion, RigError> {
-        let velocities = clips
-            .iter()
-            .map(|name| self.velocity(name).map(math::wide))
-            .collect::<Result<_, _>>()?;
+        let velocities = clips.iter().map(|name| self.velocity(name).map(math::wide));
+        let velocities = velocities.collect::<Result<_, _>>()?;
         let space = Space::of_gaits(&self.find_all(clips)?, velocities, self.up);
         let space = space.map_err(|error| match error {
             Error::CoincidentSamples { first, second } => {
@@ -163,28 +181,45 @@ impl Rig {
             }
             error => error.into(),
         })?;
-        Ok(self.push_space(space))
+        Ok(self.push_spaces(vec![space])?[0])
     }
 
     /// Adds a blend space of up to three dimensions, with one looping clip for each of its samples.
     pub fn add_space(&mut self, clips: &[&str], samples: BlendSpace) -> Result<Motion, RigError> {
         check_length("clips", samples.sample_count(), clips.len())?;
         check_limit("dimensions", samples.dimensions(), 3)?;
-        let space = Space::new(&self.find_all(clips)?, samples)?;
-        Ok(self.push_space(space))
+        Ok(self.push_spaces(vec![Space::new(&self.find_all(clips)?, samples)])?[0])
+    }
+
+    /// Gives a loop for each of `motions`, and these keep in step across slots, as an arm swing does
+    /// with the legs' gaits. Their speeds and paces are averaged by their slots'
+    /// [shares in the root](super::Stage::root_share).
+    ///
+    /// One that starts while another plays falls in with it, and each keeps time under a one-shot.
+    pub fn keep_in_step(&mut self, motions: &[Motion]) -> Result<Vec<Motion>, RigError> {
+        let (first, mut spaces) = (self.clips.len() + self.spaces.len(), Vec::new());
+        for Motion { owner, voice, .. } in motions {
+            check_owner("motions", *owner, self.owner)?;
+            let alone = Space::new(&[voice.motion], BlendSpace::new(&[[0.0]])?);
+            let space = self.space(voice).cloned().unwrap_or(alone);
+            spaces.push(Space { partners: Some(first..first + motions.len()), ..space });
+        }
+        self.has_partners = true;
+        self.push_spaces(spaces)
     }
 
     /// A clip's velocity in model space. It is measured from its root motion or, for a clip that
     /// walks on the spot, from its planted feet.
     pub fn velocity(&self, clip: &str) -> Result<[f32; 3], RigError> {
-        let (index, clip) = self.find(clip)?;
+        let index = self.find(clip)?;
+        let clip = &self.pack.clips()[index];
         let measure = || stride::velocity(clip, self.skeleton(), self.up).map(math::narrow);
         Ok(self.clips[index].velocity.map_or_else(measure, Ok)?)
     }
 
     /// Gives a clip's velocity, for the gaits that are added from now on.
     pub fn set_velocity(&mut self, clip: &str, velocity: [f32; 3]) -> Result<(), RigError> {
-        let (index, _) = self.find(clip)?;
+        let index = self.find(clip)?;
         velocity.iter().try_for_each(|&part| check_finite("velocity", part.into()))?;
         self.clips[index].velocity = Some(velocity);
         Ok(())
@@ -198,7 +233,7 @@ impl Rig {
         name: &str,
         seconds: RangeInclusive<f64>,
     ) -> Result<(), RigError> {
-        let ((index, _), (start, end)) = (self.find(clip)?, seconds.clone().into_inner());
+        let (index, (start, end)) = (self.find(clip)?, seconds.clone().into_inner());
         let (facts, hash) = (&mut self.clips[index], hash(name));
         let duration = facts.duration;
         if !(0.0 <= start && start <= end && end <= duration && duration > 0.0) {
@@ -208,9 +243,8 @@ impl Rig {
         if start == end {
             facts.add_markers([(start, marker(Edge::Instant))]);
         } else {
-            let span = self.spans as u32;
-            facts
-                .add_markers([(start, marker(Edge::First(span))), (end, marker(Edge::Last(span)))]);
+            let first = marker(Edge::First(self.spans as u32));
+            facts.add_markers([(start, first), (end, first.reversed())]);
             self.spans += 1;
         }
         Ok(())
@@ -237,48 +271,65 @@ impl Rig {
         self.spaces.get(voice.motion.checked_sub(self.clips.len())?)
     }
 
+    /// The most clips that a slot can have to play or keep in step.
+    pub(super) fn most_clips(&self) -> usize {
+        let sizes = self.spaces.iter().map(|space| space.members.len().max(space.group.len()));
+        sizes.fold(1, usize::max)
+    }
+
     fn push_slot(&mut self, mode: Mode, mask: Option<Vec<f32>>, steady: Option<usize>) -> Slot {
-        let at = |joint: usize| mask.as_ref().map_or(1.0, |mask| mask[joint].max(0.0));
-        let reach = (0..self.skeleton().len()).map(|joint| f32::from(at(joint) > 0.0)).collect();
-        // With no root motion in the pack, only a slot for the whole figure carries it.
-        let at_root = self.root.map_or(mask.is_none().into(), at);
-        self.slots.push(SlotFacts { mode, mask, reach, at_root, steady });
+        let reaches = |joint: usize| f32::from(mask.as_ref().is_none_or(|mask| mask[joint] > 0.0));
+        let reach = (0..self.skeleton().len()).map(reaches).collect();
+        self.slots.push(SlotFacts { mode, mask, reach, at_root: 1.0, steady });
+        self.weigh_root();
         Slot { owner: self.owner, index: self.slots.len() - 1 }
     }
 
-    fn push_space(&mut self, space: Space) -> Motion {
-        self.spaces.push(space);
-        self.motion(self.clips.len() + self.spaces.len() - 1)
+    fn weigh_root(&mut self) {
+        for (facts, clip) in self.clips.iter_mut().zip(self.pack.clips()) {
+            let root = clip.root_motion().map(RootMotion::joint).or(self.root);
+            facts.at_root = root.map_or(1.0, |root| clip.mask()[root].max(0.0));
+        }
+        for facts in &mut self.slots {
+            // With no root, only a slot for the whole figure carries it.
+            let masked = |mask: &Vec<f32>| self.root.map_or(0.0, |root| mask[root].max(0.0));
+            facts.at_root = facts.mask.as_ref().map_or(1.0, masked);
+        }
+    }
+
+    fn push_spaces(&mut self, mut spaces: Vec<Space>) -> Result<Vec<Motion>, RigError> {
+        Space::join(&mut spaces, self.pack.clips())?;
+        let first = self.clips.len() + self.spaces.len();
+        let motions = first..first + spaces.len();
+        self.spaces.extend(spaces);
+        Ok(motions.map(|motion| self.motion(motion)).collect())
     }
 
     fn motion(&self, motion: usize) -> Motion {
         let (playback, cue) = (Playback::Loop, Cue::AtDefault);
         let voice = Voice { motion, playback, speed: 1.0, time: 0.0, cue };
-        let space = self.space(&voice);
+        let (space, clips) = (self.space(&voice), self.pack.clips());
         let is_additive = match space {
-            Some(space) => {
-                space.members.iter().find_map(|own| is_additive(&self.pack.clips()[own.clip]))
-            }
-            None => is_additive(&self.pack.clips()[motion]),
+            Some(space) => space.members.iter().find_map(|own| is_additive(&clips[own.clip])),
+            None => is_additive(&clips[motion]),
         };
         Motion { owner: self.owner, voice, is_space: space.is_some(), is_additive }
     }
 
-    fn find(&self, name: &str) -> Result<(usize, &CompactClip), RigError> {
-        let clips = self.pack.clips();
-        let found = clips.iter().enumerate().find(|(_, clip)| clip.name() == name);
-        found.ok_or_else(|| unknown("clip", name, clips.iter().map(CompactClip::name)))
+    fn find(&self, name: &str) -> Result<usize, RigError> {
+        let names = self.pack.clips().iter().map(CompactClip::name);
+        names.clone().position(|own| own == name).ok_or_else(|| unknown("clip", name, names))
     }
 
-    fn find_all(&self, names: &[&str]) -> Result<Vec<(usize, &CompactClip)>, RigError> {
-        let clips = names.iter().map(|name| self.find(name)).collect::<Result<Vec<_>, _>>()?;
-        let of_kind = |kind| clips.iter().find(|(_, clip)| is_additive(clip) == Some(kind));
-        match (of_kind(true), of_kind(false)) {
-            (Some((_, additive)), Some((_, whole))) => Err(RigError::MixedClips {
-                additive: additive.name().into(),
-                whole: whole.name().into(),
-            }),
-            _ => Ok(clips),
+    fn find_all(&self, names: &[&str]) -> Result<Vec<usize>, RigError> {
+        let found = names.iter().map(|name| self.find(name)).collect::<Result<Vec<_>, _>>()?;
+        let [additive, whole] = [true, false].map(|kind| {
+            let mut clips = found.iter().map(|&clip| &self.pack.clips()[clip]);
+            clips.find(|clip| is_additive(clip) == Some(kind)).map(|clip| clip.name().into())
+        });
+        match additive.zip(whole) {
+            Some((additive, whole)) => Err(RigError::MixedClips { additive, whole }),
+            None => Ok(found),
         }
     }
 }
@@ -290,13 +341,9 @@ fn is_additive(clip: &CompactClip) -> Option<bool> {
 
 /// Names are near if they share many of their pairs of letters, in any letter case.
 fn unknown<'a>(what: &'static str, name: &str, known: impl Iterator<Item = &'a str>) -> RigError {
-    let pairs = |text: &str| {
-        let letters: Vec<char> =
-            " ".chars().chain(text.chars()).flat_map(char::to_lowercase).collect();
-        letters
-            .windows(2)
-            .map(|pair| [pair[0], pair[1]])
-            .collect::<alloc::collections::BTreeSet<_>>()
+    let pairs = |text: &str| -> BTreeSet<_> {
+        let letters = text.chars().flat_map(char::to_lowercase);
+        " ".chars().chain(letters.clone()).zip(letters).collect()
     };
     let wanted = pairs(name);
     let likeness = |other: &str| {
@@ -318,24 +365,18 @@ impl fmt::Display for RigError {
             Self::UnknownName { what, name, near } => {
                 write!(f, "there is no {what} {name:?}; the nearest names are {near:?}")
             }
-            Self::SameVelocity { clips: [first, second] } => {
-                write!(
-                    f,
-                    "the gaits {first:?} and {second:?} have one velocity; leave one out, or call `set_velocity`"
-                )
-            }
-            Self::MixedClips { additive, whole } => {
-                write!(
-                    f,
-                    "{additive:?} is additive and {whole:?} is not, so they cannot share a blend space"
-                )
-            }
-            Self::EventOutsideClip { seconds, duration } => {
-                write!(
-                    f,
-                    "the event's times {seconds:?} do not run forward within its clip of {duration} s"
-                )
-            }
+            Self::SameVelocity { clips: [first, second] } => write!(
+                f,
+                "the gaits {first:?} and {second:?} have one velocity; leave one out, or call `set_velocity`"
+            ),
+            Self::MixedClips { additive, whole } => write!(
+                f,
+                "{additive:?} is additive and {whole:?} is not, so they cannot share a blend space"
+            ),
+            Self::EventOutsideClip { seconds, duration } => write!(
+                f,
+                "the event's times {seconds:?} do not run forward within its clip of {duration} s"
+            ),
             Self::Argument(error) => error.fmt(f),
         }
     }

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::commands::{MOST_SECONDS, MOST_SPEED, Player, check_seconds, check_size};
+use super::commands::{MOST_SECONDS, MOST_SPEED, Player, check_owner, check_seconds, check_size};
 use super::events::{Edge, OpenSpan};
 use super::handles::{Cue, Playback, Voice};
 use super::rig::Rig;
@@ -14,6 +14,8 @@ use crate::{Error, RestoreFault};
 
 const MAGIC: [u8; 8] = *b"\x89BLPL\r\n\x1a";
 const VERSION: u32 = 1;
+/// A blend space's own clock is never wrapped.
+const LATEST: f64 = MOST_SECONDS * MOST_SECONDS;
 const PLAYBACKS: [Playback; 4] =
     [Playback::Loop, Playback::Once, Playback::Hold, Playback::PingPong];
 const CUES: [Cue; 3] = [Cue::Begun, Cue::AtDefault, Cue::AtTime];
@@ -25,17 +27,16 @@ impl Stage {
     /// # Errors
     /// A player of another rig.
     pub fn save(&self, player: &Player) -> Result<Vec<u8>, Error> {
-        player.check_owner("player", self.rig.owner)?;
+        check_owner("player", player.owner, self.rig.owner)?;
         let mut bytes = Vec::from(MAGIC);
         let out = &mut bytes;
         [VERSION, fingerprint(&self.rig)].put(out);
         u8::from(player.has_stepped).put(out);
         player.slots.iter().for_each(|state| write_slot(&self.rig, state, out));
         (player.open.len() as u32).put(out);
-        player
-            .open
-            .iter()
-            .for_each(|open| [open.slot as u32, open.clip as u32, open.span].put(out));
+        for open in &player.open {
+            [open.slot as u32, open.clip as u32, open.span].put(out);
+        }
         write_offsets(player.poses.offsets(), out, |pose: &Pose, out| {
             pose.iter().for_each(|joint| bytemuck::cast::<_, [f32; 10]>(joint).put(out));
         });
@@ -146,11 +147,8 @@ fn read(rig: &Rig, bytes: &[u8]) -> Result<Player, RestoreFault> {
 
 fn read_slot(rig: &Rig, input: &mut Cursor, state: &mut SlotState) -> Option<()> {
     state.now = read_setting(rig, input)?;
-    [state.now.base, state.now.shot]
-        .iter()
-        .flatten()
-        .all(|voice| voice.cue == Cue::Begun)
-        .then_some(())?;
+    let voices = [state.now.base, state.now.shot];
+    voices.iter().flatten().all(|voice| voice.cue == Cue::Begun).then_some(())?;
     if input.flag().ok()? {
         state.next = Some((read_setting(rig, input)?, read_seconds(input)?));
     }
@@ -178,18 +176,14 @@ fn read_setting(rig: &Rig, input: &mut Cursor) -> Option<Setting> {
                 (*PLAYBACKS.get(usize::from(playback))?, *CUES.get(usize::from(cue))?);
             let [speed, time] = input.one().ok()?;
             check_size("speed", speed, MOST_SPEED).ok()?;
+            let is_space = (rig.clips.len()..rig.clips.len() + rig.spaces.len()).contains(&motion);
             let is_playable = match rig.clips.get(motion) {
                 _ if cue != Cue::Begun && check_size("time", time, MOST_SECONDS).is_err() => false,
                 Some(clip) => {
                     let end = clip.timeline(playback).map_or(0.0, |own| own.track.duration());
                     cue != Cue::Begun || (0.0..=end).contains(&time)
                 }
-                None => {
-                    let is_space = motion - rig.clips.len() < rig.spaces.len();
-                    is_space
-                        && playback == Playback::Loop
-                        && time.abs() <= MOST_SECONDS * MOST_SECONDS
-                }
+                None => is_space && playback == Playback::Loop && time.abs() <= LATEST,
             };
             (is_playable && is_shot == (playback == Playback::Once)).then_some(())?;
             *voice = Some(Voice { motion, playback, speed, time, cue });
@@ -227,11 +221,8 @@ fn read_fades(input: &mut Cursor, player: &mut Player) -> Option<()> {
             let floats = input.many::<f32>(2 * count * width).ok()?;
             let are_times = durations.iter().all(|&own| check_seconds("fade", own.into()).is_ok());
             (are_times && floats.iter().all(|float| float.is_finite())).then_some(())?;
-            restore(Offsets {
-                elapsed,
-                durations: &durations,
-                offset: floats.split_at(count * width).into(),
-            });
+            let offset = floats.split_at(count * width).into();
+            restore(Offsets { elapsed, durations: &durations, offset });
         }
         Some(())
     }

@@ -1,10 +1,12 @@
 //! One slot of one player: what plays there, and its clocks.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use super::handles::{Cue, Playback, Voice};
+use super::partners;
 use super::rig::{Rig, SlotFacts};
-use super::space::{Gait, Space};
+use super::space::Gait;
 use crate::pose::{Layer, Wrap};
 use crate::sync::{Direction, Group, Step};
 use crate::{Error, Mode};
@@ -49,8 +51,8 @@ pub(super) struct SlotState {
     pub is_additive: Option<bool>,
     /// If the base is a blend space: its clocks, and what follows from its position.
     pub group: Group,
-    shares: Vec<f32>,
-    gait: Gait,
+    pub shares: Vec<f32>,
+    pub gait: Gait,
     /// The voice's clips that have a share.
     pub parts: Vec<Part>,
     /// The voice's time before the last `advance`, and the seconds of its clip that this played.
@@ -75,21 +77,18 @@ pub(super) struct Part {
 impl SlotState {
     /// An empty slot with room for any of the rig's spaces.
     pub fn new(rig: &Rig, facts: &SlotFacts) -> Self {
-        let largest = rig.spaces.iter().map(|space| space.members.len()).max().unwrap_or(0);
-        let mut group = Group::new();
+        let (largest, mut group) = (rig.most_clips(), Group::new());
+        let takes_differences = matches!(facts.mode, Mode::Additive | Mode::Relative);
         group.reserve(largest);
         Self {
             now: Setting { base: None, shot: None, weight: 1.0, shot_fade: 0.0 },
             next: None,
             steering: Steering::default(),
-            is_additive: facts
-                .reach
-                .contains(&1.0)
-                .then_some(matches!(facts.mode, Mode::Additive | Mode::Relative)),
+            is_additive: facts.reach.contains(&1.0).then_some(takes_differences),
             group,
             shares: alloc::vec![0.0; largest],
             gait: Gait::AS_AUTHORED,
-            parts: Vec::with_capacity(largest.max(1)),
+            parts: Vec::with_capacity(largest),
             moved: (0.0, 0.0),
         }
     }
@@ -101,8 +100,13 @@ impl SlotState {
         self.now.voice().filter(|_| weight > 0.0 || (weight < 0.0 && facts.mode == Mode::Additive))
     }
 
+    /// The motions that its base keeps in step with in other slots.
+    pub fn partners<'a>(&self, rig: &'a Rig) -> Option<&'a Range<usize>> {
+        rig.space(self.now.base.as_ref()?)?.partners.as_ref()
+    }
+
     /// Takes on `setting`, and starts any of its voices that have not begun.
-    pub fn begin(&mut self, rig: &Rig, mut setting: Setting) -> Result<(), Error> {
+    fn cue(&mut self, rig: &Rig, mut setting: Setting) -> Result<(), Error> {
         let stride = self.stride(rig)?;
         for voice in [&mut setting.base, &mut setting.shot].into_iter().flatten() {
             if voice.cue == Cue::Begun {
@@ -112,7 +116,8 @@ impl SlotState {
                 stride.filter(|_| voice.cue == Cue::AtDefault && voice.playback == Playback::Loop);
             if let Some(space) = rig.space(voice) {
                 self.group.clone_from(&space.group);
-                let mut joined = space.members.iter().filter_map(|own| Some((own.id?, own.clip)));
+                let mut joined =
+                    space.members.iter().filter_map(|own| Some((own.place?.0, own.clip)));
                 let in_step =
                     joined.clone().find_map(|(id, clip)| Some((id, stride?.time_in(rig, clip)?)));
                 if let Some((id, time)) = in_step.or_else(|| Some((joined.next()?.0, voice.time))) {
@@ -133,48 +138,36 @@ impl SlotState {
             voice.cue = Cue::Begun;
         }
         self.now = setting;
-        self.settle(rig)
+        Ok(())
     }
 
     /// Works out again all that follows from the setting and the position.
     pub fn settle(&mut self, rig: &Rig) -> Result<(), Error> {
         self.moved = (self.now.voice().map_or(0.0, |voice| voice.time), 0.0);
         if let Some(space) = self.now.base.and_then(|base| rig.space(&base)) {
-            self.weigh(space)?;
-        }
-        self.parts.clear();
-        let Some(&voice @ Voice { playback, time, .. }) = self.now.voice() else { return Ok(()) };
-        let part = |clip, in_group, share| Part {
-            clip,
-            in_group,
-            share,
-            playback,
-            time,
-            from: 0.0,
-            seconds: 0.0,
-        };
-        let Some(space) = rig.space(&voice) else {
-            self.parts.push(part(voice.motion, None, 1.0));
-            return Ok(());
-        };
-        let mut joined = 0..;
-        for (member, &share) in space.members.iter().zip(&self.shares) {
-            let in_group = member.id.and_then(|_| joined.next());
-            if share > 0.0 {
-                let time = in_group.map_or(time, |at| self.group.last_step_at(at as usize).end());
-                self.parts.push(Part { time, ..part(member.clip, in_group, share) });
+            let shares = &mut self.shares[..space.members.len()];
+            self.gait = space.weigh(self.steering.position, shares)?;
+            // Partners are weighed together, at each step.
+            let alone = space.members.iter().zip(&*shares).filter(|_| space.partners.is_none());
+            for (member, &share) in alone {
+                member.place.map_or(Ok(()), |(id, _)| self.group.set_weight(id, share))?;
             }
         }
+        self.parts.clear();
+        let Some(&voice) = self.now.voice() else { return Ok(()) };
+        let Voice { motion: clip, playback, time, .. } = voice;
+        let whole =
+            Part { clip, in_group: None, share: 1.0, playback, time, from: 0.0, seconds: 0.0 };
+        let Some(space) = rig.space(&voice) else {
+            self.parts.push(whole);
+            return Ok(());
+        };
+        for (member, &share) in space.members.iter().zip(&self.shares).filter(|own| *own.1 > 0.0) {
+            let in_group = member.place.map(|(_, at)| at);
+            let time = in_group.map_or(time, |at| self.group.last_step_at(at as usize).end());
+            self.parts.push(Part { clip: member.clip, in_group, share, time, ..whole });
+        }
         Ok(())
-    }
-
-    fn weigh(&mut self, space: &Space) -> Result<(), Error> {
-        let shares = &mut self.shares[..space.members.len()];
-        self.gait = space.weigh(self.steering.position, shares)?;
-        let mut joined = space.members.iter().zip(&*shares);
-        joined.try_for_each(|(member, &share)| {
-            member.id.map_or(Ok(()), |id| self.group.set_weight(id, share))
-        })
     }
 
     /// Where the heaviest clip with events is in its stride.
@@ -195,9 +188,9 @@ impl SlotState {
         }))
     }
 
-    /// Moves the clocks on, or back.
+    /// Moves the position toward its target.
     #[inline]
-    pub fn advance(&mut self, rig: &Rig, seconds: f64) -> Result<(), Error> {
+    fn steer(&mut self, rig: &Rig, seconds: f64) -> Result<(), Error> {
         let Steering { position, target, seconds_left } = &mut self.steering;
         if position != target && seconds >= 0.0 {
             let share = if seconds < *seconds_left { seconds / *seconds_left } else { 1.0 };
@@ -208,10 +201,17 @@ impl SlotState {
                 (core::array::from_fn(between), (*seconds_left - seconds).max(0.0));
             self.settle(rig)?;
         }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn play(&mut self, rig: &Rig, seconds: f64) -> Result<(), Error> {
         let Some(voice) = self.now.shot.as_mut().or(self.now.base.as_mut()) else { return Ok(()) };
         self.moved = (voice.time, seconds * voice.speed);
-        if rig.space(voice).is_some() {
-            self.group.step(self.moved.1 * self.gait.pace)?;
+        if let Some(space) = rig.space(voice) {
+            if space.partners.is_none() {
+                self.group.step(self.moved.1 * self.gait.pace)?;
+            }
             voice.time += self.moved.1;
             for part in &mut self.parts {
                 let step = match part.in_group {
@@ -282,6 +282,54 @@ impl SlotState {
     }
 }
 
+/// Puts `setting` in the slot at `index`.
+pub(super) fn begin(
+    rig: &Rig,
+    slots: &mut [SlotState],
+    index: usize,
+    setting: Setting,
+) -> Result<(), Error> {
+    slots[index].cue(rig, setting)?;
+    partners::follow(rig, slots, index);
+    slots[index].settle(rig)
+}
+
+/// Moves the clocks on, or back.
+#[inline(always)]
+pub(super) fn advance(rig: &Rig, slots: &mut [SlotState], seconds: f64) -> Result<(), Error> {
+    for state in &mut *slots {
+        state.steer(rig, seconds)?;
+    }
+    if rig.has_partners {
+        partners::step(rig, slots, seconds)?;
+    }
+    for state in slots.iter_mut().filter(|state| state.now.voice().is_some()) {
+        state.play(rig, seconds)?;
+    }
+    Ok(())
+}
+
+/// How much of the root's pose the slot at `index` makes up, before additive slots.
+pub(super) fn root_share(rig: &Rig, slots: &[SlotState], index: usize) -> f64 {
+    let (mut total, mut share, mut kept) = (0.0, 0.0, 1.0);
+    let overrides = rig.slots[index].mode == Mode::Override;
+    for (other, (facts, state)) in rig.slots.iter().zip(slots).enumerate() {
+        let of_clips = state.parts.iter().map(|part| part.share * rig.clips[part.clip].at_root);
+        let of_clips = if state.drift(rig).is_some() { 1.0 } else { of_clips.sum() };
+        let weight = f64::from(state.now.weight.max(0.0)) * f64::from(facts.at_root * of_clips);
+        match facts.mode {
+            Mode::Additive => continue,
+            Mode::Override if !overrides || other > index => kept *= 1.0 - weight.min(1.0),
+            Mode::Override => {}
+            _ => total += weight,
+        }
+        if other == index {
+            share = weight;
+        }
+    }
+    kept * if overrides { share.min(1.0) } else { share / total.max(rig.threshold.into()) }
+}
+
 /// The step of a clip on its own clock, from a time and for some seconds.
 #[inline]
 fn played(
@@ -326,9 +374,7 @@ impl Clone for SlotState {
         self.shares.clone_from(&source.shares);
         self.parts.clone_from(&source.parts);
         self.group.reserve(self.shares.len());
-        let Self { now, next, steering, gait, moved, .. } = *source;
-        self.is_additive = source.is_additive;
-        (self.now, self.next, self.steering, self.gait, self.moved) =
-            (now, next, steering, gait, moved);
+        Self { now: self.now, next: self.next, steering: self.steering, .. } = *source;
+        Self { is_additive: self.is_additive, gait: self.gait, moved: self.moved, .. } = *source;
     }
 }

@@ -2,8 +2,9 @@
 
 use alloc::vec::Vec;
 use core::array::from_fn;
+use core::ops::Range;
 
-use crate::pose::{Axis, CompactClip, math};
+use crate::pose::{Axis, CompactClip, RootMotion, math};
 use crate::sync::{ClipId, Group};
 use crate::{BlendSpace, Error};
 
@@ -12,21 +13,23 @@ const IDLE_RATIO: f64 = 20.0;
 /// Feet go no faster than this many times their clip's own pace. The figure still does.
 const MOST_PACE: f64 = 4.0;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Space {
     pub members: Vec<Member>,
-    /// The members that keep in step, at their start.
+    /// The members that keep in step, and those of any partners, at their start.
     pub group: Group,
-    samples: BlendSpace,
+    /// The motions that it keeps in step with in other slots, and itself.
+    pub partners: Option<Range<usize>>,
+    pub samples: BlendSpace,
     /// The up axis, if positions are velocities.
     pub up: Option<Axis>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Member {
     pub clip: usize,
-    /// Without a place in the group, it keeps its own clock.
-    pub id: Option<ClipId>,
+    /// Its handle and its index in the group. Without them, it keeps its own clock.
+    pub place: Option<(ClipId, u32)>,
     /// How fast its feet go, and how much of that is in its root motion.
     velocity: [f64; 3],
     root_velocity: [f64; 3],
@@ -48,14 +51,15 @@ impl Gait {
 }
 
 impl Space {
-    /// Each clip comes with its index in the pack, and has a sample in `samples`.
-    pub fn new(clips: &[(usize, &CompactClip)], samples: BlendSpace) -> Result<Self, Error> {
-        Self::with_velocities(clips, samples, None, &[])
+    /// Each clip has a sample in `samples`. It plays once it has [joined](Self::join) a group.
+    pub fn new(clips: &[usize], samples: BlendSpace) -> Self {
+        let members = clips.iter().map(|&clip| Member { clip, ..Member::default() }).collect();
+        Self { members, group: Group::new(), partners: None, samples, up: None }
     }
 
     /// A space whose samples are its clips' velocities.
     pub fn of_gaits(
-        clips: &[(usize, &CompactClip)],
+        clips: &[usize],
         mut velocities: Vec<[f64; 3]>,
         up: Axis,
     ) -> Result<Self, Error> {
@@ -65,31 +69,30 @@ impl Space {
         idles.for_each(|idle| *idle = [0.0; 3]);
         let samples: Vec<_> =
             velocities.iter().map(|&own| on_ground(math::narrow(own), up)).collect();
-        Self::with_velocities(clips, BlendSpace::polar(&samples)?, Some(up), &velocities)
+        let mut space = Self { up: Some(up), ..Self::new(clips, BlendSpace::polar(&samples)?) };
+        space.members.iter_mut().zip(velocities).for_each(|(member, own)| member.velocity = own);
+        Ok(space)
     }
 
-    fn with_velocities(
-        clips: &[(usize, &CompactClip)],
-        samples: BlendSpace,
-        up: Option<Axis>,
-        velocities: &[[f64; 3]],
-    ) -> Result<Self, Error> {
-        let (mut group, mut members) = (Group::new(), Vec::new());
-        for (place, &(index, clip)) in clips.iter().enumerate() {
-            let velocity = velocities.get(place).copied();
-            let keeps_step = clip.duration() > 0.0 && velocity != Some([0.0; 3]);
-            members.push(Member {
-                clip: index,
-                id: keeps_step.then(|| group.join(&clip.track()?, false, 1.0)).transpose()?,
-                velocity: velocity.unwrap_or_default(),
-                root_velocity: clip.root_motion().map_or([0.0; 3], |motion| motion.velocity()),
-                stride: None,
-            });
+    /// Puts the clips of all `spaces` in one group, but for idles and single frames.
+    pub fn join(spaces: &mut [Self], clips: &[CompactClip]) -> Result<(), Error> {
+        let mut group = Group::new();
+        for Self { members, up, .. } in &mut *spaces {
+            for member in members {
+                let (clip, index) = (&clips[member.clip], group.len() as u32);
+                member.root_velocity = clip.root_motion().map_or([0.0; 3], RootMotion::velocity);
+                if clip.duration() > 0.0 && (up.is_none() || member.velocity != [0.0; 3]) {
+                    member.place = Some((group.join(&clip.track()?, false, 1.0)?, index));
+                }
+            }
         }
-        for member in &mut members {
-            member.stride = member.id.map(|id| group.stride(id)).transpose()?;
+        for space in spaces {
+            for member in &mut space.members {
+                member.stride = member.place.map(|(id, _)| group.stride(id)).transpose()?;
+            }
+            space.group.clone_from(&group);
         }
-        Ok(Self { members, group, samples, up })
+        Ok(())
     }
 
     /// Writes each member's weight at `position`, which is finite.
@@ -110,7 +113,7 @@ impl Space {
         let given = math::length(mean(|member| member.velocity));
         let pace = if given > 0.0 { (math::length(wanted) / given).min(MOST_PACE) } else { 1.0 };
         let paced =
-            mean(|member| if member.id.is_some() { member.root_velocity } else { [0.0; 3] });
+            mean(|member| if member.place.is_some() { member.root_velocity } else { [0.0; 3] });
         let all = mean(|member| member.root_velocity);
         let mut drift = from_fn(|axis| wanted[axis] - all[axis] - (pace - 1.0) * paced[axis]);
         drift[up.index()] = 0.0;
@@ -122,24 +125,16 @@ impl Space {
     /// share. Dividing each weight by its stride gives each clip its share of the velocity again.
     fn even_out(&self, weights: &mut [f32]) {
         let set_of = |member: &Member| member.stride.map(|(set, _)| set);
-        for (first, leader) in self.members.iter().enumerate() {
-            let Some(set) = set_of(leader) else { continue };
-            if self.members[..first].iter().any(|earlier| set_of(earlier) == Some(set)) {
+        for (first, set) in self.members.iter().map(set_of).enumerate() {
+            if self.members[..first].iter().any(|earlier| set_of(earlier) == set) {
                 continue;
             }
-            let stride_of =
-                |member: &Member| member.stride.filter(|own| own.0 == set).map(|own| own.1);
-            let (mut total, mut divided) = (0.0, 0.0);
-            for (stride, &weight) in self.members.iter().map(stride_of).zip(&*weights) {
-                if let Some(stride) = stride {
-                    (total, divided) =
-                        (total + f64::from(weight), divided + f64::from(weight) / stride);
-                }
-            }
-            for (stride, weight) in self.members.iter().map(stride_of).zip(&mut *weights) {
-                if let Some(stride) = stride.filter(|_| divided > 0.0) {
-                    *weight = (f64::from(*weight) / stride * total / divided) as f32;
-                }
+            let in_set = self.members.iter().enumerate().filter(|(_, own)| set_of(own) == set);
+            let strides = in_set.filter_map(|(at, member)| Some((at, member.stride?.1)));
+            let total: f64 = strides.clone().map(|(at, _)| f64::from(weights[at])).sum();
+            let divided: f64 = strides.clone().map(|(at, own)| f64::from(weights[at]) / own).sum();
+            for (at, stride) in strides.filter(|_| divided > 0.0) {
+                weights[at] = (f64::from(weights[at]) / stride * total / divided) as f32;
             }
         }
     }

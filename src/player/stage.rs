@@ -6,11 +6,12 @@ use core::fmt;
 
 use blendlane_kernels::pose::prefetch_all;
 
-use super::commands::{Player, TRAVEL, check_seconds};
+use super::commands::{Player, TRAVEL, check_owner, check_seconds};
 use super::events::{self, Fired};
-use super::handles::Playback;
+use super::handles::{Playback, Slot};
+use super::posing::Poser;
 use super::rig::Rig;
-use super::slot::{Part, Setting, SlotState};
+use super::slot::{self, Part, Setting, SlotState};
 use crate::pose::{Animator, Layer, Matrix, Pose, RootStep, StepBlend, Wrap, math};
 use crate::sync::Shared;
 use crate::{Backend, Error};
@@ -25,13 +26,11 @@ pub struct Stage {
 }
 
 pub(super) struct Work {
-    pub animator: Animator,
+    pub poser: Poser,
     /// Room for the layers of one player and of the next. They are empty between calls.
     pub layers: [Vec<Layer<'static>>; 2],
     pub poses: [Pose; 2],
     pub matrices: Vec<Matrix>,
-    /// For each slot that steadies its top joint, the rotation above that joint in its own clips.
-    pub above: Vec<math::Quat>,
     /// At a switch: the slots a moment later, and four sets of the travel and curves with a mask.
     pub nearby: Vec<SlotState>,
     pub numbers: [Vec<f32>; 5],
@@ -76,7 +75,7 @@ impl Stage {
 
     /// The back end in use.
     pub fn backend(&self) -> Backend {
-        self.work.animator.backend()
+        self.work.poser.animator.backend()
     }
 
     /// Chooses the back end.
@@ -84,7 +83,7 @@ impl Stage {
     /// # Errors
     /// A back end that this CPU lacks.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
-        self.work.animator.set_backend(backend)
+        self.work.poser.animator.set_backend(backend)
     }
 
     /// Carries out the player's commands, and moves its clocks on. Except at a switch it samples no
@@ -95,7 +94,7 @@ impl Stage {
     /// A player of another rig, or `seconds` that are negative, not finite or over a million.
     pub fn step(&mut self, player: &mut Player, seconds: f64) -> Result<Step<'_>, Error> {
         let (rig, work) = (&*self.rig, &mut self.work);
-        player.check_owner("player", rig.owner)?;
+        check_owner("player", player.owner, rig.owner)?;
         check_seconds("seconds", seconds)?;
         // In a crowd these are far from the cache, and would otherwise be waited for one by one.
         prefetch_all(&player.slots);
@@ -118,29 +117,51 @@ impl Stage {
             }
             let (mut piece, mut ending) = (left, None);
             for (index, (state, facts)) in player.slots.iter().zip(&rig.slots).enumerate() {
-                if let Some(until) =
-                    state.shot_seconds_left(rig, facts).filter(|&until| until <= piece)
-                {
+                let until = state.shot_seconds_left(rig, facts);
+                if let Some(until) = until.filter(|&until| until <= piece) {
                     (piece, ending) = (until, Some(index));
                 }
             }
-            player.slots.iter_mut().try_for_each(|state| state.advance(rig, piece))?;
+            slot::advance(rig, &mut player.slots, piece)?;
             let step = faded(player, root_step(rig, &player.slots, piece)?, piece);
             root = Some(root.map_or(Ok(step), |earlier| earlier.then(step))?);
             events::fire(rig, player, &mut work.fired)?;
             let Some(index) = ending else { break };
-            let ended = player.slots[index].now;
-            work.switch(
-                rig,
-                player,
-                index,
-                Setting { shot: None, ..ended },
-                ended.shot_fade,
-                true,
-            )?;
+            let resumed = Setting { shot: None, ..player.slots[index].now };
+            work.switch(rig, player, index, resumed, resumed.shot_fade, true)?;
             (left, has_switched) = (left - piece, true);
         }
         Ok(Step { root: root.unwrap_or(RootStep::none(rig.up)), events: &work.fired })
+    }
+
+    /// The time in the slot's heaviest clip after the last step, unless the slot is empty.
+    ///
+    /// # Errors
+    /// A player or a slot of another rig.
+    pub fn time(&self, player: &Player, slot: Slot) -> Result<Option<f64>, Error> {
+        let parts = self.slots_of(player, slot)?[slot.index].parts.iter();
+        let Some(part) = parts.max_by(|a, b| a.share.total_cmp(&b.share)) else { return Ok(None) };
+        let clip = &self.rig.clips[part.clip];
+        let Some(timeline) = clip.timeline(part.playback) else { return Ok(Some(0.0)) };
+        let loops = part.playback == Playback::Loop;
+        Ok(Some(if loops {
+            timeline.track.step(part.time, 0.0)?.end()
+        } else {
+            clip.folded(part.time)
+        }))
+    }
+
+    /// How much of the root's pose a slot makes up, from 0 to 1. An additive slot has no share.
+    ///
+    /// # Errors
+    /// A player or a slot of another rig.
+    pub fn root_share(&self, player: &Player, slot: Slot) -> Result<f64, Error> {
+        Ok(slot::root_share(&self.rig, self.slots_of(player, slot)?, slot.index))
+    }
+
+    fn slots_of<'a>(&self, player: &'a Player, slot: Slot) -> Result<&'a [SlotState], Error> {
+        check_owner("player", player.owner, self.rig.owner)?;
+        check_owner("slot", slot.owner, self.rig.owner).map(|()| &player.slots[..])
     }
 }
 
@@ -170,7 +191,7 @@ pub(super) fn root_step(rig: &Rig, slots: &[SlotState], seconds: f64) -> Result<
             blend.add("clips", facts.mode, moved, weight)?;
         }
     }
-    Ok(blend.finish(1.0))
+    Ok(blend.finish(rig.threshold))
 }
 
 fn along_its_path(rig: &Rig, part: &Part) -> Result<RootStep, Error> {
@@ -200,14 +221,14 @@ fn faded(player: &mut Player, step: RootStep, seconds: f64) -> RootStep {
 impl Work {
     fn new(rig: &Rig) -> Self {
         let (skeleton, slots) = (rig.skeleton(), rig.slots.len());
-        let parts = rig.spaces.iter().map(|space| space.members.len()).fold(1, usize::max);
+        let (parts, mut animator) = (rig.most_clips(), Animator::new(skeleton));
+        animator.set_threshold(rig.threshold).expect("the rig has checked it");
         let markers = rig.clips.iter().map(|clip| clip.markers().len()).max().unwrap_or(0);
         Self {
-            animator: Animator::new(skeleton),
+            poser: Poser { animator, above: vec![[0.0; 4]; slots] },
             layers: [(); 2].map(|()| Vec::with_capacity(slots * parts)),
             poses: [(); 2].map(|()| skeleton.rest().clone()),
             matrices: vec![Matrix::default(); skeleton.len()],
-            above: vec![[0.0; 4]; slots],
             nearby: rig.slots.iter().map(|facts| SlotState::new(rig, facts)).collect(),
             numbers: [(); 5].map(|()| vec![0.0; TRAVEL + skeleton.curve_names().len()]),
             moved_joints: vec![0.0; skeleton.len()],
@@ -221,13 +242,13 @@ impl Work {
 
 impl Clone for Stage {
     fn clone(&self) -> Self {
-        let work = Work { animator: self.work.animator.clone(), ..Work::new(&self.rig) };
+        let work = Work { poser: self.work.poser.clone(), ..Work::new(&self.rig) };
         Self { rig: self.rig.clone(), work }
     }
 }
 
 impl fmt::Debug for Stage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Stage").field("animator", &self.work.animator).finish_non_exhaustive()
+        f.debug_struct("Stage").field("animator", &self.work.poser.animator).finish_non_exhaustive()
     }
 }

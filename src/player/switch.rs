@@ -5,9 +5,9 @@
 use super::commands::{Player, TRAVEL};
 use super::events::end_spans;
 use super::handles::Cue;
-use super::posing::{Posing, gather_layers, reused};
+use super::posing::{gather_layers, reused};
 use super::rig::Rig;
-use super::slot::{Setting, SlotState};
+use super::slot::{Setting, SlotState, advance, begin};
 use super::stage::{Work, root_step};
 use crate::Error;
 use crate::pose::{Pose, Transform, math};
@@ -34,43 +34,38 @@ impl Work {
             end_spans(rig, open, &mut self.fired, |span| span.slot == index);
         }
         if !*has_stepped {
-            return slots[index].begin(rig, setting);
+            return begin(rig, slots, index, setting);
         }
         let moment = if is_at_end { -MOMENT } else { MOMENT };
         let [old, old_nearby, new, new_nearby, changed] = &mut self.numbers;
-        let mut posing = Posing { rig, animator: &mut self.animator, above: &mut self.above };
-        let mut measure =
-            |slots: &[SlotState], poses: [&mut Pose; 2], mut numbers: [&mut [f32]; 2]| {
-                slots.iter().zip(&mut self.nearby).for_each(|(own, nearby)| nearby.clone_from(own));
-                self.nearby.iter_mut().try_for_each(|state| state.advance(rig, moment))?;
-                let step = root_step(rig, &self.nearby, moment)?;
-                let ([x, y, z], turn) = (step.translation(), step.turn());
-                let travel: [f32; TRAVEL] = math::narrow([x, y, z, turn].map(|part| part / moment));
-                let mut layers = reused(core::mem::take(&mut self.layers[0]));
-                for ((slots, pose), numbers) in
-                    [slots, &self.nearby].into_iter().zip(poses).zip(&mut numbers)
-                {
-                    posing.pose(slots, &mut layers, pose.into())?;
-                    gather_layers(rig, slots, &mut layers);
-                    numbers[..TRAVEL].copy_from_slice(&travel);
-                    posing.animator.curves(&layers, &mut numbers[TRAVEL..])?;
-                }
-                self.layers[0] = reused(layers);
-                Ok::<(), Error>(())
-            };
+        let mut measure = |slots: &[SlotState], poses: [&mut Pose; 2], numbers: [&mut [f32]; 2]| {
+            self.nearby.clone_from_slice(slots);
+            advance(rig, &mut self.nearby, moment)?;
+            let step = root_step(rig, &self.nearby, moment)?;
+            let ([x, y, z], turn) = (step.translation(), step.turn());
+            let travel: [f32; TRAVEL] = math::narrow([x, y, z, turn].map(|part| part / moment));
+            let mut layers = reused(core::mem::take(&mut self.layers[0]));
+            for ((slots, pose), numbers) in [slots, &self.nearby].iter().zip(poses).zip(numbers) {
+                gather_layers(rig, slots, &mut layers);
+                numbers[..TRAVEL].copy_from_slice(&travel);
+                self.poser.animator.curves(&layers, &mut numbers[TRAVEL..])?;
+                self.poser.pose(rig, slots, &mut layers, pose.into())?;
+            }
+            self.layers[0] = reused(layers);
+            Ok::<(), Error>(())
+        };
         measure(slots, poses.old_motion(moment), [old, old_nearby])?;
-        slots[index].begin(rig, setting)?;
+        begin(rig, slots, index, setting)?;
         measure(slots, self.poses.each_mut(), [new, new_nearby])?;
 
         // What the switch leaves alone keeps any fade that it has. It can reach a steadied joint
         // from above, since that joint turns against its parents.
-        let ([at_switch, nearby], [before, before_nearby]) =
-            (&self.poses, poses.old_motion(moment));
+        let [at_switch, nearby] = &self.poses;
+        let [before, before_nearby] = poses.old_motion(moment);
         self.moved_joints.copy_from_slice(&rig.slots[index].reach);
-        rig.slots
-            .iter()
-            .filter_map(|slot| slot.steady)
-            .for_each(|top| self.moved_joints[top] = 1.0);
+        for top in rig.slots.iter().filter_map(|slot| slot.steady) {
+            self.moved_joints[top] = 1.0;
+        }
         let both = before.iter().zip(at_switch.iter()).zip(before_nearby.iter().zip(nearby.iter()));
         for (moved, (now, later)) in self.moved_joints.iter_mut().zip(both) {
             *moved *= f32::from(joints_differ(now) || joints_differ(later));

@@ -94,6 +94,77 @@ fn a_gait_starts_in_step_with_the_one_that_it_replaces() {
 }
 
 #[test]
+fn an_arm_swing_keeps_in_step_with_the_gaits_and_does_not_slow_them() {
+    let mut rig = rig();
+    let (body, arms) = (rig.body(), rig.add_slot(Mode::Override, "spine").unwrap());
+    let [walk, dodge] = ["walk", "dodge"].map(|name| rig.clip(name).unwrap());
+    let gaits = rig.add_gaits(&GAITS).unwrap();
+    let [gaits, swing] = rig.keep_in_step(&[gaits, walk]).unwrap()[..] else { panic!() };
+    let mut hero = Watched::new(rig);
+    let time = |hero: &Watched, slot| hero.stage.time(&hero.player, slot).unwrap().unwrap();
+    hero.player.play(arms, swing, 0.0).unwrap();
+    hero.step(0.25);
+    assert_abs_diff_eq!(time(&hero, arms), 0.25, epsilon = 1e-9);
+
+    hero.player.play(body, gaits, 0.0).unwrap();
+    hero.player.steer(body, [0.0, 0.0, 8.0], 0.0).unwrap();
+    // At twice the run's pace, a stride takes 0.3 s.
+    assert_abs_diff_eq!(hero.run(180)[2], 8.0, epsilon = 0.01);
+    assert_abs_diff_eq!(time(&hero, arms), 0.25, epsilon = 1e-4);
+    assert_eq!((hero.heard("left"), hero.heard("right")), (10, 10));
+    for slot in [arms, body] {
+        hero.player.play(slot, dodge, 0.0).unwrap();
+        hero.run(37);
+        // The left foot lands at 0.1 of the walk's cycle, and at 0.7 of the run's.
+        let apart = (time(&hero, body) / 0.6 - time(&hero, arms)).rem_euclid(1.0);
+        assert_abs_diff_eq!(apart, 0.6, epsilon = 1e-6);
+    }
+}
+
+#[test]
+fn loops_in_step_are_paced_by_their_shares_in_the_root() {
+    let mut rig = rig();
+    let (body, top) = (rig.body(), rig.add_masked_slot(Mode::Override, &[1.0; 6]).unwrap());
+    let clips = ["walk", "run"].map(|name| rig.clip(name).unwrap());
+    let [walk, run] = rig.keep_in_step(&clips).unwrap()[..] else { panic!() };
+    let mut hero = Watched::new(rig);
+    hero.player.play(body, walk, 0.0).unwrap();
+    hero.player.play(top, run, 0.0).unwrap();
+    hero.player.set_weight(top, 0.25, 0.0).unwrap();
+    // Strides of 1.5 in 1 s and of 2.4 in 0.6 s.
+    assert_abs_diff_eq!(hero.run(540)[2], 1.725 / 0.9, epsilon = 1e-3);
+    assert_eq!((hero.heard("left"), hero.heard("right")), (10, 10));
+    let shares = [body, top].map(|slot| hero.stage.root_share(&hero.player, slot));
+    assert_eq!(shares, [Ok(0.75), Ok(0.25)]);
+}
+
+#[test]
+fn a_rig_has_a_threshold_and_a_root() {
+    for (threshold, share) in [(1.0, 0.25), (0.1, 1.0)] {
+        let mut rig = rig();
+        rig.set_threshold(threshold).unwrap();
+        let (body, [walk, wave]) = (rig.body(), ["walk", "wave"].map(|own| rig.clip(own).unwrap()));
+        let mut hero = Watched::new(rig);
+        hero.stage = hero.stage.clone();
+        hero.player.set_weight(body, 0.25, 0.0).unwrap();
+        hero.player.play(body, walk, 0.0).unwrap();
+        assert_abs_diff_eq!(hero.run(60)[2], 1.5 * share, epsilon = 1e-3);
+        hero.player.play(body, wave, 0.0).unwrap();
+        hero.step(0.0);
+        assert_abs_diff_eq!(f64::from(hero.smile()), share, epsilon = 1e-3);
+    }
+    for (root, share) in [("root", 0.0), ("hand", 1.0)] {
+        let mut rig = rig();
+        let (arms, wave) = (rig.add_slot(Mode::Override, "spine").unwrap(), rig.clip("wave"));
+        rig.set_root(root).unwrap();
+        let mut hero = Watched::new(rig);
+        hero.player.play(arms, wave.unwrap(), 0.0).unwrap();
+        hero.step(0.0);
+        assert_eq!(hero.stage.root_share(&hero.player, arms), Ok(share));
+    }
+}
+
+#[test]
 fn a_one_shot_hands_back_or_holds_its_end() {
     let rig = rig();
     let (body, [walk, dodge]) = (rig.body(), ["walk", "dodge"].map(|name| rig.clip(name).unwrap()));
@@ -299,6 +370,7 @@ fn bad_input_is_refused_and_changes_nothing() {
 
     let (body, walk, foreign) =
         (own.body(), own.clip("walk").unwrap(), other.clip("walk").unwrap());
+    assert!(own.keep_in_step(&[walk, foreign]).is_err() && own.set_threshold(0.0).is_err());
     let (mut hero, stranger) = (Watched::new(own), other.body());
     hero.player.play(body, walk, 0.2).unwrap();
     hero.run(5);
@@ -317,6 +389,8 @@ fn bad_input_is_refused_and_changes_nothing() {
         hero.player.steer(body, [0.0; 4], 0.1),
         hero.stage.step(&mut hero.player, f64::NAN).map(drop),
         hero.stage.step(&mut hero.player, -0.1).map(drop),
+        hero.stage.time(&hero.player, stranger).map(drop),
+        hero.stage.root_share(&hero.player, stranger).map(drop),
     ];
     assert!(refusals.iter().all(Result::is_err), "{refusals:?}");
     let mut elsewhere = Stage::new(other);

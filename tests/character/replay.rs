@@ -35,6 +35,7 @@ impl Game {
         );
         let gaits = rig.add_gaits(&["idle", "walk", "run", "strafe", "treadmill"]).unwrap();
         motions.extend([gaits, gaits, rig.add_gaits(&["walk", "run"]).unwrap()]);
+        motions.extend(rig.keep_in_step(&[gaits, motions[1], motions[2]]).unwrap());
         Self { stage: Stage::new(rig), slots, motions, weights: [0.0, 0.9, 1.0] }
     }
 

@@ -1,17 +1,15 @@
 //! `blendlane blend`: reads clips, and streams their blend to a file, a pipe or a picture.
 
 mod bvh;
-mod clock;
 mod output;
-mod player;
-mod root_path;
+mod rows;
 mod survey;
 
 use std::io::{self, IsTerminal};
 
 use anyhow::{Context, Result};
 
-use self::{output::Output, player::Player};
+use self::{output::Output, rows::Rows};
 use crate::args::BlendArgs;
 use crate::destination::{Destination, is_closed_pipe};
 use crate::job::Job;
@@ -20,7 +18,7 @@ use crate::progress::Progress;
 
 pub fn run(args: &BlendArgs) -> Result<()> {
     let job = Job::new(&args.clips, &args.play)?;
-    let mut player = Player::new(&job)?;
+    let mut rows = Rows::new(&job)?;
     let mut preview = args.preview.as_deref().map(|path| Preview::new(path, &job)).transpose()?;
     // Someone who asks for a picture does not want a terminal full of numbers as well.
     let picture_only = preview.is_some() && args.output.is_none() && io::stdout().is_terminal();
@@ -37,14 +35,14 @@ pub fn run(args: &BlendArgs) -> Result<()> {
         written => written.map(|()| true).with_context(|| destination.failure()),
     };
     for row in 0..job.rows {
-        player.play(row)?;
+        rows.play(row)?;
         if let Some(open) = &mut output
-            && !still_open(open.write(job.time(row), &player.pose, &player.curves))?
+            && !still_open(open.write(job.time(row), &rows.pose, &rows.curves))?
         {
             output = None;
         }
         if let Some(preview) = &mut preview {
-            preview.offer(row, &player.pose)?;
+            preview.offer(row, &rows.pose)?;
         }
         progress.advance(1);
     }

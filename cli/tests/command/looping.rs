@@ -105,6 +105,8 @@ fn footfalls_are_found_where_the_built_in_clips_put_them() {
 fn a_masked_layer_does_not_change_the_pace() {
     let table = blend("builtin:walk builtin:run,mode=override,mask=Spine --sync --seconds 2.2");
     assert_near(&table.column("Hips.Position.Z")[132..], &[264.0], 0.01);
+    let line = "builtin:walk builtin:run,mode=override,mask=Spine --sync --root plain --seconds 1";
+    assert_near(&blend(line).column("Hips.Position.Z")[60..], &[120.0], 0.01);
 }
 
 /// The built-in walk under a fixed joint that stands it up along Z.

@@ -171,6 +171,7 @@ impl StepBlend {
     }
 
     /// The weight must be one that counts in this mode.
+    #[inline]
     pub fn add(
         &mut self,
         argument: &'static str,
