@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use anyhow::ensure;
+use blendlane::csv::{Space, Style};
 use blendlane::pose::Axis;
 use blendlane::{Backend, Mode};
 use blendlane_import::Hints;
@@ -9,12 +11,16 @@ use clap::builder::{
     OsStringValueParser, PathBufValueParser, PossibleValuesParser, TypedValueParser,
 };
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand, ValueEnum};
 
 use crate::clip_spec::{ClipSpec, flag_advice};
 use crate::destination::extension;
-use crate::help::{CLIP_HELP, EXAMPLES, PACK_HELP};
-use crate::numbers::{not_negative, rate, threshold};
+use crate::help::{EXAMPLES, PACK_HELP, blend_help};
+use crate::values::{named, not_negative, rate, threshold};
+
+/// A name with no extension, such as a device's, gets CSV too.
+const OUTPUT_RULE: &str =
+    "must end in .csv or .bvh; `--preview` draws pictures, and `pack` makes packs";
 
 /// Blends, inspects and previews BVH, glTF and CSV motion files. With no command, runs the demo.
 #[derive(Parser)]
@@ -27,7 +33,7 @@ struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Blend clips into pose CSV, BVH or a picture
-    #[command(after_help = CLIP_HELP)]
+    #[command(after_help = blend_help())]
     Blend(BlendArgs),
     /// Prepare clips, and save them as one file for a game
     #[command(after_help = PACK_HELP)]
@@ -52,10 +58,10 @@ pub struct BlendArgs {
     #[arg(value_name = "CLIP", required = true, value_parser = clip())]
     pub clips: Vec<ClipSpec>,
     /// Write a .csv or .bvh file, not CSV on standard output
-    #[arg(short, long, value_name = "FILE", value_parser = output_file())]
+    #[arg(short, long, value_name = "FILE", value_parser = file(&["csv", "bvh", ""], OUTPUT_RULE))]
     pub output: Option<PathBuf>,
     /// Also draw the result, as an animated .gif or a .png strip of frames
-    #[arg(long, value_name = "FILE", value_parser = picture_file())]
+    #[arg(long, value_name = "FILE", value_parser = file(&["gif", "png"], "must end in .gif or .png"))]
     pub preview: Option<PathBuf>,
     #[command(flatten)]
     pub play: PlayArgs,
@@ -100,7 +106,7 @@ pub struct PlayArgs {
     #[arg(long, value_name = "T", value_parser = threshold, allow_negative_numbers = true)]
     pub threshold: Option<f32>,
     /// The instructions to blend with; all give the same bits [default: the fastest]
-    #[arg(long, value_name = "NAME", value_parser = backend())]
+    #[arg(long, value_name = "NAME", value_parser = choice(Backend::ALL.iter().map(|b| b.name()), Backend::ALL))]
     pub backend: Option<Backend>,
     #[command(flatten)]
     pub figure: FigureArgs,
@@ -110,7 +116,7 @@ pub struct PlayArgs {
 #[command(next_help_heading = "The figure (guessed unless given)")]
 pub struct FigureArgs {
     /// The axis that points up
-    #[arg(long, value_name = "AXIS", ignore_case = true, value_parser = axis())]
+    #[arg(long, value_name = "AXIS", ignore_case = true, value_parser = choice(["x", "y", "z"], &[Axis::X, Axis::Y, Axis::Z]))]
     up: Option<Axis>,
     /// The joint that carries the figure over the ground
     #[arg(long, value_name = "JOINT")]
@@ -125,13 +131,13 @@ pub struct FigureArgs {
 #[command(next_help_heading = "CSV output")]
 pub struct CsvArgs {
     /// Each joint relative to its parent, or to the model
-    #[arg(long, default_value = "local")]
+    #[arg(long, default_value = "local", value_parser = choice(["local", "model"], &[Space::Local, Space::Model]))]
     pub space: Space,
     /// Write only these joints
     #[arg(long, value_name = "A,B")]
     pub joints: Vec<String>,
     /// Column names and number format
-    #[arg(long, default_value = "default")]
+    #[arg(long, default_value = "default", value_parser = choice(["default", "o3de"], &[Style::Default, Style::O3de]))]
     pub style: Style,
     /// Add a Time column, in seconds
     #[arg(long)]
@@ -143,18 +149,6 @@ pub enum RootMode {
     Plain,
     Travel,
     InPlace,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Space {
-    Local,
-    Model,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Style {
-    Default,
-    O3de,
 }
 
 /// Reads the command line. Exits with 2 on bad usage, and with 0 after help.
@@ -171,11 +165,8 @@ pub fn parse() -> Command {
     if let Command::Blend(args) = &command
         && let Some(flag) = args.csv.first_given().filter(|_| args.writes_bvh())
     {
-        let mut cli = Cli::command();
-        cli.build();
-        let message = format!("{flag} applies to CSV output, not to BVH");
-        let mut blend = cli.find_subcommand("blend").unwrap_or(&cli).clone();
-        blend.error(ErrorKind::ArgumentConflict, message).exit();
+        let message = format!("{flag} applies to CSV output, not to BVH\n");
+        clap::Error::raw(ErrorKind::ArgumentConflict, message).exit();
     }
     command
 }
@@ -214,38 +205,18 @@ impl CsvArgs {
 
 fn clip() -> impl TypedValueParser<Value = ClipSpec> {
     OsStringValueParser::new().try_map(ClipSpec::parse).try_map(|spec| {
-        if spec.name.is_some() {
-            Err("`name` is a key of `pack`; `take=` chooses a take")
-        } else if spec.root_motion && spec.taken.is_none() {
-            Err("`root-motion` alone is a key of `pack`; `--root` says how the root moves here")
-        } else {
-            Ok(spec)
-        }
+        ensure!(spec.name.is_none(), "`name` is a key of `pack`; `take=` chooses a take");
+        let rule = "`root-motion` alone is a key of `pack`; `--root` says how the root moves here";
+        ensure!(!spec.root_motion || spec.taken.is_some(), rule);
+        Ok(spec)
     })
 }
 
 fn packed_clip() -> impl TypedValueParser<Value = ClipSpec> {
-    OsStringValueParser::new().try_map(ClipSpec::parse).try_map(|spec| {
-        let is_plain =
-            spec.weight == (1.0, 1.0) && matches!(spec.mode, Mode::Absolute | Mode::Additive);
-        if is_plain {
-            Ok(spec)
-        } else {
-            Err("a pack holds no weights, and no mode but `additive`; give them when blending")
-        }
+    OsStringValueParser::new().try_map(ClipSpec::parse).try_map(|spec| match spec.mode() {
+        Mode::Absolute | Mode::Additive if spec.weight == (1.0, 1.0) => Ok(spec),
+        _ => Err("a pack holds no weights, and no mode but `additive`; give them when blending"),
     })
-}
-
-/// A name with no extension, such as a device's, gets CSV.
-fn output_file() -> impl TypedValueParser<Value = PathBuf> {
-    file(
-        &["csv", "bvh", ""],
-        "must end in .csv or .bvh; `--preview` draws pictures, and `pack` makes packs",
-    )
-}
-
-fn picture_file() -> impl TypedValueParser<Value = PathBuf> {
-    file(&["gif", "png"], "must end in .gif or .png")
 }
 
 fn file(extensions: &'static [&str], rule: &'static str) -> impl TypedValueParser<Value = PathBuf> {
@@ -254,22 +225,12 @@ fn file(extensions: &'static [&str], rule: &'static str) -> impl TypedValueParse
     })
 }
 
-fn axis() -> impl TypedValueParser<Value = Axis> {
-    PossibleValuesParser::new(["x", "y", "z"]).map(|name| match name.as_str() {
-        "x" | "X" => Axis::X,
-        "y" | "Y" => Axis::Y,
-        _ => Axis::Z,
-    })
-}
-
-fn backend() -> impl TypedValueParser<Value = Backend> {
-    PossibleValuesParser::new(Backend::ALL.iter().map(|backend| backend.name())).try_map(|name| {
-        Backend::ALL
-            .iter()
-            .copied()
-            .find(|backend| backend.name() == name)
-            .ok_or("no such back end")
-    })
+fn choice<T: Copy + Send + Sync>(
+    names: impl IntoIterator<Item = &'static str>,
+    values: &'static [T],
+) -> impl TypedValueParser<Value = T> {
+    let names = Vec::from_iter(names);
+    PossibleValuesParser::new(names.clone()).try_map(move |name| named(&name, &names, values))
 }
 
 fn pair(text: &str) -> Result<(String, String), &'static str> {

@@ -4,32 +4,18 @@ use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use blendlane::Mode;
 use blendlane::pose::Facing;
 use clap_lex::OsStrExt;
 
-use crate::numbers::{finite, rate};
+use crate::help::KEYS;
+use crate::values::{finite, named, rate};
 
-const KEYS: [&str; 15] = [
-    "weight",
-    "mode",
-    "frames",
-    "take",
-    "rate",
-    "mask",
-    "mirror",
-    "once",
-    "loop",
-    "open-loop",
-    "keep-turn",
-    "events",
-    "name",
-    "root-motion",
-    "facing",
-];
-const KEYS_WITHOUT_VALUE: [&str; 5] = ["mirror", "once", "loop", "open-loop", "keep-turn"];
+const MODES: [&str; 4] = ["absolute", "relative", "override", "additive"];
+const FACINGS: [Facing; 2] = [Facing::Authored, Facing::Body];
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct ClipSpec {
     pub path: PathBuf,
     /// What a pack calls it.
@@ -38,8 +24,8 @@ pub struct ClipSpec {
     pub rate: Option<f64>,
     /// At the first row of output and at the last.
     pub weight: (f32, f32),
-    pub mode: Mode,
-    pub frames: (Option<usize>, Option<usize>),
+    mode: Option<Mode>,
+    pub frames: (usize, Option<usize>),
     pub masks: Vec<String>,
     pub mirror: bool,
     /// Whether it keeps the output's time and then holds its last frame, even if the others loop.
@@ -58,42 +44,21 @@ pub struct ClipSpec {
 
 impl ClipSpec {
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self {
-            path: path.into(),
-            name: None,
-            take: None,
-            rate: None,
-            weight: (1.0, 1.0),
-            mode: Mode::Absolute,
-            frames: (None, None),
-            masks: Vec::new(),
-            mirror: false,
-            once: false,
-            loops: false,
-            taken: None,
-            facing: None,
-            open_loop: false,
-            keep_turn: false,
-            root_motion: false,
-            events: None,
-        }
+        Self { path: path.into(), weight: (1.0, 1.0), ..Self::default() }
     }
 
     /// A comma belongs to the path if a file of that name exists, and to a name or file in a value
     /// unless a key follows it.
-    pub fn parse(text: OsString) -> Result<Self, String> {
+    pub fn parse(text: OsString) -> Result<Self> {
         let pieces: Vec<_> = text.split(",").collect();
         let joined = |count: usize| pieces[..count].join(OsStr::new(","));
         let in_path = (2..=pieces.len()).rev().find(|&count| Path::new(&joined(count)).is_file());
         let in_path = in_path.unwrap_or(1);
         let mut spec = Self::new(joined(in_path));
-        if spec.path.as_os_str().is_empty() {
-            return Err("the path is empty".into());
-        }
         let path = spec.path.to_string_lossy();
-        if KEYS.contains(&path.split('=').next().unwrap_or_default()) && !spec.path.exists() {
-            return Err(misplaced_key(&path));
-        }
+        ensure!(!path.is_empty(), "the path is empty");
+        let is_key = keys().any(|key| path.split('=').next() == Some(key));
+        ensure!(!is_key || spec.path.exists(), misplaced_key(&path));
 
         let mut settings: Vec<(String, Option<OsString>)> = Vec::new();
         for &piece in pieces[in_path..].iter().filter(|piece| !piece.is_empty()) {
@@ -112,62 +77,44 @@ impl ClipSpec {
             }
         }
         for (index, (key, value)) in settings.iter().enumerate() {
-            spec.set(key, value.as_deref())?;
-            if key != "mask" && settings[..index].iter().any(|(earlier, _)| earlier == key) {
-                return Err(format!("`{key}` is given twice"));
-            }
+            check_key(key, value.as_deref())?;
+            spec.set(key, value.as_deref()).map_err(|problem| anyhow!("`{key}`: {problem}"))?;
+            let is_new = settings[..index].iter().all(|(earlier, _)| earlier != key);
+            ensure!(is_new || key == "mask", "`{key}` is given twice");
         }
-        if spec.once && spec.loops {
-            return Err("a clip cannot have both `once` and `loop`".into());
-        }
+        ensure!(!(spec.once && spec.loops), "a clip cannot have both `once` and `loop`");
         Ok(spec)
     }
 
-    fn set(&mut self, key: &str, value: Option<&OsStr>) -> Result<(), String> {
+    fn set(&mut self, key: &str, value: Option<&OsStr>) -> Result<()> {
         let text = value.unwrap_or_default().to_string_lossy();
-        let in_key = |problem| format!("`{key}`: {problem}");
+        let (from, to) = text.split_once("..").unwrap_or((&text, &text));
         match key {
-            _ if !KEYS.contains(&key) => {
-                return Err(match nearest_key(key) {
-                    _ if key.starts_with(|c: char| c.is_ascii_digit()) => {
-                        format!("there is no key `{key}`; write a decimal with a point, as in 0.5")
-                    }
-                    Some(near) => format!("there is no key `{key}`; did you mean `{near}`?"),
-                    None => format!("there is no key `{key}`; the keys are {}", KEYS.join(", ")),
-                });
+            "weight" | "frames" if text.contains("...") => {
+                bail!("write a range with two dots, as in 0..1")
             }
-            _ if KEYS_WITHOUT_VALUE.contains(&key) && value.is_some() => {
-                return Err(format!("`{key}` takes no value"));
-            }
+            "weight" => self.weight = (finite(from)?, finite(to)?),
+            "frames" => self.frames = frames(from, to)?,
+            "mode" => self.mode = Some(named(&text, &MODES, Mode::ALL)?),
+            "facing" => self.facing = Some(named(&text, &["authored", "body"], &FACINGS)?),
+            "take" => self.take = Some(text.into()),
+            "name" => self.name = Some(text.into()),
+            "rate" => self.rate = Some(rate(&text)?),
+            "mask" => self.masks.push(text.into()),
             "mirror" => self.mirror = true,
             "once" => self.once = true,
+            "loop" => self.loops = true,
             "open-loop" => self.open_loop = true,
             "keep-turn" => self.keep_turn = true,
-            "loop" => self.loops = true,
-            "root-motion" => {
-                self.root_motion = true;
-                self.taken = value.map(|_| taken(&text)).transpose().map_err(in_key)?;
-            }
-            "weight" | "frames" if text.contains("...") => {
-                return Err(in_key("write a range with two dots, as in 0..1".into()));
-            }
-            _ if text.is_empty() || (key == "name" && text.trim().is_empty()) => {
-                return Err(format!("`{key}` needs a value, as in `{key}=...`"));
-            }
-            "weight" => {
-                let (from, to) = text.split_once("..").unwrap_or((&text, &text));
-                self.weight = (finite(from).map_err(in_key)?, finite(to).map_err(in_key)?);
-            }
-            "mode" => self.mode = mode(&text).map_err(in_key)?,
-            "facing" => self.facing = Some(facing(&text).map_err(in_key)?),
-            "frames" => self.frames = frames(&text).map_err(in_key)?,
-            "take" => self.take = Some(text.into_owned()),
-            "name" => self.name = Some(text.into_owned()),
-            "rate" => self.rate = Some(rate(&text).map_err(in_key)?),
-            "mask" => self.masks.push(text.into_owned()),
+            "root-motion" if value.is_none() => self.root_motion = true,
+            "root-motion" => (self.root_motion, self.taken) = (true, Some(taken(&text)?)),
             _ => self.events = value.map(PathBuf::from),
         }
         Ok(())
+    }
+
+    pub fn mode(&self) -> Mode {
+        self.mode.unwrap_or(Mode::Absolute)
     }
 
     /// The weight at `progress` through the output, from 0 to 1.
@@ -182,7 +129,7 @@ impl ClipSpec {
 
     /// Whether the clip counts as its change from its own first frame.
     pub fn is_difference(&self) -> bool {
-        matches!(self.mode, Mode::Relative | Mode::Additive)
+        matches!(self.mode(), Mode::Relative | Mode::Additive)
     }
 }
 
@@ -194,61 +141,58 @@ impl fmt::Display for ClipSpec {
     }
 }
 
+fn keys() -> impl Iterator<Item = &'static str> {
+    KEYS.iter().filter_map(|(form, _)| form.split('=').next())
+}
+
+fn is_switch(key: &str) -> bool {
+    KEYS.iter().any(|&(form, _)| form == key)
+}
+
+fn nearest_key(word: &str) -> Option<&'static str> {
+    keys().find(|key| strsim::osa_distance(key, word) <= 1)
+}
+
+/// Refuses a key that does not exist, or that has a value where it should not or lacks one.
+fn check_key(key: &str, value: Option<&OsStr>) -> Result<()> {
+    let is_blank = value.is_none_or(|value| value.to_string_lossy().trim().is_empty());
+    match nearest_key(key) {
+        _ if key.starts_with(|c: char| c.is_ascii_digit()) => {
+            bail!("there is no key `{key}`; write a decimal with a point, as in 0.5")
+        }
+        None => bail!("there is no key `{key}`; the keys are {}", crate::report::list(keys())),
+        Some(near) if near != key => bail!("there is no key `{key}`; did you mean `{near}`?"),
+        _ if is_switch(key) => ensure!(value.is_none(), "`{key}` takes no value"),
+        _ => ensure!(!is_blank || key == "root-motion", "`{key}` needs a value, as in `{key}=...`"),
+    }
+    Ok(())
+}
+
 /// Advice for a flag such as `--weight` that is really a key.
 pub fn flag_advice(flag: &str) -> Option<String> {
-    let key = flag.strip_prefix("--").filter(|key| KEYS.contains(key))?;
-    let value = if KEYS_WITHOUT_VALUE.contains(&key) { "" } else { "=..." };
-    Some(misplaced_key(&format!("{key}{value}")))
+    let key = keys().find(|&key| flag.strip_prefix("--") == Some(key))?;
+    Some(misplaced_key(&format!("{key}{}", if is_switch(key) { "" } else { "=..." })))
 }
 
 fn misplaced_key(setting: &str) -> String {
     format!("a key follows its clip after a comma and no space, as in `walk.bvh,{setting}`")
 }
 
-fn nearest_key(word: &str) -> Option<&'static str> {
-    KEYS.into_iter().find(|key| strsim::osa_distance(key, word) <= 1)
+fn taken(text: &str) -> Result<([bool; 3], bool)> {
+    let part = |part| named(part, &["x", "y", "z", "turn", "none"], &[0, 1, 2, 3, 4]);
+    let parts: Result<Vec<_>> = text.split('+').map(part).collect();
+    let parts = parts.map_err(|problem| anyhow!("{problem}; join them as in x+z+turn"))?;
+    Ok(([0, 1, 2].map(|axis| parts.contains(&axis)), parts.contains(&3)))
 }
 
-fn mode(text: &str) -> Result<Mode, String> {
-    match text.trim().to_lowercase().as_str() {
-        "absolute" => Ok(Mode::Absolute),
-        "relative" => Ok(Mode::Relative),
-        "override" => Ok(Mode::Override),
-        "additive" => Ok(Mode::Additive),
-        _ => Err(format!("`{text}` is not absolute, relative, override or additive")),
-    }
-}
-
-fn facing(text: &str) -> Result<Facing, String> {
-    match text.trim().to_lowercase().as_str() {
-        "authored" => Ok(Facing::Authored),
-        "body" => Ok(Facing::Body),
-        _ => Err(format!("`{text}` is not authored or body")),
-    }
-}
-
-fn taken(text: &str) -> Result<([bool; 3], bool), String> {
-    let text = text.to_lowercase();
-    let parts: Vec<_> = text.split('+').map(str::trim).collect();
-    match parts.iter().find(|part| !["x", "y", "z", "turn", "none"].contains(part)) {
-        Some(part) => {
-            Err(format!("`{part}` is not x, y, z, turn or none; join them as in x+z+turn"))
-        }
-        None => Ok((["x", "y", "z"].map(|axis| parts.contains(&axis)), parts.contains(&"turn"))),
-    }
-}
-
-fn frames(text: &str) -> Result<(Option<usize>, Option<usize>), String> {
-    let frame = |end: &str| match end.trim() {
-        "" => Ok(None),
-        end => end
-            .parse()
-            .map(Some)
-            .map_err(|_| format!("`{end}` is not a frame number; write a range as in 80..213")),
+fn frames(first: &str, last: &str) -> Result<(usize, Option<usize>)> {
+    let frame = |end: &str| {
+        let number = (!end.is_empty()).then(|| end.parse::<usize>()).transpose().ok();
+        number
+            .with_context(|| format!("`{end}` is not a frame number; write a range as in 80..213"))
     };
-    let (first, last) = text.split_once("..").unwrap_or((text, text));
-    match (frame(first)?, frame(last)?) {
-        (Some(first), Some(last)) if first > last => Err(format!("{first} comes after {last}")),
+    match (frame(first.trim())?.unwrap_or(0), frame(last.trim())?) {
+        (first, Some(last)) if first > last => bail!("{first} comes after {last}"),
         range => Ok(range),
     }
 }

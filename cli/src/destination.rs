@@ -1,97 +1,83 @@
 //! Where output goes. A file is replaced only once all of it has been written.
 
 use std::fs::{self, File};
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
-use tempfile::NamedTempFile;
+use blendlane::csv;
+use tempfile::TempPath;
 
 pub struct Destination {
-    /// What messages call it.
-    name: String,
-    kind: Kind,
-}
-
-enum Kind {
-    Stdout,
-    /// A device or a named pipe, which cannot be replaced.
-    Stream(File),
-    Draft {
-        draft: NamedTempFile,
-        target: PathBuf,
-    },
+    /// The context for an error while writing.
+    pub failure: String,
+    /// Standard output has none.
+    file: Option<File>,
+    /// Where the file is written, and where it belongs. A device or a pipe is written in place.
+    draft: Option<(TempPath, PathBuf)>,
 }
 
 impl Destination {
     /// No path, or `-`, is standard output.
     pub fn open(path: Option<&Path>) -> Result<Self> {
-        let is_stdout = |path: &Path| path.as_os_str() == "-" || path.as_os_str() == "/dev/stdout";
-        let Some(path) = path.filter(|path| !is_stdout(path)) else {
-            return Ok(Self { name: "standard output".into(), kind: Kind::Stdout });
-        };
-        let name = path.display().to_string();
-        Ok(Self { kind: open_file(path).with_context(|| format!("cannot write {name}"))?, name })
-    }
-
-    /// The context for an error while writing.
-    pub fn failure(&self) -> String {
-        format!("cannot write {}", self.name)
+        let path = path.filter(|path| !matches!(path.to_str(), Some("-" | "/dev/stdout")));
+        let name = path.map_or("standard output".into(), Path::to_string_lossy);
+        let failure = format!("cannot write {name}");
+        let (file, draft) = path.map(open_file).transpose().context(failure.clone())?.unzip();
+        Ok(Self { failure, file, draft: draft.flatten() })
     }
 
     pub fn is_terminal(&self) -> bool {
-        matches!(self.kind, Kind::Stdout) && io::stdout().is_terminal()
+        self.file.is_none() && io::stdout().is_terminal()
     }
 
-    /// An unbuffered writer.
-    pub fn writer(&self) -> Box<dyn Write + '_> {
-        match &self.kind {
-            Kind::Stdout => Box::new(io::stdout().lock()),
-            Kind::Stream(file) => Box::new(file),
-            Kind::Draft { draft, .. } => Box::new(draft.as_file()),
-        }
+    pub fn writer(&self) -> Writer<'_> {
+        let out: Box<dyn Write> =
+            if let Some(file) = &self.file { Box::new(file) } else { Box::new(io::stdout()) };
+        BufWriter::with_capacity(1 << 16, out)
+    }
+
+    /// Writes all of the file, and puts it in place.
+    pub fn save(self, write: impl FnOnce(&mut Writer) -> Result<()>) -> Result<()> {
+        let flushed = |mut out: Writer| write(&mut out).and_then(|()| Ok(out.flush()?));
+        flushed(self.writer()).context(self.failure.clone())?;
+        self.commit()
     }
 
     /// Puts the file in place. Without this call, what was written is thrown away.
     pub fn commit(self) -> Result<()> {
-        let failure = self.failure();
-        if let Kind::Draft { draft, target } = self.kind {
-            let synced = draft.as_file().sync_all();
-            synced
-                .and_then(|()| draft.persist(target).map_err(io::Error::from))
-                .context(failure)?;
-        }
-        Ok(())
+        let Some((file, (draft, target))) = self.file.zip(self.draft) else { return Ok(()) };
+        file.sync_all().and_then(|()| Ok(draft.persist(target)?)).context(self.failure)
     }
 }
 
-fn open_file(path: &Path) -> Result<Kind> {
-    let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return Ok(Kind::Stream(File::options().write(true).open(path)?));
-    }
-    let permissions = existing.map(|existing| existing.permissions());
-    ensure!(!permissions.as_ref().is_some_and(fs::Permissions::readonly), "the file is read-only");
-    // A link keeps pointing at the file.
-    let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-    let folder =
-        target.parent().filter(|folder| folder.is_dir()).context("its folder does not exist")?;
+pub type Writer<'a> = BufWriter<Box<dyn Write + 'a>>;
 
-    let mut drafts = drafts();
+fn open_file(path: &Path) -> Result<(File, Option<(TempPath, PathBuf)>)> {
+    let (mut target, permissions) = match fs::metadata(path) {
+        Ok(old) if !old.is_file() => return Ok((File::options().write(true).open(path)?, None)),
+        Ok(old) => (path.canonicalize()?, Some(old.permissions())),
+        Err(error) if error.kind() == ErrorKind::NotFound => (std::path::absolute(path)?, None),
+        Err(error) => return Err(error.into()),
+    };
+    ensure!(!permissions.as_ref().is_some_and(fs::Permissions::readonly), "the file is read-only");
+    // A link keeps pointing at its file, even if that is new. A circle of links was refused above.
+    while let Ok(linked) = target.read_link() {
+        target = target.with_file_name("").join(linked);
+    }
+    let folder = target.parent().filter(|folder| folder.is_dir());
+    let folder = folder.context("its folder does not exist")?;
+
+    let (mut drafts, mut builder) = (drafts(), tempfile::Builder::new());
     if drafts.is_empty() {
         discard_drafts_on_signals();
     }
-    let mut builder = tempfile::Builder::new();
-    let draft = builder
-        .prefix(".blendlane-")
-        .suffix(".part")
-        .make_in(folder, |path| File::create_new(path))?;
-    drafts.push(draft.path().to_owned());
-    if let Some(permissions) = permissions {
-        draft.as_file().set_permissions(permissions)?;
-    }
-    Ok(Kind::Draft { draft, target })
+    builder.prefix(".blendlane-").suffix(".part");
+    let (file, draft) = builder.make_in(folder, |path| File::create_new(path))?.into_parts();
+    drafts.push(draft.to_path_buf());
+    permissions.map(|permissions| file.set_permissions(permissions)).transpose()?;
+    Ok((file, Some((draft, target))))
 }
 
 fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
@@ -127,6 +113,10 @@ pub fn extension(path: &Path) -> String {
 
 /// Whether the reader went away, as `head` does once it has enough. That is no failure.
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
-    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+    error.chain().any(|cause| match (cause.downcast_ref::<io::Error>(), cause.downcast_ref()) {
+        (Some(error), _) | (_, Some(csv::Error::Io(error))) => {
+            error.kind() == ErrorKind::BrokenPipe
+        }
+        _ => false,
+    })
 }

@@ -3,7 +3,6 @@
 use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
-use blendlane_import::{MotionFile, Take};
 
 use crate::clip_spec::ClipSpec;
 use crate::input;
@@ -13,11 +12,6 @@ pub fn run(spec: &ClipSpec) -> Result<()> {
     let file = input::open(spec)?;
     let take = input::take(&file, spec)?;
     let mut out = BufWriter::new(io::stdout().lock());
-    describe(&file, &take, &mut out)?;
-    Ok(out.flush()?)
-}
-
-fn describe(file: &MotionFile, take: &Take<'_>, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, "format:   {}", file.format())?;
     writeln!(out, "frames:   {}", take.frame_count())?;
     writeln!(out, "rate:     {} fps", rounded(take.rate()))?;
@@ -31,11 +25,10 @@ fn describe(file: &MotionFile, take: &Take<'_>, out: &mut impl Write) -> io::Res
     writeln!(out, "takes:    {}", file.takes().len())?;
     for (index, (take, read)) in file.takes().iter().zip(file.all_takes()).enumerate() {
         let name = printable(take.name().unwrap_or("(no name)"));
-        if read.is_err() && take.seconds() == 0.0 {
-            writeln!(out, "  {index}  {name}  (damaged)")?;
-        } else {
-            writeln!(out, "  {index}  {name}  {} s", rounded(take.seconds()))?;
-        }
+        let is_damaged = read.is_err() && take.seconds() == 0.0;
+        let length =
+            if is_damaged { "(damaged)".into() } else { format!("{} s", rounded(take.seconds())) };
+        writeln!(out, "  {index}  {name}  {length}")?;
     }
 
     let skeleton = file.skeleton();
@@ -49,7 +42,8 @@ fn describe(file: &MotionFile, take: &Take<'_>, out: &mut impl Write) -> io::Res
     }
 
     writeln!(out, "curves:   {}", take.curve_names().len())?;
-    take.curve_names().try_for_each(|curve| writeln!(out, "  {}", printable(curve)))
+    take.curve_names().try_for_each(|curve| writeln!(out, "  {}", printable(curve)))?;
+    Ok(out.flush()?)
 }
 
 fn rounded(value: f64) -> f64 {

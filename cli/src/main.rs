@@ -10,12 +10,11 @@ mod help;
 mod info;
 mod input;
 mod job;
-mod limits;
-mod numbers;
 mod pack;
 mod preview;
 mod progress;
 mod report;
+mod values;
 
 use std::process::ExitCode;
 

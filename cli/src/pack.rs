@@ -2,23 +2,22 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use blendlane::pack::Pack;
-use blendlane::pose::{CompactClip, Wrap};
+use blendlane::pose::Wrap;
 use blendlane_import::{Hints, MotionFile, Packer, Take, WarningKind};
 
 use crate::args::PackArgs;
 use crate::clip_spec::ClipSpec;
 use crate::destination::Destination;
-use crate::input;
-use crate::progress::Progress;
 use crate::report::{self, count, printable, quoted};
+use crate::{input, progress};
 
 /// The progress that one file stands for. How many takes it has shows only once it is open.
 const FILE_STEPS: u64 = 1 << 20;
 
 pub fn run(args: &PackArgs) -> Result<()> {
-    let mut progress = Progress::new("packing", args.clips.len() as u64 * FILE_STEPS, true);
+    let progress = progress::show("packing", Some(args.clips.len() as u64 * FILE_STEPS));
     let model = args.skeleton.as_ref().map(|path| input::open(&ClipSpec::new(path))).transpose()?;
     ensure!(
         model.iter().all(MotionFile::has_hierarchy),
@@ -60,7 +59,7 @@ pub fn run(args: &PackArgs) -> Result<()> {
             let request = request.with_root_motion(travels).with_additive(additive);
             errors.push(packer.push(&request.with_name(&name))?);
             names.push(name);
-            progress.advance(FILE_STEPS / total as u64);
+            progress.inc(FILE_STEPS / total as u64);
         }
     }
     drop(progress);
@@ -74,9 +73,8 @@ pub fn run(args: &PackArgs) -> Result<()> {
         report::warn(format_args!("a second clip {wanted} became {given}; `name=` can name it"));
     }
 
-    let (destination, bytes) = (Destination::open(Some(&args.output))?, pack.to_bytes());
-    destination.writer().write_all(&bytes).with_context(|| destination.failure())?;
-    destination.commit()?;
+    let bytes = pack.to_bytes();
+    Destination::open(Some(&args.output))?.save(|out| Ok(out.write_all(&bytes)?))?;
     let out = &mut io::BufWriter::new(io::stdout().lock());
     write_table(&pack, &errors, out)?;
     let (joints, skins) =
@@ -87,32 +85,25 @@ pub fn run(args: &PackArgs) -> Result<()> {
 }
 
 /// The take that `spec` names, or else all of them.
-fn takes<'a>(
-    file: &'a MotionFile,
-    spec: &ClipSpec,
-) -> Box<dyn Iterator<Item = Result<Take<'a>, blendlane_import::Error>> + 'a> {
-    match &spec.take {
-        Some(name) => Box::new(std::iter::once(file.take(name))),
-        None => Box::new(file.all_takes()),
-    }
+fn takes<'a>(file: &'a MotionFile, spec: &ClipSpec) -> impl Iterator<Item = Result<Take<'a>>> {
+    let all = spec.take.is_none().then(|| file.all_takes()).into_iter().flatten();
+    all.chain(spec.take.as_ref().map(|name| file.take(name))).map(|take| Ok(take?))
 }
 
 fn write_table(pack: &Pack, errors: &[f32], out: &mut impl Write) -> io::Result<()> {
-    let name = |clip: &CompactClip| printable(clip.name());
-    let width =
-        pack.clips().iter().map(|clip| name(clip).chars().count()).fold(4, usize::max).min(48);
+    let names: Vec<_> = pack.clips().iter().map(|clip| printable(clip.name())).collect();
+    let width = names.iter().map(|name| name.chars().count()).fold(4, usize::max).min(48);
     writeln!(out, "{:width$}  seconds  plays      speed     bytes    error", "clip")?;
-    for (clip, &error) in pack.clips().iter().zip(errors) {
+    for ((clip, &error), name) in pack.clips().iter().zip(errors).zip(names) {
         let plays = match clip.wrap() {
             _ if clip.frame_count() == 1 => "pose",
             Wrap::Loop => "loop",
             _ => "once",
         };
         let velocity = clip.root_motion().map(|motion| motion.velocity()).unwrap_or_default();
-        let speed = velocity.iter().map(|part| part * part).sum::<f64>().sqrt();
+        let speed = glam::DVec3::from(velocity).length();
         let (seconds, bytes, error) = (clip.duration(), clip.size_in_bytes(), rounded_up(error));
-        let (name, additive) =
-            (name(clip), if clip.reference().is_some() { "  additive" } else { "" });
+        let additive = if clip.reference().is_some() { "  additive" } else { "" };
         writeln!(
             out,
             "{name:width$} {seconds:8.3}  {plays} {speed:11.3} {bytes:9} {error:8.1e}{additive}"

@@ -18,11 +18,8 @@ pub fn warn(message: impl Display) {
 
 /// Says what the importer has to say.
 pub fn pass_on(warning: &Warning) {
-    if matches!(warning.kind(), WarningKind::Note | WarningKind::Found) {
-        note(warning)
-    } else {
-        warn(warning)
-    }
+    let is_note = matches!(warning.kind(), WarningKind::Note | WarningKind::Found);
+    say(if is_note { "note" } else { "warning" }, warning);
 }
 
 /// Says why the command stopped.

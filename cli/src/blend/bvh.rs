@@ -8,13 +8,15 @@ use std::io::{self, Write};
 
 use blendlane::pose::{Pose, Transform};
 use blendlane_import::ClipSet;
-use glam::{DMat3, DQuat, DVec3, EulerRot, Quat, Vec3};
+use glam::{DMat3, DQuat, DVec3, EulerRot};
+
+use crate::job::Job;
 
 const POSITION_CHANNELS: &str = "6 Xposition Yposition Zposition";
 const ROTATION_CHANNELS: &str = "Zrotation Xrotation Yrotation";
 
 pub struct Writer<'a, W> {
-    out: W,
+    pub out: W,
     set: &'a ClipSet,
     channels: Vec<Channels>,
     /// Whether the skeleton has several top joints. Most readers take only one `ROOT`, so those
@@ -53,26 +55,20 @@ impl Frame {
     }
 
     fn then(self, local: Transform) -> Self {
-        let turn = Quat::from_array(local.rotation).as_dquat().normalize();
+        let turn = DQuat::from_array(local.rotation.map(f64::from)).normalize();
         let scale = DMat3::from_diagonal(vector(local.scale));
         Self { rotation: self.rotation * turn, axes: self.axes * DMat3::from_quat(turn) * scale }
     }
 }
 
 fn vector(xyz: [f32; 3]) -> DVec3 {
-    Vec3::from(xyz).as_dvec3()
+    xyz.map(f64::from).into()
 }
 
 impl<'a, W: Write> Writer<'a, W> {
     /// Writes everything up to the first row.
-    pub fn begin(
-        out: W,
-        set: &'a ClipSet,
-        channels: Vec<Channels>,
-        rows: u64,
-        fps: f64,
-    ) -> io::Result<Self> {
-        let (skeleton, mut rest) = (set.skeleton(), Vec::new());
+    pub fn begin(out: W, job: &'a Job, channels: Vec<Channels>) -> io::Result<Self> {
+        let (set, skeleton, mut rest) = (&job.set, job.set.skeleton(), Vec::new());
         for (local, &parent) in skeleton.rest().iter().zip(skeleton.parents()) {
             rest.push(Frame::of(&rest, parent).then(local));
         }
@@ -81,7 +77,7 @@ impl<'a, W: Write> Writer<'a, W> {
         let mut writer =
             Self { out, set, channels, adds_root, current: rest.clone(), rest, angles };
         writer.write_hierarchy()?;
-        writeln!(writer.out, "MOTION\nFrames: {rows}\nFrame Time: {}", 1.0 / fps)?;
+        writeln!(writer.out, "MOTION\nFrames: {}\nFrame Time: {}", job.rows, 1.0 / job.fps)?;
         Ok(writer)
     }
 
@@ -102,21 +98,19 @@ impl<'a, W: Write> Writer<'a, W> {
             let name = names.one_word(&skeleton.names()[joint]);
             writeln!(out, "{tabs}{keyword} {name}\n{tabs}{{")?;
             let offset = Frame::of(&self.rest, parents[joint]).axes * vector(local.translation);
-            writeln!(
-                out,
-                "{tabs}\tOFFSET {}",
-                Numbers(if self.channels[joint] == Channels::Root { DVec3::ZERO } else { offset })
-            )?;
-            let position =
-                if self.channels[joint] == Channels::Turning { "3" } else { POSITION_CHANNELS };
+            let (written, position) = match self.channels[joint] {
+                Channels::Turning => (offset, "3"),
+                Channels::Sliding => (offset, POSITION_CHANNELS),
+                Channels::Root => (DVec3::ZERO, POSITION_CHANNELS),
+            };
+            writeln!(out, "{tabs}\tOFFSET {}", Numbers(written))?;
             writeln!(out, "{tabs}\tCHANNELS {position} {ROTATION_CHANNELS}")?;
 
             let next_parent = parents.get(joint + 1).copied().flatten();
             if next_parent != Some(joint) {
                 // Importers take a last bone's length from its end, so it must have one.
-                let tip = self.set.tips()[joint]
-                    .map_or(offset / 2.0, |tip| self.rest[joint].axes * vector(tip));
-                let tip = Numbers(tip);
+                let tip = self.set.tips()[joint].map(|tip| self.rest[joint].axes * vector(tip));
+                let tip = Numbers(tip.unwrap_or(offset / 2.0));
                 writeln!(out, "{tabs}\tEnd Site\n{tabs}\t{{\n{tabs}\t\tOFFSET {tip}\n{tabs}\t}}")?;
             }
             open.push(joint);
@@ -155,10 +149,6 @@ impl<'a, W: Write> Writer<'a, W> {
             write!(self.out, "{}", Numbers(angles))?;
         }
         writeln!(self.out)
-    }
-
-    pub fn end(mut self) -> io::Result<()> {
-        self.out.flush()
     }
 }
 

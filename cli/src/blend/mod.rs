@@ -14,7 +14,7 @@ use crate::args::BlendArgs;
 use crate::destination::{Destination, is_closed_pipe};
 use crate::job::Job;
 use crate::preview::Preview;
-use crate::progress::Progress;
+use crate::progress;
 
 pub fn run(args: &BlendArgs) -> Result<()> {
     let job = Job::new(&args.clips, &args.play)?;
@@ -27,12 +27,12 @@ pub fn run(args: &BlendArgs) -> Result<()> {
         (!picture_only).then(|| Output::begin(&destination, &job, args)).transpose()?;
 
     let rows_on_terminal = output.is_some() && destination.is_terminal();
-    let mut progress = Progress::new("blending", job.rows, !rows_on_terminal);
+    let progress = (!rows_on_terminal).then(|| progress::show("blending", Some(job.rows)));
     // A reader that has seen enough ends the run, unless there is still a picture to draw.
     let drawing = preview.is_some();
     let still_open = |written: Result<()>| match written {
         Err(error) if drawing && is_closed_pipe(&error) => Ok(false),
-        written => written.map(|()| true).with_context(|| destination.failure()),
+        written => written.map(|()| true).with_context(|| destination.failure.clone()),
     };
     for row in 0..job.rows {
         rows.play(row)?;
@@ -44,7 +44,7 @@ pub fn run(args: &BlendArgs) -> Result<()> {
         if let Some(preview) = &mut preview {
             preview.offer(row, &rows.pose)?;
         }
-        progress.advance(1);
+        progress.iter().for_each(|bar| bar.inc(1));
     }
     drop(progress);
     still_open(output.map_or(Ok(()), Output::end))?;

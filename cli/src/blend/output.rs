@@ -1,68 +1,53 @@
 //! Rows as pose CSV or BVH.
 
-use std::io::{BufWriter, Write};
+use std::io::Write;
 
 use anyhow::{Context, Result};
-use blendlane::csv::{self, WriteSettings};
+use blendlane::csv::{self, Space, Style, WriteSettings};
 use blendlane::pose::Pose;
 use blendlane_import::ClipSet;
 
 use super::bvh;
 use super::survey::{joint_channels, warn_of_lost_scale};
-use crate::args::{BlendArgs, Space, Style};
-use crate::destination::Destination;
+use crate::args::BlendArgs;
+use crate::destination::{Destination, Writer};
 use crate::job::Job;
 use crate::report;
 
 pub enum Output<'a> {
-    Csv(Box<csv::Writer<Box<dyn Write + 'a>>>),
-    Bvh(bvh::Writer<'a, BufWriter<Box<dyn Write + 'a>>>),
+    Csv(Box<csv::Writer<Writer<'a>>>),
+    Bvh(bvh::Writer<'a, Writer<'a>>),
 }
 
 impl<'a> Output<'a> {
     pub fn begin(destination: &'a Destination, job: &'a Job, args: &BlendArgs) -> Result<Self> {
-        let set = &job.set;
+        let (set, out, failure) = (&job.set, destination.writer(), destination.failure.clone());
         if !args.writes_bvh() {
-            let skeleton = Some(set.skeleton()).filter(|skeleton| !skeleton.is_empty());
-            let writer =
-                csv::Writer::new(destination.writer(), skeleton, &csv_settings(job, args)?);
+            let writer = csv::Writer::new(out, set.skeleton(), &csv_settings(job, args)?);
             warn_of_lost_scale(set, "CSV");
-            return Ok(Self::Csv(Box::new(plain(writer).with_context(|| destination.failure())?)));
+            return Ok(Self::Csv(Box::new(writer.context(failure)?)));
         }
-        set.hierarchy("BVH output")?;
+        let curves = report::list(set.hierarchy("BVH output")?.curve_names());
         warn_of_lost_scale(set, "BVH");
-        if !set.skeleton().curve_names().is_empty() {
-            report::warn(format_args!(
-                "BVH holds no curves, so these are left out: {}",
-                report::list(set.skeleton().curve_names())
-            ));
+        if !curves.is_empty() {
+            report::warn(format!("BVH holds no curves, so these are left out: {curves}"));
         }
-        let out = BufWriter::with_capacity(1 << 16, destination.writer());
-        let writer = bvh::Writer::begin(out, set, joint_channels(set), job.rows, job.fps);
-        Ok(Self::Bvh(writer.with_context(|| destination.failure())?))
+        Ok(Self::Bvh(bvh::Writer::begin(out, job, joint_channels(set)).context(failure)?))
     }
 
     pub fn write(&mut self, time: f64, pose: &Pose, curves: &[f32]) -> Result<()> {
         match self {
-            Self::Csv(writer) => plain(writer.write_row(time, pose, curves)),
+            Self::Csv(writer) => Ok(writer.write_row(time, pose, curves)?),
             Self::Bvh(writer) => Ok(writer.write(pose)?),
         }
     }
 
     pub fn end(self) -> Result<()> {
         match self {
-            Self::Csv(writer) => plain(writer.finish()).map(drop),
-            Self::Bvh(writer) => Ok(writer.end()?),
+            Self::Csv(mut writer) => Ok(writer.flush()?),
+            Self::Bvh(mut writer) => Ok(writer.out.flush()?),
         }
     }
-}
-
-/// Unwraps an I/O error, so that a closed pipe can be told from a failure.
-fn plain<T>(result: Result<T, csv::Error>) -> Result<T> {
-    result.map_err(|error| match error {
-        csv::Error::Io(error) => error.into(),
-        error => error.into(),
-    })
 }
 
 fn csv_settings(job: &Job, args: &BlendArgs) -> Result<WriteSettings> {
@@ -81,12 +66,8 @@ fn csv_settings(job: &Job, args: &BlendArgs) -> Result<WriteSettings> {
         .with_rotations(set.has_rotations())
         .with_time(time)
         .with_curves(set.skeleton().curve_names())
-        .with_space(if flags.space == Space::Model { csv::Space::Model } else { csv::Space::Local })
-        .with_style(if flags.style == Style::O3de {
-            csv::Style::O3de
-        } else {
-            csv::Style::Default
-        });
+        .with_space(flags.space)
+        .with_style(flags.style);
     if flags.joints.is_empty() {
         return Ok(settings);
     }
@@ -95,11 +76,9 @@ fn csv_settings(job: &Job, args: &BlendArgs) -> Result<WriteSettings> {
 
 /// Whether the output replaces an input with a `Time` column, whose rate would be lost with it.
 fn replaces_timed_table(job: &Job, args: &BlendArgs) -> bool {
-    let Some(output) = args.output.as_ref().and_then(|path| path.canonicalize().ok()) else {
-        return false;
-    };
+    let output = args.output.as_ref().and_then(|path| path.canonicalize().ok());
     let mut timed = job.specs.iter().zip(&job.timed_tables).filter(|&(_, &timed)| timed);
-    timed.any(|(spec, _)| spec.path.canonicalize().is_ok_and(|input| input == output))
+    output.is_some() && timed.any(|(spec, _)| spec.path.canonicalize().ok() == output)
 }
 
 /// The joints that `lists` name, once each. A comma may be part of a name.

@@ -1,6 +1,6 @@
 //! A job's rows, from a player that has a slot for each clip.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use blendlane::pack::Pack;
 use blendlane::player::{Playback, Player, Rig, Slot, Stage};
 use blendlane::pose::{
@@ -14,7 +14,7 @@ use crate::job::Job;
 use crate::report::{self, quoted};
 
 pub struct Rows<'a> {
-    job: &'a Job,
+    job: &'a Job<'a>,
     stage: Stage,
     player: Player,
     slots: Vec<Slot>,
@@ -39,17 +39,17 @@ impl<'a> Rows<'a> {
             pack.push(CompactClip::with_tolerance(clip, skeleton, 0.0)?)?;
         }
         let mut rig = Rig::new(pack);
-        rig.set_threshold(job.settings.threshold())?;
+        rig.set_threshold(job.args.threshold.unwrap_or(1.0))?;
         set.root().map(|root| rig.set_root(&skeleton.names()[root])).transpose()?;
 
-        let is_synced = |clip: &&Clip| job.sync && clip.wrap() == Wrap::Loop;
+        let is_synced = |clip: &&Clip| job.args.sync && clip.wrap() == Wrap::Loop;
         let synced: Vec<_> = set.clips().iter().filter(is_synced).collect();
         warn_of_unshared_events(&synced)?;
         let motions = synced.iter().map(|clip| rig.clip(clip.name()));
         let mut in_step = rig.keep_in_step(&motions.collect::<Result<Vec<_>, _>>()?)?.into_iter();
         let (mut slots, mut motions) = (Vec::new(), Vec::new());
         for (clip, spec) in job.clips() {
-            slots.push(rig.add_masked_slot(spec.mode, &vec![1.0; skeleton.len()])?);
+            slots.push(rig.add_masked_slot(spec.mode(), &vec![1.0; skeleton.len()])?);
             match clip.wrap() {
                 _ if is_synced(&clip) => motions.extend(in_step.next()),
                 Wrap::Loop => motions.push(rig.clip(clip.name())?),
@@ -57,7 +57,7 @@ impl<'a> Rows<'a> {
             }
         }
         let mut stage = Stage::new(rig);
-        stage.set_backend(job.settings.backend())?;
+        job.args.backend.map(|backend| stage.set_backend(backend)).transpose()?;
         let mut player = stage.spawn();
         slots.iter().zip(motions).try_for_each(|(&slot, motion)| player.play(slot, motion, 0.0))?;
         let (pose, curves) = (skeleton.rest().clone(), skeleton.curve_rest().into());
@@ -68,7 +68,7 @@ impl<'a> Rows<'a> {
     /// Fills `pose` and `curves`. Rows must come in order, from 0.
     pub fn play(&mut self, row: u64) -> Result<()> {
         let job = self.job;
-        for (&slot, spec) in self.slots.iter().zip(&job.specs) {
+        for (&slot, spec) in self.slots.iter().zip(job.specs) {
             let progress = row as f64 / (job.rows - 1).max(1) as f64;
             self.player.set_weight(slot, spec.weight_at(progress), 0.0)?;
         }
@@ -77,7 +77,7 @@ impl<'a> Rows<'a> {
         let step = self.stage.step(&mut self.player, seconds)?.root();
         if row == 0 {
             self.placement = self.start()?;
-        } else if job.root_mode == RootMode::Travel {
+        } else if job.args.root.is_none_or(|mode| mode == RootMode::Travel) {
             self.placement = self.placement.then(step)?;
         }
         let (floats, curves) = (Pose::float_count(self.pose.len()), self.curves.len());
@@ -112,14 +112,9 @@ impl<'a> Rows<'a> {
                 && joint.translation.iter().chain(&joint.rotation).all(|x| x.is_finite())
         });
         let finite = joints.chain(self.curves.iter().map(|value| value.is_finite()));
-        for (finite, name) in finite.zip(skeleton.names().iter().chain(skeleton.curve_names())) {
-            ensure!(
-                finite,
-                "row {row}: {} overflows; a weight or value is too large",
-                quoted(name)
-            );
-        }
-        Ok(())
+        let mut named = finite.zip(skeleton.names().iter().chain(skeleton.curve_names()));
+        let Some((_, name)) = named.find(|(finite, _)| !finite) else { return Ok(()) };
+        bail!("row {row}: {} overflows; a weight or value is too large", quoted(name))
     }
 }
 

@@ -7,14 +7,19 @@ use glam::Vec3;
 use super::bvh;
 use crate::report;
 
-/// Each frame's joints, each with the value at which it would leave the rest pose alone.
-fn all_frames(set: &ClipSet) -> impl Iterator<Item = impl Iterator<Item = (Transform, Transform)>> {
-    set.clips().iter().flat_map(move |clip| {
-        let is_additive = clip.reference().is_some();
-        let unchanged = move |rest| if is_additive { Transform::IDENTITY } else { rest };
-        let frames = (0..).map_while(|frame| clip.frame(frame));
-        frames.map(move |pose| pose.iter().zip(set.skeleton().rest().iter().map(unchanged)))
-    })
+/// For each joint, whether some clip takes its `part` over `share` away from the rest pose's.
+fn changes(set: &ClipSet, part: fn(Transform) -> [f32; 3], share: f32) -> Vec<bool> {
+    let mut changes = vec![false; set.skeleton().len()];
+    for clip in set.clips() {
+        let unchanged = |rest| clip.reference().map_or(rest, |_| Transform::IDENTITY);
+        let rest: Vec<_> = set.skeleton().rest().iter().map(unchanged).map(part).collect();
+        for pose in (0..).map_while(|frame| clip.frame(frame)) {
+            for ((changes, now), &rest) in changes.iter_mut().zip(pose.iter()).zip(&rest) {
+                *changes |= differs(part(now), rest, share);
+            }
+        }
+    }
+    changes
 }
 
 fn differs(now: [f32; 3], rest: [f32; 3], share: f32) -> bool {
@@ -22,17 +27,10 @@ fn differs(now: [f32; 3], rest: [f32; 3], share: f32) -> bool {
 }
 
 pub fn warn_of_lost_scale(set: &ClipSet, format: &str) {
-    let skeleton = set.skeleton();
-    let mut scaled = vec![false; skeleton.len()];
-    for pose in all_frames(set) {
-        for (scaled, (now, rest)) in scaled.iter_mut().zip(pose) {
-            *scaled |= differs(now.scale, rest.scale, 1e-3);
-        }
-    }
-    if scaled.contains(&true) {
-        let names = skeleton.names().iter().zip(scaled).filter(|&(_, scaled)| scaled);
-        let names = report::list(names.map(|(name, _)| name));
-        report::warn(format_args!(
+    let scaled = set.skeleton().names().iter().zip(changes(set, |joint| joint.scale, 1e-3));
+    let names = report::list(scaled.filter_map(|(name, scaled)| scaled.then_some(name)));
+    if !names.is_empty() {
+        report::warn(format!(
             "{format} holds no scale, so these joints lose their changes of scale: {names}"
         ));
     }
@@ -41,22 +39,15 @@ pub fn warn_of_lost_scale(set: &ClipSet, format: &str) {
 /// Joints need position channels if some clip moves them from their offset, or if they are under a
 /// scale that changes or is uneven.
 pub fn joint_channels(set: &ClipSet) -> Vec<bvh::Channels> {
-    let rest: Vec<_> = set.skeleton().rest().iter().collect();
-    let mut slides = vec![false; rest.len()];
-    let mut stretches: Vec<_> =
-        rest.iter().map(|joint| differs(joint.scale, [joint.scale[0]; 3], 1e-5)).collect();
-    for pose in all_frames(set) {
-        for (joint, (now, rest)) in pose.enumerate() {
-            slides[joint] |= differs(now.translation, rest.translation, 1e-5);
-            stretches[joint] |= differs(now.scale, rest.scale, 1e-5);
-        }
-    }
+    let mut slides = changes(set, |joint| joint.translation, 1e-5);
+    let mut stretches = changes(set, |joint| joint.scale, 1e-5);
     let motions = || set.clips().iter().filter_map(Clip::root_motion);
     motions().flat_map(|motion| motion.placed_joints()).for_each(|joint| slides[joint] = true);
     let roots: Vec<usize> = motions().map(|motion| motion.joint()).chain(set.root()).collect();
-    let channels = set.skeleton().parents().iter().enumerate().map(|(joint, parent)| {
+    let channels = set.skeleton().rest().iter().enumerate().map(|(joint, rest)| {
+        let parent = set.skeleton().parents()[joint];
         let stretched = parent.is_some_and(|parent| stretches[parent]);
-        stretches[joint] |= stretched;
+        stretches[joint] |= stretched || differs(rest.scale, [rest.scale[0]; 3], 1e-5);
         if parent.is_none() || roots.contains(&joint) {
             bvh::Channels::Root
         } else if slides[joint] || stretched {

@@ -1,171 +1,103 @@
 //! A crowd's curves as plain channels: every number of every joint, for as many characters as fit.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::ops::Range;
 
-use anyhow::Result;
-use blendlane::pose::{Pose, Transform, Wrap};
-use blendlane::{Accumulator, Backend, MAX_CHANNELS, Mode, Plan, Weights};
+use blendlane::pose::{Pose, Wrap};
+use blendlane::{Accumulator, Backend, Error, MAX_CHANNELS, Mode, Plan, Weights};
 
-use super::cue::cue;
-use super::measure::{Measure, bits, time};
-use super::plain_loop::{PlainLoop, runs};
+use super::crowd::cue;
+use super::measure::{Measure, measure};
 use crate::job::Job;
 
+#[derive(Clone, Default)]
 pub struct Channels {
-    initial: Vec<f32>,
-    batches: Vec<Batch>,
-    characters: usize,
-    is_scattered: bool,
+    pub characters: usize,
+    pub initial: Vec<f32>,
+    /// Each batch's mode, which is absolute or additive, and its part of the columns.
+    pub batches: Vec<(Mode, Range<usize>)>,
+    pub channels: Vec<u16>,
+    pub values: Vec<f32>,
+    pub weights: Vec<f32>,
 }
 
-struct Batch {
-    mode: Mode,
-    channels: Vec<u16>,
-    values: Vec<f32>,
-    weights: Vec<f32>,
+fn numbers(pose: &Pose) -> impl Iterator<Item = f32> {
+    pose.iter().flat_map(bytemuck::cast::<_, [f32; 10]>)
 }
 
-fn numbers(joint: Transform) -> impl Iterator<Item = f32> {
-    joint.translation.into_iter().chain(joint.rotation).chain(joint.scale)
-}
-
-fn picked<T: Copy>(column: &[T], places: &[usize]) -> Vec<T> {
-    places.iter().map(|&place| column[place]).collect()
+fn picked<T: Copy>(column: &[T], places: &[impl Copy + Into<u64>]) -> Vec<T> {
+    places.iter().map(|&place| column[place.into() as usize]).collect()
 }
 
 impl Channels {
     /// Each clip is a batch for all characters. Every other character also has an additive layer.
-    pub fn new(job: &Job) -> Result<Self> {
-        let mut rest: Vec<_> = job.set.skeleton().rest().iter().flat_map(numbers).collect();
-        let first_curve = rest.len();
-        rest.resize(first_curve + job.set.skeleton().curve_names().len(), 0.0);
+    pub fn new(job: &Job) -> Result<Self, Error> {
+        let skeleton = job.set.skeleton();
+        let rest: Vec<_> = numbers(skeleton.rest()).chain(skeleton.curve_rest().to_vec()).collect();
+        let first_curve = rest.len() - skeleton.curve_rest().len();
         let characters = (MAX_CHANNELS / rest.len()).max(1);
-        let initial: Vec<_> =
-            rest.iter().copied().cycle().take(MAX_CHANNELS.min(characters * rest.len())).collect();
+        let mut all = Self { characters, initial: rest.repeat(characters), ..Self::default() };
+        all.initial.truncate(MAX_CHANNELS);
 
-        let layers = job.specs.iter().enumerate().map(|(clip, spec)| (clip, spec.mode, 1));
-        let mut pose = Pose::new(job.set.skeleton().len());
-        let mut batches = Vec::new();
-        for (clip, mode, every) in layers.chain([(0, Mode::Additive, 2)]) {
-            let imported = &job.set.clips()[clip];
-            let mut curves = vec![0.0; imported.curve_count()];
-            let mut batch =
-                Batch { mode, channels: Vec::new(), values: Vec::new(), weights: Vec::new() };
+        let layers = (0..job.specs.len()).map(|clip| (clip, Mode::Absolute, 1));
+        for (index, mode, every) in layers.chain([(0, Mode::Additive, 2)]) {
+            let (clip, start) = (&job.set.clips()[index], all.values.len());
+            let (mut pose, mut curves) = (Pose::new(skeleton.len()), vec![0.0; clip.curve_count()]);
+            let found = clip.curve_names().iter().filter_map(|name| skeleton.find_curve(name));
+            let slots = (0..first_curve).chain(found.map(|curve| first_curve + curve));
             for character in (0..characters).step_by(every) {
-                let (time, weight) = cue(job, character, clip);
-                imported.sample(time, Wrap::Clamp, &mut pose)?;
-                imported.sample_curves(time, Wrap::Clamp, &mut curves)?;
-                let curve_slots = imported
-                    .curve_names()
-                    .iter()
-                    .filter_map(|name| Some(first_curve + job.set.skeleton().find_curve(name)?));
-                let inputs = pose
-                    .iter()
-                    .flat_map(numbers)
-                    .enumerate()
-                    .chain(curve_slots.zip(curves.iter().copied()));
-                for (slot, value) in inputs.filter(|&(slot, _)| slot < initial.len()) {
-                    let is_change = matches!(mode, Mode::Relative | Mode::Additive);
-                    batch.channels.push((character * rest.len() + slot) as u16);
-                    batch.values.push(if is_change { value - rest[slot] } else { value });
-                    batch.weights.push(weight);
+                let (time, weight) = cue(job, character, index);
+                clip.sample(time, Wrap::Clamp, &mut pose)?;
+                clip.sample_curves(time, Wrap::Clamp, &mut curves)?;
+                let inputs = slots.clone().zip(numbers(&pose).chain(curves.iter().copied()));
+                for (slot, value) in inputs.filter(|&(slot, _)| slot < MAX_CHANNELS) {
+                    all.channels.push((character * rest.len() + slot) as u16);
+                    all.values.push(value - if mode == Mode::Additive { rest[slot] } else { 0.0 });
+                    all.weights.push(weight);
                 }
             }
-            batches.push(batch);
+            all.batches.push((mode, start..all.values.len()));
         }
-        Ok(Self { initial, batches, characters, is_scattered: false })
+        Ok(all)
     }
 
     /// The same inputs, with each batch in a random order.
     pub fn scattered(&self) -> Self {
-        let shuffle = |batch: &Batch| {
-            let mut order: Vec<usize> = (0..batch.values.len()).collect();
-            let hasher = BuildHasherDefault::<DefaultHasher>::default();
-            order.sort_by_cached_key(|input| hasher.hash_one(input));
-            Batch {
-                mode: batch.mode,
-                channels: picked(&batch.channels, &order),
-                values: picked(&batch.values, &order),
-                weights: picked(&batch.weights, &order),
-            }
-        };
-        let batches = self.batches.iter().map(shuffle).collect();
-        Self { initial: self.initial.clone(), batches, is_scattered: true, ..*self }
-    }
-
-    fn inputs(&self) -> usize {
-        self.batches.iter().map(|batch| batch.values.len()).sum()
-    }
-
-    pub fn describe(&self) -> String {
-        let characters = crate::report::count(self.characters, "character");
-        format!(
-            "{} inputs into {} channels (the curves of {characters})",
-            self.inputs(),
-            self.initial.len()
-        )
-    }
-
-    /// The nanoseconds that a plain loop takes for each input.
-    pub fn time_plain_loop(&self) -> Result<f64> {
-        let runs: Vec<_> = self.batches.iter().map(|batch| runs(&batch.channels)).collect();
-        let (mut plain, mut out) = (PlainLoop::new(self.initial.len()), self.initial.clone());
-        time(self.inputs(), || {
-            for (Batch { mode, channels, values, weights }, runs) in self.batches.iter().zip(&runs)
-            {
-                if self.is_scattered {
-                    plain.add_scattered(*mode, channels, values, weights);
-                    continue;
-                }
-                for (first, inputs) in runs {
-                    plain.add_run(*mode, *first, &values[inputs.clone()], &weights[inputs.clone()]);
-                }
-            }
-            plain.combine(&self.initial, std::hint::black_box(&mut out));
-            Ok(())
-        })
+        let mut order = Vec::from_iter(0..self.values.len() as u64);
+        let hasher = BuildHasherDefault::<DefaultHasher>::default();
+        for (_, inputs) in &self.batches {
+            order[inputs.clone()].sort_by_cached_key(|input| hasher.hash_one(input));
+        }
+        let (values, weights) = (picked(&self.values, &order), picked(&self.weights, &order));
+        Self { channels: picked(&self.channels, &order), values, weights, ..self.clone() }
     }
 
     /// One frame through `Accumulator`, through `Plan`, and through a packed plan.
-    pub fn measure(&self, backend: Backend) -> Result<[Measure; 3]> {
-        let mut accumulator = Accumulator::<f32>::new(self.initial.len())?;
+    pub fn measure(&self, backend: Backend) -> Result<[Measure; 3], Error> {
+        let Self { initial, batches, channels, values, weights, .. } = self;
+        let mut accumulator = Accumulator::<f32>::new(initial.len())?;
         accumulator.set_backend(backend)?;
-        let mut out = vec![0.0; self.initial.len()];
-        let nanoseconds = time(self.inputs(), || {
-            for batch in &self.batches {
-                accumulator.add(
-                    batch.mode,
-                    &batch.channels,
-                    &batch.values,
-                    Weights::PerInput(&batch.weights),
-                )?;
+        let one_shot = measure(values.len(), &mut initial.clone(), |out| {
+            for (mode, at) in batches {
+                let weights = Weights::PerInput(&weights[at.clone()]);
+                accumulator.add(*mode, &channels[at.clone()], &values[at.clone()], weights)?;
             }
-            Ok(accumulator.combine(&self.initial, &mut out)?)
+            accumulator.combine(initial, out)
         })?;
-        let one_shot = Measure { nanoseconds, bits: bits(&out) };
 
-        let wiring: Vec<_> =
-            self.batches.iter().map(|batch| (batch.mode, batch.channels.as_slice())).collect();
-        let mut plan = Plan::<f32>::new(self.initial.len(), &wiring)?;
+        let wiring = batches.iter().map(|(mode, at)| (*mode, &channels[at.clone()]));
+        let mut plan = Plan::<f32>::new(initial.len(), &wiring.collect::<Vec<_>>())?;
         plan.set_backend(backend)?;
-        let values: Vec<_> = self.batches.iter().flat_map(|batch| &batch.values).copied().collect();
-        let weights: Vec<_> =
-            self.batches.iter().flat_map(|batch| &batch.weights).copied().collect();
-        let mut out = vec![0.0; self.initial.len()];
-        let nanoseconds = time(self.inputs(), || {
-            Ok(plan.run(&values, Weights::PerInput(&weights), &self.initial, &mut out)?)
-        })?;
-        let planned = Measure { nanoseconds, bits: bits(&out) };
-
-        let (mut plan, order) = plan.packed();
-        let inputs: Vec<usize> = order.inputs().iter().map(|&input| input as usize).collect();
-        let channels: Vec<usize> = order.channels().iter().map(|&channel| channel.into()).collect();
-        let (values, weights) = (picked(&values, &inputs), picked(&weights, &inputs));
-        let (initial, mut moved) = (picked(&self.initial, &channels), vec![0.0; channels.len()]);
-        let nanoseconds = time(self.inputs(), || {
-            Ok(plan.run(&values, Weights::PerInput(&weights), &initial, &mut moved)?)
-        })?;
-        channels.into_iter().zip(moved).for_each(|(channel, result)| out[channel] = result);
-        Ok([one_shot, planned, Measure { nanoseconds, bits: bits(&out) }])
+        let run = |mut plan: Plan<f32>, [values, weights, initial]: [&[f32]; 3]| {
+            let frame = |out: &mut _| plan.run(values, Weights::PerInput(weights), initial, out);
+            measure(values.len(), &mut initial.to_vec(), frame)
+        };
+        let (packed, order) = plan.packed();
+        let [moved, moved_weights] = [values, weights].map(|column| picked(column, order.inputs()));
+        let mut packed = run(packed, [&moved, &moved_weights, &picked(initial, order.channels())])?;
+        for (&channel, result) in order.channels().iter().zip(packed.bits.clone()) {
+            packed.bits[usize::from(channel)] = result;
+        }
+        Ok([one_shot, run(plan, [values, weights, initial])?, packed])
     }
 }

@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use blendlane::Error;
+use bytemuck::Pod;
 
 /// How long each job is repeated on each back end.
 const BUDGET: Duration = Duration::from_millis(100);
@@ -13,22 +14,20 @@ pub struct Measure {
     pub bits: Vec<u32>,
 }
 
-/// The best of many runs, in nanoseconds for each of `items`.
-pub fn time(items: usize, mut job: impl FnMut() -> Result<()>) -> Result<f64> {
-    let began = Instant::now();
-    let mut best = Duration::MAX;
+/// The best of many runs of a `job` that does `items` things, and writes its results to `out`.
+pub fn measure<T: Pod>(
+    items: usize,
+    out: &mut [T],
+    mut job: impl FnMut(&mut [T]) -> Result<(), Error>,
+) -> Result<Measure, Error> {
+    let (began, mut best) = (Instant::now(), Duration::MAX);
     while best == Duration::MAX || began.elapsed() < BUDGET {
         let run = Instant::now();
-        job()?;
+        job(std::hint::black_box(out))?;
         best = best.min(run.elapsed());
     }
-    Ok(best.as_secs_f64() * 1e9 / items as f64)
-}
-
-/// NaNs may differ between back ends in their payload, and in nothing else.
-pub fn bits<'a>(values: impl IntoIterator<Item = &'a f32>) -> Vec<u32> {
-    values
-        .into_iter()
-        .map(|value| if value.is_nan() { u32::MAX } else { value.to_bits() })
-        .collect()
+    // NaNs may differ between back ends in their payload, and in nothing else.
+    let bits = |value: &f32| if value.is_nan() { u32::MAX } else { value.to_bits() };
+    let bits = bytemuck::cast_slice(out).iter().map(bits).collect();
+    Ok(Measure { nanoseconds: best.as_secs_f64() * 1e9 / items as f64, bits })
 }

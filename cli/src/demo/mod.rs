@@ -2,65 +2,81 @@
 
 mod channels;
 mod crowd;
-mod cue;
 mod measure;
 mod plain_loop;
 
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
-use blendlane::Backend;
+use blendlane::pose::{Clip, CompactClip, Source};
+use blendlane::{Backend, Error};
 
-use self::{channels::Channels, crowd::Crowd, measure::Measure};
-use crate::args::PlayArgs;
+use self::channels::Channels;
+use self::measure::{Measure, measure};
 use crate::clip_spec::ClipSpec;
 use crate::job::Job;
-use crate::report;
+use crate::report::{count, list, printable};
 
-pub fn run(mut clips: Vec<ClipSpec>) -> Result<()> {
-    if clips.is_empty() {
-        clips = ["builtin:walk", "builtin:run"].map(ClipSpec::new).into();
-    }
-    let job = Job::new(&clips, &PlayArgs::default())?;
-    let out = &mut io::stdout().lock();
-    writeln!(out, "Clips: {}", report::printable(&report::list(&clips)))?;
+const DEBUG_BUILD: &str =
+    "This is a debug build. Build with --release for timings that mean something.";
+const NEXT: &str = "blendlane blend builtin:walk builtin:run --sync --seconds 4 --preview jog.gif";
+
+fn built_in_clips() -> Vec<ClipSpec> {
+    ["builtin:walk", "builtin:run"].map(ClipSpec::new).into()
+}
+
+pub fn run(clips: Vec<ClipSpec>) -> Result<()> {
+    let (clips, args) = (if clips.is_empty() { built_in_clips() } else { clips }, <_>::default());
+    let (job, out) = (Job::new(&clips, &args)?, &mut io::stdout().lock());
+    writeln!(out, "Clips: {}", printable(&list(&clips)))?;
     if cfg!(debug_assertions) {
-        writeln!(
-            out,
-            "This is a debug build. Build with --release for timings that mean something."
-        )?;
+        writeln!(out, "{DEBUG_BUILD}")?;
     }
+    let matched = time_channels(&job, out)?;
+    let matched = (job.set.skeleton().is_empty() || time_crowd(&job, out)?) && matched;
+    ensure!(matched, "the back ends did not all give the same bits");
+    let best = Backend::best();
+    writeln!(out, "\nEvery back end gave the same bits. This CPU uses {best} by default.")?;
+    Ok(writeln!(out, "To see a blend:\n  {NEXT}")?)
+}
 
-    let channels = Channels::new(&job)?;
-    writeln!(out, "\n{}, in ns per input", channels.describe())?;
-    let mut matched = true;
-    for (channels, order, rival) in [
-        (&channels.scattered(), "In random order", "a tight loop for each mode"),
-        (&channels, "In long runs", "a vectorised loop that is told where they lie"),
+fn time_channels(job: &Job, out: &mut impl Write) -> Result<bool> {
+    let (work, mut matched) = (Channels::new(job)?, true);
+    let (inputs, characters) = (work.values.len(), count(work.characters, "character"));
+    let channels = format!("{} channels (the curves of {characters})", work.initial.len());
+    writeln!(out, "\n{inputs} inputs into {channels}, in ns per input")?;
+    for (work, by_runs, order, rival) in [
+        (&work.scattered(), false, "In random order", "a tight loop for each mode"),
+        (&work, true, "In long runs", "a vectorised loop that is told where they lie"),
     ] {
-        let plain = channels.time_plain_loop()?;
+        let mut frame = plain_loop::plain_loop(work, by_runs);
+        let plain = measure(inputs, &mut work.initial.clone(), |out| {
+            frame(out);
+            Ok(())
+        })?
+        .nanoseconds;
         writeln!(out, "\n{order}. Speed-ups are over {rival}, which takes {plain:.2}.")?;
         let jobs = ["Accumulator", "Plan", "packed Plan"];
-        matched &= table(out, jobs, |backend| channels.measure(backend), Some(plain))?;
+        matched &= table(out, jobs, |backend| work.measure(backend), Some(plain))?;
     }
-    if !job.set.skeleton().is_empty() {
-        let crowd = Crowd::new(&job)?;
-        writeln!(out, "\n{}, in ns per joint", crowd.describe())?;
-        matched &= table(out, ["Clip", "CompactClip"], |backend| crowd.measure(backend), None)?;
-        writeln!(out, "{}", crowd.explain())?;
-    }
-    ensure!(matched, "the back ends did not all give the same bits");
-    writeln!(
-        out,
-        "\nEvery back end gave the same bits. This CPU uses {} by default.",
-        Backend::best()
-    )?;
-    writeln!(
-        out,
-        "To see a blend:\n  \
-         blendlane blend builtin:walk builtin:run --sync --seconds 4 --preview jog.gif"
-    )?;
-    Ok(())
+    Ok(matched)
+}
+
+fn time_crowd(job: &Job, out: &mut impl Write) -> Result<bool> {
+    let (skeleton, clips) = (job.set.skeleton(), job.set.clips());
+    let compact = clips.iter().map(|clip| CompactClip::new(clip, skeleton));
+    let compact = compact.collect::<Result<Vec<_>, _>>()?;
+    let (crowd, joints) = (count(crowd::size(job), "character"), count(skeleton.len(), "joint"));
+    writeln!(out, "\n{crowd} of {joints}, {} each, in ns per joint", count(clips.len(), "layer"))?;
+    let ordinary = Vec::from_iter(clips.iter().map(Source::from));
+    let packed = Vec::from_iter(compact.iter().map(Source::from));
+    let both = |on| Ok([crowd::animate(job, &ordinary, on)?, crowd::animate(job, &packed, on)?]);
+    let matched = table(out, ["Clip", "CompactClip"], both, None)?;
+    let before = clips.iter().map(Clip::size_in_bytes).sum::<usize>().div_ceil(1000);
+    let after = compact.iter().map(CompactClip::size_in_bytes).sum::<usize>().div_ceil(1000);
+    writeln!(out, "An Animator samples each clip, blends, and makes model matrices in one call.")?;
+    writeln!(out, "The compact clips take {after} KB in place of {before} KB.")?;
+    Ok(matched)
 }
 
 /// Prints a row for each back end, and says whether all matched the scalar one. Given a `rival`'s
@@ -68,14 +84,11 @@ pub fn run(mut clips: Vec<ClipSpec>) -> Result<()> {
 fn table<const JOBS: usize>(
     out: &mut impl Write,
     jobs: [&str; JOBS],
-    mut measure: impl FnMut(Backend) -> Result<[Measure; JOBS]>,
+    mut measure: impl FnMut(Backend) -> Result<[Measure; JOBS], Error>,
     rival: Option<f64>,
 ) -> Result<bool> {
-    write!(out, "  {:<9}", "back end")?;
-    for job in jobs {
-        write!(out, "{job:>13}{:>10} ", "speed-up")?;
-    }
-    writeln!(out, "  bits")?;
+    let titles = jobs.map(|job| format!("{job:>13}  speed-up ")).concat();
+    writeln!(out, "  back end {titles}  bits")?;
     let scalar = measure(Backend::Scalar)?;
     let mut all_match = true;
     for &backend in Backend::ALL.iter() {

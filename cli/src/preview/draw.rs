@@ -3,17 +3,17 @@
 use glam::{Vec2, Vec3};
 use tiny_skia::{Color, LineCap, Paint, PathBuilder, Pixmap, Stroke, Transform};
 
-use super::scene::{Bone, Camera, Scene, Side};
+use super::scene::{Bone, Camera, Scene};
 
 pub type Rgb = [u8; 3];
 
 pub const PAPER: Rgb = [250, 250, 247];
 const GRID: Rgb = [196, 200, 204];
 const SHADOW: Rgb = [216, 218, 220];
-const MIDDLE: Rgb = [52, 58, 70];
+pub const MIDDLE: Rgb = [52, 58, 70];
 /// Blue and orange stay apart in every common kind of colour blindness.
-const LEFT: Rgb = [24, 112, 200];
-const RIGHT: Rgb = [235, 120, 20];
+pub const LEFT: Rgb = [24, 112, 200];
+pub const RIGHT: Rgb = [235, 120, 20];
 pub const INKS: [Rgb; 5] = [GRID, SHADOW, MIDDLE, LEFT, RIGHT];
 
 pub fn frame(scene: &Scene, camera: &Camera, index: usize, canvas: &mut Pixmap) {
@@ -27,22 +27,14 @@ pub fn frame(scene: &Scene, camera: &Camera, index: usize, canvas: &mut Pixmap) 
     }
     let ends = |bone: &Bone| [points[bone.from], points[bone.to]];
     for bone in &scene.bones {
-        line(
-            ends(bone).map(|end| end.reject_from(camera.up) + camera.up * camera.floor),
-            SHADOW,
-            5.0,
-        );
+        let on_floor = |end: Vec3| end.reject_from(camera.up) + camera.up * camera.floor;
+        line(ends(bone).map(on_floor), SHADOW, 5.0);
     }
 
     let nearness = |bone: &Bone| camera.nearness(points[bone.from] + points[bone.to]);
     let mut bones: Vec<_> = scene.bones.iter().collect();
     bones.sort_by(|a, b| nearness(a).total_cmp(&nearness(b)));
-    for bone in bones {
-        let ink = match bone.side {
-            Side::Middle => MIDDLE,
-            Side::Left => LEFT,
-            Side::Right => RIGHT,
-        };
+    for bone @ &Bone { ink, .. } in bones {
         // Short bones are thin, or fingers would run together.
         let pixels = points[bone.from].distance(points[bone.to]) * camera.pixels_per_unit;
         let width = if bone.from == bone.to { 5.0 } else { (pixels / 3.0).clamp(1.5, 4.5) };

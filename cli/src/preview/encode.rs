@@ -9,7 +9,7 @@ use tiny_skia::Pixmap;
 
 use super::draw::{self, INKS, PAPER, Rgb};
 use super::scene::{Camera, Scene};
-use crate::progress::Progress;
+use crate::progress;
 
 const GIF_SIZE: [u16; 2] = [360, 300];
 const PANEL_SIZE: [u16; 2] = [220, 300];
@@ -23,11 +23,11 @@ fn set_up(scene: &Scene, [width, height]: [u16; 2]) -> Result<(Camera, Pixmap)> 
 pub fn gif(scene: &Scene, times: &[f64], out: impl Write) -> Result<()> {
     let (camera, mut canvas) = set_up(scene, GIF_SIZE)?;
     let palette = palette();
-    let mut encoder = gif::Encoder::new(out, GIF_SIZE[0], GIF_SIZE[1], palette.as_flattened())?;
+    let [width, height] = GIF_SIZE;
+    let mut encoder = gif::Encoder::new(out, width, height, palette.as_flattened())?;
     encoder.set_repeat(gif::Repeat::Infinite)?;
-    let mut indices = HashMap::new();
-    let mut progress = Progress::new("drawing", times.len() as u64, true);
-    let mut delay = 4;
+    let progress = progress::show("drawing", Some(times.len() as u64));
+    let (mut indices, mut delay) = (HashMap::new(), 4);
     for (index, time) in times.iter().enumerate() {
         draw::frame(scene, &camera, index, &mut canvas);
         let pixels = canvas.data().as_chunks().0.iter().map(|&[red, green, blue, _]| {
@@ -36,17 +36,12 @@ pub fn gif(scene: &Scene, times: &[f64], out: impl Write) -> Result<()> {
                 colour => *indices.entry(colour).or_insert_with(|| nearest(&palette, colour)),
             }
         });
-        let frame = gif::Frame::from_indexed_pixels(
-            GIF_SIZE[0],
-            GIF_SIZE[1],
-            pixels.collect::<Vec<_>>(),
-            None,
-        );
-        delay = times
-            .get(index + 1)
-            .map_or(delay, |next| ((next - time) * 100.0).round().max(2.0) as u16);
-        encoder.write_frame(&gif::Frame { delay, ..frame })?;
-        progress.advance(1);
+        let buffer = pixels.collect();
+        if let Some(next) = times.get(index + 1) {
+            delay = ((next - time) * 100.0).round().max(2.0) as u16;
+        }
+        encoder.write_frame(&gif::Frame { width, height, buffer, delay, ..Default::default() })?;
+        progress.inc(1);
     }
     encoder.into_inner()?;
     Ok(())
@@ -59,10 +54,8 @@ fn palette() -> Vec<Rgb> {
             ((u16::from(ink[at]) * thirds + u16::from(PAPER[at]) * (3 - thirds)) / 3) as u8
         })
     };
-    [PAPER]
-        .into_iter()
-        .chain(INKS.into_iter().flat_map(|ink| (1..=3).map(move |thirds| tint(ink, thirds))))
-        .collect()
+    let tints = INKS.into_iter().flat_map(|ink| (1..=3).map(move |thirds| tint(ink, thirds)));
+    [PAPER].into_iter().chain(tints).collect()
 }
 
 fn nearest(palette: &[Rgb], colour: Rgb) -> u8 {
@@ -78,9 +71,8 @@ pub fn strip(scene: &Scene, out: impl Write) -> Result<()> {
     let mut lines = vec![Vec::new(); PANEL_SIZE[1].into()];
     for index in 0..scene.frames.len() {
         draw::frame(scene, &camera, index, &mut canvas);
-        for (line, pixels) in
-            lines.iter_mut().zip(canvas.data().chunks(4 * usize::from(PANEL_SIZE[0])))
-        {
+        let rows = canvas.data().chunks(4 * usize::from(PANEL_SIZE[0]));
+        for (line, pixels) in lines.iter_mut().zip(rows) {
             line.extend(pixels.chunks(4).flat_map(|pixel| &pixel[..3]));
         }
     }

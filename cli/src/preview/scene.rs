@@ -1,26 +1,23 @@
 //! The figure as points and bones, and a camera that follows it.
 
+use std::iter::successors;
+
 use anyhow::Result;
 use blendlane::pose::{Matrix, Pose};
 use blendlane_import::ClipSet;
 use glam::{Mat4, Vec2, Vec3};
 
+use super::draw::{LEFT, MIDDLE, RIGHT, Rgb};
+
 /// How far the camera is round from the side toward the front, and how far it looks down.
 const AZIMUTH: f32 = 0.5;
 const ELEVATION: f32 = 0.3;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Side {
-    Middle,
-    Left,
-    Right,
-}
 
 /// Indices of points. A joint with no bone is one whose ends are the same.
 pub struct Bone {
     pub from: usize,
     pub to: usize,
-    pub side: Side,
+    pub ink: Rgb,
     /// Whether it stands for the head, and is drawn as a disc.
     pub head: bool,
 }
@@ -51,34 +48,26 @@ pub struct Camera {
 impl<'a> Scene<'a> {
     pub fn new(set: &'a ClipSet, root: usize) -> Self {
         let parents = set.skeleton().parents();
-        let mut sides = vec![Side::Middle; parents.len()];
+        let mut inks = vec![MIDDLE; parents.len()];
         for &(left, right) in set.mirror_pairs() {
-            (sides[left], sides[right]) = (Side::Left, Side::Right);
+            (inks[left], inks[right]) = (LEFT, RIGHT);
         }
         // What the root hangs from stays behind at the origin, and is no part of the figure.
-        let mut hidden = vec![false; parents.len()];
-        std::iter::successors(parents[root], |&joint| parents[joint])
-            .for_each(|joint| hidden[joint] = true);
+        let hidden: Vec<_> = successors(parents[root], |&joint| parents[joint]).collect();
 
-        let mut bones = Vec::new();
-        let mut tips = parents.len()..;
+        let (mut bones, mut tips) = (Vec::new(), parents.len()..);
         for (joint, parent) in parents.iter().enumerate() {
-            if let (Some(parent), Side::Middle) = (*parent, sides[joint]) {
-                sides[joint] = sides[parent];
+            if let (Some(parent), MIDDLE) = (*parent, inks[joint]) {
+                inks[joint] = inks[parent];
             }
             let tip = set.tips()[joint].and_then(|_| tips.next());
-            if !hidden[joint] {
-                let from = parent.filter(|&parent| !hidden[parent]).unwrap_or(joint);
+            if !hidden.contains(&joint) {
+                let from = parent.filter(|parent| !hidden.contains(parent)).unwrap_or(joint);
                 // What joins a limb to the trunk is part of the trunk.
-                let side = if sides[from] == Side::Middle { Side::Middle } else { sides[joint] };
-                bones.push(Bone { from, to: joint, side, head: false });
+                let ink = if inks[from] == MIDDLE { MIDDLE } else { inks[joint] };
+                bones.push(Bone { from, to: joint, ink, head: false });
                 let head = set.skeleton().names()[joint].to_lowercase().ends_with("head");
-                bones.extend(tip.map(|tip| Bone {
-                    from: joint,
-                    to: tip,
-                    side: sides[joint],
-                    head,
-                }));
+                bones.extend(tip.map(|to| Bone { from: joint, to, ink: inks[joint], head }));
             }
         }
         Self { set, root, bones, frames: Vec::new() }
@@ -89,10 +78,8 @@ impl<'a> Scene<'a> {
         self.set.skeleton().model_matrices(pose, &mut matrices)?;
         let matrices: Vec<_> = matrices.iter().map(Mat4::from_cols_array_2d).collect();
         let joints = matrices.iter().map(|matrix| matrix.w_axis.truncate());
-        let tips = matrices
-            .iter()
-            .zip(self.set.tips())
-            .filter_map(|(matrix, tip)| Some(matrix.transform_point3((*tip)?.into())));
+        let tips = matrices.iter().zip(self.set.tips());
+        let tips = tips.filter_map(|(matrix, tip)| Some(matrix.transform_point3((*tip)?.into())));
         self.frames.push(joints.chain(tips).collect());
         Ok(())
     }
@@ -121,17 +108,12 @@ impl<'a> Scene<'a> {
         let right = left.cross(up) * libm::cosf(AZIMUTH) + left * libm::sinf(AZIMUTH);
         let screen_up = up * libm::cosf(ELEVATION) - right.cross(up) * libm::sinf(ELEVATION);
 
-        let lowest = |points: &Vec<Vec3>| {
-            self.shown(points).map(|point| point.dot(up)).fold(f32::INFINITY, f32::min)
-        };
-        let mut lows: Vec<_> = self.frames.iter().map(lowest).collect();
+        let lowest = |points| self.shown(points).map(|at| at.dot(up)).fold(f32::INFINITY, f32::min);
+        let mut lows: Vec<_> = self.frames.iter().map(|points| lowest(points)).collect();
         lows.sort_by(f32::total_cmp);
         let floor = lows[lows.len() / 10];
-        let centres: Vec<_> = self
-            .frames
-            .iter()
-            .map(|points| points[self.root].reject_from(up) + up * floor)
-            .collect();
+        let centre = |points: &Vec<Vec3>| points[self.root].reject_from(up) + up * floor;
+        let centres: Vec<_> = self.frames.iter().map(centre).collect();
 
         let (mut least, mut most) = (Vec2::ZERO, Vec2::ZERO);
         for (points, &centre) in self.frames.iter().zip(&centres) {
@@ -140,11 +122,10 @@ impl<'a> Scene<'a> {
                 (least, most) = (least.min(seen), most.max(seen));
             }
         }
-        let size =
-            Some((most - least).max_element()).filter(|size| size.is_normal()).unwrap_or(1.0);
-        let pixels_per_unit = (screen * Vec2::new(0.88, 0.78)
-            / (most - least).max(Vec2::splat(size / 2.0)))
-        .min_element();
+        let extent = most - least;
+        let size = Some(extent.max_element()).filter(|size| size.is_normal()).unwrap_or(1.0);
+        let room = screen * Vec2::new(0.88, 0.78);
+        let pixels_per_unit = (room / extent.max(Vec2::splat(size / 2.0))).min_element();
         let anchor = screen * Vec2::new(0.5, 0.46) - least.midpoint(most) * pixels_per_unit;
         Camera { up, floor, size, pixels_per_unit, centres, anchor, right, screen_up }
     }

@@ -74,6 +74,28 @@ fn a_replaced_file_keeps_its_links_and_permissions() {
     assert_eq!(folder.path("real.csv").metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_missing_file_is_written_through() {
+    use std::os::unix::fs::symlink;
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("takes")).unwrap();
+    symlink("takes/latest.csv", folder.path("link.csv")).unwrap();
+    symlink("../real.csv", folder.path("takes/latest.csv")).unwrap();
+    folder.fails("blend builtin:walk,mode=additive,weight=0..3e37 -o link.csv", 1, "overflows");
+    assert_eq!(folder.file_count(), 2);
+    folder.ok("blend builtin:walk -o link.csv");
+    assert!(folder.path("link.csv").is_symlink() && folder.path("takes/latest.csv").is_symlink());
+    assert!(folder.read("real.csv").starts_with("Hips."));
+
+    symlink("missing/a.csv", folder.path("lost.csv")).unwrap();
+    symlink("circle.csv", folder.path("circle.csv")).unwrap();
+    for (link, cause) in [("lost.csv", "its folder does not exist"), ("circle.csv", "links")] {
+        folder.fails(&format!("blend builtin:walk -o {link}"), 1, cause);
+        assert!(folder.path(link).is_symlink());
+    }
+}
+
 /// Sends `signal` to a run once it is writing. Gives its exit code, and how
 /// many files it left.
 #[cfg(unix)]
