@@ -1,6 +1,6 @@
 # Which Rust targets to build, and whether the C compiler builds for them too.
 
-# Sets `out` to the targets that were asked for. None means Cargo's own.
+# Sets `out` to the targets that were asked for, or else to this machine's.
 function(blendlane_chosen_targets out)
   set(targets ${BLENDLANE_RUST_TARGET})
   if(NOT targets AND CMAKE_SYSTEM_NAME STREQUAL "Darwin")
@@ -18,16 +18,14 @@ function(blendlane_chosen_targets out)
   if(NOT targets AND CMAKE_CROSSCOMPILING)
     message(FATAL_ERROR "Set BLENDLANE_RUST_TARGET, such as to aarch64-unknown-linux-gnu")
   endif()
+  if(NOT targets)
+    execute_process(COMMAND "${BLENDLANE_CARGO}" --version --verbose
+      WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
+      OUTPUT_VARIABLE version COMMAND_ERROR_IS_FATAL ANY)
+    string(REGEX MATCH "host: ([^\r\n]+)" _ "${version}")
+    set(targets "${CMAKE_MATCH_1}")
+  endif()
   set(${out} "${targets}" PARENT_SCOPE)
-endfunction()
-
-# Sets `out` to the target that Cargo builds for when it is given none.
-function(blendlane_host_target out)
-  execute_process(COMMAND "${BLENDLANE_CARGO}" --version --verbose
-    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}"
-    OUTPUT_VARIABLE version COMMAND_ERROR_IS_FATAL ANY)
-  string(REGEX MATCH "host: ([^\r\n]+)" _ "${version}")
-  set(${out} "${CMAKE_MATCH_1}" PARENT_SCOPE)
 endfunction()
 
 # Stops unless the C compiler has the ABI of `target`. The linker would report that far less clearly.

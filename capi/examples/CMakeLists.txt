@@ -1,14 +1,11 @@
+# A project of its own, which needs an installed blendlane and no Rust.
 cmake_minimum_required(VERSION 3.19)
-project(blendlane_example LANGUAGES C CXX)
+project(blendlane_examples LANGUAGES C CXX)
 
-add_subdirectory(.. blendlane)
+find_package(blendlane 0.2 REQUIRED)
 
-add_executable(blend_static blend.c)
-target_link_libraries(blend_static PRIVATE blendlane::static)
+add_executable(blend blend.c)
+target_link_libraries(blend PRIVATE blendlane::shared)
 
-add_executable(blend_shared blend.c)
-target_link_libraries(blend_shared PRIVATE blendlane::shared)
-
-add_executable(rollback rollback.cpp)
-target_compile_features(rollback PRIVATE cxx_std_17)
-target_link_libraries(rollback PRIVATE blendlane::static)
+add_executable(character character.cpp)
+target_link_libraries(character PRIVATE blendlane::static)

@@ -1,4 +1,4 @@
-// Blends two channels of a timeline, then two poses of a character. It is C99, and C++ too.
+// Blends two channels of a timeline, then two poses of a character.
 #include <blendlane.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -6,16 +6,9 @@
 //
 // An object starts empty. `create` fills it, and leaves it as it was on failure. Any other call on
 // an empty object is refused.
-#ifndef BLENDLANE_HPP
-#define BLENDLANE_HPP
+#pragma once
 
-#include "blendlane/basics.hpp"
 #include "blendlane/channels.hpp"
-#include "blendlane/clips.hpp"
+#include "blendlane/character.hpp"
 #include "blendlane/csv.hpp"
-#include "blendlane/motion.hpp"
-#include "blendlane/pack.hpp"
-#include "blendlane/poses.hpp"
-#include "blendlane/sync.hpp"
-
-#endif
+#include "blendlane/graph.hpp"

@@ -1,22 +1,21 @@
 //! Where all of the library's memory comes from.
+#![cfg_attr(not(feature = "allocator-hook"), allow(dead_code))]
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ffi::c_void;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, Ordering};
 
-use crate::args::entry;
-use crate::status::BlendlaneStatus;
+use crate::status::Status;
 
-/// Returns `size` bytes aligned to `alignment`, which is a power of two, or null if there are none.
-/// `size` is never zero, and need not be a multiple of `alignment`.
-pub type BlendlaneAllocateFn =
+pub type AllocateFn =
     Option<unsafe extern "C" fn(user: *mut c_void, size: usize, alignment: usize) -> *mut c_void>;
 
-/// Takes back `memory`, which was allocated with this `size` and `alignment`.
-pub type BlendlaneDeallocateFn = Option<
+pub type DeallocateFn = Option<
     unsafe extern "C" fn(user: *mut c_void, memory: *mut c_void, size: usize, alignment: usize),
 >;
+
+plain_arguments!(AllocateFn, DeallocateFn);
 
 struct Hook {
     allocate: unsafe extern "C" fn(*mut c_void, usize, usize) -> *mut c_void,
@@ -49,7 +48,9 @@ fn hook() -> Option<&'static Hook> {
 
 struct Chosen;
 
-#[global_allocator]
+// A program has one global allocator, so this one would clash with another Rust library's, or else
+// take that library's memory too.
+#[cfg_attr(feature = "allocator-hook", global_allocator)]
 static ALLOCATOR: Chosen = Chosen;
 
 // SAFETY: `hook` always gives the same answer, so each block is freed by the allocator that made it.
@@ -76,24 +77,19 @@ unsafe impl GlobalAlloc for Chosen {
     }
 }
 
-/// Makes all of the library's memory come from these callbacks. It is refused a second time, and
-/// once any call has allocated. They run on whichever threads call the library, and must not call
-/// it, throw or `longjmp`. They and `user` must outlast every object, and every thread that gave
-/// `blendlane_pose_blend` over 64 layers.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_set_allocator(
-    allocate: BlendlaneAllocateFn,
-    deallocate: BlendlaneDeallocateFn,
-    user: *mut c_void,
-) -> BlendlaneStatus {
-    entry!(|_| {
-        let null = |name| BlendlaneStatus::BAD_POINTER.because(format_args!("`{name}` is null"));
+exports!(
+    fn set_allocator(allocate: AllocateFn, deallocate: DeallocateFn, user: *mut c_void) {
+        let null = |name| Status::BAD_POINTER.because(format_args!("`{name}` is null"));
         let allocate = allocate.ok_or_else(|| null("allocate"))?;
         let deallocate = deallocate.ok_or_else(|| null("deallocate"))?;
-        if HOOK.set(Hook { allocate, deallocate, user }).is_ok() && choose(HOOKED) == HOOKED {
+        let refusal = if !cfg!(feature = "allocator-hook") {
+            "this build has no allocator hook: turn on BLENDLANE_ALLOCATOR_HOOK in CMake"
+        } else if HOOK.set(Hook { allocate, deallocate, user }).is_ok() && choose(HOOKED) == HOOKED
+        {
             return Ok(());
-        }
-        Err(BlendlaneStatus::UNSUPPORTED
-            .because("the allocator can be set only once, before any call that allocates"))
-    })
-}
+        } else {
+            "the allocator can be set only once, before any call that allocates"
+        };
+        Err(Status::UNSUPPORTED.because(refusal))
+    }
+);

@@ -1,214 +1,82 @@
-//! A character's frame in one call: sample, blend and place.
+//! Layers to matrices, curves and root motion, for a host with its own animation graph.
 
-use std::mem::{self, MaybeUninit};
+use std::mem;
 
-use blendlane::pose::{Animator, Layer, Matrix};
+use blendlane::pose::{self, Axis, Matrix, Settings, Wrap};
 
-use crate::args::{Args, Name, entry};
+use crate::args::{Label, List};
 use crate::list_buffer::{FEW, ListBuffer, fill};
-use crate::pose::{BlendlaneLayer, BlendlanePoseBlock, BlendlanePoseSettings, read_settings};
-use crate::skeleton::{BlendlaneMatrix, BlendlaneSkeleton};
-use crate::status::{BlendlaneStatus, Outcome};
+use crate::pose::Layer;
+use crate::root_step::RootStep;
+use crate::skeleton::Skeleton;
 
-/// Samples clips, blends them and places the joints in one call. No result depends on an earlier
-/// call, so one animator serves every character of its skeleton: make one for each thread. A call
-/// for one character with up to 64 layers never allocates. Any other does so only when the animator
-/// has not been given as many layers, or as many characters, before.
 #[derive(Debug)]
-pub struct BlendlaneAnimator {
-    animator: Animator,
+pub struct Animator {
+    own: pose::Animator,
     layers: ListBuffer,
-    characters: ListBuffer,
+    /// For a call's second list: its characters, or its layers' spans of time.
+    other: ListBuffer,
 }
 
-/// One character of a crowd.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct BlendlaneCharacter {
-    /// Its layers.
-    pub layers: *const BlendlaneLayer,
-    /// How many there are.
+pub struct Character {
+    pub layers: *const Layer,
     pub layer_count: usize,
 }
 
-impl<'call> Args<'call> {
-    #[inline(always)]
-    fn layers(
-        &mut self,
-        given: &[BlendlaneLayer],
-        places: &'call mut [MaybeUninit<Layer<'call>>],
-    ) -> Outcome<&'call [Layer<'call>]> {
-        // Out of line, each layer would be returned through memory and copied, which stalls.
-        fill(
-            places,
-            given,
-            #[inline(always)]
-            |index, layer| layer.read(self, index),
-        )
+exports!(
+    fn animator_create(skeleton: &Skeleton, settings: Settings) -> Box<Animator> {
+        let mut own = pose::Animator::new(&skeleton.own);
+        own.set_sign_rule(settings.sign_rule());
+        own.set_threshold(settings.threshold())?;
+        own.set_backend(settings.backend())?;
+        let [mut layers, mut other] = <[ListBuffer; 2]>::default();
+        layers.take::<pose::Layer>(FEW)?;
+        other.take::<(f64, f64, Wrap)>(FEW)?;
+        Ok(Animator { own, layers, other }.into())
     }
 
-    /// Borrows an animator as the last output, and then one character's layers.
-    #[inline(always)]
-    fn character(
-        &mut self,
-        animator: *mut BlendlaneAnimator,
-        layers: *const BlendlaneLayer,
-        count: usize,
-    ) -> Outcome<(&'call mut Animator, &'call [Layer<'call>])> {
-        let own = self.get_mut("animator", animator)?;
-        let given = self.read("layers", layers, count)?;
-        Ok((&mut own.animator, self.layers(given, own.layers.take(count)?)?))
-    }
-
-    /// As `character`, for many.
-    fn crowd(
-        &mut self,
-        animator: *mut BlendlaneAnimator,
-        characters: *const BlendlaneCharacter,
-        count: usize,
-    ) -> Outcome<(&'call mut Animator, &'call [&'call [Layer<'call>]])> {
-        let own = self.get_mut("animator", animator)?;
-        let given = self.read("characters", characters, count)?;
-        let layers_of = |args: &mut Self, character, one: &BlendlaneCharacter| {
-            args.read(
-                Name::Element("characters", character, ".layers"),
-                one.layers,
-                one.layer_count,
-            )
-        };
-        let mut total = 0usize;
-        for (character, one) in given.iter().enumerate() {
-            total = total.saturating_add(layers_of(self, character, one)?.len());
-        }
-        let mut unused = own.layers.take(total)?;
-        let characters = fill(own.characters.take(count)?, given, |character, one| {
-            let given = layers_of(self, character, one)?;
+    fn animator_matrices(
+        animator: &mut Animator,
+        characters @ character_count: List<Character>,
+        inverse_binds @ joint_count: &[Matrix],
+        matrices @ matrix_count: &mut [Matrix],
+    ) {
+        let List { args, items, .. } = characters;
+        let total = items.iter().map(|one| one.layer_count).fold(0, usize::saturating_add);
+        let mut unused = animator.layers.take(total)?;
+        let characters = fill(animator.other.take(character_count)?, items, |index, one| {
             let places;
-            (places, unused) = mem::take(&mut unused).split_at_mut(given.len());
-            self.layers(given, places)
-                .map_err(|failure| failure.within(Name::Element("characters", character, "")))
+            (places, unused) = mem::take(&mut unused).split_at_mut(one.layer_count);
+            let layers =
+                args.list("layers", one.layers, one.layer_count).and_then(|all| all.read(places));
+            layers.map_err(|failure| failure.within(Label::Element("characters", index, "")))
         })?;
-        Ok((&mut own.animator, characters))
+        match inverse_binds {
+            [] => Ok(animator.own.crowd_matrices(characters, matrices)?),
+            _ => Ok(animator.own.crowd_skinning_matrices(characters, inverse_binds, matrices)?),
+        }
     }
-}
 
-/// Makes an animator with a copy of the skeleton's hierarchy and rest pose, and default settings.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_animator_create(
-    skeleton: *const BlendlaneSkeleton,
-    out: *mut *mut BlendlaneAnimator,
-) -> BlendlaneStatus {
-    entry!(|args| args.create(out, |args| {
-        let animator = Animator::new(&args.get("skeleton", skeleton)?.0);
-        let mut layers = ListBuffer::default();
-        layers.take::<Layer>(FEW)?;
-        Ok(BlendlaneAnimator { animator, layers, characters: ListBuffer::default() })
-    }))
-}
+    fn animator_curves(
+        animator: &mut Animator,
+        layers @ layer_count: List<Layer>,
+        out @ curve_count: &mut [f32],
+    ) {
+        Ok(animator.own.curves(layers.read(animator.layers.take(layer_count)?)?, out)?)
+    }
 
-/// Frees an animator.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_animator_destroy(animator: *mut BlendlaneAnimator) {
-    entry!(|args| args.destroy(animator));
-}
-
-/// Sets the threshold, the sign rule and the back end. Null stands for the defaults.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_animator_set_settings(
-    animator: *mut BlendlaneAnimator,
-    settings: *const BlendlanePoseSettings,
-) -> BlendlaneStatus {
-    entry!(|args| {
-        let animator = &mut args.get_mut("animator", animator)?.animator;
-        let settings = read_settings(args, settings)?;
-        animator.set_sign_rule(settings.sign_rule());
-        animator.set_threshold(settings.threshold())?;
-        Ok(animator.set_backend(settings.backend())?)
-    })
-}
-
-/// Writes the blended pose in local space, to change further.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_animator_local_pose(
-    animator: *mut BlendlaneAnimator,
-    layers: *const BlendlaneLayer,
-    layer_count: usize,
-    out: *mut BlendlanePoseBlock,
-    joint_count: usize,
-) -> BlendlaneStatus {
-    entry!(|args| {
-        let out = args.pose_mut("out", out, joint_count)?;
-        let (animator, layers) = args.character(animator, layers, layer_count)?;
-        Ok(animator.local_pose(layers, out)?)
-    })
-}
-
-/// Writes each joint's matrix in model space.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_animator_model_matrices(
-    animator: *mut BlendlaneAnimator,
-    layers: *const BlendlaneLayer,
-    layer_count: usize,
-    matrices: *mut BlendlaneMatrix,
-    joint_count: usize,
-) -> BlendlaneStatus {
-    entry!(|args| {
-        let matrices = args.write("matrices", matrices.cast(), joint_count)?;
-        let (animator, layers) = args.character(animator, layers, layer_count)?;
-        Ok(animator.model_matrices(layers, matrices)?)
-    })
-}
-
-/// Writes each joint's model matrix times its inverse bind matrix, ready for skinning.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_animator_skinning_matrices(
-    animator: *mut BlendlaneAnimator,
-    layers: *const BlendlaneLayer,
-    layer_count: usize,
-    inverse_binds: *const BlendlaneMatrix,
-    matrices: *mut BlendlaneMatrix,
-    joint_count: usize,
-) -> BlendlaneStatus {
-    entry!(|args| {
-        let matrices = args.write("matrices", matrices.cast(), joint_count)?;
-        let (animator, layers) = args.character(animator, layers, layer_count)?;
-        let binds = args.read("inverse_binds", inverse_binds.cast::<Matrix>(), joint_count)?;
-        Ok(animator.skinning_matrices(layers, binds, matrices)?)
-    })
-}
-
-/// Writes the model matrices of many characters end to end. It gives the bits of a call for each,
-/// and is faster since it prefetches the next one's frames and output.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_animator_crowd_matrices(
-    animator: *mut BlendlaneAnimator,
-    characters: *const BlendlaneCharacter,
-    character_count: usize,
-    matrices: *mut BlendlaneMatrix,
-    matrix_count: usize,
-) -> BlendlaneStatus {
-    entry!(|args| {
-        let matrices = args.write("matrices", matrices.cast(), matrix_count)?;
-        let (animator, characters) = args.crowd(animator, characters, character_count)?;
-        Ok(animator.crowd_matrices(characters, matrices)?)
-    })
-}
-
-/// As `blendlane_animator_crowd_matrices`, for skinning. All share the inverse bind matrices.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_animator_crowd_skinning_matrices(
-    animator: *mut BlendlaneAnimator,
-    characters: *const BlendlaneCharacter,
-    character_count: usize,
-    inverse_binds: *const BlendlaneMatrix,
-    joint_count: usize,
-    matrices: *mut BlendlaneMatrix,
-    matrix_count: usize,
-) -> BlendlaneStatus {
-    entry!(|args| {
-        let matrices = args.write("matrices", matrices.cast(), matrix_count)?;
-        let (animator, characters) = args.crowd(animator, characters, character_count)?;
-        let binds = args.read("inverse_binds", inverse_binds.cast::<Matrix>(), joint_count)?;
-        Ok(animator.crowd_skinning_matrices(characters, binds, matrices)?)
-    })
-}
+    fn animator_root_step(
+        animator: &mut Animator,
+        up: Axis,
+        layers @ &layer_count: List<Layer>,
+        played @ layer_count: &[f64],
+    ) -> RootStep {
+        let checked = layers.read(animator.layers.take(layer_count)?)?;
+        let spans = fill(animator.other.take(layer_count)?, layers.items, |index, layer| {
+            Ok((layer.time - played[index], layer.time, layer.wrap.get("wrap")?))
+        })?;
+        Ok(animator.own.root_step(up, checked, spans)?.into())
+    }
+);

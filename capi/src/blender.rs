@@ -1,208 +1,236 @@
-//! The managed tier: a blender and its channels.
+//! The managed tier: a blender, its channels and their inputs.
 
-use std::ffi::c_void;
+use std::marker::PhantomData;
 
-use blendlane::blender::Channel;
-use blendlane::{Blender, Kind};
+use blendlane::blender::{Channel, Input, Track};
+use blendlane::{Kind, Mode};
 
-use crate::args::entry;
-use crate::by_kind::{ByKind, Tier, by_kind, by_same_kind, new_by_kind};
-use crate::inputs::BlendlaneKind;
-use crate::library::BlendlaneBackend;
-use crate::list_buffer::ListBuffer;
-use crate::status::BlendlaneStatus;
+use crate::by_kind::{ByKind, Tier};
+use crate::enums::{Backend, Weighting};
+use crate::export::{Values, ValuesMut};
+use crate::list_buffer::{ListBuffer, fill};
+use crate::status::Status;
 
-/// Owns channels, their initial values and their inputs, for hosts that add and remove tracks while
-/// they run. Its handles are plain values that are checked on every use, and one of all zeros is
-/// never valid. They mean something only to it and its copies, so do not save them.
 #[derive(Debug)]
-pub struct BlendlaneBlender(pub(crate) ByKind<Self>, pub(crate) ListBuffer);
+pub struct Blender(ByKind<Self>, ListBuffer);
 
-impl Tier for BlendlaneBlender {
-    type Of<K: Kind> = Blender<K>;
+impl Tier for Blender {
+    type Of<K: Kind> = blendlane::Blender<K>;
 }
 
-/// The handle of one channel of a blender.
+/// The bits of a channel, an input or a track.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct BlendlaneChannel {
-    /// Opaque.
-    pub bits: [u64; 2],
-}
+pub struct Handle<T>([u64; 2], PhantomData<T>);
 
-impl BlendlaneChannel {
-    pub(crate) fn get(self) -> Channel {
-        Channel::from_bits(self.bits)
+impl<T> Handle<T> {
+    fn of(bits: [u64; 2]) -> Self {
+        Self(bits, PhantomData)
     }
 }
 
-/// Makes a blender with no channels.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_blender_create(
-    kind: BlendlaneKind,
-    out: *mut *mut BlendlaneBlender,
-) -> BlendlaneStatus {
-    entry!(|args| args.create(out, |_| {
-        Ok(BlendlaneBlender(new_by_kind!(kind, Blender::new()), ListBuffer::default()))
-    }))
+arguments! {
+    <'call> |args, name, raw, count|
+    (Channel): Handle<Channel> => Channel::from_bits(raw.0);
+    (Input): Handle<Input> => Input::from_bits(raw.0);
+    (Track): Handle<Track> => Track::from_bits(raw.0);
 }
 
-/// Frees a blender, with its channels and inputs.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_blender_destroy(blender: *mut BlendlaneBlender) {
-    entry!(|args| args.destroy(blender));
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct BlenderInfo {
+    pub channel_count: usize,
+    pub column_counts: [usize; 4],
+    pub has_work: bool,
 }
 
-/// Makes `blender` a copy of `source`, which is of the same kind, to take a snapshot or to restore
-/// one. The source's handles work in the copy, and those made after a snapshot are stale once it is
-/// restored. It allocates only until the copy has room, or if other channels have been released.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_blender_copy_from(
-    blender: *mut BlendlaneBlender,
-    source: *const BlendlaneBlender,
-) -> BlendlaneStatus {
-    entry!(|args| {
-        let both = (&mut args.get_mut("blender", blender)?.0, &args.get("source", source)?.0);
-        by_same_kind!(both, |blender, source| blender.clone_from(source));
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct InputInfo {
+    pub weight: f32,
+    pub level: i32,
+    pub level_weight: f32,
+}
+
+exports!(
+    fn blender_create(kind: u32) -> Box<Blender> {
+        Ok(Blender(new_by_kind!(kind, blendlane::Blender::new()), ListBuffer::default()).into())
+    }
+
+    fn blender_copy_from(blender: &mut Blender, source: &Blender) {
+        by_same_kind!((&mut blender.0, &source.0), |blender, source| blender.clone_from(source));
         Ok(())
-    })
-}
+    }
 
-/// Sets the total weight below which the initial value fills in: positive, finite and normal.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_blender_set_threshold(
-    blender: *mut BlendlaneBlender,
-    threshold: f32,
-) -> BlendlaneStatus {
-    entry!(|args| by_kind!(&mut args.get_mut("blender", blender)?.0, |blender| {
-        Ok(blender.set_threshold(threshold)?)
-    }))
-}
+    fn blender_set_threshold(blender: &mut Blender, threshold: f32) {
+        by_kind!(&mut blender.0, |typed| Ok(typed.set_threshold(threshold)?))
+    }
 
-/// Chooses the back end.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_blender_set_backend(
-    blender: *mut BlendlaneBlender,
-    backend: BlendlaneBackend,
-) -> BlendlaneStatus {
-    entry!(|args| by_kind!(&mut args.get_mut("blender", blender)?.0, |blender| {
-        Ok(blender.set_backend(backend.get()?)?)
-    }))
-}
+    fn blender_set_backend(blender: &mut Blender, backend: Backend) {
+        by_kind!(&mut blender.0, |typed| Ok(typed.set_backend(backend.get())?))
+    }
 
-/// Allocates a channel for each initial value, at consecutive indices, so that a position or a
-/// colour comes out in one piece. It allocates memory.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_blender_allocate(
-    blender: *mut BlendlaneBlender,
-    initial: *const c_void,
-    out: *mut BlendlaneChannel,
-    channel_count: usize,
-) -> BlendlaneStatus {
-    entry!(|args| by_kind!(&mut args.get_mut("blender", blender)?.0, |blender| {
-        let out = args.write("out", out, channel_count)?;
-        let initial = args.read("initial", initial.cast(), channel_count)?;
-        for (out, channel) in out.iter_mut().zip(blender.allocate_many(initial)?) {
-            out.bits = channel.to_bits();
+    fn blender_info(blender: &Blender) -> BlenderInfo {
+        by_kind!(&blender.0, |typed| Ok(BlenderInfo {
+            channel_count: typed.channel_count(),
+            column_counts: std::array::from_fn(|mode| typed.column_len(Mode::ALL[mode])),
+            has_work: typed.has_work(),
+        }))
+    }
+
+    fn blender_evaluate(blender: &mut Blender, out @ channel_count: ValuesMut) {
+        by_kind!(&mut blender.0, |typed| Ok(typed.evaluate(out.get()?)?))
+    }
+
+    fn blender_compact(blender: &mut Blender) {
+        by_kind!(&mut blender.0, |typed| typed.compact());
+        Ok(())
+    }
+
+    fn blender_allocate(
+        blender: &mut Blender,
+        initial @ &channel_count: Values,
+        out @ channel_count: &mut [Handle<Channel>],
+    ) {
+        let made = by_kind!(&mut blender.0, |typed| typed.allocate_many(initial.get()?)?);
+        out.iter_mut().zip(made).for_each(|(out, channel)| *out = Handle::of(channel.to_bits()));
+        Ok(())
+    }
+
+    fn blender_release(blender: &mut Blender, channel: Channel) {
+        by_kind!(&mut blender.0, |typed| Ok(typed.release(channel)?))
+    }
+
+    fn blender_channel_index(blender: &Blender, channel: Channel) -> usize {
+        // Reading the initial value checks the handle.
+        by_kind!(&blender.0, |typed| Ok(typed.initial(channel).map(|_| channel.index())?))
+    }
+
+    fn blender_initial(blender: &Blender, channel: Channel, out: ValuesMut) {
+        by_kind!(&blender.0, |typed| out.get()?[0] = typed.initial(channel)?);
+        Ok(())
+    }
+
+    fn blender_set_initial(blender: &mut Blender, channel: Channel, initial: Values) {
+        by_kind!(&mut blender.0, |typed| Ok(typed.set_initial(channel, initial.get()?[0])?))
+    }
+
+    fn blender_add(
+        blender: &mut Blender,
+        mode: Mode,
+        channel: Channel,
+        value: Values,
+        weight: f32,
+    ) -> Handle<Input> {
+        let input =
+            by_kind!(&mut blender.0, |typed| typed.add(mode, channel, value.get()?[0], weight));
+        Ok(Handle::of(input?.to_bits()))
+    }
+
+    fn blender_remove(blender: &mut Blender, input: Input) {
+        by_kind!(&mut blender.0, |typed| Ok(typed.remove(input)?))
+    }
+
+    fn blender_input(blender: &Blender, input: Input, value: ValuesMut) -> InputInfo {
+        by_kind!(&blender.0, |typed| {
+            let (weight, level) = (typed.weight(input)?, typed.level(input)?);
+            value.get()?[0] = typed.value(input)?;
+            Ok(InputInfo { weight, level, level_weight: typed.level_weight(level) })
+        })
+    }
+
+    fn blender_set_value(blender: &mut Blender, input: Input, value: Values) {
+        by_kind!(&mut blender.0, |typed| Ok(typed.set_value(input, value.get()?[0])?))
+    }
+
+    fn blender_set_weight(blender: &mut Blender, input: Input, weight: f32) {
+        by_kind!(&mut blender.0, |typed| Ok(typed.set_weight(input, weight)?))
+    }
+
+    fn blender_set_level(blender: &mut Blender, input: Input, level: i32) {
+        by_kind!(&mut blender.0, |typed| Ok(typed.set_level(input, level)?))
+    }
+
+    fn blender_set_level_weight(blender: &mut Blender, level: i32, weight: f32) {
+        by_kind!(&mut blender.0, |typed| Ok(typed.set_level_weight(level, weight)?))
+    }
+
+    fn blender_solve(blender: &Blender, input: Input, target: Values, out: ValuesMut) {
+        match &blender.0 {
+            ByKind::F32(typed) => out.get()?[0] = typed.solve(input, target.get()?[0])?,
+            ByKind::F64(typed) => out.get()?[0] = typed.solve(input, target.get()?[0])?,
+            ByKind::I32(typed) => out.get()?[0] = typed.solve(input, target.get()?[0])?,
+            ByKind::Rotation(typed) => out.get()?[0] = typed.solve(input, target.get()?[0])?,
+            ByKind::Angle(typed) => out.get()?[0] = typed.solve(input, target.get()?[0])?,
+            ByKind::Transform(typed) => out.get()?[0] = typed.solve(input, target.get()?[0])?,
+            ByKind::Discrete(_) => Err(Status::UNSUPPORTED.because("DISCRETE cannot be solved"))?,
         }
         Ok(())
-    }))
-}
+    }
 
-/// Releases a channel and removes its inputs. Its index evaluates to zero until it is reused. It
-/// may allocate.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_blender_release(
-    blender: *mut BlendlaneBlender,
-    channel: BlendlaneChannel,
-) -> BlendlaneStatus {
-    entry!(|args| by_kind!(&mut args.get_mut("blender", blender)?.0, |blender| {
-        Ok(blender.release(channel.get())?)
-    }))
-}
+    fn blender_add_track(
+        blender: &mut Blender,
+        mode: Mode,
+        channels @ &input_count: &[Handle<Channel>],
+        values @ input_count: Values,
+        weighting: Weighting,
+        weights @ weight_count: &[f32],
+    ) -> Handle<Track> {
+        let channels: Vec<_> =
+            channels.iter().map(|channel| Channel::from_bits(channel.0)).collect();
+        by_kind!(&mut blender.0, |typed| {
+            let track = typed.add_track(mode, &channels, values.get()?, weighting.of(weights)?)?;
+            Ok(Handle::of(track.to_bits()))
+        })
+    }
 
-/// A channel's place in what `blendlane_blender_evaluate` writes. It holds while the channel lives.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_blender_channel_index(
-    blender: *const BlendlaneBlender,
-    channel: BlendlaneChannel,
-    out: *mut usize,
-) -> BlendlaneStatus {
-    entry!(|args| args.answer(out, |args| by_kind!(&args.get("blender", blender)?.0, |blender| {
-        // Reading the initial value checks the handle.
-        blender.initial(channel.get())?;
-        Ok(channel.get().index())
-    })))
-}
+    fn blender_remove_track(blender: &mut Blender, track: Track) {
+        by_kind!(&mut blender.0, |typed| Ok(typed.remove_track(track)?))
+    }
 
-/// Reads a channel's initial value.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_blender_initial(
-    blender: *const BlendlaneBlender,
-    channel: BlendlaneChannel,
-    out: *mut c_void,
-) -> BlendlaneStatus {
-    entry!(|args| by_kind!(&args.get_before_outputs("blender", blender)?.0, |blender| {
-        args.answer(out.cast(), |_| Ok(blender.initial(channel.get())?))
-    }))
-}
+    fn blender_track_input(blender: &Blender, track: Track, index: usize) -> Handle<Input> {
+        by_kind!(&blender.0, |typed| Ok(Handle::of(typed.track_input(track, index)?.to_bits())))
+    }
 
-/// Changes a channel's initial value.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_blender_set_initial(
-    blender: *mut BlendlaneBlender,
-    channel: BlendlaneChannel,
-    initial: *const c_void,
-) -> BlendlaneStatus {
-    entry!(|args| by_kind!(&mut args.get_mut("blender", blender)?.0, |blender| {
-        Ok(blender.set_initial(channel.get(), *args.get("initial", initial.cast())?)?)
-    }))
-}
+    fn blender_set_track_values(blender: &mut Blender, track: Track, values @ input_count: Values) {
+        by_kind!(&mut blender.0, |typed| Ok(typed.set_track_values(track, values.get()?)?))
+    }
 
-/// How many values `blendlane_blender_evaluate` writes, released indices included.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_blender_channel_count(
-    blender: *const BlendlaneBlender,
-    out: *mut usize,
-) -> BlendlaneStatus {
-    entry!(|args| args.query("blender", blender, out, |blender| {
-        Ok(by_kind!(&blender.0, |blender| blender.channel_count()))
-    }))
-}
+    fn blender_set_track_weights(
+        blender: &mut Blender,
+        track: Track,
+        weighting: Weighting,
+        weights @ weight_count: &[f32],
+    ) {
+        let weights = weighting.of(weights)?;
+        by_kind!(&mut blender.0, |typed| Ok(typed.set_track_weights(track, weights)?))
+    }
 
-/// False when there are no inputs and the last evaluation already wrote every initial value, so
-/// that a host that keeps its results can skip this blender.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_blender_has_work(
-    blender: *const BlendlaneBlender,
-    out: *mut bool,
-) -> BlendlaneStatus {
-    entry!(|args| args.answer(out, |args| {
-        Ok(by_kind!(&args.get("blender", blender)?.0, |blender| blender.has_work()))
-    }))
-}
+    fn blender_set_track_level(blender: &mut Blender, track: Track, level: i32) {
+        by_kind!(&mut blender.0, |typed| Ok(typed.set_level(track, level)?))
+    }
 
-/// Writes every channel's result at its index. It may allocate after inputs were added or removed,
-/// or their levels changed.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_blender_evaluate(
-    blender: *mut BlendlaneBlender,
-    out: *mut c_void,
-    channel_count: usize,
-) -> BlendlaneStatus {
-    entry!(|args| by_kind!(&mut args.get_mut("blender", blender)?.0, |blender| {
-        Ok(blender.evaluate(args.write("out", out.cast(), channel_count)?)?)
-    }))
-}
+    fn blender_write_tracks(
+        blender: &mut Blender,
+        tracks @ track_count: &[Handle<Track>],
+        values @ input_count: Values,
+    ) {
+        let places = blender.1.take(track_count)?;
+        let tracks = fill(places, tracks, |_, track| Ok(Track::from_bits(track.0)))?;
+        by_kind!(&mut blender.0, |typed| Ok(typed.write_tracks(tracks, values.get()?)?))
+    }
 
-/// Closes the holes that removed tracks left, and drops the released channels after the last live
-/// one. Live handles, indices and results hold; the channel count may shrink. It allocates.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_blender_compact(
-    blender: *mut BlendlaneBlender,
-) -> BlendlaneStatus {
-    entry!(|args| {
-        by_kind!(&mut args.get_mut("blender", blender)?.0, |blender| blender.compact());
-        Ok(())
-    })
-}
+    fn blender_write_column(blender: &mut Blender, mode: Mode, values @ input_count: Values) {
+        by_kind!(&mut blender.0, |typed| Ok(typed.write_column(mode, values.get()?)?))
+    }
+
+    fn blender_write_column_weights(
+        blender: &mut Blender,
+        mode: Mode,
+        weighting: Weighting,
+        weights @ weight_count: &[f32],
+    ) {
+        let weights = weighting.of(weights)?;
+        by_kind!(&mut blender.0, |typed| Ok(typed.write_column_weights(mode, weights)?))
+    }
+);

@@ -4,12 +4,12 @@ use blendlane::pose::Transform;
 use blendlane::{Angle, Discrete, Kind, Rotation};
 
 /// One tier, for every kind.
-pub(crate) trait Tier {
+pub trait Tier {
     type Of<K: Kind>: std::fmt::Debug;
 }
 
 #[derive(Debug)]
-pub(crate) enum ByKind<T: Tier> {
+pub enum ByKind<T: Tier> {
     F32(T::Of<f32>),
     F64(T::Of<f64>),
     I32(T::Of<i32>),
@@ -19,51 +19,45 @@ pub(crate) enum ByKind<T: Tier> {
     Transform(T::Of<Transform>),
 }
 
-/// Evaluates `$make` as the object of the kind that C names.
-macro_rules! new_by_kind {
-    ($kind:expr, $make:expr) => {
-        match $kind {
-            $crate::inputs::BlendlaneKind::F32 => ByKind::F32($make),
-            $crate::inputs::BlendlaneKind::F64 => ByKind::F64($make),
-            $crate::inputs::BlendlaneKind::I32 => ByKind::I32($make),
-            $crate::inputs::BlendlaneKind::ROTATION => ByKind::Rotation($make),
-            $crate::inputs::BlendlaneKind::ANGLE => ByKind::Angle($make),
-            $crate::inputs::BlendlaneKind::DISCRETE => ByKind::Discrete($make),
-            $crate::inputs::BlendlaneKind::TRANSFORM => ByKind::Transform($make),
-            other => return Err($crate::args::unknown("kind", other.0, "BlendlaneKind")),
-        }
+/// Calls the `@` arm of a macro with each kind, and its number in C.
+macro_rules! with_kinds {
+    ($macro:ident!($($given:tt)*)) => {
+        $macro!(@ $($given)*; 0 F32 1 F64 2 I32 3 Rotation 4 Angle 5 Discrete 6 Transform)
     };
 }
 
-/// Evaluates the body with the typed object, from which `cast()` infers the type of a `void *`.
-/// A second parameter is a function that wraps another object of the same kind.
-macro_rules! by_kind {
-    ($any:expr, |$object:ident $(, $wrap:ident)?| $body:expr) => {
-        match $any {
-            ByKind::F32($object) => { $(let $wrap = ByKind::F32;)? $body }
-            ByKind::F64($object) => { $(let $wrap = ByKind::F64;)? $body }
-            ByKind::I32($object) => { $(let $wrap = ByKind::I32;)? $body }
-            ByKind::Rotation($object) => { $(let $wrap = ByKind::Rotation;)? $body }
-            ByKind::Angle($object) => { $(let $wrap = ByKind::Angle;)? $body }
-            ByKind::Discrete($object) => { $(let $wrap = ByKind::Discrete;)? $body }
-            ByKind::Transform($object) => { $(let $wrap = ByKind::Transform;)? $body }
+/// Evaluates `$make` as the object of the kind that C names.
+macro_rules! new_by_kind {
+    (@ $given:expr, $make:expr; $($number:literal $kind:ident)+) => {
+        match $given {
+            $($number => ByKind::$kind($make),)+
+            other => return Err($crate::args::unknown("kind", other, "BlendlaneKind")),
         }
     };
+    ($($given:tt)*) => { with_kinds!(new_by_kind!($($given)*)) };
+}
+
+/// Evaluates the body with the typed object, from which `Values::get` infers the type of a `void *`.
+/// A second parameter is a function that wraps another object of the same kind.
+macro_rules! by_kind {
+    (@ $any:expr, |$object:ident, $wrap:ident| $body:expr; $($number:literal $kind:ident)+) => {
+        match $any { $(ByKind::$kind($object) => { let $wrap = ByKind::$kind; $body })+ }
+    };
+    (@ $any:expr, |$object:ident| $body:expr; $($number:literal $kind:ident)+) => {
+        match $any { $(ByKind::$kind($object) => $body,)+ }
+    };
+    ($($given:tt)*) => { with_kinds!(by_kind!($($given)*)) };
 }
 
 /// As `by_kind`, for two objects that must be of one kind.
 macro_rules! by_same_kind {
-    ($both:expr, |$first:ident, $second:ident| $body:expr) => {
-        by_same_kind!($both, $first, $second, $body, F32 F64 I32 Rotation Angle Discrete Transform)
-    };
-    ($both:expr, $first:ident, $second:ident, $body:expr, $($kind:ident)+) => {
+    (@ $both:expr, |$first:ident, $second:ident| $body:expr; $($number:literal $kind:ident)+) => {
         match $both {
             $((ByKind::$kind($first), ByKind::$kind($second)) => $body,)+
-            _ => return Err(BlendlaneStatus::BAD_VALUE.because(concat!(
+            _ => return Err($crate::status::Status::BAD_VALUE.because(concat!(
                 "`", stringify!($second), "` is of another kind than `", stringify!($first), "`"
             ))),
         }
     };
+    ($($given:tt)*) => { with_kinds!(by_same_kind!($($given)*)) };
 }
-
-pub(crate) use {by_kind, by_same_kind, new_by_kind};

@@ -1,38 +1,36 @@
-#![doc = include_str!("rules.md")]
-#![allow(clippy::missing_safety_doc, reason = "the rules above are every function's contract")]
+//! The C interface of blendlane. `include/blendlane.h` documents it, and a test checks that the
+//! header declares exactly what is defined here.
+#![allow(missing_docs, reason = "the header documents each item")]
+#![allow(clippy::missing_safety_doc, reason = "the header's rules are every function's contract")]
 
-// The header lists items in this order, so the blank lines keep rustfmt from sorting them.
-pub mod status;
-
-pub mod library;
-
-pub mod allocator;
-
-pub mod inputs;
+#[macro_use]
+mod by_kind;
+#[macro_use]
+pub mod export;
 
 pub mod accumulator;
-pub mod plan;
-
-pub mod blender;
-pub mod blender_inputs;
-pub mod ease;
-
-pub mod pose;
-pub mod skeleton;
-
-pub mod clip;
-pub mod compact_clip;
-
+pub mod allocator;
 pub mod animator;
-pub mod blend_space;
-pub mod mirror;
-pub mod root_motion;
-pub mod sync;
-pub mod transition;
-
-pub mod csv;
-pub mod pack;
-
 mod args;
-mod by_kind;
+pub mod blender;
+pub mod clip_source;
+pub mod csv;
+pub mod destroy;
+pub mod ease;
+pub mod enums;
+pub mod ik;
+pub mod library;
 mod list_buffer;
+pub mod mirror;
+pub mod pack;
+pub mod plan;
+pub mod player;
+pub mod pose;
+pub mod rig;
+pub mod root_step;
+pub mod skeleton;
+pub mod stage;
+pub mod status;
+pub mod sync;
+#[cfg(test)]
+mod tests;

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::mem::MaybeUninit;
 use std::slice;
 
-use crate::status::{BlendlaneStatus, Outcome};
+use crate::status::{Outcome, Status};
 
 /// A list of up to this many layers never allocates.
 pub(crate) const FEW: usize = 64;
@@ -20,7 +20,7 @@ impl ListBuffer {
         const { assert!(align_of::<T>() <= align_of::<u64>()) };
         let words = count.saturating_mul(size_of::<T>().div_ceil(size_of::<u64>()));
         self.0.try_reserve(words).map_err(|_| {
-            BlendlaneStatus::TOO_MANY.because(format_args!("there is no memory for {count} items"))
+            Status::TOO_MANY.because(format_args!("there is no memory for {count} items"))
         })?;
         // SAFETY: `try_reserve` found room for `count` items, whose alignment is asserted above.
         Ok(unsafe { slice::from_raw_parts_mut(self.0.as_mut_ptr().cast(), count) })

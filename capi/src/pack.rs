@@ -1,177 +1,153 @@
-//! Loading the file that a game ships.
+//! The file that a game ships.
 
-use std::ffi::{c_char, c_void};
-use std::ptr;
+use blendlane::pack;
+use blendlane::pose::{self, Axis, Matrix, Wrap};
 
-use blendlane::pack::Pack;
-use blendlane::pose::CompactClip;
+use crate::args::{List, utf8};
+use crate::clip_source::ClipSource;
+use crate::enums::Enum;
+use crate::export::{Values, ValuesMut};
+use crate::pose::Clip;
+use crate::skeleton::{Name, Skeleton};
+use crate::status::{Outcome, Status};
+use crate::sync::SyncEvent;
 
-use crate::args::{Args, entry, out_of_range};
-use crate::clip::BlendlaneWrap;
-use crate::compact_clip::BlendlaneCompactClip;
-use crate::root_motion::BlendlaneRootMotion;
-use crate::skeleton::{BlendlaneName, BlendlaneSkeleton};
-use crate::status::{BlendlaneStatus, Outcome};
-use crate::sync::{BlendlaneSyncEvent, BlendlaneSyncTrack};
-
-/// A skeleton and named compact clips, as `blendlane pack` writes them.
+/// A pack, and the lists that its info lends.
 #[derive(Debug)]
-pub struct BlendlanePack(Pack);
+pub struct Pack {
+    pub(crate) own: pack::Pack,
+    clips: Vec<PackedClip>,
+    skins: Vec<Skin>,
+    _events: Vec<Vec<SyncEvent>>,
+}
 
-/// One clip of a pack, with all that it takes to play it. Its pointers last as long as the pack.
+// SAFETY: its pointers lead into its own heap memory, which never changes.
+unsafe impl Send for Pack {}
+
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
-pub struct BlendlanePackedClip {
-    /// Its name, which no other clip of the pack has.
-    pub name: BlendlaneName,
-    /// Its frames.
-    pub clip: *const BlendlaneCompactClip,
-    /// What was taken out of it if it plays in place, or else null.
-    pub root_motion: *const BlendlaneRootMotion,
-    /// A weight for each joint, such as 0 for those that it does not animate. Layers use it unasked.
+pub struct PackedClip {
+    pub name: Name,
+    pub clip: *const Clip,
     pub mask: *const f32,
-    /// The number of joints.
-    pub joint_count: usize,
-    /// The value of each curve when no clip sets it.
-    pub curve_rest: *const f32,
-    /// The number of curves.
-    pub curve_count: usize,
-    /// The number of events.
+    pub events: *const SyncEvent,
     pub event_count: usize,
-    /// The time from its first frame to its last.
+    pub frame_count: usize,
+    pub size_in_bytes: usize,
+    pub rate: f64,
     pub duration: f64,
-    /// Whether it is meant to loop.
-    pub wrap: BlendlaneWrap,
+    pub max_error: f32,
+    pub wrap: Enum<Wrap>,
 }
 
-/// A part of a pack, as the object that has it for its only field. `_field` proves that it does.
-fn lend<Part, Object>(part: &Part, _field: fn(Part) -> Object) -> *const Object {
-    const { assert!(size_of::<Part>() == size_of::<Object>()) };
-    const { assert!(align_of::<Part>() == align_of::<Object>()) };
-    ptr::from_ref(part).cast()
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct Skin {
+    pub name: Name,
+    pub joints: *const usize,
+    pub inverse_binds: *const Matrix,
+    pub joint_count: usize,
 }
 
-impl<'call> Args<'call> {
-    fn packed(&mut self, pack: *const BlendlanePack, clip: usize) -> Outcome<&'call CompactClip> {
-        let clips = self.get("pack", pack)?.0.clips();
-        clips.get(clip).ok_or_else(|| out_of_range("clip", clip, clips.len()))
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct PackInfo {
+    pub clips: *const PackedClip,
+    pub clip_count: usize,
+    pub skins: *const Skin,
+    pub skin_count: usize,
+    pub up: Enum<Axis>,
+}
+
+impl Pack {
+    fn of(pack: pack::Pack) -> Box<Self> {
+        let events_of = |clip: &Clip| clip.events().iter().map(SyncEvent::of).collect();
+        let events: Vec<Vec<_>> = pack.clips().iter().map(events_of).collect();
+        let clips = pack.clips().iter().zip(&events).map(|(clip, events)| PackedClip {
+            name: Name::of(clip.name()),
+            clip,
+            mask: clip.mask().as_ptr(),
+            events: events.as_ptr(),
+            event_count: events.len(),
+            frame_count: clip.frame_count(),
+            size_in_bytes: clip.size_in_bytes(),
+            rate: clip.rate(),
+            duration: clip.duration(),
+            max_error: clip.max_error(),
+            wrap: Enum::of(clip.wrap()),
+        });
+        let skins = pack.skins().iter().map(|skin| Skin {
+            name: Name::of(skin.name().unwrap_or_default()),
+            joints: skin.joints().as_ptr(),
+            inverse_binds: skin.inverse_binds().as_ptr(),
+            joint_count: skin.joints().len(),
+        });
+        Box::new(Self {
+            clips: clips.collect(),
+            skins: skins.collect(),
+            _events: events,
+            own: pack,
+        })
     }
 }
 
-/// Loads a pack from a file's bytes, which may have any alignment and are not kept. It allocates.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_pack_load(
-    bytes: *const c_void,
-    byte_count: usize,
-    out: *mut *mut BlendlanePack,
-) -> BlendlaneStatus {
-    entry!(|args| args.create(out, |args| {
-        Ok(BlendlanePack(Pack::from_bytes(args.read("bytes", bytes.cast(), byte_count)?)?))
-    }))
+pub(crate) fn find_clip(pack: &pack::Pack, name: &str) -> Outcome<usize> {
+    let found = pack.clips().iter().position(|clip| clip.name() == name);
+    found.ok_or_else(|| Status::NOT_FOUND.because(format_args!("no clip is named {name:?}")))
 }
 
-/// Frees a pack, and all that it has lent.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_pack_destroy(pack: *mut BlendlanePack) {
-    entry!(|args| args.destroy(pack));
-}
+exports!(
+    fn pack_load(bytes @ byte_count: Values) -> Box<Pack> {
+        let pack = pack::Pack::from_bytes(bytes.get()?);
+        pack.map(Pack::of).map_err(|error| Status::BAD_DATA.because(error))
+    }
 
-/// Lends the skeleton of all its clips.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_pack_skeleton(
-    pack: *const BlendlanePack,
-    out: *mut *const BlendlaneSkeleton,
-) -> BlendlaneStatus {
-    entry!(|args| args
-        .query("pack", pack, out, |pack| { Ok(lend(pack.0.skeleton(), BlendlaneSkeleton)) }))
-}
-
-/// The number of clips.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_pack_clip_count(
-    pack: *const BlendlanePack,
-    out: *mut usize,
-) -> BlendlaneStatus {
-    entry!(|args| args.query("pack", pack, out, |pack| Ok(pack.0.clips().len())))
-}
-
-/// The index of the clip with exactly this name.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_pack_find(
-    pack: *const BlendlanePack,
-    name: *const c_char,
-    out: *mut usize,
-) -> BlendlaneStatus {
-    entry!(|args| args.answer(out, |args| {
-        let (pack, name) = (&args.get("pack", pack)?.0, args.text("name", name)?);
-        let found = pack.clip(name).ok_or_else(|| {
-            BlendlaneStatus::NOT_FOUND.because(format_args!("no clip is named {name:?}"))
+    fn pack_create(
+        skeleton: &Skeleton,
+        up: Axis,
+        clips @ clip_count: List<ClipSource>,
+        skins @ skin_count: List<Skin>,
+        tolerance: Option<&f32>,
+    ) -> Box<Pack> {
+        let (skeleton, args) = (&skeleton.own, clips.args);
+        let mut pack = pack::Pack::new(skeleton.clone())?;
+        pack.set_up(up);
+        clips.map(|source| {
+            let clip = source.read(args, skeleton, up)?;
+            Ok(pack.push(match tolerance {
+                Some(&tolerance) => Clip::with_tolerance(&clip, skeleton, tolerance)?,
+                None => Clip::new(&clip, skeleton)?,
+            })?)
         })?;
-        Ok((ptr::from_ref(found).addr() - pack.clips().as_ptr().addr()) / size_of_val(found))
-    }))
-}
+        skins.map(|skin| {
+            let name =
+                utf8("name".into(), args.read("name", skin.name.bytes.cast(), skin.name.count)?)?;
+            let joints = args.read("joints", skin.joints, skin.joint_count)?;
+            let binds = args.read("inverse_binds", skin.inverse_binds, skin.joint_count)?;
+            Ok(pack.push_skin(pose::Skin::new(name, skeleton, joints.into(), binds.into())?)?)
+        })?;
+        Ok(Pack::of(pack))
+    }
 
-/// Lends the clip at an index.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_pack_clip(
-    pack: *const BlendlanePack,
-    clip: usize,
-    out: *mut BlendlanePackedClip,
-) -> BlendlaneStatus {
-    entry!(|args| args.answer(out, |args| {
-        let packed = args.packed(pack, clip)?;
-        let root_motion = packed.root_motion().map(|motion| lend(motion, BlendlaneRootMotion));
-        Ok(BlendlanePackedClip {
-            name: BlendlaneName::of(packed.name()),
-            clip: lend(packed, BlendlaneCompactClip),
-            root_motion: root_motion.unwrap_or_default(),
-            mask: packed.mask().as_ptr(),
-            joint_count: packed.mask().len(),
-            curve_rest: packed.curve_rest().as_ptr(),
-            curve_count: packed.curve_rest().len(),
-            event_count: packed.events().len(),
-            duration: packed.duration(),
-            wrap: BlendlaneWrap::of(packed.wrap()),
+    fn pack_to_bytes(pack: &Pack, bytes @ capacity: ValuesMut) -> usize {
+        bytes.save(&pack.own.to_bytes())
+    }
+
+    fn pack_info(pack: &Pack) -> PackInfo {
+        Ok(PackInfo {
+            clips: pack.clips.as_ptr(),
+            clip_count: pack.clips.len(),
+            skins: pack.skins.as_ptr(),
+            skin_count: pack.skins.len(),
+            up: Enum::of(pack.own.up().unwrap_or(Axis::Y)),
         })
-    }))
-}
+    }
 
-/// Writes the name of each of a clip's curves.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_pack_curve_names(
-    pack: *const BlendlanePack,
-    clip: usize,
-    out: *mut BlendlaneName,
-    curve_count: usize,
-) -> BlendlaneStatus {
-    entry!(|args| args.list(out, curve_count, |args| {
-        Ok(args.packed(pack, clip)?.curve_names().iter().map(|name| BlendlaneName::of(name)))
-    }))
-}
+    fn pack_find(pack: &Pack, name: &str) -> usize {
+        find_clip(&pack.own, name)
+    }
 
-/// Writes a clip's events. Footfalls have the sync hash of `left` or `right`.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_pack_events(
-    pack: *const BlendlanePack,
-    clip: usize,
-    out: *mut BlendlaneSyncEvent,
-    event_count: usize,
-) -> BlendlaneStatus {
-    entry!(|args| args.list(out, event_count, |args| {
-        Ok(args.packed(pack, clip)?.events().iter().map(|event| BlendlaneSyncEvent {
-            time: event.time(),
-            hash: event.sync_hash(false),
-            mirrored_hash: event.sync_hash(true),
-        }))
-    }))
-}
-
-/// Makes a track of a clip's events, which is yours to destroy.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn blendlane_pack_create_track(
-    pack: *const BlendlanePack,
-    clip: usize,
-    out: *mut *mut BlendlaneSyncTrack,
-) -> BlendlaneStatus {
-    entry!(|args| args.create(out, |args| Ok(BlendlaneSyncTrack(args.packed(pack, clip)?.track()?))))
-}
+    fn pack_create_skeleton(pack: &Pack) -> Box<Skeleton> {
+        Ok(Skeleton::of(pack.own.skeleton().clone()))
+    }
+);

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 // Statuses, views and ownership. Include blendlane.hpp instead.
-#ifndef BLENDLANE_BASICS_HPP
-#define BLENDLANE_BASICS_HPP
+#pragma once
 
 #include <cstring>
 #include <initializer_list>
 #include <iterator>
+#include <optional>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -65,6 +65,9 @@ template <class T> class Span {
 
     constexpr T *data() const { return data_; }
     constexpr size_t size() const { return size_; }
+    constexpr T *begin() const { return data_; }
+    constexpr T *end() const { return data_ + size_; }
+    constexpr T &operator[](size_t index) const { return data_[index]; }
 
   private:
     T *data_ = nullptr;
@@ -95,7 +98,7 @@ namespace detail {
 template <class Enum> constexpr uint32_t number(Enum value) { return static_cast<uint32_t>(value); }
 
 /// A typed struct, or an array of them, as the C struct `T::Raw` whose layout it repeats. Only the
-/// library reads through the result, so the compiler's rules on aliasing do not come into it.
+/// library uses the result, so the compiler's rules on aliasing do not come into it.
 template <class T> auto *raw(T *typed) {
     using Raw = std::conditional_t<std::is_const_v<T>, const typename T::Raw, typename T::Raw>;
     static_assert(std::is_standard_layout_v<T> && sizeof(T) == sizeof(Raw));
@@ -117,36 +120,30 @@ template <class T> typename T::Raw raw_copy(const T &typed) {
     }                                                                                              \
     static_assert(true)
 
-/// Owns a C object, or borrows one from a pack. A borrowed one refuses every call that changes it.
-template <class Raw, void (*destroy)(Raw *)> class Object {
+template <class T> const T *or_null(const std::optional<T> &value) {
+    return value ? &*value : nullptr;
+}
+
+/// Owns a C object. It is one pointer, so an array of them is an array of C's pointers.
+template <class C, void (*destroy)(C *)> class Object {
   public:
+    using Raw = const C *;
     Object() = default;
-    Object(Object &&other) noexcept { swap(other); }
+    Object(Object &&other) noexcept : object_(std::exchange(other.object_, nullptr)) {}
     Object &operator=(Object &&other) noexcept {
-        Object(std::move(other)).swap(*this);
+        adopt(std::exchange(other.object_, nullptr));
         return *this;
     }
-    ~Object() { destroy(owned_); }
+    ~Object() { destroy(object_); }
 
-    explicit operator bool() const { return view_ != nullptr; }
-    /// The C object, for the calls that take it as `const`.
-    const Raw *get() const { return view_; }
-    /// The C object, or null if it is borrowed.
-    Raw *get_mut() { return owned_; }
-
+    explicit operator bool() const { return object_ != nullptr; }
+    const C *get() const { return object_; }
+    C *get_mut() { return object_; }
     /// Takes over an object that C made.
-    void adopt(Raw *object) {
-        destroy(std::exchange(owned_, object));
-        view_ = object;
-    }
-    /// Views an object that something else owns.
-    void borrow(const Raw *object) {
-        adopt(nullptr);
-        view_ = object;
-    }
+    void adopt(C *object) { destroy(std::exchange(object_, object)); }
     /// Adopts what the C function `make` writes to its last argument, if it succeeds.
     template <class Make, class... Arguments> Status adopt_from(Make make, Arguments... arguments) {
-        Raw *made = nullptr;
+        C *made = nullptr;
         const Status status = make(arguments..., &made);
         if (status.ok()) {
             adopt(made);
@@ -155,13 +152,7 @@ template <class Raw, void (*destroy)(Raw *)> class Object {
     }
 
   private:
-    void swap(Object &other) {
-        std::swap(view_, other.view_);
-        std::swap(owned_, other.owned_);
-    }
-
-    const Raw *view_ = nullptr;
-    Raw *owned_ = nullptr;
+    C *object_ = nullptr;
 };
 
 } // namespace detail
@@ -178,5 +169,3 @@ inline Status set_allocator(BlendlaneAllocateFn allocate, BlendlaneDeallocateFn 
 }
 
 } // namespace blendlane
-
-#endif

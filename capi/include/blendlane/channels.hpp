@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 // Accumulators, plans, blenders and easing. Include blendlane.hpp instead.
-#ifndef BLENDLANE_CHANNELS_HPP
-#define BLENDLANE_CHANNELS_HPP
+#pragma once
 
 #include "basics.hpp"
 
@@ -20,18 +19,14 @@ struct Discrete {
 
 namespace detail {
 
-template <class T> constexpr BlendlaneKind kind() {
-    if constexpr (std::is_same_v<T, float>) return BLENDLANE_KIND_F32;
-    else if constexpr (std::is_same_v<T, double>) return BLENDLANE_KIND_F64;
-    else if constexpr (std::is_same_v<T, int32_t>) return BLENDLANE_KIND_I32;
-    else if constexpr (std::is_same_v<T, Rotation>) return BLENDLANE_KIND_ROTATION;
-    else if constexpr (std::is_same_v<T, Angle>) return BLENDLANE_KIND_ANGLE;
-    else if constexpr (std::is_same_v<T, Discrete>) return BLENDLANE_KIND_DISCRETE;
-    else {
-        static_assert(std::is_same_v<T, Transform>, "channels cannot hold this type");
-        return BLENDLANE_KIND_TRANSFORM;
-    }
-}
+template <class T> constexpr BlendlaneKind kind = T::channels_cannot_hold_this_type;
+template <> inline constexpr BlendlaneKind kind<float> = BLENDLANE_KIND_F32;
+template <> inline constexpr BlendlaneKind kind<double> = BLENDLANE_KIND_F64;
+template <> inline constexpr BlendlaneKind kind<int32_t> = BLENDLANE_KIND_I32;
+template <> inline constexpr BlendlaneKind kind<Rotation> = BLENDLANE_KIND_ROTATION;
+template <> inline constexpr BlendlaneKind kind<Angle> = BLENDLANE_KIND_ANGLE;
+template <> inline constexpr BlendlaneKind kind<Discrete> = BLENDLANE_KIND_DISCRETE;
+template <> inline constexpr BlendlaneKind kind<Transform> = BLENDLANE_KIND_TRANSFORM;
 
 } // namespace detail
 
@@ -62,7 +57,7 @@ template <class T>
 class Accumulator : public detail::Object<BlendlaneAccumulator, blendlane_accumulator_destroy> {
   public:
     Status create(size_t channel_count) {
-        return adopt_from(blendlane_accumulator_create, detail::kind<T>(), channel_count);
+        return adopt_from(blendlane_accumulator_create, detail::kind<T>, channel_count);
     }
     Status set_threshold(float value) {
         return blendlane_accumulator_set_threshold(get_mut(), value);
@@ -101,7 +96,7 @@ class Scratch : public detail::Object<BlendlaneScratch, blendlane_scratch_destro
 template <class T> class Plan : public detail::Object<BlendlanePlan, blendlane_plan_destroy> {
   public:
     Status create(size_t channel_count, Span<const Batch> batches) {
-        return adopt_from(blendlane_plan_create, detail::kind<T>(), channel_count,
+        return adopt_from(blendlane_plan_create, detail::kind<T>, channel_count,
                           detail::raw(batches.data()), batches.size());
     }
     Status create_reordered(Span<uint32_t> order, Plan &out) const {
@@ -145,11 +140,13 @@ template <class T> class Plan : public detail::Object<BlendlanePlan, blendlane_p
 using Channel = BlendlaneChannel;
 using Input = BlendlaneInput;
 using Track = BlendlaneTrack;
+using BlenderInfo = BlendlaneBlenderInfo;
+using InputInfo = BlendlaneInputInfo;
 
 template <class T>
 class Blender : public detail::Object<BlendlaneBlender, blendlane_blender_destroy> {
   public:
-    Status create() { return adopt_from(blendlane_blender_create, detail::kind<T>()); }
+    Status create() { return adopt_from(blendlane_blender_create, detail::kind<T>); }
     Status copy_from(const Blender &source) {
         return blendlane_blender_copy_from(get_mut(), source.get());
     }
@@ -160,7 +157,7 @@ class Blender : public detail::Object<BlendlaneBlender, blendlane_blender_destro
     Status evaluate(Span<T> out) {
         return blendlane_blender_evaluate(get_mut(), out.data(), out.size());
     }
-    Status has_work(bool &out) const { return blendlane_blender_has_work(get(), &out); }
+    Status info(BlenderInfo &out) const { return blendlane_blender_info(get(), &out); }
     Status compact() { return blendlane_blender_compact(get_mut()); }
 
     Status allocate(Span<const T> initial, Span<Channel> out) {
@@ -168,7 +165,6 @@ class Blender : public detail::Object<BlendlaneBlender, blendlane_blender_destro
         return blendlane_blender_allocate(get_mut(), initial.data(), out.data(), out.size());
     }
     Status release(Channel channel) { return blendlane_blender_release(get_mut(), channel); }
-    Status channel_count(size_t &out) const { return blendlane_blender_channel_count(get(), &out); }
     Status channel_index(Channel channel, size_t &out) const {
         return blendlane_blender_channel_index(get(), channel, &out);
     }
@@ -184,18 +180,17 @@ class Blender : public detail::Object<BlendlaneBlender, blendlane_blender_destro
                                      &out);
     }
     Status remove(Input input) { return blendlane_blender_remove(get_mut(), input); }
-    Status value(Input input, T &out) const { return blendlane_blender_value(get(), input, &out); }
+    Status input(Input input, T &value, InputInfo &out) const {
+        return blendlane_blender_input(get(), input, &value, &out);
+    }
     Status set_value(Input input, const T &value) {
         return blendlane_blender_set_value(get_mut(), input, &value);
-    }
-    Status weight(Input input, float &out) const {
-        return blendlane_blender_weight(get(), input, &out);
     }
     Status set_weight(Input input, float weight) {
         return blendlane_blender_set_weight(get_mut(), input, weight);
     }
-    Status level(Input input, int32_t &out) const {
-        return blendlane_blender_level(get(), input, &out);
+    Status set_level_weight(int32_t level, float weight) {
+        return blendlane_blender_set_level_weight(get_mut(), level, weight);
     }
     Status set_level(Input input, int32_t level) {
         return blendlane_blender_set_level(get_mut(), input, level);
@@ -228,6 +223,14 @@ class Blender : public detail::Object<BlendlaneBlender, blendlane_blender_destro
     Status write_tracks(Span<const Track> tracks, Span<const T> values) {
         return blendlane_blender_write_tracks(get_mut(), tracks.data(), tracks.size(),
                                               values.data(), values.size());
+    }
+    Status write_column(Mode mode, Span<const T> values) {
+        return blendlane_blender_write_column(get_mut(), detail::number(mode), values.data(),
+                                              values.size());
+    }
+    Status write_column_weights(Mode mode, Weights weights) {
+        return blendlane_blender_write_column_weights(
+            get_mut(), detail::number(mode), weights.form(), weights.data(), weights.size());
     }
 };
 
@@ -272,5 +275,3 @@ struct Section {
 };
 
 } // namespace blendlane
-
-#endif

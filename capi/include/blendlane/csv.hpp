@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
 // The CSV writer. Include blendlane.hpp instead.
-#ifndef BLENDLANE_CSV_HPP
-#define BLENDLANE_CSV_HPP
+#pragma once
 
 #include "poses.hpp"
 
@@ -34,5 +33,3 @@ class CsvWriter : public detail::Object<BlendlaneCsvWriter, blendlane_csv_writer
 };
 
 } // namespace blendlane
-
-#endif

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT OR Apache-2.0
-// Poses, skeletons and mirrors. Include blendlane.hpp instead.
-#ifndef BLENDLANE_POSES_HPP
-#define BLENDLANE_POSES_HPP
+// Poses, layers, skeletons and mirrors. Include blendlane.hpp instead.
+#pragma once
 
 #include "basics.hpp"
 
@@ -9,13 +8,16 @@ namespace blendlane {
 
 using PoseBlock = BlendlanePoseBlock;
 using Matrix = BlendlaneMatrix;
+using Vector = BlendlaneVector;
 using JointPair = BlendlaneJointPair;
+using SkeletonInfo = BlendlaneSkeletonInfo;
 
 enum class Axis : BlendlaneAxis {
     X = BLENDLANE_AXIS_X,
     Y = BLENDLANE_AXIS_Y,
     Z = BLENDLANE_AXIS_Z
 };
+enum class Wrap : BlendlaneWrap { Clamp = BLENDLANE_WRAP_CLAMP, Loop = BLENDLANE_WRAP_LOOP };
 enum class SignRule : BlendlaneSignRule {
     Shortest = BLENDLANE_SIGN_RULE_SHORTEST,
     Rest = BLENDLANE_SIGN_RULE_REST,
@@ -38,6 +40,12 @@ template <class Block> class PoseView {
     constexpr Block *data() const { return blocks_; }
     /// The number of joints.
     constexpr size_t size() const { return size_; }
+    Status joint(size_t index, Transform &out) const {
+        return blendlane_pose_joint(blocks_, size_, index, &out);
+    }
+    Status set_joint(size_t index, const Transform &transform) const {
+        return blendlane_pose_set_joint(blocks_, size_, index, &transform);
+    }
 
   private:
     Block *blocks_ = nullptr;
@@ -72,6 +80,43 @@ inline Status make_additive(PoseRef pose, PoseRef reference, PoseMut out,
                                         out.data(), out.size());
 }
 
+/// It only borrows, so make it anew on each frame.
+class Layer {
+  public:
+    using Raw = BlendlaneLayer;
+    Layer() = default;
+    Layer(Mode mode, const BlendlaneClip *clip, float weight)
+        : raw_{detail::number(mode), weight, nullptr, nullptr, 0, clip, 0, 0} {}
+    Layer(Mode mode, PoseRef pose, float weight)
+        : raw_{detail::number(mode), weight, pose.data(), nullptr, pose.size(), nullptr, 0, 0} {}
+    [[nodiscard]] Layer at(double time, Wrap wrap) const {
+        Layer moved = *this;
+        moved.raw_.time = time;
+        moved.raw_.wrap = detail::number(wrap);
+        return moved;
+    }
+    /// A mask of another length than the skeleton gives a layer that every call refuses.
+    [[nodiscard]] Layer with_mask(Span<const float> mask) const {
+        Layer masked = *this;
+        const bool fits = !raw_.pose || mask.size() == raw_.joint_count;
+        // To C, null would mean no mask at all.
+        static constexpr float empty = 0;
+        masked.raw_.mask = mask.size() ? mask.data() : &empty;
+        masked.raw_.joint_count = fits ? mask.size() : SIZE_MAX;
+        return masked;
+    }
+
+  private:
+    Raw raw_{};
+};
+
+inline Status blend(Span<const Layer> layers, PoseRef rest, PoseMut out,
+                    const PoseSettings &settings = {}) {
+    BLENDLANE_SAME_SIZE(rest, out);
+    return blendlane_pose_blend(detail::raw(&settings), detail::raw(layers.data()), layers.size(),
+                                rest.data(), out.data(), out.size());
+}
+
 class Skeleton : public detail::Object<BlendlaneSkeleton, blendlane_skeleton_destroy> {
   public:
     Status create(Span<const char *const> names, Span<const int32_t> parents,
@@ -81,16 +126,8 @@ class Skeleton : public detail::Object<BlendlaneSkeleton, blendlane_skeleton_des
         return adopt_from(blendlane_skeleton_create, names.data(), parents.data(), rest.data(),
                           rest.size());
     }
-    Status joint_count(size_t &out) const { return blendlane_skeleton_joint_count(get(), &out); }
-    Status names(Span<Name> out) const {
-        return blendlane_skeleton_names(get(), out.data(), out.size());
-    }
-    Status parents(Span<int32_t> out) const {
-        return blendlane_skeleton_parents(get(), out.data(), out.size());
-    }
-    Status rest(Span<Transform> out) const {
-        return blendlane_skeleton_rest(get(), out.data(), out.size());
-    }
+    Status info(SkeletonInfo &out) const & { return blendlane_skeleton_info(get(), &out); }
+    Status info(SkeletonInfo &) const && = delete;
     Status find(const char *name, size_t &out) const {
         return blendlane_skeleton_find(get(), name, &out);
     }
@@ -132,5 +169,3 @@ class Mirror : public detail::Object<BlendlaneMirror, blendlane_mirror_destroy> 
 };
 
 } // namespace blendlane
-
-#endif

@@ -44,8 +44,9 @@ void start_hook(void) {
     hooked = true;
 }
 
-void finish_hook(void) {
-    REFUSED(blendlane_set_allocator(allocate, deallocate, &ledger), UNSUPPORTED, "only once");
+void finish_hook(bool is_built_in) {
+    REFUSED(blendlane_set_allocator(allocate, deallocate, &ledger), UNSUPPORTED,
+            is_built_in ? "only once" : "turn on BLENDLANE_ALLOCATOR_HOOK");
     const Ledger before = ledger;
     blendlane_skeleton_destroy(make_skeleton());
     CHECK(ledger.bytes == before.bytes && ledger.alignments == before.alignments);

@@ -4,7 +4,7 @@
 static void test_inputs(BlendlaneBlender *blender, BlendlaneChannel channel) {
     const double ten = 10, six = 6, two = 2, target = 5;
     double value = 0, out[3] = {0};
-    float weight = 0;
+    BlendlaneInputInfo info = {0};
     BlendlaneInput input = {{0}};
     REFUSED(blendlane_blender_set_weight(blender, input, 1), BAD_HANDLE, "`input`");
 
@@ -18,9 +18,8 @@ static void test_inputs(BlendlaneBlender *blender, BlendlaneChannel channel) {
 
     FRAME(blendlane_blender_set_value(OBJECT(blender), HANDLE(input), IN(&six)));
     FRAME(blendlane_blender_set_weight(OBJECT(blender), HANDLE(input), 0.5f));
-    FRAME(blendlane_blender_value(OBJECT(blender), HANDLE(input), OUT(value)));
-    FRAME(blendlane_blender_weight(OBJECT(blender), HANDLE(input), OUT(weight)));
-    CHECK(value == 6 && weight == 0.5f);
+    FRAME(blendlane_blender_input(OBJECT(blender), HANDLE(input), OUT(value), OUT(info)));
+    CHECK(value == 6 && info.weight == 0.5f && info.level == 0 && info.level_weight == 1);
     SETUP(blendlane_blender_solve(OBJECT(blender), HANDLE(input), IN(&target), OUT(value)));
     CHECK(value == 8);
     FRAME(blendlane_blender_set_threshold(OBJECT(blender), 0.5f));
@@ -30,7 +29,8 @@ static void test_inputs(BlendlaneBlender *blender, BlendlaneChannel channel) {
     FRAME(blendlane_blender_set_weight(blender, input, 0));
     REFUSED(blendlane_blender_solve(blender, input, &target, &value), NO_SOLUTION, "no share");
     SETUP(blendlane_blender_remove(OBJECT(blender), HANDLE(input)));
-    REFUSED(blendlane_blender_value(blender, input, &value), BAD_HANDLE, "has been removed");
+    REFUSED(blendlane_blender_input(blender, input, &value, &info), BAD_HANDLE,
+            "has been removed");
 }
 
 static void test_tracks(BlendlaneBlender *blender, const BlendlaneChannel *channels) {
@@ -52,6 +52,17 @@ static void test_tracks(BlendlaneBlender *blender, const BlendlaneChannel *chann
     FRAME(blendlane_blender_set_weight(blender, input, -1));
     FRAME(blendlane_blender_evaluate(blender, out, 3));
     CHECK(out[0] == 2 && out[1] == 4 && out[2] == -3);
+
+    BlendlaneBlenderInfo info = {0};
+    FRAME(blendlane_blender_info(blender, &info));
+    CHECK(info.column_counts[BLENDLANE_MODE_ADDITIVE] == 3 && info.column_counts[0] == 0);
+    FRAME(blendlane_blender_write_column(OBJECT(blender), ENUM(BLENDLANE_MODE_ADDITIVE), IN(values),
+                                         COUNT(3)));
+    FRAME(blendlane_blender_write_column_weights(OBJECT(blender), ENUM(BLENDLANE_MODE_ADDITIVE),
+                                                 ENUM(BLENDLANE_WEIGHTING_PER_INPUT), IN(weights),
+                                                 COUNT(3)));
+    FRAME(blendlane_blender_evaluate(blender, out, 3));
+    CHECK(out[0] == 11 && out[1] == 12 && out[2] == 3);
 
     REFUSED(blendlane_blender_track_input(blender, track, 3, &input), OUT_OF_RANGE, "`index` is 3");
     SETUP(blendlane_blender_remove_track(OBJECT(blender), HANDLE(track)));
@@ -100,17 +111,13 @@ void test_blender(void) {
     SETUP(blendlane_blender_release(OBJECT(blender), HANDLE(channels[2])));
     REFUSED(blendlane_blender_channel_index(blender, channels[2], &number), BAD_HANDLE, "released");
     SETUP(blendlane_blender_compact(OBJECT(blender)));
-    FRAME(blendlane_blender_channel_count(OBJECT(blender), OUT(number)));
-    CHECK(number == 2);
-
-    bool has_work = false;
+    BlendlaneBlenderInfo info = {0};
     double out[2];
-    FRAME(blendlane_blender_has_work(OBJECT(blender), &has_work));
-    CHECK(has_work);
+    FRAME(blendlane_blender_info(OBJECT(blender), OUT(info)));
+    CHECK(info.channel_count == 2 && info.has_work);
     SETUP(blendlane_blender_evaluate(blender, out, 2));
-    FRAME(blendlane_blender_has_work(blender, &has_work));
-    CHECK(!has_work && out[0] == 1 && out[1] == 2);
-    REFUSED(blendlane_blender_has_work(blender, NULL), BAD_POINTER, "`out` is null");
+    FRAME(blendlane_blender_info(blender, &info));
+    CHECK(!info.has_work && out[0] == 1 && out[1] == 2);
     blendlane_blender_destroy(blender);
     blendlane_blender_destroy(other);
 

@@ -105,7 +105,7 @@ static void test_plan(void) {
     REFUSED(blendlane_plan_create(0, 1, (BlendlaneBatch[]){{0, both, 1}, {0, both, 2}}, 2, &fast),
             OUT_OF_RANGE, "`channels[1]` of batch 1 is 1");
     REFUSED(blendlane_plan_create(0, 2, (BlendlaneBatch[]){{0, both, 1}, {7, both, 2}}, 2, &fast),
-            UNKNOWN_ENUM, "`batches[1].mode` is 7, which is not a BlendlaneMode");
+            UNKNOWN_ENUM, "in `batches[1]`, `mode` is 7, which is not a BlendlaneMode");
     SETUP(blendlane_plan_set_backend(OBJECT(plan), ENUM(BLENDLANE_BACKEND_SCALAR)));
     FRAME(blendlane_plan_set_threshold(OBJECT(plan), 2));
 

@@ -69,18 +69,24 @@ static inline bool is_named(BlendlaneName name, const char *text) {
 
 // Hips at height 1, with a left and a right leg at x = 1 and x = -1.
 BlendlaneSkeleton *make_skeleton(void);
-// One second, in which the hips go from z = 1 to z = 3 and a curve from 0 to 1.
-BlendlaneClip *make_clip(void);
+// "walk": one second, in which the hips go from z = 1 to z = 3 and the curve "smile" from 0 to 1.
+BlendlaneClipSource walk_source(void);
+// A pack of that skeleton and one clip, kept exactly.
+BlendlanePack *make_pack(BlendlaneClipSource source);
+BlendlanePack *load_pack(const char *path);
+BlendlanePackedClip first_clip(const BlendlanePack *pack);
 
 void start_hook(void);
-void finish_hook(void);
+void finish_hook(bool is_built_in);
 void test_channels(void);
 void test_blender(void);
 void test_timeline(void);
 void test_poses(void);
 void test_character(void);
-void test_animator(const char *pack_path);
-void test_transition(void);
+void test_packs(const char *pack_path);
+void test_animator(void);
+void test_player(const char *pack_path);
+void test_ik(void);
 void test_sync(void);
 void test_csv(void);
 

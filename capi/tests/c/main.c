@@ -110,7 +110,8 @@ size_t marked_number(Role role, size_t number) {
 }
 
 const void *marked_handle(const void *handle) {
-    static const uint64_t spoiled[2][2] = {{0, 0}, {UINT64_MAX, UINT64_MAX}};
+    // A motion is the longest, and starts with its handle.
+    static const uint64_t spoiled[2][4] = {{0, 0}, {UINT64_MAX, UINT64_MAX}};
     const int way = next_way();
     if (way == -1) {
         return handle;
@@ -151,9 +152,10 @@ static void test_library(void) {
     CHECK(!blendlane_backend_is_available(99));
 }
 
-// Arguments: the pack of the built-in walk and run, and `hooked` to set an allocator.
+// Arguments: the pack of the built-in walk and run, and in a build with the hook, `hooked` to set an
+// allocator or `unhooked` to leave it.
 int main(int count, char **arguments) {
-    const bool hooked = count > 2;
+    const bool hooked = count > 2 && strcmp(arguments[2], "hooked") == 0;
     test_library();
     if (hooked) {
         start_hook();
@@ -163,11 +165,13 @@ int main(int count, char **arguments) {
     test_timeline();
     test_poses();
     test_character();
-    test_animator(arguments[1]);
-    test_transition();
+    test_packs(arguments[1]);
+    test_animator();
+    test_player(arguments[1]);
+    test_ik();
     test_sync();
     test_csv();
-    finish_hook();
+    finish_hook(count > 2);
     // If it saw none, the checks that a frame does not allocate could not have failed.
     CHECK(allocations > 0);
     printf("%zu failures, %zu bad calls tried, on %s\n", failures, refusals,

@@ -33,8 +33,13 @@ static void test_layout(void) {
     CHECK(pose[1].scale[2][3] == -1);
     FRAME(blendlane_pose_to_transforms(DEFAULTS, IN(pose), OUT(back), JOINTS));
     SAME_BITS(back, joints);
+    FRAME(blendlane_pose_set_joint(OUT(pose), JOINTS, INDEX(17), IN(&joints[2])));
+    FRAME(blendlane_pose_joint(IN(pose), JOINTS, INDEX(17), OUT(back[0])));
+    SAME_BITS(back[0], joints[2]);
+    CHECK(x_of(pose, 17) == 2 && x_of(pose, 16) == 16);
     FRAME(blendlane_pose_to_transforms(NULL, NULL, NULL, 0));
-    REFUSED(blendlane_pose_from_transforms(NULL, joints, pose, SIZE_MAX), WRONG_LENGTH, "`out`");
+    REFUSED(blendlane_pose_from_transforms(NULL, joints, pose, SIZE_MAX), WRONG_LENGTH,
+            "which no array can have");
 }
 
 static void test_layers(void) {
@@ -97,7 +102,8 @@ static void test_sign_rules(void) {
     fill(rest, at(0, 0, 0));
     fill(a, (BlendlaneTransform){{0}, {0, 0, 0.9961947f, 0.0871557f}, {1, 1, 1}});
     fill(b, (BlendlaneTransform){{0}, {0, 0, -0.9961947f, 0.0871557f}, {1, 1, 1}});
-    const BlendlaneLayer layers[] = {{0, 0.5f, a, .joint_count = JOINTS}, {0, 0.5f, b, .joint_count = JOINTS}};
+    const BlendlaneLayer layers[] = {{0, 0.5f, a, .joint_count = JOINTS},
+                                     {0, 0.5f, b, .joint_count = JOINTS}};
     FRAME(blendlane_pose_blend(DEFAULTS, layers, 2, rest, out, JOINTS));
     NEAR(out[0].rotation[3][0], 0);
     FRAME(

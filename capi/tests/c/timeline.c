@@ -19,16 +19,21 @@ static void test_levels_and_snapshots(void) {
                                       &tracks[1]));
     FRAME(blendlane_blender_track_input(blender, tracks[1], 0, &shot));
 
-    int32_t level = 0;
+    BlendlaneInputInfo info = {0};
     float out[2];
     SETUP(blendlane_blender_set_level(OBJECT(blender), HANDLE(shot), -3));
-    FRAME(blendlane_blender_level(OBJECT(blender), HANDLE(shot), OUT(level)));
-    CHECK(level == -3);
+    SETUP(blendlane_blender_set_level_weight(OBJECT(blender), -3, 0.5f));
+    FRAME(blendlane_blender_input(blender, shot, out, &info));
+    CHECK(info.level == -3 && info.level_weight == 0.5f);
     SETUP(blendlane_blender_set_track_level(OBJECT(blender), HANDLE(tracks[1]), 100));
     SETUP(blendlane_blender_write_tracks(blender, tracks, 1, values, 2));
     FRAME(blendlane_blender_write_tracks(OBJECT(blender), IN(tracks), 2, IN(values), COUNT(3)));
     SETUP(blendlane_blender_evaluate(blender, out, 2));
     CHECK(out[0] == 4 && out[1] == 4);
+    SETUP(blendlane_blender_set_level_weight(blender, 100, 0.5f));
+    SETUP(blendlane_blender_evaluate(blender, out, 2));
+    CHECK(out[0] == 3);
+    FRAME(blendlane_blender_set_level_weight(blender, 100, 1));
     REFUSED(blendlane_blender_write_tracks(saved, tracks, 2, values, 3), BAD_HANDLE, "`tracks[0]`");
 
     SETUP(blendlane_blender_copy_from(OBJECT(saved), OBJECT(blender)));

@@ -95,27 +95,27 @@ static void test_blender() {
     Track track;
     double value = 0, out[2];
     float weight = 0;
-    int32_t level = 0;
-    size_t count = 0, index = 0;
-    bool has_work = false;
+    size_t index = 0;
+    BlenderInfo info;
+    InputInfo about;
     OK(blender.create());
     OK(blender.set_backend(Backend::Best));
     OK(blender.set_threshold(1));
     OK(blender.allocate({0, 0}, channels));
     OK(blender.set_initial(channels[1], 2));
     OK(blender.initial(channels[1], value));
-    OK(blender.channel_count(count));
+    OK(blender.info(info));
     OK(blender.channel_index(channels[1], index));
-    CHECK(value == 2 && count == 2 && index == 1);
+    CHECK(value == 2 && info.channel_count == 2 && index == 1);
 
     OK(blender.add(Mode::Absolute, channels[1], 0, 1, input));
     OK(blender.set_value(input, 10));
     OK(blender.set_weight(input, 0.25f));
     OK(blender.set_level(input, 3));
-    OK(blender.value(input, value));
-    OK(blender.weight(input, weight));
-    OK(blender.level(input, level));
-    CHECK(value == 10 && weight == 0.25f && level == 3);
+    OK(blender.set_level_weight(3, 0.5f));
+    OK(blender.input(input, value, about));
+    CHECK(value == 10 && about.weight == 0.25f && about.level == 3 && about.level_weight == 0.5f);
+    OK(blender.set_level_weight(3, 1));
     OK(blender.solve(input, 3, value));
     CHECK(value == 6);
 
@@ -124,20 +124,24 @@ static void test_blender() {
     OK(blender.set_track_weights(track, Weights::uniform(2)));
     OK(blender.set_track_values(track, {7, 8}));
     OK(blender.track_input(track, 0, first));
-    OK(blender.value(first, value));
+    OK(blender.input(first, value, about));
     OK(blender.write_tracks({track}, {1, 3}));
     OK(saved.create());
     OK(saved.copy_from(blender));
     OK(saved.evaluate(out));
     CHECK(value == 7 && out[0] == 2 && out[1] == 10);
+    OK(saved.write_column(Mode::Additive, {5, 6}));
+    OK(saved.write_column_weights(Mode::Additive, Weights::per_input({1, 0.5f})));
+    OK(saved.evaluate(out));
+    CHECK(out[0] == 5 && out[1] == 7);
 
     OK(blender.remove(input));
     OK(blender.remove_track(track));
     OK(blender.release(channels[1]));
     OK(blender.compact());
-    OK(blender.has_work(has_work));
+    OK(blender.info(info));
     OK(blender.evaluate({out, 1}));
-    CHECK(has_work && out[0] == 0);
+    CHECK(info.has_work && out[0] == 0);
 
     OK(ease_at(Ease::CubicIn, 0.5f, weight));
     CHECK(weight == 0.125f);
@@ -158,10 +162,12 @@ static void test_poses(const Skeleton &skeleton) {
     Pose rest, lifted, difference, out;
     Transform joints[3];
     float leg[3];
-    OK(skeleton.rest(joints));
     OK(skeleton.mask(1, leg));
-    OK(from_transforms(joints, rest.view));
-    OK(from_transforms({at(0, 3, 0), at(1, 4, 0), at(-1, 0, 0)}, lifted.view));
+    OK(from_transforms(rest_joints, rest.view));
+    OK(from_transforms({at(0, 3, 0), identity, at(-1, 0, 0)}, lifted.view));
+    OK(lifted.view.set_joint(1, at(1, 4, 0)));
+    OK(PoseRef(lifted.view).joint(1, joints[0]));
+    CHECK(joints[0].translation[1] == 4);
     OK(make_additive(lifted.view, rest.view, difference.view));
     const Layer lift(Mode::Additive, difference.view, 0.5f);
     OK(blend({lift.with_mask(leg)}, rest.view, out.view, {1, SignRule::Rest, Backend::Scalar}));
@@ -196,175 +202,210 @@ static void test_poses(const Skeleton &skeleton) {
     CHECK(table.substr(table.find("Smile")) == "Smile\n2,1,4,0,0.5\n");
 }
 
-static void test_root_motion(Clip &clip, const Skeleton &skeleton) {
-    RootMotion motion;
-    RootStep start, step;
+static void test_root_steps() {
+    const RootStep ahead{{0, 0, 3}};
+    RootStep step;
     Transform place;
-    Pose pose;
-    double removed = 1;
-    OK(motion.extract_with(clip, skeleton, {0, Axis::Y, RootFlags::NoTravel | RootFlags::NoTurn}));
-    OK(motion.extract(clip, skeleton, 0, Axis::Y));
-    OK(motion.removed_turn(removed));
-    OK(motion.start(start));
-    OK(motion.step(0, 1.5, Wrap::Loop, step));
-    OK(RootStep::blend(Axis::Y, {step, RootStep{}}, {1, 1}, step));
-    OK(start.then(step, step));
+    OK(RootStep::between(Axis::Y, at(1, 0, 0), at(1, 0, 2), step));
+    OK(step.then(ahead, step));
+    OK(step.inverse(step));
+    NEAR(step.translation[2], -5);
     OK(step.mirrored(Axis::Z, step));
     OK(step.to_transform(place));
-    OK(clip.close_loop());
-    OK(clip.sample(0, Wrap::Clamp, pose.view));
-    OK(motion.place(step, pose.view));
-    CHECK(removed == 0 && place.translation[2] == -3 && pose.get(0, 2) == -3);
+    NEAR(place.translation[2], 5);
 }
 
-static void test_clips(const Skeleton &skeleton) {
-    Clip clip;
-    CompactClip compact;
-    ClipInfo info;
-    Transform joints[3];
-    Pose pose;
-    float curve[1], compact_curve[1];
-    OK(clip.create(3, 1, 1));
-    OK(clip.reserve(2));
-    OK(clip.push_frame(rest_joints, {0}));
-    OK(clip.push_frame({at(0, 1, 4), rest_joints[1], rest_joints[2]}, {1}));
-    OK(clip.frame(1, joints, curve));
-    OK(clip.info(info));
-    CHECK(joints[0].translation[2] == 4 && curve[0] == 1 && info.duration == 1);
-    OK(compact.create(clip, skeleton));
-    OK(compact.info(info));
-    OK(compact.sample(1.25, Wrap::Loop, pose.view));
-    OK(compact.sample_curves(1.25, Wrap::Loop, compact_curve));
-    OK(clip.sample_curves(1.25, Wrap::Clamp, curve));
-    CHECK(pose.get(0, 2) == 1 && compact_curve[0] == 0.25f && curve[0] == 1);
+// One second, in which the hips go 4 along z and the curve "smile" from 0 to 1. The skin has the
+// left leg alone.
+static Pack make_pack(const Skeleton &skeleton) {
+    const Transform frames[] = {rest_joints[0], rest_joints[1], rest_joints[2],
+                                at(0, 1, 4),    rest_joints[1], rest_joints[2]};
+    const char *const curve_names[] = {"smile"};
+    const float curves[] = {0, 1};
+    const sync::Event events[] = {{0.5, 7, 8}};
+    const size_t left = 1;
+    Matrix binds[3];
+    ClipSource walk{"walk", frames, 2, 1, Wrap::Loop, ClipFlags::Travel | ClipFlags::Turn};
+    walk.curve_names = curve_names, walk.curves = curves, walk.curve_count = 1;
+    walk.events = events;
+    Pack made, pack;
+    char bytes[2000];
+    size_t size = 0;
+    OK(skeleton.inverse_rest_matrices(binds));
+    OK(made.create(skeleton, Axis::Y, {walk}, {{{"body", 4}, &left, &binds[1], 1}}, 0.0f));
+    OK(made.to_bytes(bytes, sizeof bytes, size));
+    OK(pack.load(bytes, size));
+    return pack;
+}
+
+static void test_animator(const Pack &pack) {
+    Skeleton skeleton;
+    PackInfo info;
+    size_t index = 9;
+    OK(pack.create_skeleton(skeleton));
+    OK(pack.info(info));
+    OK(pack.find("walk", index));
+    CHECK(text(info.skins[0].name) == "body" && info.clips[index].events[0].hash == 7);
 
     Animator animator;
-    Pose local;
-    Matrix binds[3], model[3], skin[3], crowd[6], crowd_skin[6];
-    const float hips[] = {1, 0, 0};
-    const Layer layers[] = {Layer(Mode::Absolute, compact, 0.25f).at(1.5, Wrap::Loop),
-                                Layer(Mode::Absolute, clip, 0.25f).at(1.5, Wrap::Clamp),
-                                Layer(Mode::Override, pose.view, 0.5f).with_mask(hips)};
+    Pose lifted;
+    RootStep step;
+    Matrix binds[3], model[6], skin[3];
+    float smile[1];
+    const float leg[] = {0, 1, 0};
+    OK(from_transforms({identity, at(1, 4, 0), identity}, lifted.view));
+    const Layer layers[] = {Layer(Mode::Absolute, info.clips[index].clip, 0.5f).at(1.5, Wrap::Loop),
+                            Layer(Mode::Override, lifted.view, 0.5f).with_mask(leg)};
     OK(skeleton.inverse_rest_matrices(binds));
-    OK(animator.create(skeleton));
-    OK(animator.set_settings({0.25f}));
-    OK(animator.local_pose(layers, local.view));
-    OK(animator.model_matrices(layers, model));
-    OK(animator.skinning_matrices(layers, binds, skin));
-    OK(animator.crowd_matrices({{}, {layers}}, crowd));
-    OK(animator.crowd_skinning_matrices({{layers}, {}}, binds, crowd_skin));
-    CHECK(local.get(0, 2) == 2 && model[1].columns[3][0] == 1 && skin[1].columns[3][0] == 0);
-    CHECK(crowd[1].columns[3][2] == 0 && crowd[4].columns[3][2] == 2);
-    CHECK(crowd_skin[1].columns[3][0] == 0 && crowd_skin[1].columns[3][2] == 2);
-    REFUSED(animator.model_matrices({layers[0].with_mask({})}, model), WrongLength, "mask");
-    REFUSED(animator.model_matrices({layers[2].with_mask({1})}, model), WrongLength, "pose");
-    test_root_motion(clip, skeleton);
+    OK(animator.create(skeleton, {0.25f}));
+    OK(animator.matrices({{}, {layers}}, model));
+    OK(animator.matrices({{layers}}, skin, binds));
+    OK(animator.curves({layers[0]}, smile));
+    OK(animator.root_step(Axis::Y, layers, {0.75, 0}, step));
+    CHECK(model[1].columns[3][1] == 1 && model[4].columns[3][1] == 3 && skin[1].columns[3][1] == 2);
+    NEAR(smile[0], 0.5);
+    NEAR(step.translation[2], 3);
+    REFUSED(animator.curves({layers[0].with_mask({})}, smile), WrongLength, "mask");
+    REFUSED(animator.curves({layers[1].with_mask({1})}, smile), WrongLength, "pose");
+}
+
+static void test_posing(const Pack &pack) {
+    Rig rig;
+    RigInfo info;
+    Motion walk;
+    Stage stage;
+    Step step;
+    std::vector<Player> crowd(2);
+    size_t socket = 0;
+    OK(rig.create(pack));
+    OK(rig.add_socket("right", socket));
+    OK(rig.info(info));
+    OK(rig.clip("walk", walk));
+    OK(stage.create(rig, Backend::Portable));
+    for (Player &player : crowd) OK(stage.spawn(player));
+    OK(crowd[1].play(info.body, walk, 0));
+    OK(stage.step(crowd[1], 0.25, step));
+
+    Pose pose;
+    Pair smiles{};
+    Matrix model[3], skin[4], again[2];
+    OK(stage.curves(crowd, smiles, 1));
+    OK(stage.local_poses(crowd[1], pose.blocks, 1));
+    OK(stage.model_matrices({crowd[1].get()}, model, 3));
+    OK(stage.skinning_matrices(crowd, skin, info.skinning_count));
+    OK(stage.skin(model, again));
+    CHECK(smiles == Pair{0, 0.25f} && pose.get(1, 0) == 1 && socket == 1);
+    CHECK(skin[2].columns[3][0] == 0 && skin[3].columns[3][0] == -1 && again[1].columns[3][0] == -1);
 }
 
 static void test_skeleton() {
     Skeleton skeleton;
-    Name names[3];
-    int32_t parents[3];
-    size_t count = 0, right = 0;
+    SkeletonInfo info;
+    size_t right = 0;
     OK(skeleton.create({"hips", "left", "right"}, {-1, 0, 0}, rest_joints));
-    OK(skeleton.joint_count(count));
-    OK(skeleton.names(names));
-    OK(skeleton.parents(parents));
+    OK(skeleton.info(info));
     OK(skeleton.find("right", right));
-    CHECK(count == 3 && text(names[1]) == "left" && parents[0] == -1 && right == 2);
+    CHECK(info.joint_count == 3 && text(info.names[1]) == "left" && right == 2);
     test_poses(skeleton);
-    test_clips(skeleton);
+    const Pack pack = make_pack(skeleton);
+    test_animator(pack);
+    test_posing(pack);
 }
 
-static void test_blend_space() {
-    BlendSpace space;
-    Pair weights{};
-    OK(space.create(1, {0, 4}));
-    OK(space.weights({1}, weights));
-    CHECK(weights == Pair{0.75f, 0.25f});
-    OK(space.create_polar({1, 0, 0, 1}));
-    OK(space.weights({0.8660254f, 0.5f}, weights));
-    NEAR(weights[1], 1.0 / 3);
-}
-
-static void test_transition() {
-    Transition transition, saved;
-    Pose old, still;
-    Pair curves{8, 8};
-    bool running = false;
-    OK(from_transforms({at(8, 0, 0), at(8, 0, 0), identity}, old.view));
-    OK(from_transforms({identity, identity, identity}, still.view));
-    OK(transition.create(3, 2));
-    OK(transition.set_backend(Backend::Best));
-    OK(transition.apply(0.25, old.view, curves));
-    curves = {};
-    const Frame now{still.view, curves};
-    REFUSED(transition.start(now, now, 0.25, 1, {1}), WrongLength, "`mask`");
-    OK(transition.start(now, now, 0.25, 1, {1, 0, 0}, {0, 1}));
-    OK(saved.create(0));
-    OK(saved.copy_from(transition));
-    OK(transition.reset());
-    OK(saved.apply(0.5, still.view, curves));
-    OK(saved.is_running(running));
-    CHECK(running && still.get(0, 0) == 4 && still.get(1, 0) == 0 && curves == Pair{0, 4});
+static void test_ik() {
+    const Transform straight[] = {at(0, 2, 0), at(0, -1, 0), at(0, -1, 0)};
+    const Vector up{0, 1, 0};
+    Skeleton skeleton;
+    TwoBoneIk leg;
+    AimIk look;
+    Pose pose;
+    Matrix model[3];
+    OK(skeleton.create({"hip", "knee", "ankle"}, {-1, 0, 1}, straight));
+    OK(from_transforms(straight, pose.view));
+    OK(skeleton.model_matrices(pose.view, model));
+    OK(leg.create(skeleton, 0, 1, 2, 0.05f, Vector{0, 0, -1}));
+    OK(leg.apply({0, 0.5f, 0}, pose.view, model));
+    CHECK(model[1].columns[3][2] < -0.5f);
+    OK(leg.apply({0, 0.5f, 0}, pose.view, model, 1, Vector{5, 1, 0}, Tilt{up, {0, 0.8f, 0.6f}}));
+    CHECK(model[1].columns[3][0] > 0.5f);
+    NEAR(model[2].columns[1][2], 0.6);
+    OK(look.create(skeleton, {2}, {0, 0, 1}, up));
+    OK(look.apply({3, 0.5f, 4}, pose.view, model, 1, up));
+    NEAR(model[2].columns[2][0], 0.6);
+    REFUSED(look.apply(up, pose.view, {model, 2}), WrongLength, "`pose` and `matrices`");
 }
 
 static void test_sync() {
-    sync::Track track;
+    const sync::Event events[] = {{0.5, 1, 2}, {2, 2, 1}};
     sync::Group group, saved;
-    sync::ClipId clip;
-    sync::Step step;
-    char bytes[256];
-    size_t crossings[2], size = 0;
-    double time = 0, unwrapped = 0;
-    bool follows = true;
-    OK(track.create(2, {{0.5, 1, 2}, {2, 2, 1}}));
-    OK(track.step(0.25, 0.5, crossings, step));
-    CHECK(step.end == 0.75 && step.crossing_count == 1 && crossings[0] == 0);
-    OK(track.step_once(1.5, 1, crossings, step));
-    CHECK(step.end == 2 && crossings[0] == 1);
-    OK(group.create());
-    OK(group.join(track, false, 0, clip));
-    OK(group.set_weight(clip, 1));
-    OK(group.seek(clip, 1.5));
-    OK(group.step(0.75));
+    char bytes[400];
+    size_t size = 0;
+    double times[2], played[2];
+    OK(group.create({{2, events, 2, false}, {4, events, 2, false}}));
+    OK(group.set_weight(1, 0));
+    OK(group.step(0.75, times, played));
     OK(saved.create());
     OK(saved.copy_from(group));
     OK(group.to_bytes(bytes, sizeof bytes, size));
-    OK(saved.step(1));
+    OK(saved.step(1, times, played));
     OK(saved.restore(bytes, size));
-    OK(group.leave(clip));
-    OK(saved.time(clip, time));
-    OK(saved.unwrapped_time(clip, unwrapped));
-    OK(saved.last_step(clip, crossings, step));
-    OK(saved.follows_marks(follows));
-    NEAR(time, 0.25);
-    NEAR(unwrapped, 2.25);
-    CHECK(crossings[0] == 1 && !follows);
+    OK(saved.step(0.25, times, played));
+    NEAR(times[0], 1);
+    NEAR(played[0], 0.25);
 }
 
-static void test_pack(const char *path) {
+static void test_player(const char *path) {
     std::ifstream file(path, std::ios::binary);
     const std::string bytes(std::istreambuf_iterator<char>(file), {});
     Pack pack;
-    Skeleton skeleton;
-    PackedClip run;
-    sync::Track track;
-    sync::Event events[2];
-    size_t count = 0, index = 0;
-    uint64_t left = 0;
+    Rig rig;
+    RigInfo info;
+    Slot arms, spare;
+    Motion gaits, space, run;
+    Vector velocity;
     OK(pack.load(bytes.data(), bytes.size()));
-    OK(pack.skeleton(skeleton));
-    CHECK(skeleton.get() != nullptr);
-    OK(pack.clip_count(count));
-    OK(pack.find("run", index));
-    OK(pack.clip(index, run));
-    OK(pack.curve_names(index, {}));
-    OK(pack.events(index, events));
-    OK(pack.create_track(index, track));
-    OK(sync::hash("left", left));
-    CHECK(count == 2 && run.name == "run" && run.wrap == Wrap::Loop && run.mask.size() == 21);
-    CHECK(run.clip && run.root_motion && track && events[0].hash == left);
+    OK(rig.create(pack));
+    OK(rig.info(info));
+    OK(rig.add_slot(Mode::Override, "Spine", arms));
+    OK(rig.add_masked_slot(Mode::Additive, std::vector<float>(info.joint_count), spare));
+    OK(rig.set_velocity("walk", {0, 0, 100}));
+    OK(rig.velocity("walk", velocity));
+    OK(rig.add_gaits({"walk", "run"}, gaits));
+    OK(rig.add_space({"walk", "run"}, 1, {0, 1}, space));
+    OK(rig.add_event("run", "swing", 0.1, 0.2));
+    OK(rig.clip("run", run));
+
+    Stage stage;
+    Player hero, copy;
+    Step step;
+    uint64_t swing = 0;
+    bool is_playing = false;
+    run.playback = Playback::Once, run.has_start = true, run.start = 0.05;
+    OK(stage.create(rig));
+    OK(stage.spawn(hero));
+    OK(hero.play(info.body, gaits, 0));
+    OK(hero.steer(info.body, velocity, 0));
+    OK(hero.set_speed(info.body, 2));
+    OK(hero.set_weight(info.body, 0.25f, 0));
+    OK(stage.step(hero, 0, step)); // Nothing fades into a first step.
+    OK(hero.play(arms, run, 0.2));
+    OK(stage.step(hero, 0.1, step));
+    OK(sync::hash("swing", swing));
+    CHECK(std::abs(step.root.translation[2] - 5) < 0.01 && step.is_fading);
+    const Event last = step.events[step.events.size() - 1];
+    CHECK(last.hash == swing && last.slot.bits == arms.bits && last.phase == Phase::Start);
+
+    std::string saved(1 << 14, 0);
+    size_t size = 0;
+    OK(stage.save(hero, saved.data(), saved.size(), size));
+    OK(hero.hand_back(arms, 0));
+    OK(hero.stop(info.body, 0));
+    OK(hero.is_playing(info.body, gaits, is_playing));
+    CHECK(!is_playing);
+    OK(stage.restore(saved.data(), size, copy));
+    OK(hero.copy_from(copy));
+    OK(hero.is_playing(arms, run, is_playing));
+    CHECK(is_playing);
 }
 
 // The argument is the pack of the built-in walk and run.
@@ -376,10 +417,10 @@ int main(int, char **arguments) {
     test_plan();
     test_blender();
     test_skeleton();
-    test_blend_space();
-    test_transition();
+    test_root_steps();
+    test_ik();
     test_sync();
-    test_pack(arguments[1]);
+    test_player(arguments[1]);
     std::printf("%d failures in C++\n", failures);
     return failures != 0;
 }
