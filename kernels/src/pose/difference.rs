@@ -21,7 +21,10 @@ impl Source for Difference<'_> {
     #[inline(always)]
     unsafe fn joints<L: Lanes<Float = f32>>(&self, first: usize, _out: View) -> Joint<L> {
         // SAFETY: `has_joints` matched these poses to the one that `first` lies in.
-        unsafe { self.pose.load::<L>(first).against(self.reference.load(first)) }
+        let (joint, mut reference) =
+            unsafe { (self.pose.load::<L>(first), self.reference.load(first)) };
+        reference.scale = self.reference.divisors(first, reference.scale);
+        joint.against(reference)
     }
 }
 

@@ -20,7 +20,7 @@ use super::view::{ROTATIONS, View, ViewMut, offset};
 use crate::dispatch::Cpu;
 use crate::error::{Error, check_length};
 use crate::rule::Mode;
-use crate::rule::rotation::{Quat, dot, normalised, product, scaled};
+use crate::rule::rotation::{Quat, dot, identity, normalised, product, scaled};
 use crate::simd::{BLOCK, Isa, Kernel, Lanes, low_bits};
 
 /// How far a rotation's second control point may stray: this much, and this share of the offset.
@@ -51,6 +51,9 @@ pub struct Fade<'a> {
 }
 
 impl Fade<'_> {
+    /// What to divide by for a duration of zero. Every other duration is longer.
+    pub const LEAST_DIVISOR: f32 = 1e-6;
+
     /// The number of durations for `joints`: whole blocks, so that the last vector needs no care.
     #[inline]
     pub const fn padded(joints: usize) -> usize {
@@ -66,10 +69,10 @@ impl Fade<'_> {
         // SAFETY: both entry points matched the durations to the poses' whole blocks.
         let duration = unsafe { L::load(self.durations.as_ptr().add(first)) };
         let (elapsed, three) = (L::splat(self.elapsed.into()), L::splat(3.0));
-        let fading = elapsed.less(duration);
-        let left = ((duration - elapsed) / duration).keep(fading);
+        let divisor = L::splat(Self::LEAST_DIVISOR.into()).at_least(duration);
+        let left = L::zero().at_least(duration - elapsed) / divisor;
         let square = left * left;
-        let slope = (L::splat(6.0) * (square - left) / duration).keep(fading);
+        let slope = L::splat(6.0) * (square - left) / divisor;
         [
             [square * (three - (left + left)), square * elapsed],
             [slope, three * square - (left + left)],
@@ -302,7 +305,8 @@ impl Record<'_> {
                 share = L::select(weight.replaces(), share, weight.keep(weight.value));
             }
             if let Some(limits) = self.switch.limits {
-                reach = L::splat(3.0) / L::load(limits.durations.as_ptr().add(first));
+                let duration = L::load(limits.durations.as_ptr().add(first));
+                reach = L::splat(3.0) / L::splat(Fade::LEAST_DIVISOR.into()).at_least(duration);
             }
             Joints { share, reach, faded: self.switch.fade.shares_and_slopes(first) }
         }
@@ -451,7 +455,7 @@ fn turn_after_switch<L: Lanes>(
 
     // With `r = old·new⁻¹`, the turn becomes `o·r`, and `dr/dt = h_old·r − r·h_new`.
     let [x, y, z, w] = scaled(turn_between(new, old), share);
-    let (gap, _) = normalised([x, y, z, w + (L::one() - share)]);
+    let gap = normalised([x, y, z, w + (L::one() - share)], identity());
     let change = product(plus_scaled(change, product(turn, old_velocity), share), gap);
     let turn = product(turn, gap);
     let change = plus_scaled(change, product(turn, new_velocity), share.negated());
@@ -478,7 +482,7 @@ fn conjugate<L: Lanes>([x, y, z, w]: Quat<L>) -> Quat<L> {
 /// `to·from⁻¹` at unit length, the short way.
 #[cfg_attr(not(unoptimised), inline(always))]
 fn turn_between<L: Lanes>(from: Quat<L>, to: Quat<L>) -> Quat<L> {
-    let (turn, _) = normalised(product(to, conjugate(from)));
+    let turn = normalised(product(to, conjugate(from)), identity());
     scaled(turn, L::one().flip(turn[3].signs()))
 }
 

@@ -98,6 +98,16 @@ impl<'a> View<'a> {
         // SAFETY: `checked` found whole blocks, and the width divides a block.
         unsafe { load_planes(self.floats.as_ptr().add(at)) }
     }
+
+    /// `scales` of the vector of joints from `first`, to divide by. Padding may be zero, so it
+    /// becomes one.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub(super) fn divisors<L: Lanes>(self, first: usize, scales: [L; 3]) -> [L; 3] {
+        if rarely(first + L::WIDTH > self.joints) {
+            return select(L::mask(low_bits(self.joints - first)), scales, [L::one(); 3]);
+        }
+        scales
+    }
 }
 
 impl<'a> ViewMut<'a> {

@@ -23,7 +23,8 @@ fn nearest<L: Lanes<Float = f32>>(angle: L, target: L) -> L {
 
 #[cfg_attr(not(unoptimised), inline(always))]
 fn average<L: Lanes<Float = f32>>([sum, total]: [L; 2], angle: L, weight: Weight<L>) -> [L; 2] {
-    let unwrapped = L::select(total.equals(L::zero()), angle, nearest(angle, sum / total));
+    let mean = sum / L::splat(f32::MIN_POSITIVE.into()).at_least(total);
+    let unwrapped = L::select(total.equals(L::zero()), angle, nearest(angle, mean));
     [weight.add(sum, unwrapped), weight.add_to(total)]
 }
 

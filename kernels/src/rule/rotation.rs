@@ -52,11 +52,20 @@ pub(crate) fn product<L: Lanes>([ax, ay, az, aw]: Quat<L>, [bx, by, bz, bw]: Qua
     ]
 }
 
-/// `q` at unit length, and a mask of the lanes where it has no length. Those lanes hold rubbish.
+#[inline(always)]
+pub(crate) fn identity<L: Lanes>() -> Quat<L> {
+    [L::zero(), L::zero(), L::zero(), L::one()]
+}
+
+/// `q` at unit length. Where it has no length, `fallback` keeps its bits, and nothing divides by zero.
 #[cfg_attr(not(unoptimised), inline(always))]
-pub(crate) fn normalised<L: Lanes>(q: Quat<L>) -> (Quat<L>, L::Mask) {
-    let squared = dot(q, q);
-    (scaled(q, L::one() / squared.sqrt()), squared.equals(L::zero()))
+pub(crate) fn normalised<L: Lanes>(mut q: Quat<L>, fallback: Quat<L>) -> Quat<L> {
+    let mut squared = dot(q, q);
+    let empty = squared.equals(L::zero());
+    if rarely(L::any(empty)) {
+        (q, squared) = (select(empty, fallback, q), squared + L::one().keep(empty));
+    }
+    scaled(q, L::one() / squared.sqrt())
 }
 
 /// Whether the first of `w, x, y, z` that is not zero is negative: true for one of `q` and `−q`.
@@ -143,8 +152,8 @@ pub(crate) fn fade<L: Lanes, const ALL: bool>(
     if L::any(weight.replaces()) {
         mixed = select(weight.replaces(), q, mixed);
     }
-    let (faded, empty) = normalised(mixed);
-    where_live(weight, empty, faded, x)
+    let faded = normalised(mixed, x);
+    if ALL { faded } else { select(weight.live, faded, x) }
 }
 
 /// `x` turned by the share `w` of `q`.
@@ -159,26 +168,9 @@ pub(crate) fn turn<L: Lanes, const ALL: bool>(
         signs = L::negative_zero().keep(leads_negative(q));
     }
     let (axis, size) = (weight.value.flip(signs), weight.value.abs());
-    let (share, empty) =
-        normalised([q[0] * axis, q[1] * axis, q[2] * axis, q[3].abs() * size + (L::one() - size)]);
-    where_live(weight, empty, product(x, share), x)
-}
-
-/// `changed` where the weight is live and the result is not `empty`.
-#[cfg_attr(not(unoptimised), inline(always))]
-fn where_live<L: Lanes, const ALL: bool>(
-    weight: Weight<L, ALL>,
-    empty: L::Mask,
-    changed: Quat<L>,
-    unchanged: Quat<L>,
-) -> Quat<L> {
-    if !ALL {
-        select(weight.live & !empty, changed, unchanged)
-    } else if rarely(L::any(empty)) {
-        select(empty, unchanged, changed)
-    } else {
-        changed
-    }
+    let share = [q[0] * axis, q[1] * axis, q[2] * axis, q[3].abs() * size + (L::one() - size)];
+    let turned = product(x, normalised(share, identity()));
+    if ALL { turned } else { select(weight.live, turned, x) }
 }
 
 /// What a relative input stands for.
@@ -228,8 +220,8 @@ impl Rule for Rotation {
     ) -> Self::State<I> {
         let sum = average(sum, total, initial, Weight::shortfall(total, threshold), None);
         // Dividing first keeps the squared length in range for any scale of weights.
-        let (mean, empty) = normalised(scaled(sum, I::F32::one() / total.at_least(threshold)));
-        let [x, y, z, w] = select(empty | total.equals(I::F32::zero()), initial, mean);
+        let mean = normalised(scaled(sum, I::F32::one() / total.at_least(threshold)), initial);
+        let [x, y, z, w] = select(total.equals(I::F32::zero()), initial, mean);
         [x, y, z, w, total]
     }
 

@@ -78,8 +78,7 @@ impl Rule for Transform {
         let total = sums.total;
         let filled = sums.fold(initial, Weight::shortfall(total, threshold), None);
         let mut mean = filled.sum.scaled(I::F32::one() / total.at_least(threshold));
-        let (unit, empty) = rotation::normalised(mean.rotation);
-        mean.rotation = rotation::select(empty, initial.rotation, unit);
+        mean.rotation = rotation::normalised(mean.rotation, initial.rotation);
         state_of(Average { sum: Joint::select(total.equals(I::F32::zero()), initial, mean), total })
     }
 

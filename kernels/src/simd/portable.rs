@@ -160,7 +160,7 @@ pub(crate) fn columns_of(rows: [[f32; 4]; 4]) -> [[f32; 4]; 4] {
 }
 
 macro_rules! lanes {
-    ($vector:ident, $float:ident, $bits:ident, $width:literal, $($conversions:tt)*) => {
+    ($vector:ident, $float:ident, $bits:ident, $width:literal, $max:ident, $($conversions:tt)*) => {
         // SAFETY: the type transparently wraps `WIDTH` floats, and each access keeps to its lanes.
         unsafe impl Lanes for $vector {
             type Float = $float;
@@ -276,10 +276,11 @@ macro_rules! lanes {
                 // SAFETY: both types are 16 bytes, of which any pattern is valid.
                 unsafe { transmute::<v128, Self>(pmax(transmute::<Self, v128>(self), transmute::<Self, v128>(floor))) }
             }
-            #[cfg(target_feature = "sse2")]
+            #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             #[inline(always)]
             fn at_least(self, floor: Self) -> Self {
-                floor.fast_max(self)
+                // SAFETY: the `cfg` found SSE2.
+                cast(unsafe { core::arch::x86_64::$max(cast(floor), cast(self)) })
             }
             #[inline(always)]
             fn abs(self) -> Self {
@@ -332,7 +333,7 @@ const fn spread_bytes<const N: usize, const MASKS: usize>() -> [[u8; 16]; MASKS]
 }
 
 lanes! {
-    f32x4, f32, u32, 4,
+    f32x4, f32, u32, 4, _mm_max_ps,
 
     #[inline(always)]
     fn widen(single: Self) -> Self {
@@ -341,7 +342,7 @@ lanes! {
 }
 
 lanes! {
-    f64x2, f64, u64, 2,
+    f64x2, f64, u64, 2, _mm_max_pd,
 
     #[inline(always)]
     fn widen(single: f32x4) -> Self {

@@ -53,8 +53,9 @@ unsafe impl Isa for Scalar {
 #[inline]
 pub(super) fn consecutive(channels: &[u16]) -> u32 {
     let mut bits = 0;
-    for i in 1..channels.len() {
-        bits |= u32::from(channels[i - 1].wrapping_add(1) == channels[i]) << (i - 1);
+    // A shift by `i` would be vectorised through floats on SSE2, and raise the invalid flag.
+    for i in (1..channels.len()).rev() {
+        bits = 2 * bits + u32::from(channels[i - 1].wrapping_add(1) == channels[i]);
     }
     bits
 }

@@ -204,20 +204,24 @@ impl CurveTransition {
 /// The cubic's `[a, b]` and how fast they change, with the bits that a joint gets.
 #[inline]
 fn shares_and_slopes(elapsed: f32, duration: f32) -> [[f32; 2]; 2] {
-    let while_fading = |value: f32| if elapsed < duration { value } else { 0.0 };
-    let left = while_fading((duration - elapsed) / duration);
+    let divisor = larger(Fade::LEAST_DIVISOR, duration);
+    let left = larger(0.0, duration - elapsed) / divisor;
     let square = left * left;
-    let slope = while_fading(6.0 * (square - left) / duration);
+    let slope = 6.0 * (square - left) / divisor;
     [[square * (3.0 - 2.0 * left), square * elapsed], [slope, 3.0 * square - 2.0 * left]]
 }
 
 /// The nearest velocity with which `offset` does not overshoot in `duration`. It may go on towards
 /// the old motion, `gap` away, which an interrupted fade has not reached.
 fn limited(velocity: f32, offset: f32, gap: f32, duration: f32) -> f32 {
-    let larger = |value: f32, floor: f32| if value < floor { floor } else { value };
+    let reach = 3.0 / larger(Fade::LEAST_DIVISOR, duration);
     let [down, up] = [(offset, offset - gap), (-offset, gap - offset)]
-        .map(|(to_new, to_old)| larger(larger(to_new, to_old), 0.0) * (3.0 / duration));
+        .map(|(to_new, to_old)| larger(larger(to_new, to_old), 0.0) * reach);
     -larger(-larger(velocity, -down), -up)
+}
+
+fn larger(value: f32, floor: f32) -> f32 {
+    if value < floor { floor } else { value }
 }
 
 /// A NaN in an offset would pass into every later one, long after the value that caused it.

@@ -8,7 +8,7 @@ use crate::pose::clip::Direct;
 use crate::pose::layer::{Keys, Layer, PLAIN};
 use crate::pose::view::{ROTATIONS, ViewMut};
 use crate::rule::{Mode, rotation};
-use crate::simd::{Isa, Lanes, rarely};
+use crate::simd::{Isa, Lanes};
 
 impl<'a, const SIGNS_FROM_REST: bool> Tile<'a, SIGNS_FROM_REST> {
     /// Writes the mean of the absolute and relative layers, and of the rest pose where they fall
@@ -104,10 +104,7 @@ impl<'a, const SIGNS_FROM_REST: bool> Tile<'a, SIGNS_FROM_REST> {
         unsafe {
             each_step!(self, L, |step| {
                 let at = step.at + ROTATIONS;
-                let (mut mean, empty) = rotation::normalised::<L>(self.sums(at));
-                if rarely(L::any(empty)) {
-                    mean = rotation::select(empty, self.job.rest.planes(at), mean);
-                }
+                let mean = rotation::normalised::<L>(self.sums(at), self.job.rest.planes(at));
                 if let Some(side) = self.side::<L>(at) {
                     // Overrides need it, and in place the rest pose is about to be overwritten.
                     self.set_sums(at, side);

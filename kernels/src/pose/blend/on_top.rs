@@ -97,7 +97,10 @@ unsafe fn add<L: Lanes<Float = f32>, const ALL: bool>(
         each_part!(step, |at, is_scale| {
             let (below, change) = (out.view().planes(at), pose.planes(at));
             let sum = match is_scale {
-                true => add_scale(below, change, weight, is_negative),
+                true if is_negative => {
+                    add_scale(below, pose.divisors(step.first, change), weight, true)
+                }
+                true => add_scale(below, change, weight, false),
                 false => add_weighted(below, change, weight),
             };
             step.store(out, at, sum);

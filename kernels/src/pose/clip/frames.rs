@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::held::Held;
 use super::mask::Mask;
-use super::summary::{self, MOVING, Part};
+use super::summary::{self, MOVING, Part, WILD_TURN};
 use crate::aligned::Aligned;
 use crate::dispatch::Cpu;
 use crate::error::{Error, check_length};
@@ -187,11 +187,11 @@ impl Frames {
     /// The turn from `frame` to the next.
     #[inline(always)]
     pub(super) fn turn(&self, frame: usize) -> f32 {
-        self.turns.get(frame).copied().unwrap_or(f32::INFINITY)
+        self.turns.get(frame).copied().unwrap_or(WILD_TURN)
     }
 }
 
-/// The largest `1 − q₀·q₁` between two poses. It is infinite if a rotation changes its sign or is
+/// The largest `1 − q₀·q₁` between two poses. It is `WILD_TURN` if a rotation changes its sign or is
 /// not of unit length, since a plain mix of the two is then wrong at any share.
 fn turn(from: &[f32], to: &[f32]) -> f32 {
     let mut least = [1.0; BLOCK];
@@ -206,5 +206,5 @@ fn turn(from: &[f32], to: &[f32]) -> f32 {
         }
     }
     let least = least.into_iter().fold(1.0, f32::min);
-    if least > 0.0 { 1.0 - least } else { f32::INFINITY }
+    if least > 0.0 { 1.0 - least } else { WILD_TURN }
 }

@@ -61,7 +61,7 @@ impl<'a> PoseReader<'a> {
     /// Whether `mixed` rotations are within 0.2% of unit length.
     #[inline(always)]
     pub fn is_nearly_unit(self) -> bool {
-        self.share > 0.0 && is_nearly_unit(self.share, self.turn)
+        is_nearly_unit(self.share, self.turn)
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]

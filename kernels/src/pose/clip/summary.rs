@@ -102,6 +102,9 @@ pub(crate) fn signatures(floats: &[f32], joints: usize) -> impl Iterator<Item = 
         .map(move |part| part.signature(&floats[part.offset()..], joints))
 }
 
+/// A turn that no share makes small. Infinity would raise the invalid flag at a share of 0 or 1.
+pub(crate) const WILD_TURN: f32 = f32::MAX;
+
 /// Whether rotations at `share` of the way between two frames can be averaged with other layers'
 /// before they are normalised.
 ///
@@ -109,5 +112,6 @@ pub(crate) fn signatures(floats: &[f32], joints: usize) -> impl Iterator<Item = 
 /// much. The limit keeps the average within 0.12° of the exact one.
 #[inline(always)]
 pub(crate) fn is_nearly_unit(share: f32, turn: f32) -> bool {
-    share * (1.0 - share) * turn <= 0.002
+    let shortening = share * (1.0 - share);
+    shortening > 0.0 && shortening * turn <= 0.002
 }
