@@ -128,7 +128,7 @@ impl Cpu {
 
     /// `run`, for a kernel that shuffles bytes. SSE2 cannot, so x86 uses SSSE3 where it has it.
     #[inline(always)]
-    pub(crate) fn run_shuffling<K: Kernel>(self, kernel: K) -> K::Output {
+    pub(crate) fn run_shuffling<T>(self, kernel: impl Kernel<T>) -> T {
         #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
         if self.0 == Backend::Portable && crate::simd::portable::has_ssse3() {
             // SAFETY: `has_ssse3` has just returned true.
@@ -138,7 +138,7 @@ impl Cpu {
     }
 
     #[inline(always)]
-    pub(crate) fn run<K: Kernel>(self, kernel: K) -> K::Output {
+    pub(crate) fn run<T>(self, kernel: impl Kernel<T>) -> T {
         match self.0 {
             // SAFETY: `detect` made this token only after `avx512::is_detected` returned true.
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]

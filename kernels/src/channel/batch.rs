@@ -72,9 +72,7 @@ impl<'a> Channels<'a> {
 fn none_above(cpu: Cpu, channels: &[u16], highest: u16) -> bool {
     struct NoneAbove<'a>(&'a [u16], u16);
 
-    impl Kernel for NoneAbove<'_> {
-        type Output = bool;
-
+    impl Kernel<bool> for NoneAbove<'_> {
         /// The compiler vectorises this. Every back end can subtract with saturation, but SSE2 has
         /// no unsigned maximum.
         #[inline(always)]

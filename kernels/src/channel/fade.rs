@@ -3,7 +3,7 @@
 use bytemuck::bytes_of;
 
 use crate::dispatch::Cpu;
-use crate::rule::{Rule, Vector, fixed};
+use crate::rule::{Known, Rule, Vector, fixed};
 use crate::simd::{Isa, Kernel, Lanes, Value};
 
 /// Replaces each of `results` with `below` overridden by it at `weight`. A result that is the same
@@ -20,8 +20,6 @@ struct Fade<'a, R: Rule> {
 }
 
 impl<R: Rule> Kernel for Fade<'_, R> {
-    type Output = ();
-
     #[inline(always)]
     fn run<I: Isa>(self) {
         let width = Vector::<R, I>::WIDTH;
@@ -36,8 +34,8 @@ impl<R: Rule> Kernel for Fade<'_, R> {
             unsafe {
                 let below = R::Value::read::<I>(below.as_ptr(), count);
                 let result = R::Value::read::<I>(results.as_ptr(), count);
-                let state = R::settle::<I>(R::start::<I>(), below, Lanes::one());
-                let state = R::fold::<I>(fixed!(Override), state, result, weight, below);
+                let state = R::settle::<I>(Known::default(), R::start::<I>(), below, Lanes::one());
+                let state = R::fold::<I, true>(fixed!(Override), state, result, weight, below);
                 let faded = R::finish::<I>(R::apply_overrides::<I>(state));
                 R::Value::write::<I>(faded, results.as_mut_ptr(), count);
             }

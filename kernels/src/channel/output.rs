@@ -68,10 +68,9 @@ impl<V: Value> CheckedOutput<'_, V> {
         }
     }
 
-    /// The initial values and the results. Panics unless each is valid for `count` values.
+    /// The initial values and the results.
     #[inline(always)]
-    pub fn pointers(&self, count: usize) -> (*const V, *mut V) {
-        assert!(count == self.count);
+    pub fn pointers(&self) -> (*const V, *mut V) {
         (self.initial, self.out)
     }
 }

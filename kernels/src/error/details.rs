@@ -1,4 +1,5 @@
 //! The finer causes that some errors carry, and their messages.
+#![allow(missing_docs, reason = "each variant's text covers its fields")]
 
 use core::fmt;
 
@@ -11,28 +12,15 @@ pub enum RestoreFault {
     WrongKind,
     /// They are of a player with another pack, or with other slots, blend spaces or events.
     OtherRig,
-    /// A later release wrote them, in a format that this one does not know.
-    LaterVersion {
-        /// Their format version.
-        version: u32,
-    },
-    /// Their length or checksum is wrong, or they hold what no group or player can.
-    Damaged {
-        /// The part that is wrong.
-        part: &'static str,
-    },
-    /// They were saved from a group with another number of clips.
-    ClipCount {
-        /// The clips in this group.
-        expected: usize,
-        /// The clips in the bytes.
-        actual: usize,
-    },
-    /// A clip was saved with another duration, other events or the other mirroring.
-    OtherTrack {
-        /// The clip's place in the order of joining.
-        clip: usize,
-    },
+    /// A later release wrote them, in a format `version` that this one does not know.
+    LaterVersion { version: u32 },
+    /// Their length or checksum is wrong, or a `part` holds what no group or player can.
+    Damaged { part: &'static str },
+    /// They hold `actual` clips, but this group has `expected`.
+    ClipCount { expected: usize, actual: usize },
+    /// A clip was saved with another duration, other events or the other mirroring. `clip` is its
+    /// place in the order of joining.
+    OtherTrack { clip: usize },
 }
 
 impl fmt::Display for RestoreFault {
@@ -58,25 +46,12 @@ impl fmt::Display for RestoreFault {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum LayerFault {
-    /// Its clip or pose has another number of joints than the skeleton.
-    ClipLength {
-        /// The joints in the skeleton.
-        expected: usize,
-        /// The joints that it has.
-        actual: usize,
-    },
-    /// Its mask has another length than the skeleton.
-    MaskLength {
-        /// The joints in the skeleton.
-        expected: usize,
-        /// The length that it has.
-        actual: usize,
-    },
+    /// Its clip or pose has `actual` joints, but the skeleton has `expected`.
+    ClipLength { expected: usize, actual: usize },
+    /// Its mask has the `actual` length, but the skeleton has `expected` joints.
+    MaskLength { expected: usize, actual: usize },
     /// Its time is NaN or infinite.
-    TimeNotFinite {
-        /// The time given.
-        time: f64,
-    },
+    TimeNotFinite { time: f64 },
     /// Its clip has no frames yet.
     EmptyClip,
 }

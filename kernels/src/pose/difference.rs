@@ -1,37 +1,37 @@
-//! Making an additive pose.
+//! Making an additive pose: `t − reference.t`, `reference.q⁻¹ · q` and `s / reference.s`.
 
-use super::fill::{Fill, Source};
 use super::view::{View, ViewMut};
 use crate::dispatch::Cpu;
 use crate::error::{Error, check_length};
-use crate::rule::joint::Joint;
-use crate::simd::Lanes;
-
-struct Difference<'a> {
-    pose: View<'a>,
-    reference: View<'a>,
-}
-
-impl Source for Difference<'_> {
-    #[inline(always)]
-    fn has_joints(&self, count: usize) -> bool {
-        self.pose.joints() == count && self.reference.joints() == count
-    }
-
-    #[inline(always)]
-    unsafe fn joints<L: Lanes<Float = f32>>(&self, first: usize, _out: View) -> Joint<L> {
-        // SAFETY: `has_joints` matched these poses to the one that `first` lies in.
-        let (joint, mut reference) =
-            unsafe { (self.pose.load::<L>(first), self.reference.load(first)) };
-        reference.scale = self.reference.divisors(first, reference.scale);
-        joint.against(reference)
-    }
-}
+use crate::rule::rotation::{conjugate, product};
+use crate::simd::{Isa, Kernel, Lanes};
 
 /// The additive pose that gives `pose` when it is added to `reference`.
 pub fn difference(cpu: Cpu, pose: View, reference: View, out: ViewMut) -> Result<(), Error> {
     check_length("reference", pose.joints(), reference.joints())?;
     check_length("out", pose.joints(), out.joints())?;
-    cpu.run(Fill(Difference { pose, reference }, out));
+    cpu.run(Difference(pose, reference, out));
     Ok(())
+}
+
+struct Difference<'a>(View<'a>, View<'a>, ViewMut<'a>);
+
+impl Kernel for Difference<'_> {
+    #[inline(always)]
+    fn run<I: Isa>(self) {
+        let Self(pose, reference, mut out) = self;
+        for first in (0..out.joints()).step_by(I::F32::WIDTH) {
+            // SAFETY: `difference` matched the three poses, and `first` steps by the width.
+            unsafe {
+                let (mut joint, base) = (pose.load::<I::F32>(first), reference.load(first));
+                let scale = out.view().divisors(first, base.scale);
+                for axis in 0..3 {
+                    joint.translation[axis] = joint.translation[axis] - base.translation[axis];
+                    joint.scale[axis] = joint.scale[axis].over(scale[axis]);
+                }
+                joint.rotation = product(conjugate(base.rotation), joint.rotation);
+                out.store(first, joint);
+            }
+        }
+    }
 }

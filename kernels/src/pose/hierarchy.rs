@@ -10,7 +10,7 @@ use super::matrices::{Matrix, multiply};
 use super::view::View;
 use crate::dispatch::Cpu;
 use crate::error::{Error, check_length};
-use crate::rule::joint::Joint;
+use crate::rule::Joint;
 use crate::simd::portable::columns_of;
 use crate::simd::{BLOCK, Isa, Kernel, Lanes, MatrixColumns, prefetch};
 
@@ -142,8 +142,6 @@ struct Place<'a> {
 }
 
 impl Kernel for &mut Place<'_> {
-    type Output = ();
-
     #[inline(always)]
     fn run<I: Isa>(self) {
         let (hierarchy, pose, upcoming) = (self.hierarchy, self.pose, self.upcoming);
@@ -206,7 +204,7 @@ unsafe fn multiply_by_local<C: MatrixColumns>(
         for part in 0..4 / C::COUNT {
             let product = (a * C::from_row(&x, part) + b * C::from_row(&y, part))
                 + (c * C::from_row(&z, part) + d * C::from_row(&LAST_ROW, part));
-            product.write(out.cast::<[f32; 4]>().add(part * C::COUNT));
+            out.cast::<C>().add(part).write_unaligned(product);
         }
     }
 }

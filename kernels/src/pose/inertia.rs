@@ -19,8 +19,8 @@ use super::layer::joint_weights;
 use super::view::{ROTATIONS, View, ViewMut, offset};
 use crate::dispatch::Cpu;
 use crate::error::{Error, check_length};
-use crate::rule::Mode;
-use crate::rule::rotation::{Quat, dot, identity, normalised, product, scaled};
+use crate::rule::rotation::{Quat, conjugate, dot, identity, normalised, product};
+use crate::rule::{Mode, Weight, scaled, select};
 use crate::simd::{BLOCK, Isa, Kernel, Lanes, low_bits};
 
 /// How far a rotation's second control point may stray: this much, and this share of the offset.
@@ -148,104 +148,67 @@ struct Add<'a> {
 }
 
 impl Kernel for Add<'_> {
-    type Output = ();
-
     #[inline(always)]
     fn run<I: Isa>(mut self) {
-        let [value, velocity] = self.offset;
         let (joints, width) = (self.pose.joints(), I::F32::WIDTH);
         if joints == 0 {
             return;
         }
-        let mut floats = Floats {
-            offset: [value.floats().as_ptr(), velocity.floats().as_ptr()],
-            shares: [I::F32::zero(); 2],
-            pose: self.pose.floats_mut().as_mut_ptr(),
-            original: self.original.floats_mut().as_mut_ptr(),
-        };
         let (whole, last) = (joints - joints % width, (joints - 1) / width * width);
         // SAFETY: `add_offset` matched all four poses and the durations, and each vector starts at a
         // joint that is a multiple of the width.
         unsafe {
-            [floats.shares, _] = self.fade.shares_and_slopes(0);
+            let [mut shares, _] = self.fade.shares_and_slopes::<I::F32>(0);
             for first in (0..whole).step_by(width) {
                 // Everything waits for the shares, so they are worked out one vector ahead.
                 let [next, _] = self.fade.shares_and_slopes(last.min(first + width));
-                floats.add_to_vector(first, None);
-                floats.shares = next;
+                self.add_to_vector(first, shares, None);
+                shares = next;
             }
             if whole < joints {
-                floats.add_to_vector(whole, Some(I::F32::mask(low_bits(joints - whole))));
+                self.add_to_vector(whole, shares, Some(I::F32::mask(low_bits(joints - whole))));
             }
         }
     }
 }
 
-/// The floats of an [`Add`]. It works a plane at a time, since three whole joints would spill.
-///
-/// Every method needs a place `at` that is a multiple of the width and lies within the poses.
-struct Floats<L> {
-    offset: [*const f32; 2],
-    /// The `[a, b]` of the vector at hand.
-    shares: [L; 2],
-    pose: *mut f32,
-    original: *mut f32,
-}
-
-impl<L: Lanes<Float = f32>> Floats<L> {
-    /// `live` gives the lanes that are joints, if some are padding.
+impl Add<'_> {
+    /// It works a plane at a time, since three whole joints would spill. `live` gives the lanes that
+    /// are joints, if some are padding.
     ///
     /// # Safety
     /// `first` is a joint, and a multiple of the width.
     #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn add_to_vector(&self, first: usize, live: Option<L::Mask>) {
-        let start = offset(first);
-        let rotation = start + ROTATIONS;
-        let [x, y, z, w] = [rotation, rotation + BLOCK, rotation + 2 * BLOCK, rotation + 3 * BLOCK];
+    unsafe fn add_to_vector<L: Lanes<Float = f32>>(
+        &mut self,
+        first: usize,
+        [a, b]: [L; 2],
+        live: Option<L::Mask>,
+    ) {
+        let ([value, velocity], b) = (self.offset, Weight::unmasked(b));
+        let rotations = offset(first) + ROTATIONS;
         // SAFETY: a view holds whole blocks, so the block of the joint `first` has all ten planes.
         unsafe {
             // Only the last multiplication waits for the root and the division, so the product and
             // the other planes hide their latency.
-            let sum = plus_identity([self.faded(x), self.faded(y), self.faded(z), self.faded(w)]);
+            let faded = b.add(scaled(value.planes(rotations), a), velocity.planes(rotations));
+            let sum = plus_identity(faded);
             let inverse_length = L::one() / dot(sum, sum).sqrt();
-            let own = [self.save(x), self.save(y), self.save(z), self.save(w)];
+            let own = self.pose.view().planes(rotations);
+            self.original.overwrite(rotations, own);
             let turned = product(sum, own);
-            for plane in NUMBER_PLANES {
-                let at = start + plane * BLOCK;
-                let own = self.save(at);
-                self.show(at, own + self.faded(at), own, live);
+            for number in NUMBER_PLANES {
+                let at = offset(first) + number * BLOCK;
+                let own = plane::<L>(self.pose.view(), at);
+                self.original.overwrite(at, [own]);
+                let shown = own + (a * plane(value, at) + b.value * plane(velocity, at));
+                let shown = if let Some(live) = live { L::select(live, shown, own) } else { shown };
+                self.pose.overwrite(at, [shown]);
             }
-            for part in 0..4 {
-                self.show(rotation + part * BLOCK, turned[part] * inverse_length, own[part], live);
-            }
+            let shown = scaled(turned, inverse_length);
+            let shown = if let Some(live) = live { select(live, shown, own) } else { shown };
+            self.pose.overwrite(rotations, shown);
         }
-    }
-
-    /// `a·X + b·V`.
-    #[inline(always)]
-    unsafe fn faded(&self, at: usize) -> L {
-        let ([value, velocity], [a, b]) = (self.offset, self.shares);
-        // SAFETY: `add_offset` matched both parts of the offset to the pose that `at` lies in.
-        unsafe { a * L::load(value.add(at)) + b * L::load(velocity.add(at)) }
-    }
-
-    /// Reads the pose, and copies what it read to `original`.
-    #[inline(always)]
-    unsafe fn save(&self, at: usize) -> L {
-        // SAFETY: `add_offset` matched `original` to the pose that `at` lies in.
-        unsafe {
-            let own = L::load(self.pose.add(at));
-            own.store(self.original.add(at));
-            own
-        }
-    }
-
-    /// Writes the pose. Its padding keeps its `own` floats.
-    #[inline(always)]
-    unsafe fn show(&self, at: usize, shown: L, own: L, live: Option<L::Mask>) {
-        let shown = if let Some(live) = live { L::select(live, shown, own) } else { shown };
-        // SAFETY: `at` lies in the pose's whole blocks, which `Add` borrows exclusively.
-        unsafe { shown.store(self.pose.add(at)) }
     }
 }
 
@@ -255,8 +218,6 @@ struct Record<'a> {
 }
 
 impl Kernel for Record<'_> {
-    type Output = ();
-
     #[inline(always)]
     fn run<I: Isa>(mut self) {
         let vectors = (0..self.offset[0].joints()).step_by(I::F32::WIDTH);
@@ -358,10 +319,10 @@ impl Record<'_> {
     ) {
         // SAFETY: `record_offset` matched every pose to the one whose rotations start at `at`.
         unsafe {
-            let value @ [x, y, z, _] = rotation::<L>(self.offset[0].view(), at);
-            let velocity = rotation::<L>(self.offset[1].view(), at);
+            let value @ [x, y, z, _] = self.offset[0].view().planes::<L, 4>(at);
+            let velocity = self.offset[1].view().planes::<L, 4>(at);
             // Both rotations are near enough to unit length for a limit.
-            let gap = product(rotation(old, at), conjugate(rotation(self.switch.new.pose, at)));
+            let gap = product(old.planes(at), conjugate(self.switch.new.pose.planes(at)));
             let mut gap = scaled(gap, L::one().flip(dot(gap, plus_identity(value)).signs()));
             gap[3] = gap[3] - L::one();
             let sine = (x * x + y * y + z * z).sqrt();
@@ -400,7 +361,7 @@ impl Record<'_> {
             // A NaN in an offset would pass into every later one, long after the pose that caused it.
             let finite = chosen.keep(chosen.abs().less(L::splat(f64::INFINITY)));
             // SAFETY: `at` lies in the offset's whole blocks, which `Record` borrows exclusively.
-            unsafe { finite.store(self.offset[part].floats_mut().as_mut_ptr().add(at)) }
+            unsafe { self.offset[part].overwrite(at, [finite]) }
         }
     }
 }
@@ -409,11 +370,11 @@ impl Motion<'_> {
     /// A rotation `q`, and the `h` for which `dq/dt = h·q`: half its angular velocity.
     ///
     /// # Safety
-    /// As for [`rotation`], in both poses.
+    /// `at` is the place of a vector of rotations in both poses.
     #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn turning<L: Lanes<Float = f32>>(self, at: usize) -> [Quat<L>; 2] {
         // SAFETY: `record_offset` matched both poses to the one that `at` lies in.
-        let (value, nearby) = unsafe { (rotation::<L>(self.pose, at), rotation(self.nearby, at)) };
+        let (value, nearby) = unsafe { (self.pose.planes(at), self.nearby.planes(at)) };
         // `2·tan(φ/2)` stands for the half angle φ, to within 0.3% for a turn of 20°.
         let ([x, y, z, w], rate) = (turn_between(value, nearby), L::splat(self.rate.into()));
         [value, scaled([x, y, z, L::zero()], (rate + rate) / (L::one() + w))]
@@ -426,15 +387,6 @@ impl Motion<'_> {
 unsafe fn plane<L: Lanes<Float = f32>>(pose: View, at: usize) -> L {
     // SAFETY: a view holds whole blocks, and so whole vectors.
     unsafe { L::load(pose.floats().as_ptr().add(at)) }
-}
-
-/// # Safety
-/// `at` is a multiple of the width, and lies in a block's first plane of rotations.
-#[inline(always)]
-unsafe fn rotation<L: Lanes<Float = f32>>(pose: View, at: usize) -> Quat<L> {
-    let [y, z, w] = [at + BLOCK, at + 2 * BLOCK, at + 3 * BLOCK];
-    // SAFETY: a view holds whole blocks, so the other three planes follow.
-    unsafe { [plane(pose, at), plane(pose, y), plane(pose, z), plane(pose, w)] }
 }
 
 /// The offset from `new` that shows what `old` showed with the `earlier` offset, at the same
@@ -451,14 +403,14 @@ fn turn_after_switch<L: Lanes>(
     let inverse_length = L::one() / dot(sum, sum).sqrt();
     let turn = scaled(sum, inverse_length);
     let change = scaled(earlier_velocity, inverse_length);
-    let change = plus_scaled(change, turn, dot(turn, change).negated());
+    let change = Weight::unmasked(dot(turn, change).negated()).add(change, turn);
 
     // With `r = old·new⁻¹`, the turn becomes `o·r`, and `dr/dt = h_old·r − r·h_new`.
     let [x, y, z, w] = scaled(turn_between(new, old), share);
     let gap = normalised([x, y, z, w + (L::one() - share)], identity());
-    let change = product(plus_scaled(change, product(turn, old_velocity), share), gap);
+    let change = product(Weight::unmasked(share).add(change, product(turn, old_velocity)), gap);
     let turn = product(turn, gap);
-    let change = plus_scaled(change, product(turn, new_velocity), share.negated());
+    let change = Weight::unmasked(share.negated()).add(change, product(turn, new_velocity));
 
     let short_way = L::one().flip(turn[3].signs());
     let [x, y, z, w] = scaled(turn, short_way);
@@ -474,11 +426,6 @@ fn limited<L: Lanes>([value, velocity]: [L; 2], gap: L, slack: L, reach: L) -> L
     velocity.at_least(down.negated()).negated().at_least(up.negated()).negated()
 }
 
-#[inline(always)]
-fn conjugate<L: Lanes>([x, y, z, w]: Quat<L>) -> Quat<L> {
-    [x.negated(), y.negated(), z.negated(), w]
-}
-
 /// `to·from⁻¹` at unit length, the short way.
 #[cfg_attr(not(unoptimised), inline(always))]
 fn turn_between<L: Lanes>(from: Quat<L>, to: Quat<L>) -> Quat<L> {
@@ -489,12 +436,4 @@ fn turn_between<L: Lanes>(from: Quat<L>, to: Quat<L>) -> Quat<L> {
 #[cfg_attr(not(unoptimised), inline(always))]
 fn plus_identity<L: Lanes>([x, y, z, w]: Quat<L>) -> Quat<L> {
     [x, y, z, w + L::one()]
-}
-
-#[cfg_attr(not(unoptimised), inline(always))]
-fn plus_scaled<L: Lanes, const N: usize>(mut sum: [L; N], term: [L; N], factor: L) -> [L; N] {
-    for part in 0..N {
-        sum[part] = sum[part] + factor * term[part];
-    }
-    sum
 }

@@ -7,8 +7,7 @@ use core::panic::RefUnwindSafe;
 use super::clip::{Compact, Frames, Moment, Wrap};
 use super::view::View;
 use crate::error::{Error, LayerFault};
-use crate::rule::Mode;
-use crate::rule::weight::Weight;
+use crate::rule::{Mode, Weight};
 use crate::simd::{Lanes, prefetch_all, rarely};
 
 /// The public clip that holds a source's keys. The kernels only hand it back, for its curves.
@@ -166,26 +165,31 @@ impl<'a> Layer<'a> {
 
     /// Checks its sizes, and its time and frames if it has weight.
     #[inline(always)]
-    pub(super) fn check(&self, joints: usize, layer: usize) -> Result<(), Error> {
+    pub(super) fn check(
+        &self,
+        joints: usize,
+        character: Option<usize>,
+        layer: usize,
+    ) -> Result<(), Error> {
         let fits = usize::from(self.fits) == joints && joints != UNKNOWN.into();
-        if fits { Ok(()) } else { self.diagnose(joints, layer) }
+        if fits {
+            return Ok(());
+        }
+        self.fault(joints).map_or(Ok(()), |fault| Err(Error::BadLayer { character, layer, fault }))
     }
 
     #[cold]
-    fn diagnose(&self, expected: usize, layer: usize) -> Result<(), Error> {
-        let fault = match self.mask {
-            _ if self.source.joints() != expected => {
-                LayerFault::ClipLength { expected, actual: self.source.joints() }
+    fn fault(&self, expected: usize) -> Option<LayerFault> {
+        let (actual, mask) = (self.source.joints(), self.mask.map_or(expected, <[f32]>::len));
+        Some(match self.is_live() {
+            _ if actual != expected => LayerFault::ClipLength { expected, actual },
+            _ if mask != expected => LayerFault::MaskLength { expected, actual: mask },
+            true if !self.share.is_finite() => {
+                LayerFault::TimeNotFinite { time: self.share.into() }
             }
-            Some(mask) if mask.len() != expected => {
-                LayerFault::MaskLength { expected, actual: mask.len() }
-            }
-            _ if !self.is_live() => return Ok(()),
-            _ if !self.share.is_finite() => LayerFault::TimeNotFinite { time: self.share.into() },
-            _ if self.source.timing().1 == 0 => LayerFault::EmptyClip,
-            _ => return Ok(()),
-        };
-        Err(Error::BadLayer { character: None, layer, fault })
+            true if self.source.timing().1 == 0 => LayerFault::EmptyClip,
+            _ => return None,
+        })
     }
 }
 
@@ -248,11 +252,7 @@ pub fn check_layers(
     joints: usize,
     character: Option<usize>,
 ) -> Result<(), Error> {
-    let checked = layers.iter().enumerate().try_for_each(|(at, layer)| layer.check(joints, at));
-    checked.map_err(|error| match error {
-        Error::BadLayer { layer, fault, .. } => Error::BadLayer { character, layer, fault },
-        error => error,
-    })
+    layers.iter().enumerate().try_for_each(|(at, layer)| layer.check(joints, character, at))
 }
 
 /// Prefetches the frames that a blend of checked `layers` will read.

@@ -21,10 +21,10 @@ pub(super) unsafe fn multiply<C: MatrixColumns>(
         let [a, b, c, d] = &*left;
         let [a, b, c, d] = [C::repeat(a), C::repeat(b), C::repeat(c), C::repeat(d)];
         for part in 0..4 / C::COUNT {
-            let columns = C::read(right.cast::<[f32; 4]>().add(part * C::COUNT));
+            let columns = right.cast::<C>().add(part).read_unaligned();
             let product = (a * columns.row::<0>() + b * columns.row::<1>())
                 + (c * columns.row::<2>() + d * columns.row::<3>());
-            product.write(out.cast::<[f32; 4]>().add(part * C::COUNT));
+            out.cast::<C>().add(part).write_unaligned(product);
         }
     }
 }
@@ -32,8 +32,6 @@ pub(super) unsafe fn multiply<C: MatrixColumns>(
 struct Each<'a>(&'a mut [Matrix], &'a [Matrix]);
 
 impl Kernel for Each<'_> {
-    type Output = ();
-
     #[inline(always)]
     fn run<I: Isa>(self) {
         for (left, right) in self.0.iter_mut().zip(self.1) {

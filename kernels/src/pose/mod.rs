@@ -3,7 +3,6 @@
 mod blend;
 mod clip;
 mod difference;
-mod fill;
 mod hierarchy;
 mod inertia;
 mod layer;

@@ -1,40 +1,39 @@
 //! Between a pose and an array of structs.
 
-use super::fill::{Fill, Source};
 use super::view::{PLANES, View, ViewMut};
 use crate::dispatch::Cpu;
 use crate::error::{Error, check_length};
-use crate::rule::joint::Joint;
+use crate::rule::Joint;
 use crate::simd::transpose::{load_records, store_records};
 use crate::simd::{Isa, Kernel, Lanes};
 
-impl Source for &[[f32; PLANES]] {
-    #[inline(always)]
-    fn has_joints(&self, count: usize) -> bool {
-        self.len() == count
-    }
+struct FromStructs<'a>(&'a [[f32; PLANES]], ViewMut<'a>);
 
+impl Kernel for FromStructs<'_> {
     #[inline(always)]
-    unsafe fn joints<L: Lanes<Float = f32>>(&self, first: usize, _out: View) -> Joint<L> {
-        // SAFETY: `first` is one of the records, and no more are read than are left.
-        Joint::from_planes(unsafe {
-            load_records(self.as_ptr().add(first).cast(), L::WIDTH.min(self.len() - first))
-        })
+    fn run<I: Isa>(self) {
+        let Self(from, mut out) = self;
+        for first in (0..out.joints()).step_by(I::F32::WIDTH) {
+            let count = I::F32::WIDTH.min(out.joints() - first);
+            // SAFETY: `from_structs` matched the lengths.
+            unsafe {
+                let planes = load_records(from.as_ptr().add(first).cast(), count);
+                out.store::<I::F32>(first, Joint::from_planes(planes));
+            }
+        }
     }
 }
 
 /// Copies an array of structs into a pose.
 pub fn from_structs(cpu: Cpu, transforms: &[[f32; PLANES]], out: ViewMut) -> Result<(), Error> {
     check_length("transforms", out.joints(), transforms.len())?;
-    cpu.run(Fill(transforms, out));
+    cpu.run(FromStructs(transforms, out));
     Ok(())
 }
 
 struct ToStructs<'a>(View<'a>, &'a mut [[f32; PLANES]]);
 
 impl Kernel for ToStructs<'_> {
-    type Output = ();
-
     #[inline(always)]
     fn run<I: Isa>(self) {
         let Self(pose, out) = self;
@@ -42,12 +41,9 @@ impl Kernel for ToStructs<'_> {
             let count = I::F32::WIDTH.min(pose.joints() - first);
             // SAFETY: `to_structs` matched the lengths.
             unsafe {
-                store_records(
-                    pose.load::<I::F32>(first).planes(),
-                    out.as_mut_ptr().add(first).cast(),
-                    count,
-                )
-            };
+                let planes = pose.load::<I::F32>(first).planes();
+                store_records(planes, out.as_mut_ptr().add(first).cast(), count);
+            }
         }
     }
 }

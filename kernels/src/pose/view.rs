@@ -1,13 +1,13 @@
 //! A pose in memory: blocks of 16 joints, each ten planes of 16 floats, on every back end.
 //!
 //! The lanes after the last joint are read but never changed, so they cannot differ by back end.
+#![allow(missing_docs)]
 
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 
 use crate::error::{Error, check_length};
-use crate::rule::joint::Joint;
-use crate::rule::rotation::select;
+use crate::rule::{Joint, select};
 use crate::simd::{BLOCK, Lanes, low_bits, rarely};
 
 /// Floats in a joint: translation `xyz`, rotation `xyzw`, scale `xyz`.
@@ -60,13 +60,11 @@ impl<'a> View<'a> {
         Ok(Self { floats: floats.cast(), joints, borrow: PhantomData })
     }
 
-    /// The number of joints.
     #[inline]
     pub fn joints(self) -> usize {
         self.joints
     }
 
-    /// The floats.
     #[inline]
     pub fn floats(self) -> &'a [f32] {
         // SAFETY: `checked` found this many floats, borrowed for `'a`.
@@ -126,7 +124,6 @@ impl<'a> ViewMut<'a> {
         Self(View { floats, joints, borrow: PhantomData })
     }
 
-    /// As `View::tile`.
     /// # Safety
     /// As `View::tile`.
     #[inline(always)]
@@ -135,13 +132,11 @@ impl<'a> ViewMut<'a> {
         ViewMut(unsafe { self.0.tile(first, most) })
     }
 
-    /// The number of joints.
     #[inline]
     pub fn joints(&self) -> usize {
         self.0.joints
     }
 
-    /// The same pose, to read.
     #[inline]
     pub fn view(&self) -> View<'_> {
         self.0
@@ -161,7 +156,6 @@ impl<'a> ViewMut<'a> {
         ViewMut(self.0)
     }
 
-    /// The floats.
     #[inline]
     pub fn floats_mut(&mut self) -> &mut [f32] {
         // SAFETY: `new` borrowed this many floats exclusively, and `self` is borrowed exclusively too.
@@ -175,7 +169,29 @@ impl<'a> ViewMut<'a> {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub(crate) unsafe fn store<L: Lanes<Float = f32>>(&mut self, first: usize, joint: Joint<L>) {
         // SAFETY: `first` is a joint, so its block has all ten planes.
-        unsafe { self.store_planes(first, offset(first), joint.planes()) }
+        unsafe { self.store_planes(Some(first), offset(first), joint.planes()) }
+    }
+
+    /// Writes `N` planes. Given the vector's `first` joint, it leaves any padding as it is.
+    /// # Safety
+    /// As `View::planes`, and `at` is a float of the joint `first`.
+    #[cfg_attr(not(unoptimised), inline(always))]
+    pub(super) unsafe fn store_planes<L: Lanes<Float = f32>, const N: usize>(
+        &mut self,
+        first: Option<usize>,
+        at: usize,
+        mut planes: [L; N],
+    ) {
+        // SAFETY: `checked` found whole blocks, which `new` borrowed exclusively.
+        unsafe {
+            if let Some(first) = first
+                && rarely(first + L::WIDTH > self.joints())
+            {
+                let joints = L::mask(low_bits(self.joints() - first));
+                planes = select(joints, planes, self.0.planes(at));
+            }
+            self.overwrite(at, planes);
+        }
     }
 
     /// Writes `N` planes, padding and all.
@@ -190,26 +206,6 @@ impl<'a> ViewMut<'a> {
         for plane in 0..N {
             // SAFETY: the pose is whole blocks, borrowed exclusively.
             unsafe { planes[plane].store(self.0.floats.as_ptr().add(at + plane * BLOCK)) };
-        }
-    }
-
-    /// Writes `N` planes of the vector of joints from `first`, and leaves any padding as it is.
-    /// # Safety
-    /// As `View::planes`, and `at` is a float of the joint `first`.
-    #[cfg_attr(not(unoptimised), inline(always))]
-    pub(super) unsafe fn store_planes<L: Lanes<Float = f32>, const N: usize>(
-        &mut self,
-        first: usize,
-        at: usize,
-        mut planes: [L; N],
-    ) {
-        // SAFETY: `checked` found whole blocks, which `new` borrowed exclusively.
-        unsafe {
-            if rarely(first + L::WIDTH > self.joints()) {
-                planes =
-                    select(L::mask(low_bits(self.joints() - first)), planes, self.0.planes(at));
-            }
-            self.overwrite(at, planes);
         }
     }
 }

@@ -3,7 +3,7 @@
 use core::f64::consts::TAU;
 
 use super::mode::{AnyMode, Mode};
-use super::steps::Rule;
+use super::steps::{Known, Rule};
 use super::weight::Weight;
 use crate::simd::{Isa, Lanes};
 
@@ -25,7 +25,7 @@ fn nearest<L: Lanes<Float = f32>>(angle: L, target: L) -> L {
 fn average<L: Lanes<Float = f32>>([sum, total]: [L; 2], angle: L, weight: Weight<L>) -> [L; 2] {
     let mean = sum / L::splat(f32::MIN_POSITIVE.into()).at_least(total);
     let unwrapped = L::select(total.equals(L::zero()), angle, nearest(angle, mean));
-    [weight.add(sum, unwrapped), weight.add_to(total)]
+    [weight.add([sum], [unwrapped])[0], weight.add_to(total)]
 }
 
 impl Rule for Angle {
@@ -39,7 +39,7 @@ impl Rule for Angle {
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn fold<I: Isa>(
+    fn fold<I: Isa, const MASKED: bool>(
         mode: impl AnyMode,
         state: Self::State<I>,
         [value]: [I::F32; 1],
@@ -52,15 +52,17 @@ impl Rule for Angle {
             Mode::Absolute => average(state, value, weight),
             Mode::Relative => average(state, initial + value, weight),
             Mode::Override => {
-                let target = I::F32::select(weight.replaces(), value, nearest(value, angle));
-                [weight.fade(angle, target), total]
+                let kept = (I::F32::one() - weight.keep(weight.value)) * angle;
+                let [faded] = weight.add([kept], [nearest(value, angle)]);
+                [I::F32::select(weight.replaces(), value, faded), total]
             }
-            Mode::Additive => [weight.add(angle, value), total],
+            Mode::Additive => [weight.add([angle], [value])[0], total],
         }
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn settle<I: Isa>(
+        _: Known,
         state: Self::State<I>,
         [initial]: [I::F32; 1],
         threshold: I::F32,

@@ -4,7 +4,7 @@
 //! `w ≥ 0.5`. Ids travel as the bits of `f32` lanes and are only ever selected.
 
 use super::mode::{AnyMode, Mode};
-use super::steps::Rule;
+use super::steps::{Known, Rule};
 use super::weight::Weight;
 use crate::simd::{Isa, Lanes};
 
@@ -30,7 +30,7 @@ impl Rule for Discrete {
     }
 
     #[inline(always)]
-    fn fold<I: Isa>(
+    fn fold<I: Isa, const MASKED: bool>(
         mode: impl AnyMode,
         [winner, heaviest, total]: Self::State<I>,
         [value]: [I::F32; 1],
@@ -57,6 +57,7 @@ impl Rule for Discrete {
 
     #[inline(always)]
     fn settle<I: Isa>(
+        _: Known,
         [winner, heaviest, total]: Self::State<I>,
         [initial]: [I::F32; 1],
         threshold: I::F32,

@@ -83,20 +83,6 @@ impl<L: Lanes> Term<L> {
     }
 }
 
-#[inline(always)]
-fn fold<L: Lanes, const MASKED: bool>(
-    mode: impl AnyMode,
-    mut state: [L; 7],
-    value: L,
-    weight: L,
-) -> [L; 7] {
-    let (terms, first) = (terms::<L, MASKED>(mode, value, weight), 2 * mode.get() as usize);
-    for sum in 0..sum_count(mode) {
-        state[first + sum] = terms[sum].applied_to::<MASKED>(mode, state[first + sum]);
-    }
-    state
-}
-
 impl<V: Value> Rule for Number<V> {
     type Value = V;
     /// `Sa Wa Sr Wr K B D`, so each mode's sums start at `2 * mode`. `x` replaces `Sa`.
@@ -110,38 +96,23 @@ impl<V: Value> Rule for Number<V> {
     }
 
     #[inline(always)]
-    fn fold<I: Isa>(
+    fn fold<I: Isa, const MASKED: bool>(
         mode: impl AnyMode,
-        state: Self::State<I>,
+        mut state: Self::State<I>,
         mut value: Planes<Self, I>,
         weight: Vector<Self, I>,
         _initial: Planes<Self, I>,
     ) -> Self::State<I> {
-        fold::<_, true>(mode, state, value.as_mut()[0], weight)
-    }
-
-    #[inline(always)]
-    fn fold_unmasked<I: Isa>(
-        mode: impl AnyMode,
-        state: Self::State<I>,
-        mut value: Planes<Self, I>,
-        weight: Vector<Self, I>,
-        _initial: Planes<Self, I>,
-    ) -> Self::State<I> {
-        fold::<_, false>(mode, state, value.as_mut()[0], weight)
+        let terms = terms::<_, MASKED>(mode, value.as_mut()[0], weight);
+        let first = 2 * mode.get() as usize;
+        for sum in 0..sum_count(mode) {
+            state[first + sum] = terms[sum].applied_to::<MASKED>(mode, state[first + sum]);
+        }
+        state
     }
 
     #[inline(always)]
     fn settle<I: Isa>(
-        state: Self::State<I>,
-        initial: Planes<Self, I>,
-        threshold: Vector<Self, I>,
-    ) -> Self::State<I> {
-        Self::settle_knowing::<I>(Known::default(), state, initial, threshold)
-    }
-
-    #[inline(always)]
-    fn settle_knowing<I: Isa>(
         known: Known,
         mut state: Self::State<I>,
         mut initial: Planes<Self, I>,

@@ -7,7 +7,8 @@
 //! ```
 
 use super::mode::{AnyMode, Mode};
-use super::steps::Rule;
+use super::planes::{scaled, select};
+use super::steps::{Known, Rule};
 use super::weight::Weight;
 use crate::simd::{Isa, Lanes, rarely};
 
@@ -24,21 +25,9 @@ pub(crate) fn dot<L: Lanes>(a: Quat<L>, b: Quat<L>) -> L {
     (a[0] * b[0] + a[1] * b[1]) + (a[2] * b[2] + a[3] * b[3])
 }
 
-#[cfg_attr(not(unoptimised), inline(always))]
-pub(crate) fn scaled<L: Lanes>([x, y, z, w]: Quat<L>, factor: L) -> Quat<L> {
-    [x * factor, y * factor, z * factor, w * factor]
-}
-
-#[cfg_attr(not(unoptimised), inline(always))]
-pub(crate) fn select<L: Lanes, const N: usize>(
-    mask: L::Mask,
-    set: [L; N],
-    mut clear: [L; N],
-) -> [L; N] {
-    for i in 0..N {
-        clear[i] = L::select(mask, set[i], clear[i]);
-    }
-    clear
+#[inline(always)]
+pub(crate) fn conjugate<L: Lanes>([x, y, z, w]: Quat<L>) -> Quat<L> {
+    [x.negated(), y.negated(), z.negated(), w]
 }
 
 /// `a` after `b`.
@@ -92,28 +81,13 @@ fn side<L: Lanes>(q: Quat<L>, guide: Quat<L>, weight: L) -> L {
     // Taking the sign bit is quicker than comparing, but says nothing for zero or NaN.
     let (mut signs, undecided) = (alignment.signs(), alignment.is_zero_or_nan());
     if rarely(L::any(undecided)) {
-        signs = signs.keep(!undecided);
+        signs = signs.keep(undecided ^ L::all());
         let tied = undecided & L::zero().less(weight);
         if rarely(L::any(tied)) {
             signs = signs.negate_where(tied & (tie_half(q) ^ tie_half(guide)));
         }
     }
     signs
-}
-
-/// `sum + w·q`.
-#[cfg_attr(not(unoptimised), inline(always))]
-pub(crate) fn add<L: Lanes, const ALL: bool>(
-    sum: Quat<L>,
-    q: Quat<L>,
-    weight: Weight<L, ALL>,
-) -> Quat<L> {
-    [
-        weight.add(sum[0], q[0]),
-        weight.add(sum[1], q[1]),
-        weight.add(sum[2], q[2]),
-        weight.add(sum[3], q[3]),
-    ]
 }
 
 /// `sum ± w·q`, with the sign that brings `q` nearer to `rest` if given, and else to the sum.
@@ -129,7 +103,7 @@ pub(crate) fn average<L: Lanes, const ALL: bool>(
         Some(rest) => (rest, L::one()),
         None => (sum, total),
     };
-    add(sum, q, weight.flip(side(q, guide, total)))
+    weight.flip(side(q, guide, total)).add(sum, q)
 }
 
 /// Fades `x` towards `q`, the short way or with both on the side of `rest`.
@@ -144,11 +118,8 @@ pub(crate) fn fade<L: Lanes, const ALL: bool>(
     if let Some(rest) = rest {
         signs = signs.flip(side(x, rest, L::one()));
     }
-    let mut mixed = add(
-        scaled(x, L::one() - weight.value),
-        q,
-        Weight::<L, true> { value: weight.value.flip(signs), live: weight.live },
-    );
+    let signed = Weight::unmasked(weight.value.flip(signs));
+    let mut mixed = signed.add(scaled(x, L::one() - weight.value), q);
     if L::any(weight.replaces()) {
         mixed = select(weight.replaces(), q, mixed);
     }
@@ -176,7 +147,7 @@ pub(crate) fn turn<L: Lanes, const ALL: bool>(
 /// What a relative input stands for.
 #[cfg_attr(not(unoptimised), inline(always))]
 pub(crate) fn on_top_of<L: Lanes>(initial: Quat<L>, q: Quat<L>) -> Quat<L> {
-    turn(initial, q, Weight::<L, true> { value: L::one(), live: L::all() })
+    turn(initial, q, Weight::unmasked(L::one()))
 }
 
 impl Rule for Rotation {
@@ -191,7 +162,7 @@ impl Rule for Rotation {
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn fold<I: Isa>(
+    fn fold<I: Isa, const MASKED: bool>(
         mode: impl AnyMode,
         [q @ .., total]: Self::State<I>,
         value: Quat<I::F32>,
@@ -214,6 +185,7 @@ impl Rule for Rotation {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn settle<I: Isa>(
+        _: Known,
         [sum @ .., total]: Self::State<I>,
         initial: Quat<I::F32>,
         threshold: I::F32,

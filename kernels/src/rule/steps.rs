@@ -46,8 +46,9 @@ pub trait Rule: Copy + Debug + Send + Sync + 'static {
     /// The state before any input.
     fn start<I: Isa>() -> Self::State<I>;
 
-    /// Accumulates one input into the state. Only a relative input may read `initial`.
-    fn fold<I: Isa>(
+    /// Accumulates one input into the state. Only a relative input may read `initial`. Unless
+    /// `MASKED`, a NaN or an infinity that it would ignore may make the result NaN.
+    fn fold<I: Isa, const MASKED: bool>(
         mode: impl AnyMode,
         state: Self::State<I>,
         value: Planes<Self, I>,
@@ -55,35 +56,14 @@ pub trait Rule: Copy + Debug + Send + Sync + 'static {
         initial: Planes<Self, I>,
     ) -> Self::State<I>;
 
-    /// `fold`, except that a NaN or an infinity that it would ignore may make the result NaN.
-    #[inline(always)]
-    fn fold_unmasked<I: Isa>(
-        mode: impl AnyMode,
-        state: Self::State<I>,
-        value: Planes<Self, I>,
-        weight: Vector<Self, I>,
-        initial: Planes<Self, I>,
-    ) -> Self::State<I> {
-        Self::fold::<I>(mode, state, value, weight, initial)
-    }
-
-    /// Turns the sums into an average, with the initial value filling in below the threshold.
+    /// Turns the sums into an average, with the initial value filling in below the threshold. It may
+    /// leave out steps that `known` makes needless, but the bits are the same.
     fn settle<I: Isa>(
+        known: Known,
         state: Self::State<I>,
         initial: Planes<Self, I>,
         threshold: Vector<Self, I>,
     ) -> Self::State<I>;
-
-    /// `settle`, with any steps left out that `known` makes needless. The bits are the same.
-    #[inline(always)]
-    fn settle_knowing<I: Isa>(
-        _known: Known,
-        state: Self::State<I>,
-        initial: Planes<Self, I>,
-        threshold: Vector<Self, I>,
-    ) -> Self::State<I> {
-        Self::settle::<I>(state, initial, threshold)
-    }
 
     /// Applies the overrides, if `fold` only collected them. It may be skipped if there were none.
     #[inline(always)]

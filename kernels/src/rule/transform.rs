@@ -1,9 +1,10 @@
 //! Whole transforms as channels, by the rule that a pose's joints follow.
 
-use super::joint::{Average, Joint, add_scale};
+use super::joint::{Joint, add_scale, on_top_of};
 use super::mode::{AnyMode, Mode};
+use super::planes::{scaled, select};
 use super::rotation;
-use super::steps::Rule;
+use super::steps::{Known, Rule};
 use super::weight::Weight;
 use crate::simd::{Isa, Lanes, rarely};
 
@@ -15,26 +16,31 @@ pub struct Transform;
 type State<L> = [L; 11];
 
 #[cfg_attr(not(unoptimised), inline(always))]
-fn average_of<L: Lanes>([planes @ .., total]: State<L>) -> Average<L> {
-    Average { sum: Joint::from_planes(planes), total }
-}
-
-#[cfg_attr(not(unoptimised), inline(always))]
-fn state_of<L: Lanes>(Average { sum, total }: Average<L>) -> State<L> {
+fn state_of<L: Lanes>(sum: Joint<L>, total: L) -> State<L> {
     let [tx, ty, tz, x, y, z, w, sx, sy, sz] = sum.planes();
     [tx, ty, tz, x, y, z, w, sx, sy, sz, total]
 }
 
+#[cfg_attr(not(unoptimised), inline(always))]
+fn average<L: Lanes>(sum: Joint<L>, total: L, joint: Joint<L>, weight: Weight<L>) -> Joint<L> {
+    Joint {
+        rotation: rotation::average(sum.rotation, total, joint.rotation, weight, None),
+        translation: weight.add(sum.translation, joint.translation),
+        scale: weight.add(sum.scale, joint.scale),
+    }
+}
+
 /// Applies an additive input. Unlike those of a pose's layer, its weights may differ in sign.
 #[cfg_attr(not(unoptimised), inline(always))]
-fn add<L: Lanes>(joint: Joint<L>, delta: Joint<L>, weight: Weight<L>) -> Joint<L> {
-    let mut added = joint.add(delta, weight, false);
+fn add<L: Lanes>(below: Joint<L>, change: Joint<L>, weight: Weight<L>) -> Joint<L> {
+    let translation = weight.add(below.translation, change.translation);
+    let mut scale = add_scale(below.scale, change.scale, weight, false);
+    let rotation = rotation::turn(below.rotation, change.rotation, weight);
     let negative = weight.value.less(L::zero());
     if rarely(L::any(negative)) {
-        let divided = add_scale(joint.scale, delta.scale, weight, true);
-        added.scale = rotation::select(negative, divided, added.scale);
+        scale = select(negative, add_scale(below.scale, change.scale, weight, true), scale);
     }
-    added
+    Joint { translation, rotation, scale }
 }
 
 impl Rule for Transform {
@@ -43,43 +49,52 @@ impl Rule for Transform {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn start<I: Isa>() -> Self::State<I> {
-        state_of(Average::empty())
+        state_of(Joint::from_planes([I::F32::negative_zero(); 10]), I::F32::zero())
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    fn fold<I: Isa>(
+    fn fold<I: Isa, const MASKED: bool>(
         mode: impl AnyMode,
-        state: Self::State<I>,
+        [sum @ .., total]: Self::State<I>,
         value: [I::F32; 10],
         weight: I::F32,
         initial: [I::F32; 10],
     ) -> Self::State<I> {
-        let (so_far, weight) = (average_of(state), Weight::of(mode, weight));
-        let mut joint = Joint::from_planes(value);
+        let (sum, weight) = (Joint::from_planes(sum), Weight::of(mode, weight));
+        let (mut joint, initial) = (Joint::from_planes(value), Joint::from_planes(initial));
         // Lanes without an input would otherwise look like ties, and take the slow path.
-        joint.rotation = rotation::select(weight.live, joint.rotation, [I::F32::one(); 4]);
-        state_of(match mode.get() {
-            Mode::Absolute => so_far.fold(joint, weight, None),
+        joint.rotation = select(weight.live, joint.rotation, [I::F32::one(); 4]);
+        match mode.get() {
+            Mode::Absolute => state_of(average(sum, total, joint, weight), weight.add_to(total)),
             Mode::Relative => {
-                so_far.fold(joint.on_top_of(Joint::from_planes(initial)), weight, None)
+                joint.translation = on_top_of(initial.translation, joint.translation, false);
+                joint.scale = on_top_of(initial.scale, joint.scale, true);
+                joint.rotation = rotation::on_top_of(initial.rotation, joint.rotation);
+                state_of(average(sum, total, joint, weight), weight.add_to(total))
             }
-            Mode::Override => Average { sum: so_far.sum.fade(joint, weight, None), ..so_far },
-            Mode::Additive => Average { sum: add(so_far.sum, joint, weight), ..so_far },
-        })
+            Mode::Override => {
+                joint.translation = weight.fade(sum.translation, joint.translation);
+                joint.scale = weight.fade(sum.scale, joint.scale);
+                joint.rotation = rotation::fade(sum.rotation, joint.rotation, weight, None);
+                state_of(joint, total)
+            }
+            Mode::Additive => state_of(add(sum, joint, weight), total),
+        }
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
     fn settle<I: Isa>(
-        state: Self::State<I>,
+        _: Known,
+        [sum @ .., total]: Self::State<I>,
         initial: [I::F32; 10],
         threshold: I::F32,
     ) -> Self::State<I> {
-        let (sums, initial) = (average_of(state), Joint::from_planes(initial));
-        let total = sums.total;
-        let filled = sums.fold(initial, Weight::shortfall(total, threshold), None);
-        let mut mean = filled.sum.scaled(I::F32::one() / total.at_least(threshold));
-        mean.rotation = rotation::normalised(mean.rotation, initial.rotation);
-        state_of(Average { sum: Joint::select(total.equals(I::F32::zero()), initial, mean), total })
+        let (sum, filling) = (Joint::from_planes(sum), Joint::from_planes(initial));
+        let sum = average(sum, total, filling, Weight::shortfall(total, threshold)).planes();
+        let mut mean = Joint::from_planes(scaled(sum, I::F32::one() / total.at_least(threshold)));
+        mean.rotation = rotation::normalised(mean.rotation, filling.rotation);
+        let unfed = total.equals(I::F32::zero());
+        state_of(Joint::from_planes(select(unfed, initial, mean.planes())), total)
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]

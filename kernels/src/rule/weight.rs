@@ -1,9 +1,11 @@
 //! Weights, and which of them count. A lane is live if its input acts, and dead if it is ignored.
 //!
-//! Rules other than that of numbers add `w·v` by subtracting `−w·v`, which has the same bits. One AND then clears a dead
-//! lane's term to +0.0, and subtracting +0.0 changes nothing. Adding it would turn −0.0 into +0.0.
+//! Rules other than that of numbers add `w·v` by subtracting `−w·v`, which has the same bits. One AND
+//! then clears a dead lane's term to +0.0, and subtracting +0.0 changes nothing. Adding it would turn
+//! −0.0 into +0.0. So it does not matter that back ends of different widths skip different lanes.
 
 use super::mode::{AnyMode, Mode};
+use super::planes::{scaled, select};
 use crate::simd::Lanes;
 
 /// A weight per lane. `ALL` promises that every lane is live, which drops the masking.
@@ -28,27 +30,29 @@ impl<L: Lanes> Weight<L> {
     }
 }
 
+impl<L: Lanes> Weight<L, true> {
+    #[inline(always)]
+    pub fn unmasked(value: L) -> Self {
+        Self { value, live: L::all() }
+    }
+}
+
 impl<L: Lanes, const ALL: bool> Weight<L, ALL> {
     #[cfg_attr(not(unoptimised), inline(always))]
     pub fn keep(self, x: L) -> L {
         if ALL { x } else { x.keep(self.live) }
     }
 
+    /// `sums + w·values`.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn select(self, live: L, dead: L) -> L {
-        if ALL { live } else { L::select(self.live, live, dead) }
-    }
-
-    /// What to subtract in order to add `w·v`.
-    #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn negated_term(self, value: L) -> L {
-        self.keep(self.value.negated() * value)
-    }
-
-    /// `sum + w·v`.
-    #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn add(self, sum: L, value: L) -> L {
-        if ALL { sum + self.value * value } else { sum - self.negated_term(value) }
+    pub fn add<const N: usize>(self, mut sums: [L; N], values: [L; N]) -> [L; N] {
+        for plane in 0..N {
+            sums[plane] = match ALL {
+                true => sums[plane] + self.value * values[plane],
+                false => sums[plane] - (self.value.negated() * values[plane]).keep(self.live),
+            };
+        }
+        sums
     }
 
     /// `total + w`, for a total that is not −0.0.
@@ -68,15 +72,10 @@ impl<L: Lanes, const ALL: bool> Weight<L, ALL> {
         L::one().at_most(self.value)
     }
 
-    /// The share that an override leaves, `1 − min(w, 1)`; zero only where it replaces.
+    /// `(1 − w)·below + w·values`, or `values` alone from `w ≥ 1`.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn remainder(self) -> L {
-        (L::one() - self.keep(self.value)).keep(!self.replaces())
-    }
-
-    /// `(1 − w)·x + w·v`, or `v` alone from `w ≥ 1`.
-    #[cfg_attr(not(unoptimised), inline(always))]
-    pub fn fade(self, x: L, value: L) -> L {
-        L::select(self.replaces(), value, self.add(self.remainder() * x, value))
+    pub fn fade<const N: usize>(self, below: [L; N], values: [L; N]) -> [L; N] {
+        let faded = self.add(scaled(below, L::one() - self.keep(self.value)), values);
+        if L::any(self.replaces()) { select(self.replaces(), values, faded) } else { faded }
     }
 }

@@ -1,12 +1,11 @@
 //! 256-bit vectors. A mask is a vector, and `spread` is a table permute.
 
 use core::arch::x86_64::*;
-use core::ops::Not;
 
 use super::bits::spread_table;
 use super::fields::{KeyWindows, NumberTable};
-use super::lanes::{Integers, Isa, Kernel, Lanes, MatrixColumns};
-use super::portable;
+use super::lanes::{Isa, Kernel, Lanes, MatrixColumns};
+use super::portable::Portable;
 
 cpufeatures::new!(features, "avx2", "bmi1", "bmi2", "popcnt");
 
@@ -17,17 +16,17 @@ pub(crate) fn is_detected() -> bool {
 }
 
 /// The entry wrapper.
-pub(crate) trait OnAvx2: Kernel {
+pub(crate) trait OnAvx2<T>: Kernel<T> {
     /// # Safety
     /// `is_detected` returned true.
     #[inline(never)]
     #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-    unsafe fn on_avx2(self) -> Self::Output {
+    unsafe fn on_avx2(self) -> T {
         self.run::<Avx2>()
     }
 }
 
-impl<K: Kernel> OnAvx2 for K {}
+impl<T, K: Kernel<T>> OnAvx2<T> for K {}
 
 struct Avx2;
 
@@ -56,7 +55,7 @@ unsafe impl Isa for Avx2 {
             ]
         }
         unsafe fn mix_numbers(windows: [*const u8; 2], table: &NumberTable, has_floats: bool, share: f32) -> [f32; 4] {
-            portable::mix_numbers::<true>(windows, table, has_floats, share)
+            Portable::<true>::mix_numbers(windows, table, has_floats, share)
         }
         unsafe fn store_rows(planes: [F32; 4], to: *mut f32) {
             let [F32(a), F32(b), F32(c), F32(d)] = planes;
@@ -72,7 +71,7 @@ unsafe impl Isa for Avx2 {
     #[inline(always)]
     fn consecutive(channels: &[u16]) -> u32 {
         if channels.len() < 33 {
-            return portable::consecutive(channels);
+            return Portable::<false>::consecutive(channels);
         }
         // SAFETY: only `on_avx2` reaches this, and the loads cover the 33 channels just counted.
         unsafe {
@@ -136,27 +135,9 @@ fn spread_words(words: __m256, bits: u32) -> __m256 {
 }
 
 operators!(F32: Add add _mm256_add_ps, Sub sub _mm256_sub_ps, Mul mul _mm256_mul_ps, Div div _mm256_div_ps);
-operators!(F32: BitAnd bitand _mm256_and_ps, BitOr bitor _mm256_or_ps, BitXor bitxor _mm256_xor_ps);
+operators!(F32: BitAnd bitand _mm256_and_ps, BitXor bitxor _mm256_xor_ps);
 operators!(F64: Add add _mm256_add_pd, Sub sub _mm256_sub_pd, Mul mul _mm256_mul_pd, Div div _mm256_div_pd);
-operators!(F64: BitAnd bitand _mm256_and_pd, BitOr bitor _mm256_or_pd, BitXor bitxor _mm256_xor_pd);
-
-impl Not for F32 {
-    type Output = Self;
-
-    #[inline(always)]
-    fn not(self) -> Self {
-        self ^ Self::all()
-    }
-}
-
-impl Not for F64 {
-    type Output = Self;
-
-    #[inline(always)]
-    fn not(self) -> Self {
-        self ^ Self::all()
-    }
-}
+operators!(F64: BitAnd bitand _mm256_and_pd, BitXor bitxor _mm256_xor_pd);
 
 // SAFETY: the type transparently wraps `WIDTH` floats, and each access keeps to its lanes.
 unsafe impl Lanes for F32 {
@@ -190,6 +171,8 @@ unsafe impl Lanes for F32 {
         fn select(mask: Self, set: Self, clear: Self) -> Self {
             Self(_mm256_blendv_ps(clear.0, set.0, mask.0))
         }
+        fn keep(self, mask: Self) -> Self { Self(_mm256_and_ps(self.0, mask.0)) }
+        fn flip(self, signs: Self) -> Self { Self(_mm256_xor_ps(self.0, signs.0)) }
         fn at_least(self, floor: Self) -> Self { Self(_mm256_max_ps(floor.0, self.0)) }
         fn abs(self) -> Self { Self(_mm256_andnot_ps(_mm256_set1_ps(-0.0), self.0)) }
         fn sqrt(self) -> Self { Self(_mm256_sqrt_ps(self.0)) }
@@ -205,20 +188,8 @@ unsafe impl Lanes for F32 {
     }
 
     #[inline(always)]
-    fn widen(single: Self) -> Self {
-        single
-    }
-    #[inline(always)]
     fn spread(self, bits: u32) -> Self {
         Self(spread_words(self.0, bits))
-    }
-    #[inline(always)]
-    fn keep(self, mask: Self) -> Self {
-        self & mask
-    }
-    #[inline(always)]
-    fn flip(self, signs: Self) -> Self {
-        self ^ signs
     }
 }
 
@@ -240,7 +211,6 @@ unsafe impl Lanes for F64 {
 
     detected! {
         fn splat(value: f64) -> Self { Self(_mm256_set1_pd(value)) }
-        fn widen(single: F32) -> Self { Self(_mm256_cvtps_pd(_mm256_castps256_ps128(single.0))) }
         fn spread(self, bits: u32) -> Self {
             const DOUBLED: [u8; 16] = [0, 3, 12, 15, 48, 51, 60, 63, 192, 195, 204, 207, 240, 243, 252, 255];
             Self(_mm256_castps_pd(spread_words(_mm256_castpd_ps(self.0), DOUBLED[bits as usize % 16].into())))
@@ -257,6 +227,8 @@ unsafe impl Lanes for F64 {
         fn select(mask: Self, set: Self, clear: Self) -> Self {
             Self(_mm256_blendv_pd(clear.0, set.0, mask.0))
         }
+        fn keep(self, mask: Self) -> Self { Self(_mm256_and_pd(self.0, mask.0)) }
+        fn flip(self, signs: Self) -> Self { Self(_mm256_xor_pd(self.0, signs.0)) }
         fn at_least(self, floor: Self) -> Self { Self(_mm256_max_pd(floor.0, self.0)) }
         fn abs(self) -> Self { Self(_mm256_andnot_pd(_mm256_set1_pd(-0.0), self.0)) }
         fn sqrt(self) -> Self { Self(_mm256_sqrt_pd(self.0)) }
@@ -270,36 +242,11 @@ unsafe impl Lanes for F64 {
             [Self(_mm256_unpacklo_pd(a, b)), Self(_mm256_unpackhi_pd(a, b))]
         }
     }
-
-    #[inline(always)]
-    fn keep(self, mask: Self) -> Self {
-        self & mask
-    }
-    #[inline(always)]
-    fn flip(self, signs: Self) -> Self {
-        self ^ signs
-    }
-}
-
-impl Integers for F64 {
-    detected! {
-        fn from_integers(single: F32) -> Self {
-            Self(_mm256_cvtepi32_pd(_mm256_castsi256_si128(_mm256_castps_si256(single.0))))
-        }
-        fn to_integers(self) -> F32 {
-            F32(_mm256_castsi256_ps(_mm256_zextsi128_si256(_mm256_cvttpd_epi32(self.0))))
-        }
-    }
 }
 
 // SAFETY: the vector holds exactly `COUNT` columns, which divides 4.
 unsafe impl MatrixColumns for F32 {
     const COUNT: usize = 2;
-
-    accesses! {
-        unsafe fn read(from: *const [f32; 4]) -> Self { Self::load(from.cast()) }
-        unsafe fn write(self, to: *mut [f32; 4]) { self.store(to.cast()) }
-    }
 
     detected! {
         fn repeat(column: &[f32; 4]) -> Self {

@@ -2,10 +2,11 @@
 
 use core::arch::x86_64::*;
 
+use super::avx2;
 use super::bits::low_bits;
 use super::fields::{KeyWindows, NumberTable};
-use super::lanes::{Integers, Isa, Kernel, Lanes};
-use super::{avx2, portable};
+use super::lanes::{Isa, Kernel, Lanes};
+use super::portable::Portable;
 
 cpufeatures::new!(
     features, "avx2", "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi1", "bmi2", "popcnt"
@@ -18,17 +19,17 @@ pub(crate) fn is_detected() -> bool {
 }
 
 /// The entry wrapper.
-pub(crate) trait OnAvx512: Kernel {
+pub(crate) trait OnAvx512<T>: Kernel<T> {
     /// # Safety
     /// `is_detected` returned true.
     #[inline(never)]
     #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,popcnt")]
-    unsafe fn on_avx512(self) -> Self::Output {
+    unsafe fn on_avx512(self) -> T {
         self.run::<Avx512>()
     }
 }
 
-impl<K: Kernel> OnAvx512 for K {}
+impl<T, K: Kernel<T>> OnAvx512<T> for K {}
 
 struct Avx512;
 
@@ -62,7 +63,7 @@ unsafe impl Isa for Avx512 {
             ]
         }
         unsafe fn mix_numbers(windows: [*const u8; 2], table: &NumberTable, has_floats: bool, share: f32) -> [f32; 4] {
-            portable::mix_numbers::<true>(windows, table, has_floats, share)
+            Portable::<true>::mix_numbers(windows, table, has_floats, share)
         }
         unsafe fn store_rows(planes: [F32; 4], to: *mut f32) {
             let [F32(a), F32(b), F32(c), F32(d)] = planes;
@@ -150,10 +151,6 @@ unsafe impl Lanes for F32 {
     }
 
     #[inline(always)]
-    fn widen(single: Self) -> Self {
-        single
-    }
-    #[inline(always)]
     fn mask(bits: u32) -> u16 {
         bits as u16
     }
@@ -184,7 +181,6 @@ unsafe impl Lanes for F64 {
 
     detected! {
         fn splat(value: f64) -> Self { Self(_mm512_set1_pd(value)) }
-        fn widen(single: F32) -> Self { Self(_mm512_cvtps_pd(_mm512_castps512_ps256(single.0))) }
         fn spread(self, bits: u32) -> Self { Self(_mm512_mask_expand_pd(_mm512_castps_pd(hidden_zero()), bits as u8, self.0)) }
         fn less(self, other: Self) -> u8 { _mm512_cmp_pd_mask::<_CMP_LT_OQ>(self.0, other.0) }
         fn at_most(self, other: Self) -> u8 { _mm512_cmp_pd_mask::<_CMP_LE_OQ>(self.0, other.0) }
@@ -214,16 +210,5 @@ unsafe impl Lanes for F64 {
     #[inline(always)]
     fn any(mask: u8) -> bool {
         mask != 0
-    }
-}
-
-impl Integers for F64 {
-    detected! {
-        fn from_integers(single: F32) -> Self {
-            Self(_mm512_cvtepi32_pd(_mm512_castsi512_si256(_mm512_castps_si512(single.0))))
-        }
-        fn to_integers(self) -> F32 {
-            F32(_mm512_castsi512_ps(_mm512_zextsi256_si512(_mm512_cvttpd_epi32(self.0))))
-        }
     }
 }

@@ -4,7 +4,7 @@
 
 use core::fmt::Debug;
 use core::mem::transmute_copy;
-use core::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Not, Sub};
+use core::ops::{Add, BitAnd, BitXor, Div, Mul, Sub};
 
 use bytemuck::Pod;
 
@@ -12,11 +12,9 @@ use super::bits::low_bits;
 use super::fields::{KeyWindows, NumberTable};
 
 /// Work that is written once for every back end.
-pub trait Kernel: Sized {
-    type Output;
-
+pub trait Kernel<Output = ()>: Sized {
     /// Implementations are `#[inline(always)]`, so that they get the entry wrapper's CPU features.
-    fn run<I: Isa>(self) -> Self::Output;
+    fn run<I: Isa>(self) -> Output;
 }
 
 /// A back end.
@@ -25,7 +23,7 @@ pub trait Kernel: Sized {
 /// `consecutive` sets no bit for a pair of channels that is absent or not consecutive.
 pub unsafe trait Isa {
     type F32: Lanes<Float = f32>;
-    type F64: Integers;
+    type F64: Lanes<Float = f64>;
     type MatrixColumns: MatrixColumns;
 
     /// Decodes two components' keys in two `rows`, mixes them by integer `weights`, which is exact,
@@ -62,7 +60,7 @@ pub unsafe trait Isa {
 }
 
 /// `f32` or `f64`.
-pub trait Float: Pod + Debug + Send + Sync + Lanes<Float = Self> {
+pub trait Float: Pod + From<f32> + Debug + Send + Sync + Lanes<Float = Self> {
     /// This float's vector on a back end.
     type On<I: Isa>: Lanes<Float = Self>;
     /// The narrowest vector that holds two of these, or just one where there is no `wide`.
@@ -79,18 +77,12 @@ pub unsafe trait Lanes:
     Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
 {
     type Float: Float;
-    type Mask: Copy
-        + BitAnd<Output = Self::Mask>
-        + BitOr<Output = Self::Mask>
-        + BitXor<Output = Self::Mask>
-        + Not<Output = Self::Mask>;
+    type Mask: Copy + BitAnd<Output = Self::Mask> + BitXor<Output = Self::Mask>;
     /// The same back end's `f32` vector, which has at least as many lanes.
     type Single: Lanes<Float = f32>;
     const WIDTH: usize;
 
     fn splat(value: f64) -> Self;
-    /// The low lanes of `single`, widened.
-    fn widen(single: Self::Single) -> Self;
 
     /// Uses no intrinsic, so a helper that calls it need not be `#[inline(always)]`.
     /// # Safety
@@ -175,6 +167,13 @@ pub unsafe trait Lanes:
         self.flip(Self::negative_zero().keep(mask))
     }
 
+    /// `self / divisor`, for planes side by side. The compiler would put two scalar divisions in one
+    /// vector, whose spare lanes raise the invalid flag.
+    #[inline(always)]
+    fn over(self, divisor: Self) -> Self {
+        if Self::WIDTH == 1 { core::hint::black_box(self / divisor) } else { self / divisor }
+    }
+
     /// Each lane's sign, as ±0.0.
     #[inline(always)]
     fn signs(self) -> Self {
@@ -189,7 +188,7 @@ pub unsafe trait Lanes:
 
     #[inline(always)]
     fn is_zero_or_nan(self) -> Self::Mask {
-        !self.is_nonzero()
+        self.is_nonzero() ^ Self::all()
     }
 
     /// The larger, or `self` if either is NaN.
@@ -218,6 +217,29 @@ pub unsafe trait Lanes:
         unsafe { if count == Self::WIDTH { self.store(to) } else { self.store_first(to, count) } }
     }
 
+    /// The low lanes of `single`, widened.
+    #[inline(always)]
+    fn widen(single: Self::Single) -> Self {
+        if size_of::<Self::Float>() == size_of::<f32>() {
+            // SAFETY: both are vectors of `f32`, and `Single` has at least as many lanes.
+            return unsafe { transmute_copy(&single) };
+        }
+        single.converted(Self::Float::from)
+    }
+
+    /// `convert` of each lane that both types have, and zeros. The compiler vectorises it.
+    #[inline]
+    fn converted<To: Lanes>(self, convert: impl Fn(Self::Float) -> To::Float) -> To {
+        let mut to = To::zero();
+        let (from, lanes) =
+            ((&raw const self).cast::<Self::Float>(), (&raw mut to).cast::<To::Float>());
+        for lane in 0..Self::WIDTH.min(To::WIDTH) {
+            // SAFETY: each type has the layout of an array of its lanes.
+            unsafe { *lanes.add(lane) = convert(*from.add(lane)) };
+        }
+        to
+    }
+
     /// Reads `count` weights, widened; the other lanes are zero.
     /// # Safety
     /// `count <= WIDTH` weights are readable.
@@ -240,26 +262,13 @@ const fn constant<L: Lanes>(value: f64) -> L {
     }
 }
 
-/// Conversion between `f64` lanes and `i32`s, which travel as the bits of an `f32` vector.
-pub trait Integers: Lanes<Float = f64> {
-    fn from_integers(single: Self::Single) -> Self;
-    /// Truncates lanes that are within the range of `i32`.
-    fn to_integers(self) -> Self::Single;
-}
-
 /// One or more columns of a 4×4 matrix.
 ///
 /// # Safety
-/// `COUNT` divides 4, and `read` and `write` touch that many columns.
+/// `COUNT` divides 4, and the type has the layout of that many columns, apart from its alignment.
 pub unsafe trait MatrixColumns: Copy + Add<Output = Self> + Mul<Output = Self> {
     const COUNT: usize;
 
-    /// # Safety
-    /// `COUNT` columns are readable.
-    unsafe fn read(from: *const [f32; 4]) -> Self;
-    /// # Safety
-    /// `COUNT` columns are writable.
-    unsafe fn write(self, to: *mut [f32; 4]);
     /// Every column is `column`.
     fn repeat(column: &[f32; 4]) -> Self;
     /// Fills each column with its own element `ROW`.

@@ -1,6 +1,6 @@
 //! The back ends, and the traits that let the rest of the crate be written once for all of them.
 //!
-//! A vector back end's type is private to its file. The only way to run code on it is that file's
+//! A vector back end's type is private to this module. The only way to run a kernel on it is its
 //! entry wrapper, which `Cpu::run` calls after detection. Wrappers are trait methods so that each
 //! is compiled with its kernel's module, which spreads the kernels over codegen units.
 

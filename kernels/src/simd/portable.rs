@@ -6,13 +6,13 @@ use wide::{f32x4, f64x2, i8x16, i16x8, i32x4, u8x16, u16x8};
 use super::bits::{low_bits, spread_table};
 use super::fields::{KeyTable, KeyWindows, NumberTable};
 use super::hints::rarely;
-use super::lanes::{Integers, Isa, Kernel, Lanes, MatrixColumns};
-use super::scalar;
+use super::lanes::{Isa, Kernel, Lanes, MatrixColumns};
+use super::scalar::Scalar;
 
 /// The entry wrapper.
-pub(crate) trait OnPortable: Kernel {
+pub(crate) trait OnPortable<T>: Kernel<T> {
     #[inline(never)]
-    fn on_portable(self) -> Self::Output {
+    fn on_portable(self) -> T {
         self.run::<Portable<false>>()
     }
 
@@ -21,12 +21,12 @@ pub(crate) trait OnPortable: Kernel {
     #[cfg(target_arch = "x86_64")]
     #[inline(never)]
     #[target_feature(enable = "ssse3")]
-    unsafe fn on_ssse3(self) -> Self::Output {
+    unsafe fn on_ssse3(self) -> T {
         self.run::<Portable<true>>()
     }
 }
 
-impl<K: Kernel> OnPortable for K {}
+impl<T, K: Kernel<T>> OnPortable<T> for K {}
 
 pub(super) type F32Pair = f32x4;
 pub(super) type F64Pair = f64x2;
@@ -36,8 +36,8 @@ cpufeatures::new!(ssse3, "ssse3");
 #[cfg(target_arch = "x86_64")]
 pub(crate) use ssse3::get as has_ssse3;
 
-/// `SSSE3` says that x86's byte shuffle was detected.
-struct Portable<const SSSE3: bool>;
+/// `SSSE3` says that x86's byte shuffle was detected. The wider back ends use this one for short work.
+pub(super) struct Portable<const SSSE3: bool>;
 
 // SAFETY: `consecutive` compares only pairs that lie within the slice.
 unsafe impl<const SSSE3: bool> Isa for Portable<SSSE3> {
@@ -55,7 +55,19 @@ unsafe impl<const SSSE3: bool> Isa for Portable<SSSE3> {
             [from.interleave_low(to).dot(weights).round_float(), from.interleave_high(to).dot(weights).round_float()]
         }
         unsafe fn mix_numbers(windows: [*const u8; 2], table: &NumberTable, has_floats: bool, share: f32) -> [f32; 4] {
-            mix_numbers::<SSSE3>(windows, table, has_floats, share)
+            let (masks, mut values): (i32x4, _) = (cast(table.masks), [f32x4::ZERO; 2]);
+            for row in 0..2 {
+                let mut words: i32x4 = cast(shuffled::<SSSE3>(windows[row], cast(table.bytes)));
+                if cfg!(target_endian = "big") {
+                    words = cast(words.to_array().map(i32::from_le));
+                }
+                values[row] = (words & masks).round_float();
+                if rarely(has_floats) {
+                    values[row] = cast::<i32x4, f32x4>(masks >> 31).select(cast::<_, f32x4>(words), values[row]);
+                }
+            }
+            let mixed = f32x4::splat(1.0 - share) * values[0] + f32x4::splat(share) * values[1];
+            cast(f32x4::from(table.offsets) + f32x4::from(table.scales) * mixed)
         }
         unsafe fn store_rows(planes: [f32x4; 4], to: *mut f32) {
             let rows = f32x4::transpose(planes);
@@ -65,9 +77,28 @@ unsafe impl<const SSSE3: bool> Isa for Portable<SSSE3> {
         }
     }
 
-    #[inline(always)]
+    #[inline]
     fn consecutive(channels: &[u16]) -> u32 {
-        consecutive(channels)
+        let eight = |at: usize| -> i16x8 {
+            bytemuck::pod_read_unaligned(bytemuck::cast_slice(&channels[at..at + 8]))
+        };
+        let follows = |at: usize| (eight(at + 1) - eight(at)).simd_eq(i16x8::splat(1));
+        if channels.len() >= 33 {
+            let sixteen = |at: usize| {
+                i8x16::from_i16x16_saturate(cast([follows(at), follows(at + 8)])).to_bitmask()
+            };
+            return sixteen(0) | sixteen(16) << 16;
+        }
+        let Some(last) = channels.len().checked_sub(9) else {
+            return Scalar::consecutive(channels);
+        };
+        // The last eight pairs may overlap those before them.
+        let (mut bits, mut at) = (follows(last).to_bitmask() << last, 0);
+        while at < last {
+            bits |= follows(at).to_bitmask() << at;
+            at += 8;
+        }
+        bits
     }
 }
 
@@ -102,57 +133,6 @@ unsafe fn keys<const SSSE3: bool>(window: *const u8, table: &KeyTable, half: usi
     }
 }
 
-/// `Isa::mix_numbers`, which the wider back ends use too.
-/// # Safety
-/// As `shuffled`, for both windows.
-#[inline(always)]
-pub(super) unsafe fn mix_numbers<const SSSE3: bool>(
-    windows: [*const u8; 2],
-    table: &NumberTable,
-    has_floats: bool,
-    share: f32,
-) -> [f32; 4] {
-    let masks: i32x4 = cast(table.masks);
-    let mut values = [f32x4::ZERO; 2];
-    for row in 0..2 {
-        // SAFETY: the caller vouches for the window and the CPU.
-        let mut words: i32x4 = cast(unsafe { shuffled::<SSSE3>(windows[row], cast(table.bytes)) });
-        if cfg!(target_endian = "big") {
-            words = cast(words.to_array().map(i32::from_le));
-        }
-        values[row] = (words & masks).round_float();
-        if rarely(has_floats) {
-            values[row] =
-                cast::<i32x4, f32x4>(masks >> 31).select(cast::<_, f32x4>(words), values[row]);
-        }
-    }
-    let mixed = f32x4::splat(1.0 - share) * values[0] + f32x4::splat(share) * values[1];
-    cast(f32x4::from(table.offsets) + f32x4::from(table.scales) * mixed)
-}
-
-/// `Isa::consecutive`, which AVX2 also uses for short slices.
-#[inline]
-pub(super) fn consecutive(channels: &[u16]) -> u32 {
-    let eight = |at: usize| -> i16x8 {
-        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&channels[at..at + 8]))
-    };
-    let follows = |at: usize| (eight(at + 1) - eight(at)).simd_eq(i16x8::splat(1));
-    if channels.len() >= 33 {
-        let sixteen = |at: usize| {
-            i8x16::from_i16x16_saturate(cast([follows(at), follows(at + 8)])).to_bitmask()
-        };
-        return sixteen(0) | sixteen(16) << 16;
-    }
-    let Some(last) = channels.len().checked_sub(9) else { return scalar::consecutive(channels) };
-    // The last eight pairs may overlap those before them.
-    let (mut bits, mut at) = (follows(last).to_bitmask() << last, 0);
-    while at < last {
-        bits |= follows(at).to_bitmask() << at;
-        at += 8;
-    }
-    bits
-}
-
 /// A matrix's columns, from its rows.
 #[inline(always)]
 pub(crate) fn columns_of(rows: [[f32; 4]; 4]) -> [[f32; 4]; 4] {
@@ -160,15 +140,13 @@ pub(crate) fn columns_of(rows: [[f32; 4]; 4]) -> [[f32; 4]; 4] {
 }
 
 macro_rules! lanes {
-    ($vector:ident, $float:ident, $bits:ident, $width:literal, $max:ident, $($conversions:tt)*) => {
+    ($vector:ident, $float:ident, $bits:ident, $width:literal, $max:ident) => {
         // SAFETY: the type transparently wraps `WIDTH` floats, and each access keeps to its lanes.
         unsafe impl Lanes for $vector {
             type Float = $float;
             type Mask = Self;
             type Single = f32x4;
             const WIDTH: usize = $width;
-
-            $($conversions)*
 
             accesses! {
                 #[inline]
@@ -274,7 +252,12 @@ macro_rules! lanes {
                 use core::mem::transmute;
                 let pmax = if $width == 4 { f32x4_pmax } else { f64x2_pmax };
                 // SAFETY: both types are 16 bytes, of which any pattern is valid.
-                unsafe { transmute::<v128, Self>(pmax(transmute::<Self, v128>(self), transmute::<Self, v128>(floor))) }
+                unsafe {
+                    transmute::<v128, Self>(pmax(
+                        transmute::<Self, v128>(self),
+                        transmute::<Self, v128>(floor),
+                    ))
+                }
             }
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             #[inline(always)]
@@ -301,7 +284,11 @@ macro_rules! lanes {
             }
             #[inline(always)]
             fn sqrt(self) -> Self {
-                if HAS_VECTORS { $vector::sqrt(self) } else { Self::from_array(self.to_array().map(Lanes::sqrt)) }
+                if HAS_VECTORS {
+                    $vector::sqrt(self)
+                } else {
+                    Self::from_array(self.to_array().map(Lanes::sqrt))
+                }
             }
         }
     };
@@ -332,47 +319,12 @@ const fn spread_bytes<const N: usize, const MASKS: usize>() -> [[u8; 16]; MASKS]
     table
 }
 
-lanes! {
-    f32x4, f32, u32, 4, _mm_max_ps,
-
-    #[inline(always)]
-    fn widen(single: Self) -> Self {
-        single
-    }
-}
-
-lanes! {
-    f64x2, f64, u64, 2, _mm_max_pd,
-
-    #[inline(always)]
-    fn widen(single: f32x4) -> Self {
-        let [a, b, ..] = single.to_array();
-        Self::from_array([a.into(), b.into()])
-    }
-}
-
-impl Integers for f64x2 {
-    #[inline(always)]
-    fn from_integers(single: f32x4) -> Self {
-        let [a, b, ..]: [i32; 4] = cast(single);
-        Self::from_array([a.into(), b.into()])
-    }
-
-    #[inline(always)]
-    fn to_integers(self) -> f32x4 {
-        let [a, b] = self.to_array();
-        cast([a as i32, b as i32, 0, 0])
-    }
-}
+lanes!(f32x4, f32, u32, 4, _mm_max_ps);
+lanes!(f64x2, f64, u64, 2, _mm_max_pd);
 
 // SAFETY: the vector holds exactly `COUNT` columns, which divides 4.
 unsafe impl MatrixColumns for f32x4 {
     const COUNT: usize = 1;
-
-    accesses! {
-        unsafe fn read(from: *const [f32; 4]) -> Self { Self::from_array(*from) }
-        unsafe fn write(self, to: *mut [f32; 4]) { *to = self.to_array() }
-    }
 
     #[inline(always)]
     fn repeat(column: &[f32; 4]) -> Self {

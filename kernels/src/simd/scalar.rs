@@ -3,17 +3,17 @@
 use core::ops::{Add, Mul};
 
 use super::fields::{KeyWindows, NumberTable};
-use super::lanes::{Integers, Isa, Kernel, Lanes, MatrixColumns};
+use super::lanes::{Isa, Kernel, Lanes, MatrixColumns};
 
 /// The entry wrapper.
-pub(crate) trait OnScalar: Kernel {
+pub(crate) trait OnScalar<T>: Kernel<T> {
     #[inline(never)]
-    fn on_scalar(self) -> Self::Output {
+    fn on_scalar(self) -> T {
         self.run::<Scalar>()
     }
 }
 
-impl<K: Kernel> OnScalar for K {}
+impl<T, K: Kernel<T>> OnScalar<T> for K {}
 
 /// Any kernel may name this back end for its single inputs, since it needs no CPU feature.
 pub(crate) struct Scalar;
@@ -44,20 +44,15 @@ unsafe impl Isa for Scalar {
         unsafe fn store_rows(planes: [f32; 4], to: *mut f32) { *to.cast() = planes }
     }
 
-    #[inline(always)]
+    #[inline]
     fn consecutive(channels: &[u16]) -> u32 {
-        consecutive(channels)
+        let mut bits = 0;
+        // A shift by `i` would be vectorised through floats on SSE2, and raise the invalid flag.
+        for i in (1..channels.len()).rev() {
+            bits = 2 * bits + u32::from(channels[i - 1].wrapping_add(1) == channels[i]);
+        }
+        bits
     }
-}
-
-#[inline]
-pub(super) fn consecutive(channels: &[u16]) -> u32 {
-    let mut bits = 0;
-    // A shift by `i` would be vectorised through floats on SSE2, and raise the invalid flag.
-    for i in (1..channels.len()).rev() {
-        bits = 2 * bits + u32::from(channels[i - 1].wrapping_add(1) == channels[i]);
-    }
-    bits
 }
 
 macro_rules! lanes {
@@ -83,10 +78,6 @@ macro_rules! lanes {
             #[inline(always)]
             fn splat(value: f64) -> Self {
                 value as Self
-            }
-            #[inline(always)]
-            fn widen(single: f32) -> Self {
-                single.into()
             }
             #[inline(always)]
             fn spread(self, bits: u32) -> Self {
@@ -147,19 +138,8 @@ macro_rules! lanes {
 lanes!(f32, u32, libm::sqrtf);
 lanes!(f64, u64, libm::sqrt);
 
-impl Integers for f64 {
-    #[inline(always)]
-    fn from_integers(single: f32) -> Self {
-        (single.to_bits() as i32).into()
-    }
-
-    #[inline(always)]
-    fn to_integers(self) -> f32 {
-        f32::from_bits(self as i32 as u32)
-    }
-}
-
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 pub(crate) struct Column([f32; 4]);
 
 impl Add for Column {
@@ -185,11 +165,6 @@ impl Mul for Column {
 // SAFETY: the vector holds exactly `COUNT` columns, which divides 4.
 unsafe impl MatrixColumns for Column {
     const COUNT: usize = 1;
-
-    accesses! {
-        unsafe fn read(from: *const [f32; 4]) -> Self { Self(*from) }
-        unsafe fn write(self, to: *mut [f32; 4]) { *to = self.0 }
-    }
 
     #[inline(always)]
     fn repeat(column: &[f32; 4]) -> Self {

@@ -4,7 +4,7 @@ use core::fmt::Debug;
 
 use bytemuck::Pod;
 
-use super::lanes::{Float, Integers, Isa, Lanes};
+use super::lanes::{Float, Isa, Lanes};
 use super::portable::{F32Pair, F64Pair};
 use super::transpose::{load_records, store_records};
 
@@ -92,24 +92,31 @@ unsafe impl Value for i32 {
 
     accesses! {
         unsafe fn read<I>(from: *const Self, count: usize) -> Self::Planes<I> {
-            [I::F64::from_integers(Lanes::load_some(from.cast(), count))]
+            [from_integers(Lanes::load_some(from.cast(), count))]
         }
         unsafe fn read_spread<I>(from: *const Self, bits: u32) -> Self::Planes<I> {
-            [I::F64::from_integers(Lanes::expand(from.cast(), bits))]
+            [from_integers(Lanes::expand(from.cast(), bits))]
         }
         unsafe fn write<I>(planes: Self::Planes<I>, to: *mut Self, count: usize) {
-            ready_to_truncate(planes[0]).to_integers().store_some(to.cast(), count)
+            to_integers(planes[0]).store_some(to.cast(), count)
         }
     }
 }
 
-/// Makes truncation round half away from zero and saturate, with NaN giving 0.
+/// `i32`s travel as the bits of an `f32` vector.
 #[inline(always)]
-fn ready_to_truncate<L: Lanes<Float = f64>>(x: L) -> L {
+fn from_integers<L: Lanes<Float = f64>>(bits: L::Single) -> L {
+    bits.converted(|bits| f64::from(bits.to_bits() as i32))
+}
+
+/// Rounds half away from zero and saturates, with NaN giving 0.
+#[inline(always)]
+fn to_integers<L: Lanes<Float = f64>>(x: L) -> L::Single {
     let (lowest, highest) = (L::splat(i32::MIN.into()), L::splat(i32::MAX.into()));
     let x = x + L::splat(0.5f64.next_down()).negate_where(x.less(L::zero()));
     let x = L::select(highest.less(x), highest, x).at_least(lowest);
-    x.keep(x.equals(x))
+    // SAFETY: each lane has just been brought within the range of `i32`, and NaN is cleared.
+    x.keep(x.equals(x)).converted(|x| f32::from_bits(unsafe { x.to_int_unchecked::<i32>() } as u32))
 }
 
 // SAFETY: a value is one record of `N` floats.

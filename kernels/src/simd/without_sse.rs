@@ -8,13 +8,13 @@ use super::scalar::OnScalar;
 
 pub(crate) const HAS_VECTORS: bool = false;
 
-pub(crate) trait OnPortable: Kernel {
-    fn on_portable(self) -> Self::Output {
+pub(crate) trait OnPortable<T>: Kernel<T> {
+    fn on_portable(self) -> T {
         self.on_scalar()
     }
 }
 
-impl<K: Kernel> OnPortable for K {}
+impl<T, K: Kernel<T>> OnPortable<T> for K {}
 
 pub(super) type F32Pair = f32;
 pub(super) type F64Pair = f64;

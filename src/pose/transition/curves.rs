@@ -183,7 +183,7 @@ impl CurveTransition {
             [elapsed, durations[curve], self.offset[0][curve], self.offset[1][curve]]
                 .map(f64::from);
         let still_to_come = |elapsed: f64| {
-            let left = if elapsed < duration { 1.0 - elapsed / duration } else { 0.0 };
+            let left = (1.0 - elapsed / duration.max(Fade::LEAST_DIVISOR.into())).max(0.0);
             let rates =
                 offset * (1.0 - left / 2.0) + velocity * duration * (1.0 / 3.0 - left / 4.0);
             duration * left * left * left * rates

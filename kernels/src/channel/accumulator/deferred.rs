@@ -12,10 +12,9 @@ use super::sums::Frame;
 use crate::aligned::{Aligned, filled};
 use crate::channel::batch::Batch;
 use crate::channel::output::CheckedOutput;
-use crate::checked::Threshold;
-use crate::dispatch::Cpu;
-use crate::rule::{FloatOf, Mode, Rule, Vector};
+use crate::rule::{FloatOf, Known, Mode, Rule, Vector};
 use crate::simd::{BLOCK, Isa, Kernel, Lanes, Scalar, Value, low_bits};
+use crate::{Cpu, Threshold};
 
 /// From this mean length, a vector for each run beats single inputs.
 const SHORTEST_RUN: usize = 2;
@@ -38,11 +37,6 @@ impl<R: Rule> States<R> {
         Self { floats: filled(Zeroable::zeroed(), Self::PLANES * stride), stride, capacity }
     }
 
-    #[inline]
-    pub fn capacity(&self) -> usize {
-        self.capacity
-    }
-
     /// Blends the channels that `frame` feeds.
     pub fn blend(
         &mut self,
@@ -52,12 +46,8 @@ impl<R: Rule> States<R> {
         output: &CheckedOutput<R::Value>,
     ) {
         let channels = output.channel_count().min(self.capacity);
-        let planes = &Planes::<R> {
-            floats: self.floats.as_mut_ptr(),
-            stride: self.stride,
-            channels,
-            output,
-        };
+        let (floats, stride) = (self.floats.as_mut_ptr(), self.stride);
+        let planes = &Planes::<R> { floats, stride, channels, output };
         let sweep = |step| (frame.fed)(&mut |channels| cpu.run(Sweep { planes, step, channels }));
         sweep(Step::Start);
         for mode in Mode::EACH {
@@ -106,8 +96,7 @@ impl<R: Rule> Planes<'_, R> {
     /// `inputs` are a run of the batch, of 1 to `WIDTH` inputs.
     #[inline(always)]
     unsafe fn fold<I: Isa>(&self, mode: Mode, batch: &Batch<R::Value>, inputs: Range<usize>) {
-        let (initial, count) =
-            (self.output.pointers(self.output.channel_count()).0, inputs.end - inputs.start);
+        let (initial, count) = (self.output.pointers().0, inputs.end - inputs.start);
         let first = usize::from(batch.channels_below(self.channels)[inputs.start]);
         // SAFETY: the run feeds `count` channels from `first`, which `channels_below` found to be
         // in the output. Lanes past it get weight zero, so they keep their states.
@@ -119,10 +108,8 @@ impl<R: Rule> Planes<'_, R> {
                 Mode::Relative => R::Value::read::<I>(initial.add(first), count),
                 _ => value,
             };
-            self.store::<I>(
-                first,
-                R::fold::<I>(mode, self.load::<I>(first), value, weight, initial),
-            );
+            let state = R::fold::<I, true>(mode, self.load::<I>(first), value, weight, initial);
+            self.store::<I>(first, state);
         }
     }
 
@@ -144,8 +131,6 @@ struct Fold<'a, R: Rule> {
 }
 
 impl<R: Rule> Kernel for Fold<'_, R> {
-    type Output = ();
-
     #[inline(always)]
     fn run<I: Isa>(self) {
         let Self { planes, mode, batch } = self;
@@ -185,13 +170,11 @@ struct Sweep<'a, R: Rule> {
 }
 
 impl<R: Rule> Kernel for Sweep<'_, R> {
-    type Output = ();
-
     #[inline(always)]
     fn run<I: Isa>(self) {
         let (Self { planes, step, channels }, width) = (self, Vector::<R, I>::WIDTH);
         assert!(channels.end <= planes.channels);
-        let (initial, out) = planes.output.pointers(planes.output.channel_count());
+        let (initial, out) = planes.output.pointers();
         for first in channels.clone().step_by(width) {
             let count = width.min(channels.end - first);
             // SAFETY: the assertion found these channels in the planes and the output.
@@ -202,7 +185,8 @@ impl<R: Rule> Kernel for Sweep<'_, R> {
                     Step::Settle(threshold) => {
                         let initial = R::Value::read::<I>(initial.add(first), count);
                         let threshold = Lanes::splat(threshold.get().into());
-                        planes.store::<I>(first, R::settle::<I>(state, initial, threshold));
+                        let settled = R::settle::<I>(Known::default(), state, initial, threshold);
+                        planes.store::<I>(first, settled);
                     }
                     Step::Finish => {
                         let result = R::finish::<I>(R::apply_overrides::<I>(state));

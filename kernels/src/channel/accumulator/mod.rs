@@ -2,6 +2,7 @@
 //!
 //! Numbers go straight into `mode_buffers`. Inputs of other kinds are copied, and wait for
 //! `deferred` to blend them once the initial values are known.
+#![allow(missing_docs)]
 
 mod boundaries;
 mod deferred;
@@ -9,17 +10,16 @@ mod mode_buffers;
 mod scatter_add;
 mod sums;
 
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 
 use bytemuck::Zeroable;
 
 pub use self::sums::{Frame, Sums};
 use super::batch::{Batch, ChannelColumn, Channels, MAX_CHANNELS, Weights};
 use super::output::Output;
-use crate::checked::Threshold;
-use crate::dispatch::Cpu;
 use crate::error::{Error, check_length, check_limit};
 use crate::rule::{Mode, Rule};
+use crate::{Cpu, Threshold};
 
 /// Inputs of one mode that wait for the initial values.
 #[derive(Clone, Debug)]
@@ -32,9 +32,7 @@ struct Waiting<V> {
 /// Blends inputs whose wiring may change on every call.
 #[derive(Clone, Debug)]
 pub struct Accumulator<R: Rule> {
-    /// The back end.
     pub cpu: Cpu,
-    /// The threshold.
     pub threshold: Threshold,
     channels: usize,
     sums: Sums<R>,
@@ -49,27 +47,18 @@ impl<R: Rule> Accumulator<R> {
         check_limit("channels", channels, MAX_CHANNELS)?;
         let mut sums = Sums::default();
         sums.fit(channels, [true; 4]);
-        Ok(Self {
-            cpu: Cpu::best(),
-            threshold: Threshold::ONE,
-            channels,
-            sums,
-            waiting: Mode::EACH.map(|_| Waiting {
-                channels: ChannelColumn::default(),
-                values: Vec::new(),
-                weights: Vec::new(),
-            }),
-            results: alloc::vec![R::Value::zeroed(); channels],
-        })
+        let (values, weights) = Default::default();
+        let none = Waiting { channels: ChannelColumn::default(), values, weights };
+        let (waiting, results) =
+            (Mode::EACH.map(|_| none.clone()), vec![Zeroable::zeroed(); channels]);
+        Ok(Self { cpu: Cpu::best(), threshold: Threshold::ONE, channels, sums, waiting, results })
     }
 
-    /// The number of channels.
     #[inline]
     pub fn channel_count(&self) -> usize {
         self.channels
     }
 
-    /// Forgets the inputs.
     pub fn clear(&mut self) {
         self.sums.buffers.clear();
         for waiting in &mut self.waiting {

@@ -8,11 +8,10 @@ use super::scatter_add::ScatterAdd;
 use crate::aligned::{Aligned, filled};
 use crate::channel::batch::{Batch, Channels, Weights};
 use crate::channel::output::CheckedOutput;
-use crate::checked::Threshold;
-use crate::dispatch::Cpu;
 use crate::rule::number::{empty, sum_count};
 use crate::rule::{AnyMode, Known, Mode, Number, Rule, fixed, for_each_mode};
 use crate::simd::{BLOCK, Isa, Kernel, Lanes, LanesOf, Value};
+use crate::{Cpu, Threshold};
 
 /// Below this many inputs, entering a vector back end costs more than it saves.
 const FEW_INPUTS: usize = 16;
@@ -26,9 +25,8 @@ pub(crate) struct ModeBuffers<V: Value> {
     /// vector.
     floats: Aligned<V::Float>,
     starts: [usize; 4],
-    /// The channels of each buffer: `capacity`, or zero for a mode that has none.
+    /// The channels of each buffer: the same for all, but zero for a mode that has none.
     channels: [usize; 4],
-    capacity: usize,
     used: [bool; 4],
 }
 
@@ -69,26 +67,9 @@ impl<V: Value> ModeBuffers<V> {
             start
         });
         let floats = filled(V::Float::zeroed(), end);
-        let mut buffers = Self { floats, starts, channels, capacity, used: modes };
+        let mut buffers = Self { floats, starts, channels, used: modes };
         buffers.clear();
         buffers
-    }
-
-    #[inline]
-    pub fn has(&self, mode: Mode) -> bool {
-        self.channels[mode as usize] > 0
-    }
-
-    #[inline(always)]
-    pub fn fits(&self, channels: usize, modes: [bool; 4]) -> bool {
-        channels == 0
-            || channels <= self.capacity
-                && (0..4).all(|mode| !modes[mode] || self.channels[mode] > 0)
-    }
-
-    #[inline]
-    pub fn capacity(&self) -> usize {
-        self.capacity
     }
 
     pub fn clear(&mut self) {
@@ -172,8 +153,6 @@ struct Add<'a, V: Value, const PER_INPUT: bool> {
 }
 
 impl<V: Value, const PER_INPUT: bool> Kernel for Add<'_, V, PER_INPUT> {
-    type Output = ();
-
     #[inline(always)]
     fn run<I: Isa>(self) {
         let Self { buffers, mode, batch: &batch } = self;
@@ -195,9 +174,7 @@ struct AddShortRun<'a, V: Value> {
     weights: &'a Weights<'a>,
 }
 
-impl<V: Value> Kernel for AddShortRun<'_, V> {
-    type Output = bool;
-
+impl<V: Value> Kernel<bool> for AddShortRun<'_, V> {
     #[inline(always)]
     fn run<I: Isa>(self) -> bool {
         let Self { buffers, mode, channels, values, weights } = self;
@@ -220,8 +197,6 @@ struct Combine<'a, V: Value> {
 }
 
 impl<V: Value> Kernel for Combine<'_, V> {
-    type Output = ();
-
     #[inline(always)]
     fn run<I: Isa>(mut self) {
         let (Range { start, end }, used, width) =
@@ -264,7 +239,7 @@ impl<V: Value> Combine<'_, V> {
     #[inline(always)]
     unsafe fn combine<I: Isa>(&mut self, used: [bool; 4], is_usual: bool, channels: Range<usize>) {
         let width = LanesOf::<V, I>::WIDTH;
-        let (initial, out) = self.output.pointers(self.output.channel_count());
+        let (initial, out) = self.output.pointers();
         let (floats, starts) = (self.buffers.floats.as_mut_ptr(), self.buffers.starts);
         let known = Known {
             no_relative_inputs: !used[Mode::Relative as usize],
@@ -284,10 +259,10 @@ impl<V: Value> Combine<'_, V> {
                     state[plane..plane + size].copy_from_slice(&sums[..size]);
                 }
             });
-            // SAFETY: `pointers` found a value for each channel, and `count` of them are left.
+            // SAFETY: the channels lie within the output, and `count` of them are left.
             unsafe {
                 let initial = V::read::<I>(initial.add(first), count);
-                state = Number::<V>::settle_knowing::<I>(known, state, initial, threshold);
+                state = Number::<V>::settle::<I>(known, state, initial, threshold);
                 if used[Mode::Override as usize] {
                     state = Number::<V>::apply_overrides::<I>(state);
                 }

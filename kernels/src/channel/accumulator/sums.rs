@@ -7,24 +7,16 @@ use super::deferred::States;
 use super::mode_buffers::ModeBuffers;
 use crate::channel::batch::Batch;
 use crate::channel::output::{CheckedOutput, Output};
-use crate::checked::Threshold;
-use crate::dispatch::Cpu;
 use crate::rule::{Mode, Rule};
+use crate::{Cpu, Threshold};
 
 /// The inputs of a frame, and where they land. Both lists can be gone through more than once.
+#[allow(clippy::type_complexity, missing_debug_implementations)]
 pub struct Frame<'a, V> {
     /// Gives each batch of a mode to a function, in the order of blending.
-    #[allow(clippy::type_complexity)]
     pub batches: &'a dyn Fn(Mode, &mut dyn FnMut(&Batch<V>)),
     /// Gives rising ranges that hold every channel with an input. Each starts on a block.
-    #[allow(clippy::type_complexity)]
     pub fed: &'a dyn Fn(&mut dyn FnMut(Range<usize>)),
-}
-
-impl<V> core::fmt::Debug for Frame<'_, V> {
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        f.write_str("Frame")
-    }
 }
 
 /// Each channel's running sums. They hold nothing between frames.
@@ -34,11 +26,15 @@ pub struct Sums<R: Rule> {
     pub(super) buffers: ModeBuffers<R::Value>,
     /// For other kinds. Numbers give it no capacity.
     states: States<R>,
+    /// What there is room for.
+    capacity: usize,
+    modes: [bool; 4],
 }
 
 impl<R: Rule> Default for Sums<R> {
     fn default() -> Self {
-        Self { buffers: ModeBuffers::new(0, [false; 4]), states: States::new(0) }
+        let modes = [false; 4];
+        Self { buffers: ModeBuffers::new(0, modes), states: States::new(0), capacity: 0, modes }
     }
 }
 
@@ -46,27 +42,23 @@ impl<R: Rule> Sums<R> {
     /// Makes room for `channels` with inputs of the `modes` that are set.
     #[inline(always)]
     pub fn fit(&mut self, channels: usize, modes: [bool; 4]) {
-        let fits = if R::IS_NUMBER {
-            self.buffers.fits(channels, modes)
-        } else {
-            channels <= self.states.capacity()
-        };
-        if !fits {
+        let lacks_a_mode = R::IS_NUMBER && (0..4).any(|mode| modes[mode] && !self.modes[mode]);
+        if channels > 0 && (channels > self.capacity || lacks_a_mode) {
             self.grow(channels, modes);
         }
     }
 
     #[cold]
     fn grow(&mut self, channels: usize, modes: [bool; 4]) {
-        let capacity = self.buffers.capacity().max(self.states.capacity());
-        // Growing by an eighth at least keeps the time linear when channels come one by one.
-        let channels =
-            if channels > capacity { channels.max(capacity + capacity / 8) } else { capacity };
+        if channels > self.capacity {
+            // Growing by an eighth at least keeps the time linear when channels come one by one.
+            self.capacity = channels.max(self.capacity + self.capacity / 8);
+        }
+        self.modes = core::array::from_fn(|mode| modes[mode] || self.modes[mode]);
         if R::IS_NUMBER {
-            let modes = Mode::EACH.map(|mode| modes[mode as usize] || self.buffers.has(mode));
-            self.buffers = ModeBuffers::new(channels, modes);
+            self.buffers = ModeBuffers::new(self.capacity, self.modes);
         } else {
-            self.states = States::new(channels);
+            self.states = States::new(self.capacity);
         }
     }
 

@@ -1,7 +1,5 @@
 //! A frame's values and weights, once their lengths have been checked.
 
-use core::marker::PhantomData;
-
 use super::wiring::{BatchRange, Counts};
 use crate::channel::batch::Weights;
 use crate::error::{Error, check_length};
@@ -9,17 +7,12 @@ use crate::simd::prefetch;
 
 /// A frame's values.
 #[derive(Clone, Copy)]
+#[allow(missing_debug_implementations)]
 pub enum Values<'a, V> {
     /// All of them, in the plan's order.
     Flat(&'a [V]),
     /// How many batches there are, and each one's values.
     Batches(usize, &'a dyn Fn(usize) -> &'a [V]),
-}
-
-impl<V> core::fmt::Debug for Values<'_, V> {
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        f.write_str("Values")
-    }
 }
 
 /// A pointer to a batch's values, moved back by the inputs before that batch. Adding an input's
@@ -33,36 +26,9 @@ unsafe impl<V> Send for Origin<V> {}
 // SAFETY: nothing reads through an origin without exclusive access to the scratch that holds it.
 unsafe impl<V> Sync for Origin<V> {}
 
-/// What a fused driver knows about its columns when it is compiled. Each thing that it does not
-/// know costs a branch in every row.
-pub(super) trait Form: Copy {
-    /// Whether the values are known to be flat.
-    const FLAT: bool;
-    /// Whether there is a weight for each input, if that is known.
-    const PER_INPUT: Option<bool>;
-}
-
-macro_rules! forms {
-    ($($name:ident: $flat:expr, $per_input:expr;)+) => {$(
-        #[derive(Clone, Copy)]
-        pub(super) struct $name;
-
-        impl Form for $name {
-            const FLAT: bool = $flat;
-            const PER_INPUT: Option<bool> = $per_input;
-        }
-    )+};
-}
-
-forms! {
-    Any: false, None;
-    FlatPerInput: true, Some(true);
-    FlatPerBatch: true, Some(false);
-}
-
 /// A value for each input of `counts`, and weights that fit it.
 #[derive(Clone, Copy)]
-pub(super) struct Columns<'a, V, F = Any> {
+pub(super) struct Columns<'a, V> {
     counts: Counts,
     /// The flat values, unless there are `origins`.
     values: *const V,
@@ -71,7 +37,6 @@ pub(super) struct Columns<'a, V, F = Any> {
     weights: &'a [f32],
     per_input: bool,
     batch_mask: u32,
-    form: PhantomData<(F, &'a [V])>,
 }
 
 impl<'a, V> Columns<'a, V> {
@@ -110,7 +75,7 @@ impl<'a, V> Columns<'a, V> {
             Weights::PerBatch(weights) => (*weights, false, u32::MAX),
             Weights::PerInput(weights) => (*weights, true, 0),
         };
-        Ok(Self { counts, values, origins, weights, per_input, batch_mask, form: PhantomData })
+        Ok(Self { counts, values, origins, weights, per_input, batch_mask })
     }
 
     /// The same values, with a weight for each input.
@@ -120,12 +85,17 @@ impl<'a, V> Columns<'a, V> {
         Self { weights, per_input: true, ..self }
     }
 
+    /// Whether there is a weight for each input, if the values are flat.
     #[inline(always)]
-    pub fn in_form<F: Form>(&self) -> Option<Columns<'a, V, F>> {
-        let Self { counts, values, origins, weights, per_input, batch_mask, .. } = *self;
-        let fits = (!F::FLAT || origins.is_none()) && F::PER_INPUT.is_none_or(|is| is == per_input);
-        let form = PhantomData;
-        fits.then_some(Columns { counts, values, origins, weights, per_input, batch_mask, form })
+    pub fn flat_form(&self) -> Option<bool> {
+        self.origins.is_none().then_some(self.per_input)
+    }
+
+    /// The same columns, with their form known to the compiler. That saves two branches in every row.
+    #[inline(always)]
+    pub fn known_to_be_flat(self, per_input: bool) -> Self {
+        assert!(self.flat_form() == Some(per_input));
+        Self { origins: None, per_input, ..self }
     }
 
     /// Whether neighbouring batches can be read as one.
@@ -141,9 +111,7 @@ impl<'a, V> Columns<'a, V> {
             Weights::Uniform(self.weights[(range.batch & self.batch_mask) as usize])
         }
     }
-}
 
-impl<V, F: Form> Columns<'_, V, F> {
     #[inline(always)]
     pub fn counts(&self) -> Counts {
         self.counts
@@ -158,8 +126,8 @@ impl<V, F: Form> Columns<'_, V, F> {
     pub unsafe fn origin(&self, batch: u32) -> *const V {
         match self.origins {
             // SAFETY: `new` filled an origin for each batch.
-            Some(origins) if !F::FLAT => unsafe { origins.get_unchecked(batch as usize).0 },
-            _ => self.values,
+            Some(origins) => unsafe { origins.get_unchecked(batch as usize).0 },
+            None => self.values,
         }
     }
 
@@ -169,20 +137,19 @@ impl<V, F: Form> Columns<'_, V, F> {
     /// `batch` is below `counts().batches`.
     #[inline(always)]
     pub unsafe fn weights(&self, batch: u32) -> RowWeights {
-        if F::PER_INPUT.unwrap_or(self.per_input) {
+        if self.per_input {
             return RowWeights::Column(self.weights.as_ptr());
         }
         // SAFETY: `new` found a weight for each batch, or made the mask zero for a single weight.
-        RowWeights::Shared(unsafe {
-            *self.weights.get_unchecked((batch & self.batch_mask) as usize)
-        })
+        let weight = unsafe { self.weights.get_unchecked((batch & self.batch_mask) as usize) };
+        RowWeights::Shared(*weight)
     }
 
     /// Prefetches the value and weight of the input `offset` after `first`, which need not exist.
     #[inline(always)]
     pub fn prefetch(&self, first: usize, offset: usize) {
         prefetch(self.values.wrapping_add(offset).wrapping_add(first));
-        if F::PER_INPUT.unwrap_or(self.per_input) {
+        if self.per_input {
             prefetch(self.weights.as_ptr().wrapping_add(offset).wrapping_add(first));
         }
     }

@@ -12,16 +12,14 @@
 //! Numbers are first blended without masks, as `rule/number.rs` explains. A block that then has a
 //! NaN is not stored. It is blended again with masks, and so is the rest of its series.
 
-use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
 use super::blocks::{Blocks, ROWS_AHEAD, Series, Shape, Tables};
-use super::columns::{Any, Columns, FlatPerBatch, FlatPerInput, Form, RowWeights};
+use super::columns::{Columns, RowWeights};
 use crate::channel::output::CheckedOutput;
-use crate::checked::Threshold;
-use crate::dispatch::Cpu;
 use crate::rule::{AnyMode, FloatOf, Known, Mode, Planes, Rule, Vector, for_each_mode};
 use crate::simd::{BLOCK, Isa, Kernel, Lanes, LanesOf, Value, low_bits, prefetch, rarely};
+use crate::{Cpu, Threshold};
 
 /// How many blocks ahead the initial values and results are prefetched.
 const BLOCKS_AHEAD: usize = 4;
@@ -48,47 +46,44 @@ pub(super) unsafe fn run<R: Rule>(
     columns: &Columns<R::Value>,
     output: &CheckedOutput<R::Value>,
 ) {
-    assert!(columns.counts() == blocks.tables().counts);
+    let counts = blocks.tables().counts;
+    assert!(columns.counts() == counts && output.channel_count() == counts.channels);
     output.leave_idle::<R>(blocks.idle());
     for series in blocks.tables().series {
         let cpu = cpu.narrowed_to::<FloatOf<R>>(series.shape.length.into());
-        let (job, mut done) = (&Job { blocks, series, columns, output, threshold }, 0);
+        let (job, mut done) = (&Job::<R> { blocks, series, columns, output, threshold }, 0);
         if const { R::IS_NUMBER } {
-            if columns.in_form::<FlatPerInput>().is_some() {
-                done = cpu.run(Run::<R, FlatPerInput, false> { job, done, form: PhantomData });
-            } else if columns.in_form::<FlatPerBatch>().is_some() {
-                done = cpu.run(Run::<R, FlatPerBatch, false> { job, done, form: PhantomData });
-            }
+            done = match columns.flat_form() {
+                Some(true) => cpu.run(Run::<R, false, true>(job, 0)),
+                Some(false) => cpu.run(Run::<R, false, false>(job, 0)),
+                None => 0,
+            };
         }
         if done < series.blocks {
-            cpu.run(Run::<R, Any, true> { job, done, form: PhantomData });
+            cpu.run(Run::<R, true, false>(job, done));
         }
     }
 }
 
-struct Job<'a, V> {
+struct Job<'a, R: Rule> {
     blocks: &'a Blocks,
     /// One of the series of `blocks`.
     series: &'a Series,
-    columns: &'a Columns<'a, V>,
-    output: &'a CheckedOutput<'a, V>,
+    columns: &'a Columns<'a, R::Value>,
+    output: &'a CheckedOutput<'a, R::Value>,
     threshold: Threshold,
 }
 
-/// Blends the blocks of a series after the first `done`, and gives how many are then done. Only `run`
-/// makes one.
-struct Run<'a, R: Rule, F, const MASKED: bool> {
-    job: &'a Job<'a, R::Value>,
-    done: usize,
-    form: PhantomData<F>,
-}
+/// Blends the blocks of a series after those that are done, and gives how many are then done. Unless
+/// `MASKED`, the values are flat, and `PER_INPUT` is the form of the weights. Only `run` makes one.
+struct Run<'a, R: Rule, const MASKED: bool, const PER_INPUT: bool>(&'a Job<'a, R>, usize);
 
-impl<R: Rule, F: Form, const MASKED: bool> Kernel for Run<'_, R, F, MASKED> {
-    type Output = usize;
-
+impl<R: Rule, const MASKED: bool, const PER_INPUT: bool> Kernel<usize>
+    for Run<'_, R, MASKED, PER_INPUT>
+{
     #[inline(always)]
     fn run<I: Isa>(self) -> usize {
-        let Shape { length, is_ragged, .. } = self.job.series.shape;
+        let Shape { length, is_ragged, .. } = self.0.series.shape;
         // Only numbers leave the registers to blend several vectors side by side.
         if const { !R::IS_NUMBER } {
             return self.blocks::<I, 1, ANY>();
@@ -101,7 +96,7 @@ impl<R: Rule, F: Form, const MASKED: bool> Kernel for Run<'_, R, F, MASKED> {
                 } else {
                     match usize::from(length).div_ceil(Vector::<R, I>::WIDTH) {
                         _ if is_ragged => self.blocks::<I, $most, ANY>(),
-                        _ if self.job.series.is_packed => self.blocks::<I, $most, PACKED>(),
+                        _ if self.0.series.is_packed => self.blocks::<I, $most, PACKED>(),
                         $($fewer => self.blocks::<I, $fewer, FULL>(),)*
                         _ => self.blocks::<I, $most, FULL>(),
                     }
@@ -124,23 +119,21 @@ impl<R: Rule, F: Form, const MASKED: bool> Kernel for Run<'_, R, F, MASKED> {
     }
 }
 
-impl<R: Rule, F: Form, const MASKED: bool> Run<'_, R, F, MASKED> {
+impl<R: Rule, const MASKED: bool, const PER_INPUT: bool> Run<'_, R, MASKED, PER_INPUT> {
     /// Blends `N` vectors side by side.
     #[cfg_attr(not(unoptimised), inline(always))]
     fn blocks<I: Isa, const N: usize, const KNOWN: u8>(self) -> usize {
         // Copies stay in registers, since no store can change them.
-        let Self {
-            job: &Job { blocks, series: &series, columns, output, threshold }, done, ..
-        } = self;
-        let (tables, columns) =
-            (blocks.tables(), columns.in_form::<F>().expect("`run` chose the form"));
+        let Self(&Job { blocks, series: &series, columns: &columns, output, threshold }, done) =
+            self;
+        let columns = if MASKED { columns } else { columns.known_to_be_flat(PER_INPUT) };
+        let (tables, (initial, out)) = (blocks.tables(), output.pointers());
         let (mut shape, width) = (series.shape, Vector::<R, I>::WIDTH);
         if KNOWN == PACKED {
             (shape.length, shape.is_listed) = (BLOCK as u8, false);
         }
         let origin = (tables.first_inputs[series.first_row] as usize)
             .wrapping_sub(BLOCK.wrapping_mul(series.first_row));
-        let (initial, out) = output.pointers(tables.counts.channels);
         let last =
             usize::from(shape.length).checked_sub(width).expect("the back end is narrow enough");
         // A block of more vectors than `N` takes several passes over its rows.
@@ -162,7 +155,7 @@ impl<R: Rule, F: Form, const MASKED: bool> Run<'_, R, F, MASKED> {
             // In place, a result overwrites an initial value, so none is stored until all are known.
             let mut results = [const { MaybeUninit::<[Planes<R, I>; N]>::uninit() }; BLOCK];
             // SAFETY: `Blocks::push` found the block's channels and rows within `counts`, which `run`
-            // matched to the columns and `pointers` to the output. No offset is past `last`. The
+            // matched to the columns and the output. No offset is past `last`. The
             // second loop reads the results that the first wrote.
             unsafe {
                 let entries = tables.channels.as_ptr().add(entry);
@@ -209,7 +202,7 @@ fn has_nan<R: Rule, I: Isa>(results: &mut [Planes<R, I>]) -> bool {
         let result = results[vector].as_mut()[0];
         are_numbers = are_numbers & result.equals(result);
     }
-    Vector::<R, I>::any(!are_numbers)
+    Vector::<R, I>::any(are_numbers ^ Vector::<R, I>::all())
 }
 
 /// Finds a block's channels in a slice that has a value for each channel of the plan.
@@ -261,9 +254,9 @@ impl Lookup {
 }
 
 /// Reads the vectors at `offsets` in each row of a block. Each lies within the block.
-struct Reader<'a, V, F, const N: usize> {
+struct Reader<'a, V, const N: usize> {
     tables: Tables<'a>,
-    columns: Columns<'a, V, F>,
+    columns: Columns<'a, V>,
     row: usize,
     /// In a packed series, where row 0 would start if all rows before it were packed too.
     origin: Option<usize>,
@@ -273,7 +266,7 @@ struct Reader<'a, V, F, const N: usize> {
     all_lanes: u32,
 }
 
-impl<V: Value, F: Form, const N: usize> Reader<'_, V, F, N> {
+impl<V: Value, const N: usize> Reader<'_, V, N> {
     /// The results of the vectors.
     ///
     /// # Safety
@@ -298,7 +291,7 @@ impl<V: Value, F: Form, const N: usize> Reader<'_, V, F, N> {
                 };
                 for vector in 0..N {
                     states[vector] =
-                        R::settle_knowing::<I>(known, states[vector], initial[vector], threshold);
+                        R::settle::<I>(known, states[vector], initial[vector], threshold);
                 }
             };
         }
@@ -327,11 +320,7 @@ impl<V: Value, F: Form, const N: usize> Reader<'_, V, F, N> {
                         let inputs = unsafe { self.next::<R, I>() };
                         for vector in 0..N {
                             let (state, (value, weight)) = (states[vector], inputs[vector]);
-                            states[vector] = if const { MASKED } {
-                                R::fold::<I>($mode, state, value, weight, initial[vector])
-                            } else {
-                                R::fold_unmasked::<I>($mode, state, value, weight, initial[vector])
-                            };
+                            states[vector] = R::fold::<I, MASKED>($mode, state, value, weight, initial[vector]);
                         }
                     }
                     if overrides {

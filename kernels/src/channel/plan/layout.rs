@@ -3,82 +3,60 @@
 use alloc::vec::Vec;
 
 use super::blocks::Blocks;
-use super::one_shot::OneShot;
+use super::one_shot::{OneShot, has_short_batches};
 use super::scratch::Needs;
-use super::sorting::Sorted;
 use super::strategy::Strategy;
-use super::wiring::{BatchRange, Counts, Input, Wiring};
+use super::wiring::{BatchRange, Input, Wiring, joined};
 use crate::dispatch::Cpu;
+use crate::rule::Mode;
 
 #[derive(Clone, Debug)]
-pub(super) enum Layout {
-    /// The caller's order, where it is scattered.
+pub(super) enum Driver {
     OneShot(OneShot),
-    /// The caller's order, where it has runs. Each row lies within one of the batches.
-    Cut { blocks: Blocks, batches: Vec<BatchRange> },
-    /// The fastest order.
-    Sorted(Sorted),
+    /// In the caller's order, each row lies within one of the batches.
+    Fused(Blocks),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Layout {
+    pub driver: Driver,
+    /// Whether the inputs are in the fastest order, and not in the caller's.
+    pub is_sorted: bool,
+    /// Where each batch's inputs lie. A sorted plan has them only if some row mixes batches.
+    pub batches: Vec<BatchRange>,
+    pub needs: Needs,
 }
 
 impl Layout {
     pub fn in_callers_order(wiring: Wiring, cpu: Cpu, strategy: Strategy) -> Self {
-        match strategy.blocks(&wiring, cpu) {
-            Some(blocks) => Self::Cut { blocks, batches: wiring.batches },
-            None => Self::OneShot(OneShot::new(wiring)),
-        }
-    }
-
-    /// The caller's wiring, unless the inputs have been reordered.
-    pub fn wiring(&self, counts: Counts) -> Option<Wiring> {
-        let batches = self.batches()?;
-        let channels: Vec<u16> = self.inputs().iter().map(|input| input.channel).collect();
-        let batches: Vec<_> =
-            batches.iter().map(|batch| (batch.mode, &channels[batch.inputs()])).collect();
-        Some(
-            Wiring::new(counts.channels, &batches, |_| true)
-                .expect("it passed when the plan was made"),
-        )
-    }
-
-    /// Where each batch lies, if the inputs are in the caller's order.
-    #[inline(always)]
-    pub fn batches(&self) -> Option<&[BatchRange]> {
-        match self {
-            Self::OneShot(one_shot) => Some(&one_shot.wiring.batches),
-            Self::Cut { batches, .. } => Some(batches),
-            Self::Sorted(_) => None,
-        }
-    }
-
-    /// Where the batches lie, if weights per batch must first be spread to their inputs.
-    #[inline(always)]
-    pub fn batches_to_spread(&self) -> Option<&[BatchRange]> {
-        match self {
-            Self::OneShot(one_shot) if one_shot.wants_spread_weights() => self.batches(),
-            Self::Sorted(sorted) => sorted.mixed_batches.as_deref(),
-            _ => None,
-        }
-    }
-
-    pub fn needs(&self, counts: Counts) -> Needs {
-        let (channels, modes) = match self {
-            Self::OneShot(one_shot) => (counts.channels, one_shot.modes()),
-            _ => (0, [false; 4]),
-        };
-        Needs {
-            channels,
-            modes,
-            batches: self.batches().map_or(0, <[_]>::len),
-            spread_inputs: self.batches_to_spread().map_or(0, |_| counts.inputs),
-        }
+        let (blocks, Wiring { counts, channels, batches }) =
+            (strategy.blocks(&wiring, cpu), wiring);
+        let mut needs = Needs { batches: counts.batches, ..Needs::default() };
+        let driver = blocks.map(Driver::Fused).unwrap_or_else(|| {
+            let by_mode = joined(batches.iter().copied(), |a, b| a.mode == b.mode);
+            needs.channels = counts.channels;
+            needs.modes = Mode::EACH.map(|mode| by_mode.iter().any(|range| range.mode == mode));
+            if by_mode.len() < counts.batches && has_short_batches(counts) {
+                // With a weight for each input, short batches can be joined.
+                needs.spread_inputs = counts.inputs;
+            }
+            Driver::OneShot(OneShot { channels, by_mode })
+        });
+        Self { driver, is_sorted: false, batches, needs }
     }
 
     /// Every input, in this layout's order.
     pub fn inputs(&self) -> Vec<Input> {
-        match self {
-            Self::OneShot(one_shot) => one_shot.wiring.inputs(),
-            Self::Cut { blocks, .. } => blocks.inputs(),
-            Self::Sorted(sorted) => sorted.inputs(),
+        let input = |&channel| Input { channel, mode: Mode::Absolute, batch: 0 };
+        let mut inputs = match &self.driver {
+            Driver::OneShot(one_shot) => one_shot.channels.as_slice().iter().map(input).collect(),
+            Driver::Fused(blocks) => blocks.inputs(),
+        };
+        for range in &self.batches {
+            for input in &mut inputs[range.inputs()] {
+                (input.mode, input.batch) = (range.mode, range.batch);
+            }
         }
+        inputs
     }
 }

@@ -3,6 +3,7 @@
 //! `wiring` checks the batches. `strategy` and `cutting` lay them out in the caller's order, or
 //! `sorting` in the fastest one. On each frame `columns` checks the slices, and then either
 //! `one_shot` runs, or `fused` does on the tables of `blocks`.
+#![allow(missing_docs)]
 
 mod blocks;
 mod columns;
@@ -19,29 +20,25 @@ use core::marker::PhantomData;
 
 use self::columns::Columns;
 pub use self::columns::Values;
-use self::layout::Layout;
+use self::layout::{Driver, Layout};
 pub use self::scratch::Scratch;
-use self::scratch::{Needs, spread_weights};
+use self::scratch::spread_weights;
 pub use self::sorting::Order;
-use self::sorting::Sorted;
 pub use self::strategy::Strategy;
 use self::wiring::{Counts, Wiring};
-use super::batch::Weights;
+use super::batch::{ChannelColumn, Weights};
 use super::output::Output;
-use crate::checked::Threshold;
-use crate::dispatch::Cpu;
 use crate::error::Error;
 use crate::rule::{Mode, Rule};
+use crate::{Cpu, Threshold};
 
 /// Blends inputs whose wiring is fixed.
 #[derive(Clone, Debug)]
 pub struct Plan<R> {
-    /// The threshold.
     pub threshold: Threshold,
     cpu: Cpu,
     counts: Counts,
     layout: Layout,
-    needs: Needs,
     rule: PhantomData<R>,
 }
 
@@ -51,10 +48,9 @@ impl<R: Rule> Plan<R> {
         let (wiring, cpu) = (Wiring::new(channel_count, batches, R::allows)?, Cpu::best());
         let (counts, threshold) = (wiring.counts, Threshold::ONE);
         let layout = Layout::in_callers_order(wiring, cpu, Strategy::Fastest);
-        Ok(Self { cpu, threshold, counts, needs: layout.needs(counts), layout, rule: PhantomData })
+        Ok(Self { cpu, threshold, counts, layout, rule: PhantomData })
     }
 
-    /// The back end.
     #[inline]
     pub fn cpu(&self) -> Cpu {
         self.cpu
@@ -63,13 +59,15 @@ impl<R: Rule> Plan<R> {
     /// Changes the back end. A plan in the caller's order is laid out again, by `strategy`.
     pub fn set_cpu(&mut self, cpu: Cpu, strategy: Strategy) {
         self.cpu = cpu;
-        if let Some(wiring) = self.layout.wiring(self.counts) {
+        if !self.layout.is_sorted {
+            let (counts, mut channels) = (self.counts, ChannelColumn::default());
+            channels.reserve_exact(counts.inputs);
+            self.layout.inputs().iter().for_each(|input| channels.push(input.channel));
+            let wiring = Wiring { counts, channels, batches: self.layout.batches.clone() };
             self.layout = Layout::in_callers_order(wiring, cpu, strategy);
-            self.needs = self.layout.needs(self.counts);
         }
     }
 
-    /// The numbers of channels, inputs and batches.
     #[inline]
     pub fn counts(&self) -> Counts {
         self.counts
@@ -77,15 +75,14 @@ impl<R: Rule> Plan<R> {
 
     /// The same wiring in its fastest order. With `renumber`, the channels are reordered too.
     pub fn sorted(&self, renumber: bool) -> (Self, Order) {
-        let (sorted, order) = Sorted::new(self.counts, &self.layout.inputs(), renumber);
-        let layout = Layout::Sorted(sorted);
-        (Self { needs: layout.needs(self.counts), layout, ..*self }, order)
+        let (layout, order) = Layout::sorted(self.counts, &self.layout.inputs(), renumber);
+        (Self { layout, ..*self }, order)
     }
 
     /// Working memory that already fits this plan.
     pub fn scratch(&self) -> Scratch<R> {
         let mut scratch = Scratch::default();
-        scratch.fit(self.needs);
+        scratch.fit(self.layout.needs);
         scratch
     }
 
@@ -98,26 +95,25 @@ impl<R: Rule> Plan<R> {
         output: Output<R::Value>,
     ) -> Result<(), Error> {
         let Self { cpu, threshold, counts, ref layout, .. } = *self;
-        scratch.fit(self.needs);
+        scratch.fit(self.layout.needs);
         weights.check(counts.batches, counts.inputs)?;
         let output = &output.check(counts.channels)?;
-        let mut columns =
-            Columns::new(counts, layout.batches(), values, weights, &mut scratch.origins)?;
+        let batches = (!layout.is_sorted).then_some(&*layout.batches);
+        let mut columns = Columns::new(counts, batches, values, weights, &mut scratch.origins)?;
         if let Weights::PerBatch(weights) = *weights
-            && let Some(batches) = layout.batches_to_spread()
-            && counts.inputs > 0
+            && layout.needs.spread_inputs > 0
         {
-            spread_weights(cpu, batches, weights, &mut scratch.weights);
+            spread_weights(cpu, &layout.batches, weights, &mut scratch.weights);
             columns = columns.with_weights(&scratch.weights[..counts.inputs]);
         }
-        match layout {
-            // SAFETY: `Columns::new` was given this layout's batches.
-            Layout::OneShot(one_shot) => unsafe {
-                one_shot.run(cpu, threshold, &mut scratch.sums, &columns, output);
+        match &layout.driver {
+            // SAFETY: this driver keeps the caller's order, so `Columns::new` was given the batches.
+            Driver::OneShot(one_shot) => unsafe {
+                one_shot.run(&layout.batches, cpu, threshold, &mut scratch.sums, &columns, output);
             },
             // SAFETY: `cutting` keeps each row within its batch. For a sorted plan, `Columns::new` was
             // given no batches, and so accepted only flat values.
-            Layout::Cut { blocks, .. } | Layout::Sorted(Sorted { blocks, .. }) => unsafe {
+            Driver::Fused(blocks) => unsafe {
                 fused::run::<R>(blocks, cpu, threshold, &columns, output);
             },
         }

@@ -10,7 +10,7 @@ use crate::rule::Rule;
 use crate::simd::{BLOCK, Isa, Kernel, Lanes};
 
 /// How much working memory a plan needs.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Needs {
     /// The channels and modes of a one-shot driver.
     pub channels: usize,
@@ -69,8 +69,6 @@ struct Spread<'a> {
 }
 
 impl Kernel for Spread<'_> {
-    type Output = ();
-
     #[inline(always)]
     fn run<I: Isa>(self) {
         // Whole vectors spare a branch on each length. The next range overwrites the excess.

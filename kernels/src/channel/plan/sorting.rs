@@ -8,6 +8,8 @@
 use alloc::vec::Vec;
 
 use super::blocks::{Blocks, Row, rows_of};
+use super::layout::{Driver, Layout};
+use super::scratch::Needs;
 use super::wiring::{BatchRange, Counts, Input, joined};
 use crate::rule::Mode;
 use crate::simd::BLOCK;
@@ -32,17 +34,9 @@ impl Order {
     }
 }
 
-/// A sorted plan's layout.
-#[derive(Clone, Debug)]
-pub(super) struct Sorted {
-    pub blocks: Blocks,
-    /// Where each batch's inputs lie. It is needed only if some row has inputs of several batches.
-    pub mixed_batches: Option<Vec<BatchRange>>,
-}
-
-impl Sorted {
+impl Layout {
     /// Sorts `inputs`. With `renumber`, the first channel in sorted order becomes 0, and so on.
-    pub fn new(counts: Counts, inputs: &[Input], renumber: bool) -> (Self, Order) {
+    pub fn sorted(counts: Counts, inputs: &[Input], renumber: bool) -> (Self, Order) {
         let mut builder = Builder::new(counts, inputs);
         let mut sorted: Vec<([u32; 4], u16)> = builder.depths.iter().copied().zip(0..).collect();
         sorted.sort_unstable();
@@ -78,16 +72,13 @@ impl Sorted {
             let Input { batch, mode, .. } = inputs[input as usize];
             BatchRange { batch, mode, start, end: start + 1 }
         });
-        let mixed_batches = mixes_batches.then(|| joined(ranges, |a, b| a.batch == b.batch));
-        (Self { blocks, mixed_batches }, Order { inputs: order, channels: old_channels })
-    }
-
-    pub fn inputs(&self) -> Vec<Input> {
-        let mut inputs = self.blocks.inputs();
-        for range in self.mixed_batches.iter().flatten() {
-            inputs[range.inputs()].iter_mut().for_each(|input| input.batch = range.batch);
+        let (mut batches, mut needs) = (Vec::new(), Needs::default());
+        if mixes_batches {
+            (batches, needs.spread_inputs) =
+                (joined(ranges, |a, b| a.batch == b.batch), counts.inputs);
         }
-        inputs
+        let layout = Self { driver: Driver::Fused(blocks), is_sorted: true, batches, needs };
+        (layout, Order { inputs: order, channels: old_channels })
     }
 }
 
@@ -124,15 +115,9 @@ impl<'a> Builder<'a> {
             by_channel[*end as usize] = place;
             *end += 1;
         }
-        Self {
-            inputs,
-            depths,
-            by_channel,
-            ends,
-            old_channels: (0..counts.channels as u16).collect(),
-            order: Vec::with_capacity(inputs.len()),
-            mixes_batches: false,
-        }
+        let old_channels = (0..counts.channels as u16).collect();
+        let order = Vec::with_capacity(inputs.len());
+        Self { inputs, depths, by_channel, ends, old_channels, order, mixes_batches: false }
     }
 
     /// The most inputs that any of `channels` has in each mode.

@@ -87,15 +87,6 @@ impl Wiring {
         }
         Ok(wiring)
     }
-
-    pub fn inputs(&self) -> Vec<Input> {
-        let mut inputs = Vec::with_capacity(self.counts.inputs);
-        for &range @ BatchRange { batch, mode, .. } in &self.batches {
-            let channels = &self.channels.as_slice()[range.inputs()];
-            inputs.extend(channels.iter().map(|&channel| Input { channel, mode, batch }));
-        }
-        inputs
-    }
 }
 
 /// Joins each range to the one before it, where `belong_together` says so.

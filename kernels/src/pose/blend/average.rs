@@ -2,7 +2,6 @@
 
 use core::slice::Iter;
 
-use super::sweep::{Decoding, Ready};
 use super::tile::{Tile, each_part, each_step};
 use crate::pose::clip::Direct;
 use crate::pose::layer::{Keys, Layer, PLAIN};
@@ -73,14 +72,14 @@ impl<'a, const SIGNS_FROM_REST: bool> Tile<'a, SIGNS_FROM_REST> {
                         false => self.sweep_compact::<I, false>(reader, weight, to),
                     },
                     Some(Direct::Frames(reader)) => {
-                        self.sweep::<I, 1>([Decoding::new(reader, weight)], is_first, to);
+                        self.sweep::<I, 1>([(reader, I::F32::splat(weight.into()))], is_first, to);
                     }
                     None => {
                         let pose = match layer {
                             Some(layer) => self.read(layer),
                             None => self.job.rest,
                         };
-                        let term = Ready(pose, I::F32::splat(weight.into()));
+                        let term = (pose, I::F32::splat(weight.into()));
                         if let Some(earlier) = waiting.take() {
                             self.sweep::<I, 2>([earlier, term], is_first, to);
                         } else if terms > 0 && next_is_a_pose(layers.clone()) {
@@ -109,7 +108,7 @@ impl<'a, const SIGNS_FROM_REST: bool> Tile<'a, SIGNS_FROM_REST> {
                     // Overrides need it, and in place the rest pose is about to be overwritten.
                     self.set_sums(at, side);
                 }
-                step.store(out, at, mean);
+                out.store_planes(step.padded(), at, mean);
             });
         }
     }

@@ -1,11 +1,10 @@
 //! Adding a compact clip to a tile's sums, straight from its rows.
 
-use super::sweep::unmasked;
 use super::tile::Tile;
 use crate::pose::clip::CompactReader;
 use crate::pose::clip::summary::Part;
 use crate::pose::view::{ROTATIONS, ViewMut, load_planes, offset};
-use crate::rule::rotation;
+use crate::rule::{Weight, rotation, scaled};
 use crate::simd::{Isa, Lanes, rarely};
 
 /// Down to this squared length, one step of Newton's method brings a rotation within 0.2% of unit
@@ -37,16 +36,12 @@ impl<const SIGNS_FROM_REST: bool> Tile<'_, SIGNS_FROM_REST> {
                         let earlier = self.sums::<I::F32, 3>(at);
                         sum = [sum[0] + earlier[0], sum[1] + earlier[1], sum[2] + earlier[2]];
                     }
-                    to.store_planes(part.first_joint() + lane, at, sum);
+                    to.store_planes(Some(part.first_joint() + lane), at, sum);
                 }
             }
             for track in reader.vectors {
-                let (at, value) = reader.numbers::<I>(track);
-                let [x, y, z] = to.view().planes::<f32, 3>(at);
-                to.overwrite(
-                    at,
-                    [x + weight * value[0], y + weight * value[1], z + weight * value[2]],
-                );
+                let (at, [x, y, z, _]) = reader.numbers::<I>(track);
+                to.overwrite(at, Weight::unmasked(weight).add(to.view().planes(at), [x, y, z]));
             }
 
             // The first term keeps its own sign. Later ones take the side of the sum, whatever theirs.
@@ -62,11 +57,10 @@ impl<const SIGNS_FROM_REST: bool> Tile<'_, SIGNS_FROM_REST> {
                 if rarely(I::F32::any(is_short)) {
                     factor = I::F32::select(is_short, signed / squared.sqrt(), factor);
                 }
+                let weight = Weight::unmasked(factor);
                 let sum = match IS_FIRST {
-                    true => rotation::scaled(q, factor),
-                    false => {
-                        rotation::average(self.sums(at), I::F32::one(), q, unmasked(factor), None)
-                    }
+                    true => scaled(q, factor),
+                    false => rotation::average(self.sums(at), I::F32::one(), q, weight, None),
                 };
                 self.set_sums(at, sum);
                 first += I::F32::WIDTH;

@@ -2,11 +2,10 @@
 
 use core::slice::Iter;
 
-use super::tile::{Step, Tile, each_part, each_step, scaled};
+use super::tile::{Step, Tile, each_part, each_step};
 use crate::pose::layer::{Layer, joint_weights};
 use crate::pose::view::{ROTATIONS, View, ViewMut};
-use crate::rule::weight::Weight;
-use crate::rule::{Mode, rotation};
+use crate::rule::{Mode, Weight, joint, rotation, scaled, select};
 use crate::simd::{Lanes, rarely};
 
 impl<'a, const SIGNS_FROM_REST: bool> Tile<'a, SIGNS_FROM_REST> {
@@ -73,14 +72,7 @@ impl<'a, const SIGNS_FROM_REST: bool> Tile<'a, SIGNS_FROM_REST> {
             each_part!(step, |at, is_scale| {
                 let mut value = pose.planes::<L, 3>(at);
                 if is_relative {
-                    let rest = self.job.rest.planes::<L, 3>(at);
-                    for axis in 0..3 {
-                        value[axis] = if is_scale {
-                            rest[axis] * value[axis]
-                        } else {
-                            rest[axis] + value[axis]
-                        };
-                    }
+                    value = joint::on_top_of(self.job.rest.planes(at), value, is_scale);
                 }
                 self.set_sums(at, add_share(self.sums(at), value, weight));
             });
@@ -105,27 +97,29 @@ impl<'a, const SIGNS_FROM_REST: bool> Tile<'a, SIGNS_FROM_REST> {
                     let unfed = total.equals(L::zero());
                     let has_unfed = rarely(L::any(unfed));
                     // `write_rotations` replaces a zero rotation with the rest pose's.
-                    let sum =
-                        if has_unfed { rotation::select(unfed, [L::zero(); 4], sum) } else { sum };
-                    self.set_sums(at, rotation::scaled(sum, factor));
+                    let sum = if has_unfed { select(unfed, [L::zero(); 4], sum) } else { sum };
+                    self.set_sums(at, scaled(sum, factor));
                     each_part!(step, |at| {
                         let mut mean =
                             scaled(add_share(self.sums(at), rest.planes(at), shortfall), factor);
                         if has_unfed {
-                            mean = rotation::select(unfed, rest.planes(at), mean);
+                            mean = select(unfed, rest.planes(at), mean);
                         }
-                        step.store(out, at, mean);
+                        out.store_planes(step.padded(), at, mean);
                     });
                 } else {
-                    self.set_sums(at, rotation::scaled(self.sums(at), factor));
-                    each_part!(step, |at| { step.store(out, at, scaled(self.sums(at), factor)) });
+                    self.set_sums(at, scaled::<L, 4>(self.sums(at), factor));
+                    each_part!(step, |at| {
+                        out.store_planes(step.padded(), at, scaled::<L, 3>(self.sums(at), factor));
+                    });
                 }
             });
         }
     }
 }
 
-/// `add_weighted` for weights that are dead unless positive, which takes two operations fewer.
+/// `Weight::add` for weights that are dead unless positive, which can add straight from memory. A dead
+/// lane adds `−0.0 · 0.0`, which changes no bit.
 #[cfg_attr(not(unoptimised), inline(always))]
 fn add_share<L: Lanes>([a, b, c]: [L; 3], [x, y, z]: [L; 3], weight: Weight<L>) -> [L; 3] {
     let factor = L::negative_zero().at_least(weight.value);

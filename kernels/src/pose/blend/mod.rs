@@ -20,10 +20,9 @@ use super::clip::summary::{self, Part};
 use super::layer::Layer;
 use super::view::{View, ViewMut};
 use crate::aligned::Aligned;
-use crate::checked::Threshold;
-use crate::dispatch::Cpu;
 use crate::error::{Error, check_length};
 use crate::simd::BLOCK;
+use crate::{Cpu, Threshold};
 
 /// How to blend.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,12 +1,10 @@
 //! Overrides and then additive layers, on top of the average of one tile.
 
-use super::sweep::unmasked;
-use super::tile::{Step, Tile, add_weighted, each_part, each_step, scaled};
+use super::tile::{Step, Tile, each_part, each_step};
 use crate::pose::layer::{joint_weights, role};
 use crate::pose::view::{ROTATIONS, View, ViewMut};
 use crate::rule::joint::add_scale;
-use crate::rule::weight::Weight;
-use crate::rule::{Mode, rotation};
+use crate::rule::{Mode, Weight, rotation};
 use crate::simd::Lanes;
 
 /// Evaluates `$body` for each layer that acts as `$mode`, and each vector that its mask does not
@@ -27,7 +25,7 @@ macro_rules! each_layer {
                     }
                 });
             } else {
-                let $weight = unmasked(L::splat(weight.into()));
+                let $weight = Weight::unmasked(L::splat(weight.into()));
                 each_step!($tile, L, |$step| $body);
             }
         }
@@ -62,19 +60,11 @@ impl<const SIGNS_FROM_REST: bool> Tile<'_, SIGNS_FROM_REST> {
         unsafe {
             let at = step.at + ROTATIONS;
             let side = if SIGNS_FROM_REST { Some(self.sums(at)) } else { None };
-            step.store(
-                out,
-                at,
-                rotation::fade(out.view().planes(at), pose.planes(at), weight, side),
-            );
-            let remainder = L::one() - weight.keep(weight.value);
+            let faded = rotation::fade(out.view().planes(at), pose.planes(at), weight, side);
+            out.store_planes(step.padded(), at, faded);
             each_part!(step, |at| {
-                let (below, value) = (out.view().planes(at), pose.planes(at));
-                let mut faded = add_weighted(scaled(below, remainder), value, weight);
-                if L::any(weight.replaces()) {
-                    faded = rotation::select(weight.replaces(), value, faded);
-                }
-                step.store(out, at, faded);
+                let faded = weight.fade::<3>(out.view().planes(at), pose.planes(at));
+                out.store_planes(step.padded(), at, faded);
             });
         }
     }
@@ -93,7 +83,8 @@ unsafe fn add<L: Lanes<Float = f32>, const ALL: bool>(
     // SAFETY: the caller found that both poses have the step's joints.
     unsafe {
         let at = step.at + ROTATIONS;
-        step.store(out, at, rotation::turn(out.view().planes(at), pose.planes(at), weight));
+        let turned = rotation::turn(out.view().planes(at), pose.planes(at), weight);
+        out.store_planes(step.padded(), at, turned);
         each_part!(step, |at, is_scale| {
             let (below, change) = (out.view().planes(at), pose.planes(at));
             let sum = match is_scale {
@@ -101,9 +92,9 @@ unsafe fn add<L: Lanes<Float = f32>, const ALL: bool>(
                     add_scale(below, pose.divisors(step.first, change), weight, true)
                 }
                 true => add_scale(below, change, weight, false),
-                false => add_weighted(below, change, weight),
+                false => weight.add(below, change),
             };
-            step.store(out, at, sum);
+            out.store_planes(step.padded(), at, sum);
         });
     }
 }

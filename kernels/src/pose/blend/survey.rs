@@ -27,7 +27,7 @@ impl Survey {
     pub fn new(layers: &[Layer], joints: usize, threshold: f32) -> Result<Self, Error> {
         let (mut plain, mut plain_total, mut roles, mut has_ready_pose) = (0, 0.0, 0, false);
         for (number, layer) in layers.iter().enumerate() {
-            layer.check(joints, number)?;
+            layer.check(joints, None, number)?;
             has_ready_pose |= matches!(layer.source.0, Keys::Pose(_)) & layer.is_live();
             if layer.role == PLAIN && roles & role(Mode::Absolute) == 0 {
                 plain += 1;

@@ -8,88 +8,57 @@
 //! they would not fit in 16 registers. In loops of their own they are slower, since rotations are
 //! bound by arithmetic and the others by loads and stores.
 
-use super::tile::{Step, Tile, each_part, each_step};
+use super::tile::{Tile, each_part, each_step};
 use crate::pose::clip::PoseReader;
 use crate::pose::view::{ROTATIONS, View, ViewMut};
 use crate::rule::rotation::{self, Quat};
-use crate::rule::weight::Weight;
+use crate::rule::{Weight, scaled};
 use crate::simd::{Isa, Lanes};
 
-/// A pose with one weight for all of its joints. Each `unsafe fn` needs it to have the step's.
-pub(super) trait Term<I: Isa>: Copy {
-    /// The step's rotations, and what to multiply them by.
-    unsafe fn rotations(self, step: Step) -> (Quat<I::F32>, I::F32);
-    /// The same for its translations or scales, which lie at `at`.
-    unsafe fn part(self, at: usize) -> ([I::F32; 3], I::F32);
+/// A tile's joints: ready floats, or two frames of a clip that are mixed straight into the sums.
+/// Each `unsafe fn` needs `at` to be the place of a vector of rotations, or of a part, in the tile.
+pub(super) trait Term: Copy {
+    unsafe fn rotations<L: Lanes<Float = f32>>(self, at: usize) -> Quat<L>;
+    unsafe fn part<L: Lanes<Float = f32>>(self, at: usize) -> [L; 3];
 }
 
-/// A tile's joints as floats.
-#[derive(Clone, Copy)]
-pub(super) struct Ready<'a, L>(pub View<'a>, pub L);
-
-impl<I: Isa> Term<I> for Ready<'_, I::F32> {
+impl Term for View<'_> {
     #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn rotations(self, step: Step) -> (Quat<I::F32>, I::F32) {
-        // SAFETY: the caller found that the pose has the step's joints.
-        (unsafe { self.0.planes(step.at + ROTATIONS) }, self.1)
+    unsafe fn rotations<L: Lanes<Float = f32>>(self, at: usize) -> Quat<L> {
+        // SAFETY: the caller found that the pose has these planes.
+        unsafe { self.planes(at) }
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn part(self, at: usize) -> ([I::F32; 3], I::F32) {
-        // SAFETY: the caller found that the pose has the step's joints.
-        (unsafe { self.0.planes(at) }, self.1)
+    unsafe fn part<L: Lanes<Float = f32>>(self, at: usize) -> [L; 3] {
+        // SAFETY: the caller found that the pose has these planes.
+        unsafe { self.planes(at) }
     }
 }
 
-/// Two frames of a clip that are mixed straight into the sums.
-#[derive(Clone, Copy)]
-pub(super) struct Decoding<'a, L> {
-    reader: PoseReader<'a>,
-    weight: L,
-    /// Whether mixed rotations are near enough to unit length to be used as they are.
-    is_nearly_unit: bool,
-}
-
-impl<'a, L: Lanes> Decoding<'a, L> {
-    #[inline(always)]
-    pub fn new(reader: PoseReader<'a>, weight: f32) -> Self {
-        Self { reader, weight: L::splat(weight.into()), is_nearly_unit: reader.is_nearly_unit() }
-    }
-}
-
-impl<I: Isa> Term<I> for Decoding<'_, I::F32> {
+impl Term for PoseReader<'_> {
     #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn rotations(self, step: Step) -> (Quat<I::F32>, I::F32) {
-        let (reader, at) = (self.reader, step.at + ROTATIONS);
-        // SAFETY: the caller found that the clip has the step's joints.
-        (
-            unsafe { if self.is_nearly_unit { reader.mixed(at) } else { reader.rotations(at) } },
-            self.weight,
-        )
+    unsafe fn rotations<L: Lanes<Float = f32>>(self, at: usize) -> Quat<L> {
+        // SAFETY: the caller found that the clip has these planes.
+        unsafe { if self.is_nearly_unit { self.mixed(at) } else { self.normalised(at) } }
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn part(self, at: usize) -> ([I::F32; 3], I::F32) {
-        // SAFETY: the caller found that the clip has the step's joints.
-        (unsafe { self.reader.part(at) }, self.weight)
+    unsafe fn part<L: Lanes<Float = f32>>(self, at: usize) -> [L; 3] {
+        // SAFETY: the caller found that the clip has these planes.
+        unsafe { self.vectors(at) }
     }
-}
-
-/// One weight for every joint.
-#[inline(always)]
-pub(super) fn unmasked<L: Lanes>(value: L) -> Weight<L, true> {
-    Weight { value, live: L::all() }
 }
 
 impl<const SIGNS_FROM_REST: bool> Tile<'_, SIGNS_FROM_REST> {
-    /// Adds `terms` to the sums, or starts them if `is_first`. The new sums of translations and
+    /// Adds weighted `terms` to the sums, or starts them if `is_first`. The new sums of translations and
     /// scales go to `to`.
     /// # Safety
     /// The terms and `to` have the tile's joints. Unless `is_first`, the sums have been filled.
     #[inline(always)]
     pub unsafe fn sweep<I: Isa, const N: usize>(
         self,
-        terms: [impl Term<I>; N],
+        terms: [(impl Term, I::F32); N],
         is_first: bool,
         to: ViewMut,
     ) {
@@ -105,7 +74,7 @@ impl<const SIGNS_FROM_REST: bool> Tile<'_, SIGNS_FROM_REST> {
     #[inline(always)]
     unsafe fn sweep_as<I: Isa, const N: usize, const IS_FIRST: bool>(
         self,
-        terms: [impl Term<I>; N],
+        terms: [(impl Term, I::F32); N],
         mut to: ViewMut,
     ) {
         let zero = I::F32::zero();
@@ -115,25 +84,31 @@ impl<const SIGNS_FROM_REST: bool> Tile<'_, SIGNS_FROM_REST> {
                 let at = step.at + ROTATIONS;
                 let mut sum = if IS_FIRST { [zero; 4] } else { self.sums(at) };
                 for term in 0..N {
-                    let (q, weight) = terms[term].rotations(step);
+                    let (q, weight) = (terms[term].0.rotations(at), terms[term].1);
                     sum = if IS_FIRST && term == 0 && !SIGNS_FROM_REST {
-                        rotation::scaled(q, weight)
+                        scaled(q, weight)
                     } else {
-                        rotation::average(sum, I::F32::one(), q, unmasked(weight), self.side(at))
+                        rotation::average(
+                            sum,
+                            I::F32::one(),
+                            q,
+                            Weight::unmasked(weight),
+                            self.side(at),
+                        )
                     };
                 }
                 self.set_sums(at, sum);
                 each_part!(step, |at| {
                     let mut sum = if IS_FIRST { [zero; 3] } else { self.sums(at) };
                     for term in 0..N {
-                        let (value, weight) = terms[term].part(at);
+                        let (value, weight) = (terms[term].0.part(at), terms[term].1);
                         for axis in 0..3 {
                             let product = weight * value[axis];
                             sum[axis] =
                                 if IS_FIRST && term == 0 { product } else { product + sum[axis] };
                         }
                     }
-                    step.store(&mut to, at, sum);
+                    to.store_planes(step.padded(), at, sum);
                 });
             });
         }

@@ -9,7 +9,6 @@ use crate::pose::clip::decode;
 use crate::pose::layer::{Keys, Layer};
 use crate::pose::view::{PLANES, View, ViewMut};
 use crate::rule::rotation::Quat;
-use crate::rule::weight::Weight;
 use crate::simd::{BLOCK, Isa, Kernel, Lanes};
 
 /// Joints in a tile, whose working memory stays in the first-level cache.
@@ -53,8 +52,6 @@ impl Job<'_> {
 struct Run<'a, 'out, const SIGNS_FROM_REST: bool>(&'a Job<'a>, &'a mut ViewMut<'out>);
 
 impl<const SIGNS_FROM_REST: bool> Kernel for Run<'_, '_, SIGNS_FROM_REST> {
-    type Output = ();
-
     #[inline(always)]
     fn run<I: Isa>(self) {
         let (job, out) = (self.0, &mut self.1.reborrow());
@@ -68,7 +65,7 @@ impl<const SIGNS_FROM_REST: bool> Kernel for Run<'_, '_, SIGNS_FROM_REST> {
             if job.stale != 0 {
                 each_step!(Tile { moved: job.stale, ..tile }, I::F32, |step| {
                     each_part!(step, |at| {
-                        step.store::<I::F32, 3>(out, at, job.rest.planes(at))
+                        out.store_planes::<I::F32, 3>(step.padded(), at, job.rest.planes(at))
                     });
                 });
             }
@@ -102,24 +99,10 @@ pub(super) struct Step {
 }
 
 impl Step {
-    /// Writes `N` planes of the step's joints.
-    /// # Safety
-    /// `out` has them, and `at` is the place of one of the step's planes.
-    #[cfg_attr(not(unoptimised), inline(always))]
-    pub unsafe fn store<L: Lanes<Float = f32>, const N: usize>(
-        self,
-        out: &mut ViewMut,
-        at: usize,
-        planes: [L; N],
-    ) {
-        // SAFETY: the caller found that `out` has the step's joints.
-        unsafe {
-            if self.is_whole {
-                out.overwrite(at, planes)
-            } else {
-                out.store_planes(self.first, at, planes)
-            }
-        }
+    /// Its first joint, if a store must look out for padding.
+    #[inline(always)]
+    pub fn padded(self) -> Option<usize> {
+        if self.is_whole { None } else { Some(self.first) }
     }
 }
 
@@ -266,24 +249,4 @@ fn multiplied<'a>(a: &[f32], b: &[f32], product: &'a mut [MaybeUninit<f32>]) -> 
     }
     // SAFETY: the loop wrote every weight.
     unsafe { core::slice::from_raw_parts(product.as_ptr().cast(), product.len()) }
-}
-
-/// `sums + weight·values`. A dead lane adds `−0.0 · 0.0`, which changes no bit. So it does not
-/// matter that back ends of different widths skip different lanes.
-#[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn add_weighted<L: Lanes, const ALL: bool>(
-    mut sums: [L; 3],
-    values: [L; 3],
-    weight: Weight<L, ALL>,
-) -> [L; 3] {
-    let factor = if ALL { weight.value } else { weight.keep(weight.value.negated()).negated() };
-    for axis in 0..3 {
-        sums[axis] = sums[axis] + factor * weight.keep(values[axis]);
-    }
-    sums
-}
-
-#[cfg_attr(not(unoptimised), inline(always))]
-pub(super) fn scaled<L: Lanes>([x, y, z]: [L; 3], factor: L) -> [L; 3] {
-    [factor * x, factor * y, factor * z]
 }

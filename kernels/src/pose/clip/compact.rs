@@ -1,4 +1,5 @@
 //! A compact clip's storage: its rows, and its `Layout` turned into the tables that decode them.
+#![allow(missing_docs)]
 
 use alloc::boxed::Box;
 use alloc::vec;
@@ -12,15 +13,13 @@ use super::summary::{IDENTITY, MOVING, Part};
 use super::tables::{GROUP, Group, Track};
 use crate::error::{Error, check_length};
 use crate::pose::view::{ROTATIONS, offset};
-use crate::rule::rotation;
-use crate::rule::weight::Weight;
+use crate::rule::{Weight, rotation};
 use crate::simd::{BLOCK, Scalar, WINDOW, prefetch};
 
 /// `q` or `−q`, whichever a blend would take beside `guide`.
 #[inline]
 pub fn on_the_side_of(guide: [f32; 4], q: [f32; 4]) -> [f32; 4] {
-    let whole = Weight::<f32, true> { value: 1.0, live: true };
-    rotation::average([0.0; 4], 1.0, q, whole, Some(guide))
+    rotation::average([0.0; 4], 1.0, q, Weight::unmasked(1.0), Some(guide))
 }
 
 /// The three planes of a part.
@@ -230,13 +229,11 @@ impl Compact {
         from_fn(|lane| if held >> lane & 1 == 1 { before[lane] } else { mixed[lane] })
     }
 
-    /// The number of joints.
     #[inline]
     pub fn joints(&self) -> usize {
         self.joints
     }
 
-    /// The number of curves.
     #[inline]
     pub fn curve_count(&self) -> usize {
         self.curve_count.into()
@@ -277,7 +274,6 @@ impl Compact {
         Ok(())
     }
 
-    /// Bytes on the heap.
     pub fn heap_bytes(&self) -> usize {
         size_of_val(self.mask.weights())
             + self.held.heap_bytes()

@@ -12,7 +12,8 @@ use crate::dispatch::Cpu;
 use crate::error::{Error, check_length};
 use crate::pose::layer::{Keys, Layer, Source};
 use crate::pose::view::{PLANES, ROTATIONS, SCALES, ViewMut, load_planes, offset};
-use crate::rule::rotation::{self, Quat};
+use crate::rule::rotation::{Quat, dot};
+use crate::rule::scaled;
 use crate::simd::{BLOCK, Isa, Kernel, Lanes, rarely};
 
 /// Writes a clip's pose at `share` of the way from `frame` to the next. Panics unless `frame`
@@ -126,30 +127,13 @@ macro_rules! fill_rotations {
         let mut $first = 0;
         while $first < $out.joints() {
             let $at = offset($first) + ROTATIONS;
-            store::<I::F32, 4, IS_SAMPLE>(&mut $out, $first, $at, $rotation);
+            $out.store_planes::<I::F32, 4>(IS_SAMPLE.then_some($first), $at, $rotation);
             $first += I::F32::WIDTH;
         }
     }};
 }
 
-/// # Safety
-/// As `ViewMut::store_planes`.
-#[cfg_attr(not(unoptimised), inline(always))]
-unsafe fn store<L: Lanes<Float = f32>, const N: usize, const IS_SAMPLE: bool>(
-    out: &mut ViewMut,
-    first: usize,
-    at: usize,
-    planes: [L; N],
-) {
-    // SAFETY: the caller found that `at` is a float of the joint `first`.
-    unsafe {
-        if IS_SAMPLE { out.store_planes(first, at, planes) } else { out.overwrite(at, planes) }
-    }
-}
-
 impl<const IS_SAMPLE: bool> Kernel for Decode<'_, '_, Compact, IS_SAMPLE> {
-    type Output = ();
-
     #[inline(always)]
     fn run<I: Isa>(self) {
         let Self(clip, &mut Tile { frame, share, start, parts, ref mut out }) = self;
@@ -162,12 +146,8 @@ impl<const IS_SAMPLE: bool> Kernel for Decode<'_, '_, Compact, IS_SAMPLE> {
                 let constants = reader.constants(part);
                 for lane in part.lanes::<I::F32>(out.joints()) {
                     let (first, at) = (part.first_joint() + lane, part.offset() + lane);
-                    store::<I::F32, 3, IS_SAMPLE>(
-                        &mut out,
-                        first,
-                        at,
-                        load_planes(constants.add(lane)),
-                    );
+                    let planes = load_planes::<I::F32, 3>(constants.add(lane));
+                    out.store_planes(IS_SAMPLE.then_some(first), at, planes);
                 }
             }
             for track in reader.vectors {
@@ -176,37 +156,35 @@ impl<const IS_SAMPLE: bool> Kernel for Decode<'_, '_, Compact, IS_SAMPLE> {
             }
             fill_rotations!(out, |first, at| {
                 let q = reader.mixed_keys::<I>(first);
-                rotation::scaled(q, I::F32::splat(-1.0) / rotation::dot(q, q).sqrt())
+                scaled(q, I::F32::splat(-1.0) / dot(q, q).sqrt())
             });
             for track in reader.precise {
                 let (at, q) = reader.numbers::<I>(track);
                 // `libm`'s root is an SSE instruction, which is many times slower among AVX ones.
                 let mut lengths = [0.0; BLOCK];
-                I::F32::splat(rotation::dot(q, q).into()).sqrt().store(lengths.as_mut_ptr());
-                out.overwrite(at, rotation::scaled(q, 1.0 / lengths[0]));
+                I::F32::splat(dot(q, q).into()).sqrt().store(lengths.as_mut_ptr());
+                out.overwrite(at, scaled(q, 1.0 / lengths[0]));
             }
         }
     }
 }
 
 impl<const IS_SAMPLE: bool> Kernel for Decode<'_, '_, Frames, IS_SAMPLE> {
-    type Output = ();
-
     #[inline(always)]
     fn run<I: Isa>(self) {
         let Self(clip, &mut Tile { frame, share, start, parts, ref mut out }) = self;
         let (reader, mut out) = (PoseReader::new(clip, frame, share, start), out.reborrow());
         // SAFETY: every vector starts at a joint of the tile.
         unsafe {
-            if !IS_SAMPLE && reader.is_nearly_unit() {
+            if !IS_SAMPLE && reader.is_nearly_unit {
                 fill_rotations!(out, |first, at| nearer_to_unit(reader.mixed(at)));
             } else {
-                fill_rotations!(out, |first, at| reader.rotations(at));
+                fill_rotations!(out, |first, at| reader.normalised(at));
             }
             for part in Part::each(parts) {
                 for lane in part.lanes::<I::F32>(out.joints()) {
                     let (first, at) = (part.first_joint() + lane, part.offset() + lane);
-                    store::<I::F32, 3, IS_SAMPLE>(&mut out, first, at, reader.part(at));
+                    out.store_planes(IS_SAMPLE.then_some(first), at, reader.vectors::<I::F32>(at));
                 }
             }
         }
@@ -217,5 +195,5 @@ impl<const IS_SAMPLE: bool> Kernel for Decode<'_, '_, Frames, IS_SAMPLE> {
 /// square root or division.
 #[cfg_attr(not(unoptimised), inline(always))]
 fn nearer_to_unit<L: Lanes>(q: Quat<L>) -> Quat<L> {
-    rotation::scaled(q, L::splat(1.5) - L::splat(0.5) * rotation::dot(q, q))
+    scaled(q, L::splat(1.5) - L::splat(0.5) * dot(q, q))
 }

@@ -1,4 +1,5 @@
 //! An ordinary clip's storage: whole poses end to end, and their summary.
+#![allow(missing_docs)]
 
 use alloc::vec::Vec;
 
@@ -33,25 +34,15 @@ impl Frames {
     pub fn new(joints: usize, rate: f64) -> Self {
         let signatures = alloc::vec![MOVING; Part::count(joints)];
         let (mask, floats) = (Mask::full(joints), Aligned::new(64));
-        Self {
-            joints,
-            count: 0,
-            rate,
-            mask,
-            held: Held::default(),
-            floats,
-            signatures,
-            turns: Vec::new(),
-        }
+        let (held, turns) = Default::default();
+        Self { joints, count: 0, rate, mask, held, floats, signatures, turns }
     }
 
-    /// The number of joints.
     #[inline]
     pub fn joints(&self) -> usize {
         self.joints
     }
 
-    /// The number of frames.
     #[inline]
     pub fn count(&self) -> usize {
         self.count
@@ -134,7 +125,6 @@ impl Frames {
             && self.turns.try_reserve_exact(frames).is_ok()
     }
 
-    /// Gives back spare capacity.
     pub fn shrink_to_fit(&mut self) {
         self.floats.shrink_to_fit();
         self.turns.shrink_to_fit();

@@ -2,6 +2,7 @@
 //! bit of its first byte: the keys, and then the numbers.
 //!
 //! A *key* is a component of a rotation, as a 16-bit integer. Any other value is a *number*.
+#![allow(missing_docs)]
 
 use alloc::vec::Vec;
 
@@ -16,14 +17,11 @@ pub struct KeyField {
     pub lane: u8,
     /// Its bits, up to `KeyField::WIDEST`. With none, the key is `base`.
     pub width: u8,
-    #[allow(missing_docs)]
     pub base: i16,
-    #[allow(missing_docs)]
     pub span: u16,
 }
 
 impl KeyField {
-    /// The most bits.
     pub const WIDEST: u8 = 16;
 
     /// For a field that ends before bit `end`: the first of its two bytes, and how far their word is
@@ -40,9 +38,7 @@ impl KeyField {
 pub struct NumberField {
     /// Its bits: up to `NumberField::WIDEST`, or those of `NumberField::FLOAT`.
     pub width: u8,
-    #[allow(missing_docs)]
     pub offset: f32,
-    #[allow(missing_docs)]
     pub step: f32,
 }
 
@@ -90,7 +86,6 @@ pub struct Layout {
     pub vectors: Vec<[[NumberField; 3]; 2]>,
     /// The joints whose rotations need more precision than keys have, in rising order.
     pub precise: Vec<(u16, [NumberField; 4])>,
-    #[allow(missing_docs)]
     pub curves: Vec<NumberField>,
 }
 

@@ -10,8 +10,8 @@ use super::summary::{Part, is_nearly_unit};
 use super::tables::{GROUP, Group, Track};
 use crate::pose::layer::{Keys, Layer};
 use crate::pose::view::{PLANES, load_planes};
+use crate::rule::Weight;
 use crate::rule::rotation::{self, Quat};
-use crate::rule::weight::Weight;
 use crate::simd::{Isa, Lanes, rarely};
 
 /// The reader of a layer that a blend can decode straight into its sums.
@@ -46,7 +46,8 @@ pub(crate) struct PoseReader<'a> {
     from: &'a [f32],
     to: &'a [f32],
     share: f32,
-    turn: f32,
+    /// Whether `mixed` rotations are within 0.2% of unit length.
+    pub is_nearly_unit: bool,
 }
 
 impl<'a> PoseReader<'a> {
@@ -55,13 +56,8 @@ impl<'a> PoseReader<'a> {
     pub fn new(clip: &'a Frames, frame: u32, share: f32, start: usize) -> Self {
         let (frame, start) = (frame as usize, start * PLANES);
         let (from, to) = (clip.floats_of(frame), clip.floats_of(frame + usize::from(share > 0.0)));
-        Self { from: &from[start..], to: &to[start..], share, turn: clip.turn(frame) }
-    }
-
-    /// Whether `mixed` rotations are within 0.2% of unit length.
-    #[inline(always)]
-    pub fn is_nearly_unit(self) -> bool {
-        is_nearly_unit(self.share, self.turn)
+        let is_nearly_unit = is_nearly_unit(share, clip.turn(frame));
+        Self { from: &from[start..], to: &to[start..], share, is_nearly_unit }
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -84,16 +80,16 @@ impl<'a> PoseReader<'a> {
 
     /// Rotations, mixed the short way and normalised.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub unsafe fn rotations<L: Lanes<Float = f32>>(self, at: usize) -> Quat<L> {
+    pub unsafe fn normalised<L: Lanes<Float = f32>>(self, at: usize) -> Quat<L> {
         // SAFETY: the caller found that `at` is the place of the tile's rotations.
         let [from, to] = unsafe { self.both(at) };
-        let weight = Weight::<L, true> { value: L::splat(self.share.into()), live: L::all() };
+        let weight = Weight::unmasked(L::splat(self.share.into()));
         if self.share > 0.0 { rotation::fade(from, to, weight, None) } else { from }
     }
 
     /// Translations or scales.
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub unsafe fn part<L: Lanes<Float = f32>>(self, at: usize) -> [L; 3] {
+    pub unsafe fn vectors<L: Lanes<Float = f32>>(self, at: usize) -> [L; 3] {
         // SAFETY: the caller found that `at` is the place of one of the tile's parts.
         unsafe { if self.share > 0.0 { self.mixed(at) } else { self.both(at)[0] } }
     }
@@ -131,16 +127,8 @@ impl<'a> CompactReader<'a> {
         // Adding 2²³ rounds to a whole number, which is then the float's low bits.
         let weight = (share * 32_768.0 + 8_388_608.0).to_bits() as i16;
         let weights = [i16::MIN.wrapping_add(weight), weight.wrapping_neg()];
-        Self {
-            clip,
-            start,
-            rows: clip.rows_at(frame as usize, share),
-            groups,
-            share,
-            weights,
-            vectors,
-            precise,
-        }
+        let rows = clip.rows_at(frame as usize, share);
+        Self { clip, start, rows, groups, share, weights, vectors, precise }
     }
 
     /// The two rows' rotations mixed, but not normalised.
