@@ -9,7 +9,7 @@ use super::slot::{Setting, SlotState};
 use crate::Error;
 use crate::error::{check_finite, check_limit};
 use crate::owner::Owner;
-use crate::pose::{CurveTransition, Transition};
+use crate::pose::{Offsets, Pose};
 
 /// Keeps every product of a time and a speed far from where an `f64` stops counting loops.
 pub(super) const MOST_SECONDS: f64 = 1e6;
@@ -33,9 +33,9 @@ pub struct Player {
     pub(super) slots: Vec<SlotState>,
     /// The events that have started and not yet ended.
     pub(super) open: Vec<OpenSpan>,
-    pub(super) poses: Transition,
+    pub(super) poses: Offsets<Pose>,
     /// The travel, and then the curves.
-    pub(super) numbers: CurveTransition,
+    pub(super) numbers: Offsets<Vec<f32>>,
     /// Until its first step it has shown nothing, and so has nothing to fade from.
     pub(super) has_stepped: bool,
 }
@@ -46,8 +46,8 @@ impl Player {
             owner: rig.owner,
             slots: rig.slots.iter().map(|facts| SlotState::new(rig, facts)).collect(),
             open: Vec::with_capacity(rig.spans * rig.slots.len()),
-            poses: Transition::new(rig.skeleton().len()),
-            numbers: CurveTransition::new(TRAVEL + rig.skeleton().curve_names().len()),
+            poses: Offsets::new(rig.skeleton().len()),
+            numbers: Offsets::new(TRAVEL + rig.skeleton().curve_names().len()),
             has_stepped: false,
         }
     }

@@ -87,7 +87,7 @@ impl Stage {
         let count = self.rig.skeleton().curve_names().len();
         self.each(players, out, [count, stride], |work, _, player, layers, out| {
             work.poser.animator.curves(layers, &mut out[..count])?;
-            player.numbers.add_offsets(TRAVEL, &mut out[..count]);
+            player.numbers.add_to(TRAVEL, &mut out[..count]);
             Ok(())
         })
     }
@@ -183,7 +183,7 @@ impl Poser {
         spare: &mut Pose,
     ) -> Result<(), Error> {
         self.pose(rig, &player.slots, layers, (&mut out).into())?;
-        player.poses.add_offset(self.animator.cpu(), out, spare.into())
+        player.poses.add_to(self.animator.cpu(), out, spare)
     }
 
     /// The slots' pose. `layers` is overwritten.

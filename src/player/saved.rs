@@ -9,7 +9,7 @@ use super::rig::Rig;
 use super::slot::{Setting, SlotState, Steering};
 use super::stage::Stage;
 use crate::pack::bytes::{Cursor, Stored, put_all, put_text};
-use crate::pose::{Offsets, Pose, Transform};
+use crate::pose::{Offsets, Pose, Transform, Values};
 use crate::{Error, RestoreFault};
 
 const MAGIC: [u8; 8] = *b"\x89BLPL\r\n\x1a";
@@ -37,10 +37,10 @@ impl Stage {
         for open in &player.open {
             [open.slot as u32, open.clip as u32, open.span].put(out);
         }
-        write_offsets(player.poses.offsets(), out, |pose: &Pose, out| {
+        write_offsets(&player.poses, out, |pose: &Pose, out| {
             pose.iter().for_each(|joint| bytemuck::cast::<_, [f32; 10]>(joint).put(out));
         });
-        write_offsets(player.numbers.offsets(), out, |values: &Vec<f32>, out| put_all(values, out));
+        write_offsets(&player.numbers, out, |values: &Vec<f32>, out| put_all(values, out));
         crc32fast::hash(out).put(out);
         Ok(bytes)
     }
@@ -106,16 +106,12 @@ fn write_setting(setting: &Setting, out: &mut Vec<u8>) {
     setting.shot_fade.put(out);
 }
 
-fn write_offsets<T>(
-    offsets: Option<Offsets<&T>>,
-    out: &mut Vec<u8>,
-    write: impl Fn(&T, &mut Vec<u8>),
-) {
-    u8::from(offsets.is_some()).put(out);
-    if let Some(Offsets { elapsed, durations, offset }) = offsets {
-        elapsed.put(out);
-        put_all(durations, out);
-        offset.into_iter().for_each(|part| write(part, out));
+fn write_offsets<V: Values>(fade: &Offsets<V>, out: &mut Vec<u8>, write: fn(&V, &mut Vec<u8>)) {
+    u8::from(fade.is_running()).put(out);
+    if fade.is_running() {
+        fade.elapsed.put(out);
+        put_all(&fade.durations[..fade.count], out);
+        fade.offset.iter().for_each(|part| write(part, out));
     }
 }
 
@@ -141,7 +137,10 @@ fn read(rig: &Rig, bytes: &[u8]) -> Result<Player, RestoreFault> {
         read_slot(rig, input, state).ok_or(damaged("a slot"))?;
     }
     read_spans(rig, input, &mut player.open).ok_or(damaged("an event"))?;
-    read_fades(input, &mut player).ok_or(damaged("a fade"))?;
+    let pose = |floats: &[f32]| Pose::from_transforms(bytemuck::cast_slice(floats));
+    read_offsets(input, &mut player.poses, size_of::<Transform>() / 4, pose)
+        .ok_or(damaged("a fade"))?;
+    read_offsets(input, &mut player.numbers, 1, <[f32]>::to_vec).ok_or(damaged("a fade"))?;
     if input.offset == contents.len() { Ok(player) } else { Err(damaged("the length")) }
 }
 
@@ -208,25 +207,21 @@ fn read_spans(rig: &Rig, input: &mut Cursor, open: &mut Vec<OpenSpan>) -> Option
     Some(())
 }
 
-fn read_fades(input: &mut Cursor, player: &mut Player) -> Option<()> {
-    /// Reads the offsets of `count` items of `width` floats each, if a switch is fading.
-    fn read(
-        input: &mut Cursor,
-        count: usize,
-        width: usize,
-        restore: impl FnOnce(Offsets<&[f32]>),
-    ) -> Option<()> {
-        if input.flag().ok()? {
-            let (elapsed, durations) = (read_seconds(input)?, input.many::<f32>(count).ok()?);
-            let floats = input.many::<f32>(2 * count * width).ok()?;
-            let are_times = durations.iter().all(|&own| check_seconds("fade", own.into()).is_ok());
-            (are_times && floats.iter().all(|float| float.is_finite())).then_some(())?;
-            let offset = floats.split_at(count * width).into();
-            restore(Offsets { elapsed, durations: &durations, offset });
-        }
-        Some(())
+/// Reads offsets of `width` floats for each item, if a switch is fading.
+fn read_offsets<V: Values>(
+    input: &mut Cursor,
+    fade: &mut Offsets<V>,
+    width: usize,
+    from_floats: fn(&[f32]) -> V,
+) -> Option<()> {
+    if input.flag().ok()? {
+        let (elapsed, durations) = (read_seconds(input)?, input.many::<f32>(fade.count).ok()?);
+        let floats = input.many::<f32>(2 * fade.count * width).ok()?;
+        let are_times = durations.iter().all(|&own| check_seconds("fade", own.into()).is_ok());
+        (are_times && floats.iter().all(|float| float.is_finite())).then_some(())?;
+        fade.offset = <[_; 2]>::from(floats.split_at(floats.len() / 2)).map(from_floats);
+        fade.durations[..fade.count].copy_from_slice(&durations);
+        fade.resume(elapsed);
     }
-    let Player { poses, numbers, .. } = player;
-    read(input, poses.joint_count(), size_of::<Transform>() / 4, |offsets| poses.restore(offsets))?;
-    read(input, numbers.curve_count(), 1, |offsets| numbers.restore(offsets))
+    Some(())
 }

@@ -34,6 +34,7 @@ pub(super) struct Work {
     /// At a switch: the slots a moment later, and four sets of the travel and curves with a mask.
     pub nearby: Vec<SlotState>,
     pub numbers: [Vec<f32>; 5],
+    pub old_poses: [Pose; 2],
     pub moved_joints: Vec<f32>,
     pub fired: Vec<Fired>,
 }
@@ -213,7 +214,7 @@ fn faded(player: &mut Player, step: RootStep, seconds: f64) -> RootStep {
         return step;
     }
     let [x, y, z, turn]: [f64; TRAVEL] =
-        core::array::from_fn(|at| player.numbers.offset_over(at, seconds));
+        core::array::from_fn(|at| player.numbers.integral(at, seconds));
     player.numbers.pass(seconds);
     RootStep::new(step.up(), math::sum(step.translation(), [x, y, z]), step.turn() + turn)
 }
@@ -231,6 +232,7 @@ impl Work {
             matrices: vec![Matrix::default(); skeleton.len()],
             nearby: rig.slots.iter().map(|facts| SlotState::new(rig, facts)).collect(),
             numbers: [(); 5].map(|()| vec![0.0; TRAVEL + skeleton.curve_names().len()]),
+            old_poses: [(); 2].map(|()| skeleton.rest().clone()),
             moved_joints: vec![0.0; skeleton.len()],
             // A ping-pong has each marker twice, and each slot's shot can cut a step in two.
             fired: Vec::with_capacity(

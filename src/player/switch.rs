@@ -10,7 +10,7 @@ use super::rig::Rig;
 use super::slot::{Setting, SlotState, advance, begin};
 use super::stage::{Work, root_step};
 use crate::Error;
-use crate::pose::{Pose, Transform, math};
+use crate::pose::{Motion, Pose, Transform, math};
 
 /// The seconds over which velocities are measured.
 const MOMENT: f64 = 1.0 / 120.0;
@@ -54,14 +54,13 @@ impl Work {
             self.layers[0] = reused(layers);
             Ok::<(), Error>(())
         };
-        measure(slots, poses.old_motion(moment), [old, old_nearby])?;
+        measure(slots, self.old_poses.each_mut(), [old, old_nearby])?;
         begin(rig, slots, index, setting)?;
         measure(slots, self.poses.each_mut(), [new, new_nearby])?;
 
         // What the switch leaves alone keeps any fade that it has. It can reach a steadied joint
         // from above, since that joint turns against its parents.
-        let [at_switch, nearby] = &self.poses;
-        let [before, before_nearby] = poses.old_motion(moment);
+        let ([at_switch, nearby], [before, before_nearby]) = (&self.poses, &self.old_poses);
         self.moved_joints.copy_from_slice(&rig.slots[index].reach);
         for top in rig.slots.iter().filter_map(|slot| slot.steady) {
             self.moved_joints[top] = 1.0;
@@ -70,13 +69,16 @@ impl Work {
         for (moved, (now, later)) in self.moved_joints.iter_mut().zip(both) {
             *moved *= f32::from(joints_differ(now) || joints_differ(later));
         }
-        poses.start_masked(at_switch, nearby, moment, fade, &self.moved_joints)?;
+        let (cpu, motion) =
+            (self.poser.animator.cpu(), |now, nearby| Motion { now, nearby, seconds: moment });
+        let motions =
+            [&self.old_poses, &self.poses].map(|[a, b]| motion(a.as_floats(), b.as_floats()));
+        poses.switch(cpu, motions, fade, Some(&self.moved_joints))?;
         for (at, changed) in changed.iter_mut().enumerate() {
             *changed =
                 f32::from(differ(old[at], new[at]) || differ(old_nearby[at], new_nearby[at]));
         }
-        numbers.set_old_motion(old, old_nearby, moment);
-        numbers.start_masked(new, new_nearby, moment, fade, changed)
+        numbers.switch(cpu, [motion(old, old_nearby), motion(new, new_nearby)], fade, Some(changed))
     }
 }
 

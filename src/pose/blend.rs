@@ -87,7 +87,7 @@ impl Settings {
         layers: &[Layer<'_>],
         out: impl Into<PoseMut<'a>>,
     ) -> Result<(), Error> {
-        self.run(Some(rest.into()), layers, out.into())
+        kernels::blend(self.0, Some(rest.into().0), layers, out.into().0)
     }
 
     /// [`blend`] with `in_out` as both the rest pose and the output. This is also how to apply
@@ -98,17 +98,7 @@ impl Settings {
         layers: &[Layer<'_>],
         in_out: impl Into<PoseMut<'a>>,
     ) -> Result<(), Error> {
-        self.run(None, layers, in_out.into())
-    }
-
-    #[inline]
-    fn run(
-        self,
-        rest: Option<PoseRef<'_>>,
-        layers: &[Layer<'_>],
-        out: PoseMut<'_>,
-    ) -> Result<(), Error> {
-        kernels::blend(self.0, rest.map(|rest| rest.0), layers, out.0)
+        kernels::blend(self.0, None, layers, in_out.into().0)
     }
 
     /// [`make_additive`] on this back end.

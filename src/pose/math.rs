@@ -1,12 +1,33 @@
-//! Scalar geometry for set-up work and single joints, in `f64` so that chains do not drift.
+//! Scalar geometry. Set-up work is in `f64`, so that chains do not drift. Work that is done for every
+//! frame, such as IK, is in `f32`.
 
+use alloc::vec::Vec;
 use core::array::from_fn;
+use core::ops::{Add, Mul, Neg, Sub};
 
-pub(crate) type Vector = [f64; 3];
-pub(crate) type Quat = [f64; 4];
+use super::Matrix;
+
+pub(crate) trait Float:
+    Copy + From<f32> + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Neg<Output = Self>
+{
+    const SQRT: fn(Self) -> Self;
+}
+
+impl Float for f32 {
+    const SQRT: fn(f32) -> f32 = libm::sqrtf;
+}
+
+impl Float for f64 {
+    const SQRT: fn(f64) -> f64 = libm::sqrt;
+}
+
+pub(crate) type Vector<T = f64> = [T; 3];
+pub(crate) type Quat<T = f64> = [T; 4];
+/// An affine map, as the images of the three axes and of the origin.
+pub(crate) type Affine = [Vector; 4];
 
 pub(crate) const IDENTITY: Quat = [0.0, 0.0, 0.0, 1.0];
-pub(crate) const IDENTITY_MATRIX: super::Matrix =
+pub(crate) const IDENTITY_MATRIX: Matrix =
     [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]];
 
 pub(crate) fn wide<const N: usize>(values: [f32; N]) -> [f64; N] {
@@ -17,28 +38,46 @@ pub(crate) fn narrow<const N: usize>(values: [f64; N]) -> [f32; N] {
     values.map(|value| value as f32)
 }
 
-pub(crate) fn dot<const N: usize>(a: [f64; N], b: [f64; N]) -> f64 {
-    (0..N).map(|i| a[i] * b[i]).sum()
+/// The first three parts of a matrix's column or of a quaternion.
+pub(crate) fn xyz<T>([x, y, z, _]: [T; 4]) -> Vector<T> {
+    [x, y, z]
 }
 
-pub(crate) fn sum<const N: usize>(a: [f64; N], b: [f64; N]) -> [f64; N] {
+pub(crate) fn dot<T: Float, const N: usize>(a: [T; N], b: [T; N]) -> T {
+    (1..N).fold(a[0] * b[0], |sum, i| sum + a[i] * b[i])
+}
+
+pub(crate) fn sum<T: Float, const N: usize>(a: [T; N], b: [T; N]) -> [T; N] {
     from_fn(|i| a[i] + b[i])
 }
 
-pub(crate) fn difference<const N: usize>(a: [f64; N], b: [f64; N]) -> [f64; N] {
+pub(crate) fn difference<T: Float, const N: usize>(a: [T; N], b: [T; N]) -> [T; N] {
     from_fn(|i| a[i] - b[i])
 }
 
-pub(crate) fn length<const N: usize>(v: [f64; N]) -> f64 {
-    libm::sqrt(dot(v, v))
+pub(crate) fn scaled<T: Float, const N: usize>(v: [T; N], factor: T) -> [T; N] {
+    from_fn(|i| v[i] * factor)
 }
 
-pub(crate) fn cross(a: Vector, b: Vector) -> Vector {
+/// `a + b·factor`.
+pub(crate) fn plus_scaled<T: Float, const N: usize>(a: [T; N], b: [T; N], factor: T) -> [T; N] {
+    from_fn(|i| a[i] + b[i] * factor)
+}
+
+pub(crate) fn square<T: Float, const N: usize>(v: [T; N]) -> T {
+    dot(v, v)
+}
+
+pub(crate) fn length<T: Float, const N: usize>(v: [T; N]) -> T {
+    T::SQRT(square(v))
+}
+
+pub(crate) fn cross<T: Float>(a: Vector<T>, b: Vector<T>) -> Vector<T> {
     [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }
 
 /// `a` after `b`.
-pub(crate) fn product([ax, ay, az, aw]: Quat, [bx, by, bz, bw]: Quat) -> Quat {
+pub(crate) fn product<T: Float>([ax, ay, az, aw]: Quat<T>, [bx, by, bz, bw]: Quat<T>) -> Quat<T> {
     [
         aw * bx + ax * bw + ay * bz - az * by,
         aw * by + ay * bw + az * bx - ax * bz,
@@ -47,7 +86,7 @@ pub(crate) fn product([ax, ay, az, aw]: Quat, [bx, by, bz, bw]: Quat) -> Quat {
     ]
 }
 
-pub(crate) fn conjugate([x, y, z, w]: Quat) -> Quat {
+pub(crate) fn conjugate<T: Float>([x, y, z, w]: Quat<T>) -> Quat<T> {
     [-x, -y, -z, w]
 }
 
@@ -60,19 +99,23 @@ pub(super) fn turn_of_signs(scale: [f32; 3]) -> Quat {
 
 /// `q` at unit length, or no rotation if it has no length.
 pub(crate) fn normalised(q: Quat) -> Quat {
-    let length = libm::sqrt(dot(q, q));
+    let length = length(q);
     if length == 0.0 { IDENTITY } else { q.map(|part| part / length) }
 }
 
-pub(super) fn rotate([x, y, z, w]: Quat, v: Vector) -> Vector {
-    let twice = cross([x, y, z], v).map(|part| 2.0 * part);
-    let again = cross([x, y, z], twice);
-    from_fn(|i| v[i] + w * twice[i] + again[i])
+pub(super) fn rotate<T: Float>([x, y, z, w]: Quat<T>, v: Vector<T>) -> Vector<T> {
+    let twice = cross([x + x, y + y, z + z], v);
+    sum(plus_scaled(v, twice, w), cross([x, y, z], twice))
 }
 
-/// Where `q` takes each axis.
-pub(super) fn basis(q: Quat) -> [Vector; 3] {
-    from_fn(|axis| rotate(q, from_fn(|i| if i == axis { 1.0 } else { 0.0 })))
+/// Where a rotation takes each axis.
+pub(super) fn basis<T: Float>([x, y, z, w]: Quat<T>) -> [Vector<T>; 3] {
+    let (one, x2, y2, z2) = (T::from(1.0), x + x, y + y, z + z);
+    [
+        [one - (y * y2 + z * z2), x * y2 + w * z2, x * z2 - w * y2],
+        [x * y2 - w * z2, one - (x * x2 + z * z2), y * z2 + w * x2],
+        [x * z2 + w * y2, y * z2 - w * x2, one - (x * x2 + y * y2)],
+    ]
 }
 
 /// The rotation by `angle` about the axis with index `axis`.
@@ -104,7 +147,7 @@ pub(crate) fn within_half_a_turn(angle: f64) -> f64 {
 
 /// The share `share` of the rotation `q`, the short way.
 pub(super) fn share_of([x, y, z, w]: Quat, share: f64) -> Quat {
-    let sine = libm::sqrt(dot([x, y, z], [x, y, z]));
+    let sine = length([x, y, z]);
     if sine == 0.0 {
         return IDENTITY;
     }
@@ -113,37 +156,46 @@ pub(super) fn share_of([x, y, z, w]: Quat, share: f64) -> Quat {
     [x * factor, y * factor, z * factor, cosine]
 }
 
-/// An affine map as the images of the three axes and of the origin.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Affine([Vector; 4]);
+/// A direction, taken through the axes of a matrix or an affine map.
+pub(super) fn through<T: Float, const N: usize>(map: &[[T; N]; 4], [x, y, z]: Vector<T>) -> [T; N] {
+    from_fn(|i| map[0][i] * x + map[1][i] * y + map[2][i] * z)
+}
 
-impl Affine {
-    pub const IDENTITY: Self = Self([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0], [0.0; 3]]);
+/// Where a matrix or an affine map takes a point.
+pub(super) fn apply<T: Float, const N: usize>(map: &[[T; N]; 4], point: Vector<T>) -> [T; N] {
+    sum(through(map, point), map[3])
+}
 
-    pub fn new(matrix: &super::Matrix) -> Self {
-        Self(matrix.map(|[x, y, z, _]| wide([x, y, z])))
-    }
+pub(super) fn affine(matrix: &Matrix) -> Affine {
+    matrix.map(|column| wide(xyz(column)))
+}
 
-    pub fn matrix(self) -> super::Matrix {
-        from_fn(|column| {
-            let [x, y, z] = narrow(self.0[column]);
-            [x, y, z, if column == 3 { 1.0 } else { 0.0 }]
-        })
-    }
+pub(super) fn matrix([x, y, z, origin]: [Vector<f32>; 4]) -> Matrix {
+    let column = |[x, y, z]: Vector<f32>, w| [x, y, z, w];
+    [column(x, 0.0), column(y, 0.0), column(z, 0.0), column(origin, 1.0)]
+}
 
-    pub fn apply(self, point: Vector) -> Vector {
-        let [x, y, z, origin] = self.0;
-        from_fn(|i| x[i] * point[0] + y[i] * point[1] + z[i] * point[2] + origin[i])
-    }
+/// `None` if the map flattens space.
+pub(super) fn inverse([x, y, z, origin]: Affine) -> Option<Affine> {
+    let determinant = dot(x, cross(y, z));
+    let rows =
+        [cross(y, z), cross(z, x), cross(x, y)].map(|row| row.map(|part| part / determinant));
+    let column = |i: usize| rows.map(|row| row[i]);
+    (determinant != 0.0)
+        .then(|| [column(0), column(1), column(2), rows.map(|row| -dot(row, origin))])
+}
 
-    /// `None` if the map flattens space.
-    pub fn inverse(self) -> Option<Self> {
-        let [x, y, z, origin] = self.0;
-        let determinant = dot(x, cross(y, z));
-        let rows =
-            [cross(y, z), cross(z, x), cross(x, y)].map(|row| row.map(|part| part / determinant));
-        let column = |i: usize| rows.map(|row| row[i]);
-        (determinant != 0.0)
-            .then(|| Self([column(0), column(1), column(2), rows.map(|row| -dot(row, origin))]))
-    }
+/// The lowest and highest corners of `points`.
+pub(super) fn corners(points: &[Vector]) -> [Vector; 2] {
+    points.iter().fold([[f64::MAX; 3], [f64::MIN; 3]], |[low, high], at| {
+        [from_fn(|axis| low[axis].min(at[axis])), from_fn(|axis| high[axis].max(at[axis]))]
+    })
+}
+
+/// Each type that is sorted costs kilobytes of code, so callers pack what they sort into these keys.
+/// The bits of floats that are not negative are in the floats' order.
+pub(super) fn sorted(keys: impl Iterator<Item = u64>) -> Vec<u64> {
+    let mut keys: Vec<u64> = keys.collect();
+    keys.sort_unstable();
+    keys
 }

@@ -20,6 +20,7 @@ use crate::error::{check_index, check_length};
 
 /// Mirrors poses of one skeleton. Each joint takes its partner's change from the rest pose,
 /// reflected in model space, so bone roll does not matter and mirroring twice gives the pose back.
+/// The rest pose should be symmetric, even if by a negative scale.
 ///
 /// ```
 /// use blendlane::pose::{Axis, Mirror, Pose, Skeleton, Transform};
@@ -94,23 +95,13 @@ impl Mirror {
             sources.push(Source { partner: partner as u16, axes, units });
             let (own, theirs) = (rest.at(joint), rest.at(partner));
             let scale = divisible(axes.map(|axis| theirs.scale[usize::from(axis)]));
-            from.push(Transform {
-                translation: theirs.translation.map(|part| units * part),
-                rotation: math::narrow(after),
-                scale,
-            });
-            to.push(Transform {
-                translation: own.translation,
-                rotation: math::narrow(before),
-                scale: divisible(own.scale),
-            });
+            let translation = math::scaled(theirs.translation, units);
+            from.push(Transform { translation, rotation: math::narrow(after), scale });
+            let scale = divisible(own.scale);
+            to.push(Transform { rotation: math::narrow(before), scale, ..own });
         }
-        Ok(Self {
-            sources,
-            from: Pose::from_transforms(&from),
-            to: Pose::from_transforms(&to),
-            across,
-        })
+        let [from, to] = [from, to].map(|joints| Pose::from_transforms(&joints));
+        Ok(Self { sources, from, to, across })
     }
 
     /// Writes the mirror image of `pose`.

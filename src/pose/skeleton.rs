@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use blendlane_kernels::{Cpu, pose as kernels};
 
 use super::curves::CurveTable;
-use super::math::{self, Affine};
+use super::math;
 use super::{Matrix, Pose, PoseRef, Transform};
 use crate::Error;
 use crate::error::{check_index, check_length, check_limit};
@@ -54,12 +54,10 @@ impl Skeleton {
         let names: Vec<String> = names.into_iter().take(MAX_JOINTS + 1).map(Into::into).collect();
         check_length("names", parents.len(), names.len())?;
         check_length("rest", parents.len(), rest.len())?;
-        let depths = depths(parents)?;
-        let mut links: Vec<[u16; 2]> = (0..=u16::MAX)
-            .zip(parents)
-            .filter_map(|(joint, &parent)| Some([joint, parent? as u16]))
-            .collect();
-        links.sort_by_key(|&[joint, _]| depths[usize::from(joint)]);
+        let by_depth =
+            depths(parents)?.into_iter().zip(0..).map(|(depth, joint)| depth << 16 | joint);
+        let link = |key| Some([key as u16, parents[usize::from(key as u16)]? as u16]);
+        let links: Vec<_> = math::sorted(by_depth).into_iter().filter_map(link).collect();
         Ok(Self {
             names,
             parents: parents.to_vec(),
@@ -177,10 +175,9 @@ impl Skeleton {
             return Err(Error::ZeroScale { argument: "rest", joint });
         }
         let invert = |(joint, matrix)| {
-            Affine::new(matrix)
-                .inverse()
-                .map(Affine::matrix)
-                .ok_or(Error::ZeroScale { argument: "rest", joint })
+            let inverse = math::inverse(math::affine(matrix));
+            let inverse = inverse.ok_or(Error::ZeroScale { argument: "rest", joint })?;
+            Ok(math::matrix(inverse.map(math::narrow)))
         };
         self.matrices_of((&self.rest).into()).iter().enumerate().map(invert).collect()
     }
@@ -211,7 +208,7 @@ impl Skeleton {
             let seen =
                 math::product(flip, math::product(math::wide(own.rotation), math::conjugate(flip)));
             let rotation = math::product(math::wide(above.rotation), seen);
-            let [x, y, z, translation] = matrices[joint].map(|[x, y, z, _]| [x, y, z]);
+            let [x, y, z, translation] = matrices[joint].map(math::xyz);
             // Under a uniform scale the product is exact, where the matrix would add its rounding.
             let scale = if above.scale == [above.scale[0]; 3] {
                 own.scale.map(|scale| scale * above.scale[0])
@@ -244,15 +241,16 @@ impl Skeleton {
         matrices
     }
 
+    /// Where each joint is in model space, for a pose of the right size.
+    pub(super) fn places_of(&self, pose: PoseRef<'_>) -> Vec<math::Vector> {
+        self.matrices_of(pose).iter().map(|matrix| math::affine(matrix)[3]).collect()
+    }
+
     /// The largest extent of the rest pose, or 1 if all joints are at one place.
     pub(super) fn size(&self) -> f64 {
-        let matrices = self.matrices_of((&self.rest).into());
-        let extent = |axis: usize| {
-            let places = || matrices.iter().map(|matrix| matrix[3][axis]);
-            places().fold(f32::MIN, f32::max) - places().fold(f32::MAX, f32::min)
-        };
-        let size = (0..3).map(extent).fold(0.0, f32::max);
-        if size > 0.0 { size.into() } else { 1.0 }
+        let [low, high] = math::corners(&self.places_of((&self.rest).into()));
+        let size = math::difference(high, low).into_iter().fold(0.0, f64::max);
+        if size > 0.0 { size } else { 1.0 }
     }
 
     /// How each joint stands in model space, at rest.
@@ -287,9 +285,9 @@ pub(super) struct Bearing {
 }
 
 /// Each joint's depth, from 1 at a root, in linear time and without recursion.
-fn depths(parents: &[Option<usize>]) -> Result<Vec<u32>, Error> {
-    const UNKNOWN: u32 = 0;
-    const ON_PATH: u32 = u32::MAX;
+fn depths(parents: &[Option<usize>]) -> Result<Vec<u64>, Error> {
+    const UNKNOWN: u64 = 0;
+    const ON_PATH: u64 = u64::MAX;
     let count = parents.len();
     let mut depths = alloc::vec![UNKNOWN; count];
     let mut path = Vec::new();

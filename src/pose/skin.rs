@@ -3,7 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::math::Affine;
+use super::math::IDENTITY_MATRIX;
 use super::{Matrix, Skeleton};
 use crate::Error;
 use crate::error::{check_finite, check_index, check_length, check_limit};
@@ -59,7 +59,7 @@ impl Skin {
     /// The same in the skeleton's order, as the `skinning_matrices` calls take them. A joint outside
     /// the skin has the identity.
     pub fn skeleton_inverse_binds(&self) -> Vec<Matrix> {
-        let mut matrices = alloc::vec![Affine::IDENTITY.matrix(); self.skeleton_len];
+        let mut matrices = alloc::vec![IDENTITY_MATRIX; self.skeleton_len];
         for (&joint, &matrix) in self.joints.iter().zip(&self.inverse_binds) {
             matrices[joint] = matrix;
         }

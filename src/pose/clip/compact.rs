@@ -2,8 +2,7 @@
 
 use alloc::boxed::Box;
 
-use blendlane_kernels::Cpu;
-use blendlane_kernels::pose::{self as kernels, Moment};
+use blendlane_kernels::pose as kernels;
 
 use super::editable::{Clip, checked_mask};
 use super::encode::encode;
@@ -38,12 +37,10 @@ use crate::pose::Skeleton;
 /// ```
 #[derive(Clone)]
 pub struct CompactClip {
-    poses: kernels::Compact,
+    pub(super) poses: kernels::Compact,
     max_error: f32,
     pub(crate) metadata: Box<Metadata>,
 }
-
-readable_clip!(CompactClip);
 
 /// What a compact clip has besides its mask and metadata.
 pub(crate) struct CompactParts {
@@ -112,7 +109,8 @@ impl CompactClip {
     /// The farthest that any joint, or the skin around it, lies from its place in the source clip, in
     /// model space and the skeleton's units. It is never above the bound.
     ///
-    /// It was measured at every frame and between frames, and allows a little for the other times.
+    /// It was measured at every frame and up to 16 times between two, with an allowance of 1 to 16%
+    /// for the other times. It leaves out the rounding of `f32`.
     pub fn max_error(&self) -> f32 {
         self.max_error
     }

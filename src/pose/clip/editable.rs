@@ -6,7 +6,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 use blendlane_kernels::Cpu;
-use blendlane_kernels::pose::{self as kernels, Frames, Held, Mask, Moment, Target};
+use blendlane_kernels::pose::{Frames, Mask, Target};
 
 use super::metadata::{Metadata, check_events};
 use crate::error::{check_finite, check_index, check_length, check_limit, check_positive};
@@ -38,12 +38,10 @@ const MAX_FRAMES: usize = u32::MAX as usize;
 /// ```
 #[derive(Clone)]
 pub struct Clip {
-    poses: Frames,
+    pub(super) poses: Frames,
     pub(super) curve_values: Vec<f32>,
     pub(crate) metadata: Metadata,
 }
-
-readable_clip!(Clip);
 
 impl Clip {
     /// A clip with no frames yet, at `rate` frames a second. It has no name, plays once and sets
@@ -102,10 +100,6 @@ impl Clip {
         }
         self.poses.held.set(target, is_held);
         Ok(())
-    }
-
-    pub(super) fn held(&self) -> &Held {
-        &self.poses.held
     }
 
     /// Gives each curve a name, and the value that it has when no clip sets it.
@@ -203,31 +197,31 @@ impl Clip {
         mut edit: impl FnMut(&mut Pose) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mut pose = Pose::new(self.joint_count());
-        let edited = (0..self.frame_count()).try_for_each(|frame| {
-            self.sample_between(frame, 0.0, (&mut pose).into())?;
-            edit(&mut pose)?;
-            check_length("pose", self.joint_count(), pose.len())?;
-            let mut stored = self.frame_mut(frame);
-            pose.iter().enumerate().for_each(|(joint, transform)| stored.put(joint, transform));
-            Ok(())
+        let mut edited = Ok(());
+        self.edit_frames(|_, stored| {
+            if edited.is_ok() {
+                pose.as_floats_mut().copy_from_slice(PoseRef::from(&*stored).as_floats());
+                edited =
+                    edit(&mut pose).and_then(|()| check_length("pose", stored.len(), pose.len()));
+            }
+            if edited.is_ok() {
+                pose.iter().enumerate().for_each(|(joint, transform)| stored.put(joint, transform));
+            }
         });
-        self.summarise();
         edited
+    }
+
+    /// Changes each frame in place, and then finds again what holds still in the clip.
+    pub(crate) fn edit_frames(&mut self, mut edit: impl FnMut(usize, &mut PoseMut)) {
+        for frame in 0..self.frame_count() {
+            edit(frame, &mut PoseMut(self.poses.frame_mut(frame)));
+        }
+        self.poses.summarise();
     }
 
     #[inline]
     pub(crate) fn pose_at(&self, frame: usize) -> PoseRef<'_> {
         PoseRef(self.poses.frame(frame))
-    }
-
-    /// Call `summarise` after the last change, or an animator will play the clip more slowly.
-    pub(crate) fn frame_mut(&mut self, frame: usize) -> PoseMut<'_> {
-        PoseMut(self.poses.frame_mut(frame))
-    }
-
-    /// Finds again what holds still in the clip.
-    pub(crate) fn summarise(&mut self) {
-        self.poses.summarise();
     }
 
     pub(crate) fn curves_at(&self, frame: usize) -> &[f32] {
@@ -237,17 +231,14 @@ impl Clip {
     /// The curves at `share` of the way from `frame` to the next.
     pub(crate) fn curves_between(&self, frame: usize, share: f32) -> impl Iterator<Item = f32> {
         let (from, to) = (self.curves_at(frame), self.curves_at(frame + usize::from(share > 0.0)));
-        let share = move |curve| if self.is_held(Target::Curve(curve)) { 0.0 } else { share };
-        (0..from.len()).map(move |curve| between(from[curve], to[curve], share(curve)))
+        (0..from.len()).map(move |at| {
+            let moves = share > 0.0 && !self.is_held(Target::Curve(at));
+            if moves { from[at] + share * (to[at] - from[at]) } else { from[at] }
+        })
     }
 }
 
 pub(super) fn checked_mask(weights: &[f32]) -> Result<Mask, Error> {
     weights.iter().try_for_each(|&weight| check_finite("mask", weight.into()))?;
     Ok(Mask::new(weights.into()))
-}
-
-/// Exactly `from` if `to` has no share.
-fn between(from: f32, to: f32, share: f32) -> f32 {
-    if share > 0.0 { from + share * (to - from) } else { from }
 }

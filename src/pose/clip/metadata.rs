@@ -3,13 +3,17 @@
 use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::fmt;
 
-use super::Reference;
+use blendlane_kernels::Cpu;
+use blendlane_kernels::pose::{self as kernels, Moment, Target};
+
+use super::{Clip, CompactClip, Reference};
 use crate::Error;
-use crate::error::{check_finite, check_limit, check_positive};
+use crate::error::{check_finite, check_length, check_limit, check_positive};
 use crate::pose::curves::Curves;
-use crate::pose::{RootMotion, Wrap};
-use crate::sync::Event;
+use crate::pose::{Pose, PoseMut, RootMotion, Wrap};
+use crate::sync::{Event, Track};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Metadata {
@@ -94,7 +98,7 @@ macro_rules! readable_clip {
             }
 
             /// Whether it is meant to loop.
-            pub fn wrap(&self) -> $crate::pose::Wrap {
+            pub fn wrap(&self) -> Wrap {
                 self.metadata.wrap
             }
 
@@ -105,12 +109,12 @@ macro_rules! readable_clip {
             }
 
             /// Whether a track keeps each frame's value until the next frame.
-            pub fn is_held(&self, target: $crate::pose::Target) -> bool {
+            pub fn is_held(&self, target: Target) -> bool {
                 self.poses.held.contains(target)
             }
 
             /// The name of each curve.
-            pub fn curve_names(&self) -> &[alloc::string::String] {
+            pub fn curve_names(&self) -> &[String] {
                 self.metadata.curves.names()
             }
 
@@ -120,18 +124,18 @@ macro_rules! readable_clip {
             }
 
             /// The travel that was taken out of it, if it plays in place.
-            pub fn root_motion(&self) -> Option<&$crate::pose::RootMotion> {
+            pub fn root_motion(&self) -> Option<&RootMotion> {
                 self.metadata.root_motion.as_deref()
             }
 
-            /// If it is [additive](crate::pose::Clip::make_additive), the pose and curves that its
+            /// If it is [additive](Clip::make_additive), the pose and curves that its
             /// frames are differences from.
-            pub fn reference(&self) -> Option<(&$crate::pose::Pose, &[f32])> {
+            pub fn reference(&self) -> Option<(&Pose, &[f32])> {
                 self.metadata.reference.as_deref().map(|from| (&from.pose, &from.curves[..]))
             }
 
             /// Its events. Footfalls have the [`hash`](crate::sync::hash) of `left` or `right`.
-            pub fn events(&self) -> &[$crate::sync::Event] {
+            pub fn events(&self) -> &[Event] {
                 &self.metadata.events
             }
 
@@ -139,10 +143,10 @@ macro_rules! readable_clip {
             /// track of a single frame lasts for that frame.
             ///
             /// # Errors
-            /// Those of [`Track::new`](crate::sync::Track::new).
-            pub fn track(&self) -> Result<$crate::sync::Track, Error> {
+            /// Those of [`Track::new`].
+            pub fn track(&self) -> Result<Track, Error> {
                 let duration = self.duration().max(1.0 / self.rate());
-                $crate::sync::Track::new(duration, self.events().iter().copied())
+                Track::new(duration, self.events().iter().copied())
             }
 
             /// Every joint at `time` seconds, whatever the mask: a frame, or a blend of two with
@@ -154,22 +158,12 @@ macro_rules! readable_clip {
             pub fn sample<'a>(
                 &self,
                 time: f64,
-                wrap: $crate::pose::Wrap,
-                out: impl Into<$crate::pose::PoseMut<'a>>,
+                wrap: Wrap,
+                out: impl Into<PoseMut<'a>>,
             ) -> Result<(), Error> {
                 let moment = Moment::locate("time", time, wrap, self.rate(), self.frame_count())?;
-                self.sample_between(moment.frame, moment.share as f32, out.into())
-            }
-
-            /// The pose at `share` of the way from `frame` to the next.
-            #[inline]
-            pub(crate) fn sample_between(
-                &self,
-                frame: usize,
-                share: f32,
-                out: $crate::pose::PoseMut,
-            ) -> Result<(), Error> {
-                kernels::sample(Cpu::best(), self.into(), frame as u32, share, out.0)
+                let Moment { frame, share, .. } = moment;
+                kernels::sample(Cpu::best(), self.into(), frame as u32, share as f32, out.into().0)
             }
 
             /// Its curves at `time` seconds, in its own order.
@@ -179,11 +173,11 @@ macro_rules! readable_clip {
             pub fn sample_curves(
                 &self,
                 time: f64,
-                wrap: $crate::pose::Wrap,
+                wrap: Wrap,
                 out: &mut [f32],
             ) -> Result<(), Error> {
                 let moment = Moment::locate("time", time, wrap, self.rate(), self.frame_count())?;
-                $crate::error::check_length("out", self.curve_count(), out.len())?;
+                check_length("out", self.curve_count(), out.len())?;
                 let values = self.curves_between(moment.frame, moment.share as f32);
                 out.iter_mut().zip(values).for_each(|(out, value)| *out = value);
                 Ok(())
@@ -197,8 +191,8 @@ macro_rules! readable_clip {
             }
         }
 
-        impl core::fmt::Debug for $clip {
-            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        impl fmt::Debug for $clip {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 f.debug_struct(stringify!($clip))
                     .field("name", &self.name())
                     .field("joint_count", &self.joint_count())
@@ -210,3 +204,6 @@ macro_rules! readable_clip {
         }
     };
 }
+
+readable_clip!(Clip);
+readable_clip!(CompactClip);

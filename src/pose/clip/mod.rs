@@ -1,18 +1,16 @@
 //! The two clips: [`Clip`] to edit, and [`CompactClip`] to ship.
 
-#[macro_use]
-mod metadata;
-
 mod additive;
 mod compact;
 mod editable;
 mod encode;
+mod metadata;
 mod seam;
 
 pub(crate) use additive::Reference;
 pub use compact::CompactClip;
 pub(crate) use compact::CompactParts;
 pub use editable::Clip;
-pub(super) use encode::bounds::{DEFAULT_SHARE, figure_sizes};
+pub(super) use encode::bounds::{DEFAULT_SHARE, rest_size};
 pub(crate) use encode::{Column, Columns, JointColumns};
 pub(crate) use metadata::Metadata;

@@ -1,10 +1,10 @@
 //! Closing a loop whose last frame differs from its first.
 
 use alloc::vec::Vec;
-use core::array::from_fn;
 
 use super::Clip;
-use crate::pose::{Target, Transform, math};
+use crate::pose::math::{self, difference, product, wide};
+use crate::pose::{PoseRef, Target, Transform};
 
 impl Clip {
     /// Makes the last frame equal the first by spreading their difference evenly over the clip, so
@@ -16,45 +16,38 @@ impl Clip {
         let Some(last) = self.frame_count().checked_sub(1).filter(|&last| last > 0) else { return };
         let share = |frame: usize| frame as f64 / last as f64;
         let travels = self.travelling_joints(last);
-        for (joint, travels) in travels.into_iter().enumerate() {
-            let (start, end) = (self.pose_at(0).at(joint), self.pose_at(last).at(joint));
-            let [keeps_translation, keeps_rotation, keeps_scale] =
-                [Target::Translation, Target::Rotation, Target::Scale]
-                    .map(|t| self.is_held(t(joint)));
-            for frame in (1..=last).filter(|_| start != end) {
-                let own = self.pose_at(frame).at(joint);
+        let [first, end] = [0, last].map(|at| self.pose_at(at).iter().collect::<Vec<_>>());
+        let held = self.poses.held.clone();
+        self.edit_frames(|frame, pose| {
+            for joint in (0..first.len()).filter(|&joint| frame > 0 && first[joint] != end[joint]) {
+                let (own, first) = (PoseRef::from(&*pose).at(joint), first[joint]);
                 let closed = if frame == last {
-                    start
+                    first
                 } else {
-                    with_share_of_gap(own, start, end, share(frame))
+                    nearer(own, first, end[joint], share(frame))
                 };
-                let choose = |keeps| if keeps { own } else { closed };
-                let transform = Transform {
-                    translation: choose(keeps_translation || travels).translation,
-                    rotation: choose(keeps_rotation).rotation,
-                    scale: choose(keeps_scale).scale,
-                };
-                self.frame_mut(frame).put(joint, transform);
+                let choose = |target| if held.contains(target) { own } else { closed };
+                let moved = if travels[joint] { own } else { choose(Target::Translation(joint)) };
+                let rotation = choose(Target::Rotation(joint)).rotation;
+                pose.put(
+                    joint,
+                    Transform { rotation, scale: choose(Target::Scale(joint)).scale, ..moved },
+                );
             }
-        }
-        self.summarise();
+        });
         let count = self.curve_count();
-        for curve in 0..count {
-            if !self.is_held(Target::Curve(curve)) {
-                let values = &mut self.curve_values[curve..];
-                let gap = values[0] - values[last * count];
-                (1..last).for_each(|frame| values[frame * count] += share(frame) as f32 * gap);
-                values[last * count] = values[0];
-            }
+        for curve in (0..count).filter(|&curve| !held.contains(Target::Curve(curve))) {
+            let values = &mut self.curve_values[curve..];
+            let gap = values[0] - values[last * count];
+            (1..last).for_each(|frame| values[frame * count] += share(frame) as f32 * gap);
+            values[last * count] = values[0];
         }
     }
 
     fn travelling_joints(&self, last: usize) -> Vec<bool> {
-        let distance = |joint, frame| {
-            let [from, to] =
-                [0, frame].map(|at| math::wide(self.pose_at(at).at(joint).translation));
-            math::length(math::difference(to, from))
-        };
+        let place = |joint, frame| wide(self.pose_at(frame).at(joint).translation);
+        let distance =
+            |joint, frame| math::length(difference(place(joint, frame), place(joint, 0)));
         let joints = 0..self.joint_count();
         let reach = |joint| (1..=last).map(|frame| distance(joint, frame)).fold(0.0, f64::max);
         let farthest = joints.clone().map(reach).fold(0.0, f64::max);
@@ -64,16 +57,12 @@ impl Clip {
 }
 
 /// `own`, changed by `share` of what takes `last` to `first`.
-fn with_share_of_gap(own: Transform, first: Transform, last: Transform, share: f64) -> Transform {
-    let moved = |part: fn(Transform) -> [f32; 3]| {
-        from_fn(|i| part(own)[i] + share as f32 * (part(first)[i] - part(last)[i]))
-    };
-    let gap = math::product(math::conjugate(math::wide(last.rotation)), math::wide(first.rotation));
-    let rotation =
-        math::narrow(math::product(math::wide(own.rotation), math::share_of(gap, share)));
+fn nearer(own: Transform, first: Transform, last: Transform, share: f64) -> Transform {
+    let moved = |own, first, last| math::plus_scaled(own, difference(first, last), share as f32);
+    let gap = product(math::conjugate(wide(last.rotation)), wide(first.rotation));
     Transform {
-        translation: moved(|joint| joint.translation),
-        rotation,
-        scale: moved(|joint| joint.scale),
+        translation: moved(own.translation, first.translation, last.translation),
+        rotation: math::narrow(product(wide(own.rotation), math::share_of(gap, share))),
+        scale: moved(own.scale, first.scale, last.scale),
     }
 }

@@ -2,10 +2,10 @@
 //! last joint, which then aims exactly from its new place.
 
 use super::chain::Chain;
-use super::turn::{Turn, at_most};
-use super::vector::{Vector, check_across};
+use super::geometry::*;
 use crate::Error;
 use crate::error::check_positive;
+use crate::pose::math::{cross, difference, length, plus_scaled, rotate, scaled, through, xyz};
 use crate::pose::{Matrix, PoseMut, Skeleton};
 
 /// Within this share of the skeleton's size from the last joint, a target counts less.
@@ -62,13 +62,13 @@ impl AimIk {
         up: [f32; 3],
     ) -> Result<Self, Error> {
         let chain = Chain::new(skeleton, joints)?;
-        let forward = Vector::direction("forward", forward)?;
-        let up = Vector::direction("up", up)?.across(forward);
+        let forward = direction("forward", forward)?;
+        let up = across(direction("up", up)?, forward);
         check_across("the angle between forward and up", up)?;
         let rest = skeleton.matrices_of(skeleton.rest().into());
-        let scale = forward.through(&rest[joints[joints.len() - 1]]).length();
+        let scale = length(through(&rest[joints[joints.len() - 1]], forward));
         check_positive("the last joint's scale", scale.into())?;
-        Ok(Self { chain, forward: forward * (NEAR * skeleton.size() as f32 / scale), up })
+        Ok(Self { chain, forward: scaled(forward, NEAR * skeleton.size() as f32 / scale), up })
     }
 
     /// Turns the chain's joints in `pose`, and updates `matrices` from its top joint down. They
@@ -89,34 +89,32 @@ impl AimIk {
 
     fn solve(&self, aim: &Aim, pose: &mut PoseMut, matrices: &mut [Matrix]) -> Result<(), Error> {
         self.chain.check(pose, matrices, aim.weight)?;
-        let target = Vector::point("target", aim.target)?;
-        let pole = aim.up.map(|up| Vector::direction("up", up)).transpose()?;
+        let target = point("target", aim.target)?;
+        let pole = aim.up.map(|up| direction("up", up)).transpose()?;
         if aim.weight <= 0.0 {
             return Ok(());
         }
-        let links = &self.chain.links;
-        let (above, last) = (links.len() - 1, &matrices[links[links.len() - 1].joint]);
-        let (forward, near) = self.forward.through(last).split(Vector::ZERO);
-        let up = self.up.through(last).unit();
-        let aside = up.cross(forward) + up * 0.5;
+        let (above, place) = (self.chain.links.len() - 1, |link| self.chain.place(link, matrices));
+        let last = &matrices[self.chain.links[above].joint];
+        let (forward, near) = split(xyz(through(last, self.forward)), [0.0; 3]);
+        let up = unit(xyz(through(last, self.up)));
+        let aside = plus_scaled(cross(up, forward), up, 0.5);
 
         // The quaternion shrinks to nothing as the target goes behind, so the body comes back to
         // the middle there, and does not flip from one side to the other.
-        let wanted = (target - Vector::place(last)).heading(near, forward, aside);
-        let whole = Turn::between(forward, wanted, up);
-        let each = at_most(aim.weight, 1.0) / links.len() as f32;
+        let wanted = heading(difference(target, place(above)), near, forward, aside);
+        let (whole, each) =
+            (between(forward, wanted, up), aim.weight.min(1.0) / (above + 1) as f32);
         let lean = |link: usize| {
             let share = each * (link + 1) as f32;
-            whole.mixed(0.5 * share, 1.0 - share)
+            plus_scaled([0.0, 0.0, 0.0, 1.0 - share], whole, 0.5 * share)
         };
 
-        let place = |link: usize| Vector::place(&matrices[links[link].joint]);
-        let bone = |link| lean(link).rotate(place(link + 1) - place(link));
-        let offset = (0..above).fold(target - place(0), |offset, link| offset - bone(link));
-        let wanted = offset.heading(near, forward, aside);
-        let swing = Turn::between(forward, wanted, up);
-        let turn = swing.rolled(wanted, up, pole.unwrap_or(up)).share(aim.weight);
-        self.chain.turn(pose, matrices, |link| if link < above { lean(link) } else { turn });
-        Ok(())
+        let bone = |link| rotate(unit(lean(link)), difference(place(link + 1), place(link)));
+        let offset = (0..above).map(bone).fold(difference(target, place(0)), difference);
+        let wanted = heading(offset, near, forward, aside);
+        let turn = rolled(between(forward, wanted, up), wanted, up, pole.unwrap_or(up));
+        let turn = share(turn, aim.weight);
+        self.chain.turn(pose, matrices, |link| if link < above { lean(link) } else { turn })
     }
 }

@@ -3,9 +3,8 @@
 
 mod aim;
 mod chain;
-mod turn;
+mod geometry;
 mod two_bone;
-mod vector;
 
 pub use aim::{Aim, AimIk};
 pub use two_bone::{Reach, TwoBoneIk};

@@ -7,10 +7,12 @@
 //! The top joint then swings the limb to the target, and rolls it toward the pole.
 
 use super::chain::Chain;
-use super::turn::{NEARLY_IN_LINE, Turn, at_least};
-use super::vector::{Vector, check_across};
+use super::geometry::*;
 use crate::Error;
 use crate::error::{check_finite, check_positive};
+use crate::pose::math::{
+    cross, difference, length, plus_scaled, product, scaled, square, through, xyz,
+};
 use crate::pose::{Matrix, PoseMut, Skeleton};
 
 /// Within this share of the limb's length from the top joint, a target's direction counts less.
@@ -71,16 +73,16 @@ impl TwoBoneIk {
     pub fn new(skeleton: &Skeleton, joints: [usize; 3]) -> Result<Self, Error> {
         let chain = Chain::new(skeleton, &joints)?;
         let rest = skeleton.matrices_of(skeleton.rest().into());
-        let [top, middle, end] = joints.map(|joint| Vector::place(&rest[joint]));
-        check_positive("the upper bone's length", (middle - top).length().into())?;
-        check_positive("the lower bone's length", (end - middle).length().into())?;
+        let [top, middle, end] = [0, 1, 2].map(|link| chain.place(link, &rest));
+        let (upper, lower) = (difference(middle, top), difference(end, middle));
+        check_positive("the upper bone's length", length(upper).into())?;
+        check_positive("the lower bone's length", length(lower).into())?;
 
-        let below_end = chain.links[2].body.iter().map(|&joint| Vector::place(&rest[joint]) - end);
-        let tip = below_end.max_by(|a, b| a.square().total_cmp(&b.square()));
-        let upper = (middle - top).unit();
-        let knee = natural_knee(upper, (end - middle).unit(), tip.unwrap_or(Vector::ZERO));
-        let top = rest[joints[0]];
-        Ok(Self { chain, knee: knee.back_through(&top), rest: (top, upper), softening: 0.0 })
+        let below_end = chain.links[2].body.iter().map(|&at| difference(xyz(rest[at][3]), end));
+        let tip = below_end.max_by(|&a, &b| square(a).total_cmp(&square(b))).unwrap_or_default();
+        let (top, upper) = (rest[joints[0]], unit(upper));
+        let knee = back_through(&top, natural_knee(upper, unit(lower), tip));
+        Ok(Self { chain, knee, rest: (top, upper), softening: 0.0 })
     }
 
     /// Says which way the knee or elbow points when a straight limb bends, in the model space of
@@ -90,9 +92,9 @@ impl TwoBoneIk {
     /// A direction that is not finite, is zero, or lies along the upper bone.
     pub fn with_bend_toward(self, direction: [f32; 3]) -> Result<Self, Error> {
         let (top, upper) = &self.rest;
-        let knee = Vector::direction("direction", direction)?.across(*upper);
+        let knee = across(self::direction("direction", direction)?, *upper);
         check_across("the direction's angle to the bone", knee)?;
-        Ok(Self { knee: knee.back_through(top), ..self })
+        Ok(Self { knee: back_through(top, knee), ..self })
     }
 
     /// Slows the limb over the last `share` of its length, so that it does not snap straight. The
@@ -129,66 +131,48 @@ impl TwoBoneIk {
         matrices: &mut [Matrix],
     ) -> Result<(), Error> {
         self.chain.check(pose, matrices, reach.weight)?;
-        let target = Vector::point("target", reach.target)?;
-        let pole = reach.pole.map(|pole| Vector::point("pole", pole)).transpose()?;
+        let target = point("target", reach.target)?;
+        let pole = reach.pole.map(|pole| point("pole", pole)).transpose()?;
         let tilt = match reach.tilt {
-            Some([up, normal]) => {
-                let (up, normal) =
-                    (Vector::direction("up", up)?, Vector::direction("normal", normal)?);
-                Turn::between(up, normal, Vector::X).share(reach.weight)
-            }
-            None => Turn::NONE,
+            Some([up, normal]) => between(direction("up", up)?, direction("normal", normal)?, X),
+            None => NO_TURN,
         };
-        if reach.weight > 0.0 {
-            let [swing, bend] = self.turns(target, pole, reach.weight, matrices);
-            let turns = [swing, swing * bend, tilt];
-            self.chain.turn(pose, matrices, |link| turns[link]);
+        if reach.weight <= 0.0 {
+            return Ok(());
         }
-        Ok(())
-    }
-
-    /// The top joint's turn, and the middle joint's turn before it.
-    #[inline(always)]
-    fn turns(
-        &self,
-        target: Vector,
-        pole: Option<Vector>,
-        weight: f32,
-        matrices: &[Matrix],
-    ) -> [Turn; 2] {
-        let matrix = |link: usize| &matrices[self.chain.links[link].joint];
-        let [top, middle, end] = core::array::from_fn(|link| Vector::place(matrix(link)));
-        let (upper, a) = (middle - top).split(Vector::Y);
-        let (lower, b) = (end - middle).split(upper);
-        let (animated, _) = (end - top).split(upper);
-        let distance = (target - top).length();
+        let [top, middle, end] = core::array::from_fn(|link| self.chain.place(link, matrices));
+        let (upper, a) = split(difference(middle, top), Y);
+        let (lower, b) = split(difference(end, middle), upper);
+        let ((animated, _), target) = (split(difference(end, top), upper), difference(target, top));
 
         // A nearly straight limb has no plane to trust, and may be bent a little the wrong way.
-        let mut hinge = upper.cross(lower);
-        let doubt = 1.0 - hinge.square() / NEARLY_IN_LINE;
+        let mut hinge = cross(upper, lower);
+        let doubt = 1.0 - square(hinge) / NEARLY_IN_LINE;
         if doubt > 0.0 {
-            hinge = hinge + self.knee.through(matrix(0)).cross(upper).unit() * (0.5 * doubt);
+            let knee = xyz(through(&matrices[self.chain.links[0].joint], self.knee));
+            hinge = plus_scaled(hinge, unit(cross(knee, upper)), 0.5 * doubt);
         }
-        let hinge = hinge.unit();
+        let hinge = unit(hinge);
 
         // A limb that folded to nothing would have no direction to swing from.
         let (longest, shortest) = (a + b, (a - b).abs());
-        let span = at_least(self.softened(distance, longest), at_least(shortest, 1e-4 * longest));
+        let span = self.softened(length(target), longest).max(shortest).max(1e-4 * longest);
         // These are the half angle's sine and cosine, each times the root of `4ab`.
-        let sine = libm::sqrtf(at_least((longest - span) * (longest + span), 0.0));
+        let sine = libm::sqrtf(((longest - span) * (longest + span)).max(0.0));
         let cosine = libm::sqrtf((span - shortest) * (span + shortest));
-        let bend = Turn { axis: hinge * sine, w: cosine } * Turn::between(lower, upper, hinge);
-        let (along, aside) = (2.0 * a * (a - b) + cosine * cosine, sine * cosine);
-        let bent = (upper * along + hinge.cross(upper) * aside) * (0.5 / (a * span));
+        let bend = product(turn(scaled(hinge, sine), cosine), between(lower, upper, hinge));
+        let along = scaled(upper, 2.0 * a * (a - b) + cosine * cosine);
+        let bent = scaled(plus_scaled(along, cross(hinge, upper), sine * cosine), 0.5 / (a * span));
 
-        let wanted = (target - top).heading(NEAR * longest, animated, animated.cross(hinge));
+        let wanted = heading(target, NEAR * longest, animated, cross(animated, hinge));
         // By way of the animated direction, so that bending further does not twist the limb.
-        let mut swing =
-            Turn::between(animated, wanted, hinge) * Turn::between(bent, animated, hinge);
+        let mut swing = product(between(animated, wanted, hinge), between(bent, animated, hinge));
         if let Some(pole) = pole {
-            swing = swing.rolled(wanted, bent.cross(hinge), pole - top);
+            swing = rolled(swing, wanted, cross(bent, hinge), difference(pole, top));
         }
-        [swing.share(weight), bend.share(weight)]
+        let swing = share(swing, reach.weight);
+        let turns = [swing, product(swing, share(bend, reach.weight)), share(tilt, reach.weight)];
+        self.chain.turn(pose, matrices, |link| turns[link])
     }
 
     /// The span for a target at `distance`. A parabola joins the exact span to the straight limb.
@@ -209,17 +193,17 @@ impl TwoBoneIk {
 /// The way that a limb's middle joint points, from its bones' directions at rest. `tip` leads from
 /// the end joint to the furthest joint below it.
 fn natural_knee(upper: Vector, lower: Vector, tip: Vector) -> Vector {
-    let (bend, toes) = (lower.across(upper) * -1.0, tip.across(upper));
+    let (bend, toes) = (scaled(across(lower, upper), -1.0), across(tip, upper));
     // A bend of under 5° is often just how the joints were placed, so toes are the better sign.
-    let has_toes = toes.square() > 0.25 * tip.square();
-    if bend.length() > if has_toes { 0.087 } else { 0.01 } {
+    let has_toes = square(toes) > 0.25 * square(tip);
+    if length(bend) > if has_toes { 0.087 } else { 0.01 } {
         bend
     } else if has_toes {
         toes
-    } else if upper.2.abs() > 0.9 {
-        Vector::Y
+    } else if upper[2].abs() > 0.9 {
+        Y
     } else {
         // In glTF a figure stands along Y and faces +Z. Its knees point forward, and its elbows back.
-        Vector::Z * if upper.1 < -0.9 { 1.0 } else { -1.0 }
+        [0.0, 0.0, if upper[1] < -0.9 { 1.0 } else { -1.0 }]
     }
 }

@@ -7,7 +7,7 @@ use alloc::vec::Vec;
 use super::track::{Interpolation, KeyTrack};
 use crate::Error;
 use crate::error::{check_finite, check_index, check_limit, check_positive};
-use crate::pose::clip::{DEFAULT_SHARE, figure_sizes};
+use crate::pose::clip::{DEFAULT_SHARE, rest_size};
 use crate::pose::{Clip, Skeleton, Target, Transform, math};
 
 /// Keys that come more slowly were placed by hand, and get a multiple of their rate.
@@ -107,14 +107,7 @@ impl<'a> Resampler<'a> {
     /// `None` is the same default.
     pub fn rate_within(&self, skeleton: &Skeleton, tolerance: Option<f32>) -> f64 {
         let (mut rate, has_every_key) = self.own_rate();
-        let bearings = skeleton.rest_bearings();
-        let bones = skeleton.rest().iter().zip(&bearings).zip(skeleton.parents());
-        let lengths = bones.map(|((bone, bearing), parent)| {
-            let length = math::length(math::wide(bone.translation)) * bearing.size_above.abs();
-            parent.map_or(0.0, |_| length as f32)
-        });
-        let sizes = figure_sizes(skeleton, &lengths.collect::<Vec<_>>());
-        let size = sizes.into_iter().filter(|&size| size > 0.0).reduce(f32::max).unwrap_or(1.0);
+        let (bearings, size) = (skeleton.rest_bearings(), rest_size(skeleton));
         let (size, tolerance) =
             (f64::from(size), f64::from(tolerance.unwrap_or(DEFAULT_SHARE * size)));
         let allowed = |track: &KeyTrack| match track.target() {
@@ -167,7 +160,8 @@ impl<'a> Resampler<'a> {
         check_limit("frames", frames, u32::MAX as usize)?;
         clip.reserve(frames)?;
         clip.set_mask(&mask)?;
-        let changing: BTreeSet<_> = self.changing.iter().map(|track| track.identity()).collect();
+        let mut changing = BTreeSet::new();
+        changing.extend(self.changing.iter().map(|track| track.identity()));
         let (mut pose, mut curves): (Vec<Transform>, _) =
             (skeleton.rest().iter().collect(), vec![0.0; curve_count]);
         let mut moving = Vec::new();
@@ -207,11 +201,12 @@ impl<'a> Resampler<'a> {
             return (USUAL_RATE, true);
         }
         let mut seen = BTreeSet::new();
-        let lists = self.changing.iter().map(|t| t.times()).filter(|t| seen.insert(t.as_ptr()));
-        let mut times: Vec<f64> = lists.flatten().map(|time| time - self.start).collect();
-        times.retain(|time| (0.0..seconds).contains(time));
-        times.extend([0.0, seconds]);
-        times.sort_by(f64::total_cmp);
+        let lists = self.changing.iter().map(|track| track.times());
+        let lists = lists.filter(|times| seen.insert([times.as_ptr().addr(), 0, 0]));
+        let times = lists.flatten().map(|time| time - self.start);
+        let times = times.filter(|time| (0.0..seconds).contains(time)).chain([0.0, seconds]);
+        let times = math::sorted(times.map(|time| time.abs().to_bits()));
+        let mut times: Vec<f64> = times.into_iter().map(f64::from_bits).collect();
         times.dedup_by(|time, before| *time - *before <= rounding);
         let closest = times.windows(2).map(|pair| pair[1] - pair[0]).fold(seconds, f64::min);
         let densest = (1.0 / closest).min(FASTEST_KEYS);

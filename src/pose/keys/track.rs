@@ -109,8 +109,8 @@ impl KeyTrack {
     }
 
     /// Tells tracks that share their keys, which need only one look.
-    pub(super) fn identity(&self) -> (*const f64, *const f32, Interpolation) {
-        (self.times.as_ptr(), self.values.as_ptr(), self.interpolation)
+    pub(super) fn identity(&self) -> [usize; 3] {
+        [self.times.as_ptr().addr(), self.values.as_ptr().addr(), self.interpolation as usize]
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {

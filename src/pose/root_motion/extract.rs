@@ -11,7 +11,7 @@ use super::track::PathTrack;
 use super::{Facing, RootMotion, RootSettings, RootStep, heading};
 use crate::Error;
 use crate::error::{check_finite, check_index, check_length};
-use crate::pose::math::{self, Affine, Quat, Vector};
+use crate::pose::math::{self, Quat, Vector, difference};
 use crate::pose::{Axis, Clip, PoseRef, Skeleton, Target, Wrap};
 
 // Distances, as shares of the figure's size.
@@ -81,42 +81,39 @@ impl RootMotion {
         clip.restore_root_motion();
 
         let wrap = settings.wrap.unwrap_or(clip.wrap());
-        let is_carried = |joint: usize| joint == chain[top] || moves(clip, joint);
-        let (carried, still): (Vec<usize>, Vec<usize>) =
-            placed.iter().partition(|&&joint| is_carried(joint));
+        let (carried, still): (Vec<u16>, Vec<u16>) =
+            placed.iter().partition(|&&at| usize::from(at) == chain[top] || moves(clip, at.into()));
         let root = Root::follow(clip, skeleton, &chain, &carried, settings);
-        let (headings, removed_turn) = root.headings(settings, wrap);
-        let path = root.path(&headings, settings, wrap);
-        let track = |axis: usize| match axis {
-            3 => PathTrack::new(&headings),
-            _ => PathTrack::new(&path.iter().map(|point| point[axis]).collect::<Vec<_>>()),
-        };
+        let usual = (CALM_SECONDS * clip.rate()).min((clip.frame_count() - 1) as f64 / 4.0);
+        let frames = settings.calm_seconds.map_or(usual, |calm| calm * clip.rate());
+        let (headings, removed_turn) = root.headings(settings, Smoothing { frames, wrap });
+        let path = root.path(&headings, settings, Smoothing { frames, wrap });
+        let of_axis = |axis: usize| path.iter().map(|point| point[axis]).collect();
+        let tracks = [of_axis(0), of_axis(1), of_axis(2), headings].map(|own| PathTrack::new(&own));
         let motion = Self {
-            tracks: from_fn(track),
+            tracks,
             held: [Target::Translation(joint), Target::Rotation(joint)].map(|t| clip.is_held(t)),
             up,
             frames: clip.frame_count(),
             rate: clip.rate(),
             joint,
             joint_count: skeleton.len(),
-            placed: placed.iter().map(|&joint| joint as u16).collect(),
+            placed,
             parent,
             removed_turn,
         };
 
         // The stored path is what is taken out, so its rounding stays in the pose and cancels.
-        for frame in 0..motion.frames {
+        clip.edit_frames(|frame, pose| {
             let now = motion.placement(frame, 0.0);
             // A loop could not leave a joint behind, so one that only stands by is taken along.
             let of_still = if wrap == Wrap::Loop { motion.start() } else { now };
             for (joints, placement) in [(&carried, now), (&still, of_still)] {
-                for &joint in joints.iter().filter(|_| placement != RootStep::none(up)) {
-                    let local = parent.carried(clip.pose_at(frame).at(joint), placement.inverse());
-                    clip.frame_mut(frame).put(joint, local);
+                if placement != RootStep::none(up) {
+                    parent.carry(joints, placement.inverse(), pose);
                 }
             }
-        }
-        clip.summarise();
+        });
         clip.metadata.root_motion = Some(Box::new(motion.clone()));
         Ok(motion)
     }
@@ -126,10 +123,8 @@ impl Clip {
     /// Puts its [`root_motion`](Self::root_motion), if it has any, back into its frames.
     pub fn restore_root_motion(&mut self) {
         let Some(motion) = self.metadata.root_motion.take() else { return };
-        for frame in 0..self.frame_count() {
-            motion.carry(motion.placement(frame, 0.0), &mut self.frame_mut(frame));
-        }
-        self.summarise();
+        let RootMotion { parent, placed, .. } = &*motion;
+        self.edit_frames(|frame, pose| parent.carry(placed, motion.placement(frame, 0.0), pose));
     }
 }
 
@@ -141,29 +136,25 @@ fn moves(clip: &Clip, joint: usize) -> bool {
 }
 
 /// The highest link of `chain` that moves or has animated joints beside it, and the joints there.
-fn placed_joints(clip: &Clip, skeleton: &Skeleton, chain: &[usize]) -> (usize, Vec<usize>) {
+fn placed_joints(clip: &Clip, skeleton: &Skeleton, chain: &[usize]) -> (usize, Box<[u16]>) {
     let parents = skeleton.parents();
     let mut is_animated: Vec<bool> = clip.mask().iter().map(|&weight| weight > 0.0).collect();
     is_animated[chain[0]] = true;
     skeleton.links().rev().for_each(|(joint, parent)| is_animated[parent] |= is_animated[joint]);
-    let beside = |joint: usize| {
-        let is_animated = &is_animated;
-        (0..parents.len())
-            .filter(move |&other| is_animated[other] && parents[other] == parents[joint])
-    };
     // The top joints count as the children of one more.
     let mut branches = alloc::vec![0u16; parents.len() + 1];
     let slot = |joint: usize| parents[joint].unwrap_or(parents.len());
     (0..parents.len()).for_each(|joint| branches[slot(joint)] += u16::from(is_animated[joint]));
     let top = chain.iter().rposition(|&joint| branches[slot(joint)] > 1 || moves(clip, joint));
     let top = top.unwrap_or(0);
-    (top, beside(chain[top]).collect())
+    let is_beside = |&joint: &usize| is_animated[joint] && slot(joint) == slot(chain[top]);
+    (top, (0..parents.len()).filter(is_beside).map(|joint| joint as u16).collect())
 }
 
 /// The space below `ancestors`, which run upward.
 fn space_below(pose: PoseRef, skeleton: &Skeleton, ancestors: &[usize]) -> Result<Space, Error> {
     let joint = ancestors.first().copied();
-    let matrix = joint.map_or(Affine::IDENTITY.matrix(), |joint| skeleton.matrices_of(pose)[joint]);
+    let matrix = joint.map_or(math::IDENTITY_MATRIX, |joint| skeleton.matrices_of(pose)[joint]);
     Space::new(&matrix, in_model(pose, ancestors, ([0.0; 3], math::IDENTITY)).1)
         .ok_or(Error::ZeroScale { argument: "clip", joint: joint.unwrap_or(0) })
 }
@@ -191,7 +182,7 @@ impl Root {
         clip: &Clip,
         skeleton: &Skeleton,
         chain: &[usize],
-        tops: &[usize],
+        tops: &[u16],
         settings: &RootSettings,
     ) -> Self {
         let (up, last) = (settings.up.index(), clip.frame_count() - 1);
@@ -205,30 +196,22 @@ impl Root {
         for (position, rotation) in (0..=last).map(|frame| root_in(clip.pose_at(frame))) {
             // One broken frame must not spoil the path of the others.
             let is_finite = position.iter().all(|part| part.is_finite());
-            positions.push(if is_finite {
-                position
-            } else {
-                *positions.last().unwrap_or(&[0.0; 3])
-            });
+            let before = positions.last().copied().unwrap_or_default();
+            positions.push(if is_finite { position } else { before });
             rotations.push(math::product(rotation, from_rest));
         }
 
         let mut is_figure = alloc::vec![false; skeleton.len()];
-        tops.iter().for_each(|&joint| is_figure[joint] = true);
+        tops.iter().for_each(|&joint| is_figure[usize::from(joint)] = true);
         skeleton.links().for_each(|(joint, parent)| is_figure[joint] |= is_figure[parent]);
         chain[1..].iter().for_each(|&joint| is_figure[joint] = false);
-        let [resting, starting, ending] =
-            [skeleton.rest().into(), clip.pose_at(0), clip.pose_at(last)].map(|pose| {
-                let chosen = skeleton
-                    .matrices_of(pose)
-                    .into_iter()
-                    .zip(&is_figure)
-                    .filter(|(_, is_figure)| **is_figure);
-                chosen.map(|([.., [x, y, z, _]], _)| math::wide([x, y, z])).collect::<Vec<_>>()
-            });
-        let [at_rest, at_start, at_end] =
-            [&resting, &starting, &ending].map(|points| bounds(points));
-        let extents = [at_rest, at_start].map(|[low, high]| math::difference(high, low));
+        let figure_in = |pose| -> Vec<Vector> {
+            let places = skeleton.places_of(pose).into_iter().zip(&is_figure);
+            places.filter_map(|(place, is_figure)| is_figure.then_some(place)).collect()
+        };
+        let figures = [skeleton.rest().into(), clip.pose_at(0), clip.pose_at(last)].map(figure_in);
+        let [at_rest, at_start, at_end] = figures.each_ref().map(|places| math::corners(places));
+        let extents = [at_rest, at_start].map(|[low, high]| difference(high, low));
         let size = extents.into_iter().flatten().fold(0.0, f64::max);
         // A lone joint stands for a figure that reaches the floor.
         let size = if size > 0.0 { size } else { positions[0][up].abs() };
@@ -236,24 +219,21 @@ impl Root {
         let is_on_floor = |position: Vector, [lowest, _]: [Vector; 2]| {
             position[up].abs() <= ON_FLOOR * size && position[up] - lowest[up] <= NEAR_FLOOR * size
         };
-        let is_level = |&rotation: &Quat| {
-            let [x, y, z, _] = math::product(rotation, math::conjugate(rotations[0]));
-            over_ground([x, y, z], up) < DEGREE
-        };
+        let tilt = |q| over_ground(math::xyz(math::product(q, math::conjugate(rotations[0]))), up);
         let is_exact = settings.calm_seconds.is_none()
             && (is_on_floor(positions[0], at_start) || is_on_floor(positions[last], at_end))
-            && rotations.iter().all(is_level);
+            && rotations.iter().all(|&rotation| tilt(rotation) < DEGREE);
         let stands_at_origin = |&point: &Vector| {
             point[up] - at_start[0][up] <= NEAR_FLOOR * size
                 && over_ground(point, up) <= NEAR_ORIGIN * size / 2.0
         };
         // A prop is authored wherever it stands, if it stays where it rests.
         let is_at_rest = |&position: &Vector| {
-            over_ground(math::difference(position, rest_position), up) <= NEAR_ORIGIN * size
+            over_ground(difference(position, rest_position), up) <= NEAR_ORIGIN * size
         };
         let (offset, is_prop) = (over_ground(positions[0], up), positions.iter().all(is_at_rest));
         let is_authored =
-            offset <= NEAR_ORIGIN * size || starting.iter().any(stands_at_origin) || is_prop;
+            offset <= NEAR_ORIGIN * size || figures[1].iter().any(stands_at_origin) || is_prop;
         let facing =
             settings.facing.unwrap_or(if is_authored { Facing::Authored } else { Facing::Body });
         Self {
@@ -269,13 +249,8 @@ impl Root {
         }
     }
 
-    fn smoothing(&self, settings: &RootSettings, wrap: Wrap) -> Smoothing {
-        let usual = (CALM_SECONDS * self.rate).min((self.positions.len() - 1) as f64 / 4.0);
-        Smoothing { frames: settings.calm_seconds.map_or(usual, |calm| calm * self.rate), wrap }
-    }
-
     /// Each frame's heading, and the turn that was too slight to take.
-    fn headings(&self, settings: &RootSettings, wrap: Wrap) -> (Vec<f64>, f64) {
+    fn headings(&self, settings: &RootSettings, smoothing: Smoothing) -> (Vec<f64>, f64) {
         let own = &self.headings;
         let net = own[own.len() - 1] - own[0];
         let slight = if self.is_exact { 0.1 * DEGREE } else { STRAIGHT };
@@ -283,10 +258,10 @@ impl Root {
         let steady = match self.is_exact {
             _ if is_straight => alloc::vec![own[0]; own.len()],
             true => own.clone(),
-            false => steady::turn(own, SWING, self.smoothing(settings, wrap)),
+            false => steady::turn(own, SWING, smoothing),
         };
         // Hips may start anywhere in their swing. They face as they do on average.
-        let frames = match wrap {
+        let frames = match smoothing.wrap {
             _ if self.is_exact => 1,
             Wrap::Loop => own.len() - 1,
             _ => (CALM_SECONDS * self.rate) as usize,
@@ -301,17 +276,16 @@ impl Root {
     }
 
     /// Where the figure stands in each frame.
-    fn path(&self, headings: &[f64], settings: &RootSettings, wrap: Wrap) -> Vec<Vector> {
+    fn path(&self, headings: &[f64], settings: &RootSettings, smoothing: Smoothing) -> Vec<Vector> {
         let (up, size, last) = (self.up, self.size, headings.len() - 1);
         let is_kept = |axis| axis == up || self.stays;
         let in_place = from_fn(|axis| if is_kept(axis) { self.positions[0][axis] } else { 0.0 });
-        let stands = |at: usize| {
-            math::difference(self.positions[at], math::turned(in_place, up, headings[at]))
-        };
+        let stands =
+            |at: usize| difference(self.positions[at], math::turned(in_place, up, headings[at]));
         let mut path: Vec<Vector> = (0..=last).map(stands).collect();
 
         let start = path[0];
-        let distance = |point: &Vector| over_ground(math::difference(*point, start), up);
+        let distance = |point: &Vector| over_ground(difference(*point, start), up);
         let (net, farthest) =
             (distance(&path[last]), path.iter().map(distance).fold(0.0, f64::max));
         let climb = path[last][up];
@@ -332,7 +306,7 @@ impl Root {
         let axes = from_fn(|axis| settings.axes[axis] && if axis == up { climbs } else { travels });
         if !self.is_exact {
             hold(&mut path, axes);
-            path = steady::travel(&path, headings, up, SWAY * size, self.smoothing(settings, wrap));
+            path = steady::travel(&path, headings, up, SWAY * size, smoothing);
         }
         hold(&mut path, axes);
         path
@@ -342,11 +316,4 @@ impl Root {
 fn over_ground(mut way: Vector, up: usize) -> f64 {
     way[up] = 0.0;
     math::length(way)
-}
-
-/// The lowest and highest corners of `points`.
-fn bounds(points: &[Vector]) -> [Vector; 2] {
-    points.iter().fold([[f64::MAX; 3], [f64::MIN; 3]], |[low, high], at| {
-        [from_fn(|axis| low[axis].min(at[axis])), from_fn(|axis| high[axis].max(at[axis]))]
-    })
 }

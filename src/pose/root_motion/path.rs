@@ -2,31 +2,17 @@
 
 use alloc::boxed::Box;
 
+use blendlane_kernels::pose::Moment;
+
 use super::space::Space;
 use super::step::RootStep;
 use super::track::PathTrack;
 use crate::Error;
 use crate::error::{check_finite, check_index, check_length};
-use crate::pose::storage::{PoseMut, PoseRef};
-use crate::pose::{Wrap, math};
-use blendlane_kernels::Axis;
-use blendlane_kernels::pose::Moment;
+use crate::pose::{Axis, PoseMut, Wrap, math};
 
 /// The path of a clip's root, which gives its step between any two times.
-///
-/// ```
-/// use blendlane::pose::{Axis, Clip, RootMotion, Skeleton, Transform, Wrap};
-///
-/// let skeleton = Skeleton::new(["hips"], &[None], &[Transform::IDENTITY])?;
-/// let mut clip = Clip::new(1, 0, 1.0)?;
-/// for z in [0.0, 2.0] {
-///     clip.push_frame(&[Transform { translation: [0.0, 1.0, z], ..Transform::IDENTITY }], &[])?;
-/// }
-/// let motion = RootMotion::extract(&mut clip, &skeleton, 0, Axis::Y)?;
-/// assert_eq!(motion.step(0.25, 2.75, Wrap::Loop)?.translation(), [0.0, 0.0, 5.0]);
-/// assert_eq!(motion.velocity(), [0.0, 0.0, 2.0]);
-/// # Ok::<(), blendlane::Error>(())
-/// ```
+/// [`extract`](Self::extract) makes one.
 #[derive(Clone, Debug)]
 pub struct RootMotion {
     /// X, Y, Z, and a heading that counts whole turns.
@@ -119,15 +105,8 @@ impl RootMotion {
         let mut pose = pose.into();
         check_length("pose", self.joint_count, pose.len())?;
         placement.check_up("placement", self.up)?;
-        self.carry(placement, &mut pose);
+        self.parent.carry(&self.placed, placement, &mut pose);
         Ok(())
-    }
-
-    /// [`place`](Self::place) for arguments that fit.
-    pub(crate) fn carry(&self, placement: RootStep, pose: &mut PoseMut<'_>) {
-        for joint in self.placed_joints() {
-            pose.put(joint, self.parent.carried(PoseRef::from(&*pose).at(joint), placement));
-        }
     }
 
     /// Where the root is at `share` of the way from `frame` to the next.

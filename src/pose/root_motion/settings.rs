@@ -1,7 +1,6 @@
 //! What to take out of a clip as root motion.
 
-use crate::pose::Wrap;
-use blendlane_kernels::Axis;
+use crate::pose::{Axis, Wrap};
 
 /// Which way is forward in a clip.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -1,8 +1,8 @@
 //! The space that a root's local transform is in.
 
 use super::step::RootStep;
-use crate::pose::math::{self, Affine, Quat, Vector};
-use crate::pose::{Matrix, PoseRef, Transform};
+use crate::pose::math::{self, Affine, Quat, Vector, narrow, product, wide};
+use crate::pose::{Matrix, PoseMut, PoseRef, Transform};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Space {
@@ -14,30 +14,26 @@ pub(crate) struct Space {
 impl Space {
     /// `None` if the matrix has no inverse, or the rotation is not of unit length.
     pub fn new(matrix: &Matrix, rotation: Quat) -> Option<Self> {
-        let to_model = Affine::new(matrix);
+        let to_model = math::affine(matrix);
         let is_finite = matrix.as_flattened().iter().all(|number| number.is_finite());
-        let is_unit = (math::dot(rotation, rotation) - 1.0).abs() < 1e-3;
-        let from_model = to_model.inverse().filter(|_| is_finite && is_unit)?;
+        let is_unit = (math::square(rotation) - 1.0).abs() < 1e-3;
+        let from_model = math::inverse(to_model).filter(|_| is_finite && is_unit)?;
         Some(Self { to_model, from_model, rotation })
     }
 
     pub fn parts(&self) -> (Matrix, Quat) {
-        (self.to_model.matrix(), self.rotation)
+        (math::matrix(self.to_model.map(narrow)), self.rotation)
     }
 
-    /// `local`, carried along by `step` in model space.
-    pub(super) fn carried(&self, local: Transform, step: RootStep) -> Transform {
-        let position =
-            self.from_model.apply(step.carry(self.to_model.apply(math::wide(local.translation))));
-        let turn = math::product(
-            math::conjugate(self.rotation),
-            math::product(step.rotation(), self.rotation),
-        );
-        let rotation = math::product(turn, math::wide(local.rotation));
-        Transform {
-            translation: math::narrow(position),
-            rotation: math::narrow(rotation),
-            scale: local.scale,
+    /// Carries `joints`, which are in this space, along by `step` in model space.
+    pub(super) fn carry(&self, joints: &[u16], step: RootStep, pose: &mut PoseMut) {
+        let turn = product(math::conjugate(self.rotation), product(step.rotation(), self.rotation));
+        for &joint in joints {
+            let own = PoseRef::from(&*pose).at(joint.into());
+            let position = step.carry(math::apply(&self.to_model, wide(own.translation)));
+            let translation = narrow(math::apply(&self.from_model, position));
+            let rotation = narrow(product(turn, wide(own.rotation)));
+            pose.put(joint.into(), Transform { translation, rotation, ..own });
         }
     }
 }
@@ -50,11 +46,11 @@ pub(super) fn in_model(
 ) -> (Vector, Quat) {
     ancestors.iter().fold(local, |(position, rotation), &joint| {
         let above = pose.at(joint);
-        let turn = math::normalised(math::wide(above.rotation));
+        let turn = math::normalised(wide(above.rotation));
         let scaled = core::array::from_fn(|axis| position[axis] * f64::from(above.scale[axis]));
         (
-            math::sum(math::wide(above.translation), math::rotate(turn, scaled)),
-            math::product(math::product(turn, math::turn_of_signs(above.scale)), rotation),
+            math::sum(wide(above.translation), math::rotate(turn, scaled)),
+            product(product(turn, math::turn_of_signs(above.scale)), rotation),
         )
     })
 }

@@ -48,18 +48,14 @@ pub(super) fn travel(
         let mut path = bent(&|frame| from_fn(|axis| axes[axis][frame]), 1.0);
         let miss = math::difference(points[last], path[last]);
         for (frame, point) in path.iter_mut().enumerate().skip(1) {
-            *point = math::sum(*point, miss.map(|part| part * (frame as f64 / last as f64)));
+            *point = math::plus_scaled(*point, miss, frame as f64 / last as f64);
         }
         path[last] = points[last];
         path
     };
     let even = steadied(&line);
     let fits = (0..last).all(|at| math::length(math::difference(even[at], points[at])) <= sway);
-    if fits && smoothing.frames > 0.0 {
-        even
-    } else {
-        steadied(&|values| average(values, smoothing))
-    }
+    if fits && smoothing.frames > 0.0 { even } else { steadied(&|own| average(own, smoothing)) }
 }
 
 fn line(values: &[f64]) -> Vec<f64> {

@@ -43,11 +43,8 @@ impl RootStep {
     /// transform's heading is its rotation's twist about `up`.
     pub fn between(up: Axis, from: Transform, to: Transform) -> Self {
         let placement = |root: Transform| {
-            Self::new(
-                up,
-                math::wide(root.translation),
-                math::twist(math::wide(root.rotation), up.index()),
-            )
+            let heading = math::twist(math::wide(root.rotation), up.index());
+            Self::new(up, math::wide(root.translation), heading)
         };
         let step = placement(from).until(placement(to));
         Self { turn: math::within_half_a_turn(step.turn), ..step }
@@ -183,7 +180,7 @@ impl StepBlend {
         let weight = f64::from(if mode == Mode::Override { weight.min(1.0) } else { weight });
         check_finite("weight", weight)?;
         let ([x, y, z], turn) = (step.translation, step.turn);
-        let plus = |sum: [f64; 4]| math::sum(sum, [x, y, z, turn].map(|part| weight * part));
+        let plus = |sum: [f64; 4]| math::plus_scaled(sum, [x, y, z, turn], weight);
         match mode {
             Mode::Additive => self.added = plus(self.added),
             Mode::Override => {

@@ -1,11 +1,12 @@
 //! A transition of poses.
 
-use core::{fmt, mem};
+use core::fmt;
 
 use blendlane_kernels::Cpu;
-use blendlane_kernels::pose::{Limits, Motion, Switch, add_offset, record_offset};
+use blendlane_kernels::pose::{self as kernels, Limits, View};
 
-use super::clock::{Clock, Offsets, Timing};
+use super::history::History;
+use super::offsets::{Motion, Offsets, Switch, Values};
 use crate::error::check_length;
 use crate::pose::storage::{Pose, PoseMut, PoseRef};
 use crate::{Backend, Error};
@@ -39,33 +40,25 @@ use crate::{Backend, Error};
 /// # Ok::<(), blendlane::Error>(())
 /// ```
 pub struct Transition {
-    clock: Clock,
-    cpu: Cpu,
-    /// The motion's last pose, without the offset.
-    latest: Pose,
-    /// The pose that gives the motion's velocity: usually the one before `latest`. Until a switch
-    /// that had no velocity is complete, it is the old motion's last pose.
-    nearby: Pose,
-    /// Each joint's offset at the last switch, and the offset's velocity.
-    offset: [Pose; 2],
+    history: History<Pose>,
 }
+
+clone_in_place!(Transition { history });
 
 impl Transition {
     /// A transition that has shown nothing yet, on the best back end.
     pub fn new(joint_count: usize) -> Self {
-        let pose = || Pose::new(joint_count);
-        let (clock, cpu) = (Clock::new(joint_count), Cpu::best());
-        Self { clock, cpu, latest: pose(), nearby: pose(), offset: [pose(), pose()] }
+        Self { history: History::new(joint_count) }
     }
 
     /// The number of joints.
     pub fn joint_count(&self) -> usize {
-        self.latest.len()
+        self.history.offsets.count
     }
 
     /// Whether an offset is still fading out.
     pub fn is_running(&self) -> bool {
-        self.clock.is_running()
+        self.history.offsets.is_running()
     }
 
     /// Moves on by `seconds`, and turns the current motion's `pose` into the one to show.
@@ -79,21 +72,14 @@ impl Transition {
     /// A pose of another size, or `seconds` that are negative or not finite.
     #[inline]
     pub fn apply<'a>(&mut self, seconds: f64, pose: impl Into<PoseMut<'a>>) -> Result<(), Error> {
-        let pose = pose.into();
-        check_length("pose", self.joint_count(), pose.len())?;
-        if self.clock.unmeasured(seconds).is_some() {
-            self.complete_switch(seconds, PoseRef::from(&pose))?;
+        let (pose, history) = (pose.into(), &mut self.history);
+        check_length("pose", history.offsets.count, pose.len())?;
+        let floats = PoseRef::from(&pose).as_floats();
+        history.advance(seconds, floats)?;
+        if !history.offsets.is_running() {
+            history.latest.as_floats_mut().copy_from_slice(floats);
         }
-        if self.clock.advance(seconds)? {
-            mem::swap(&mut self.latest, &mut self.nearby);
-        }
-        if !self.clock.is_running() {
-            self.latest.as_floats_mut().copy_from_slice(PoseRef::from(&pose).as_floats());
-            return Ok(());
-        }
-        let offset = self.offset.each_ref().map(|part| PoseRef::from(part).0);
-        let latest = PoseMut::from(&mut self.latest);
-        add_offset(self.cpu, offset, self.clock.fade(), pose.0, latest.0)
+        history.offsets.add_to(history.cpu, pose, &mut history.latest)
     }
 
     /// Switches to a new motion at the moment of the last [`apply`](Self::apply), and fades the
@@ -141,48 +127,24 @@ impl Transition {
         &mut self,
         at_switch: PoseRef<'_>,
         nearby: PoseRef<'_>,
-        nearby_seconds: f64,
+        seconds: f64,
         duration: f64,
         mask: Option<&[f32]>,
     ) -> Result<(), Error> {
-        let timing = Timing::new(nearby_seconds, duration)?;
-        let [latest, old_nearby] = [&self.latest, &self.nearby].map(|pose| PoseRef::from(pose).0);
-        let old = Motion { pose: latest, nearby: old_nearby, rate: self.clock.rate() };
-        let new = Motion { pose: at_switch.0, nearby: nearby.0, rate: timing.rate() };
-        let (fade, durations) = self.clock.plan(timing, self.latest.len(), mask);
-        let limits = durations.map(|durations| Limits { old: latest, durations });
-        let switch = Switch { old, new, mask, fade, limits };
-        let offset = self.offset.each_mut().map(|part| PoseMut::from(part).0);
-        record_offset(self.cpu, switch, offset)?;
-        self.clock.switch(timing, self.joint_count(), mask);
-        mem::swap(&mut self.latest, &mut self.nearby);
-        self.latest.as_floats_mut().copy_from_slice(at_switch.as_floats());
-        if timing.has_velocity() {
-            self.nearby.as_floats_mut().copy_from_slice(nearby.as_floats());
-        }
-        Ok(())
-    }
-
-    /// Switches from the new motion as if it stood still, to the same motion as `pose` shows it moving.
-    #[cold]
-    fn complete_switch(&mut self, seconds: f64, pose: PoseRef<'_>) -> Result<(), Error> {
-        let Some((rate, shares)) = self.clock.unmeasured(seconds) else { return Ok(()) };
-        let (latest, fade) = (PoseRef::from(&self.latest).0, self.clock.fade());
-        let old = Motion { pose: latest, nearby: latest, rate: 0.0 };
-        let new = Motion { pose: latest, nearby: pose.0, rate };
-        let limits = Some(Limits { old: PoseRef::from(&self.nearby).0, durations: fade.durations });
-        let switch = Switch { old, new, mask: Some(shares), fade, limits };
-        record_offset(self.cpu, switch, self.offset.each_mut().map(|part| PoseMut::from(part).0))
+        check_length("at_switch", self.joint_count(), at_switch.len())?;
+        check_length("nearby", self.joint_count(), nearby.len())?;
+        let new = Motion { now: at_switch.as_floats(), nearby: nearby.as_floats(), seconds };
+        self.history.switch(new, duration, mask)
     }
 
     /// Drops the offset and forgets what was shown, as after a teleport or for a new character.
     pub fn reset(&mut self) {
-        self.clock.reset();
+        self.history.reset();
     }
 
     /// The back end in use.
     pub fn backend(&self) -> Backend {
-        self.cpu.backend()
+        self.history.cpu.backend()
     }
 
     /// Chooses the back end.
@@ -190,69 +152,43 @@ impl Transition {
     /// # Errors
     /// A back end that this CPU lacks.
     pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
-        self.cpu = Cpu::new(backend)?;
+        self.history.cpu = Cpu::new(backend)?;
         Ok(())
     }
 }
 
-/// For a player, which can evaluate its motion at any time, and so need not pass every pose through.
-impl Transition {
-    /// Where to write the old motion's pose before a switch, and its pose `nearby_seconds` later.
-    pub(crate) fn old_motion(&mut self, nearby_seconds: f64) -> [&mut Pose; 2] {
-        if !self.is_running() {
-            // A restored player has no finished offset, whose signs would reach the next one's zeros.
-            self.offset.iter_mut().for_each(|part| part.as_floats_mut().fill(0.0));
-        }
-        self.clock.has_motion(nearby_seconds);
-        [&mut self.latest, &mut self.nearby]
-    }
-
+impl Offsets<Pose> {
+    /// If any offset is left, copies `pose` to `original`, and then adds the offset to it.
     #[inline]
-    pub(crate) fn pass(&mut self, seconds: f64) {
-        self.clock.pass(seconds);
-    }
-
-    /// Adds what is left of the offset to `pose`, and overwrites `spare`.
-    pub(crate) fn add_offset(&self, cpu: Cpu, pose: PoseMut, spare: PoseMut) -> Result<(), Error> {
-        let offset = self.offset.each_ref().map(|part| PoseRef::from(part).0);
-        if self.is_running() {
-            add_offset(cpu, offset, self.clock.fade(), pose.0, spare.0)
-        } else {
-            Ok(())
+    pub fn add_to(&self, cpu: Cpu, pose: PoseMut, original: &mut Pose) -> Result<(), Error> {
+        if !self.is_running() {
+            return Ok(());
         }
-    }
-
-    pub(crate) fn offsets(&self) -> Option<Offsets<'_, &Pose>> {
-        self.clock.offsets(self.joint_count(), self.offset.each_ref())
-    }
-
-    /// Each offset has the ten floats of each joint in turn.
-    pub(crate) fn restore(&mut self, offsets: Offsets<&[f32]>) {
-        self.clock.restore(&offsets);
-        self.offset =
-            offsets.offset.map(|floats| Pose::from_transforms(bytemuck::cast_slice(floats)));
+        let offset = self.offset.each_ref().map(|part| PoseRef::from(part).0);
+        kernels::add_offset(cpu, offset, self.fade(), pose.0, PoseMut::from(original).0)
     }
 }
 
-impl Clone for Transition {
-    fn clone(&self) -> Self {
-        let (latest, nearby) = (self.latest.clone(), self.nearby.clone());
-        Self {
-            clock: self.clock.clone(),
-            cpu: self.cpu,
-            latest,
-            nearby,
-            offset: self.offset.clone(),
-        }
+impl Values for Pose {
+    fn new(count: usize) -> Self {
+        Pose::new(count)
     }
 
-    fn clone_from(&mut self, source: &Self) {
-        let Self { clock, cpu, latest, nearby, offset } = source;
-        self.cpu = *cpu;
-        self.clock.clone_from(clock);
-        self.latest.clone_from(latest);
-        self.nearby.clone_from(nearby);
-        self.offset.clone_from(offset);
+    fn floats_mut(&mut self) -> &mut [f32] {
+        self.as_floats_mut()
+    }
+
+    fn record(offset: &mut [Self; 2], cpu: Cpu, switch: Switch) -> Result<(), Error> {
+        let Switch { motions, mask, fade, limits } = switch;
+        let view = |floats| View::new(floats, offset[0].len()).expect("the sizes were checked");
+        let [old, new] = motions.map(|own| kernels::Motion {
+            pose: view(own.now),
+            nearby: view(own.nearby),
+            rate: own.rate(),
+        });
+        let limits = limits.map(|[old, durations]| Limits { old: view(old), durations });
+        let switch = kernels::Switch { old, new, mask, fade, limits };
+        kernels::record_offset(cpu, switch, offset.each_mut().map(|part| PoseMut::from(part).0))
     }
 }
 

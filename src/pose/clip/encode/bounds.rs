@@ -5,7 +5,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::columns::{Column, Columns, JointColumns, squared_move};
-use crate::pose::{Pose, PoseRef, Skeleton, Transform, math};
+use crate::pose::{Pose, PoseRef, Skeleton, math};
 
 /// The default bound, as a share of a figure's size. A person is about 2.1 m from toe to fingertip.
 pub(crate) const DEFAULT_SHARE: f32 = 1e-4;
@@ -27,6 +27,7 @@ pub(super) struct JointBound {
 }
 
 pub(super) struct Bounds<'a> {
+    pub skeleton: &'a Skeleton,
     pub joints: Vec<JointBound>,
     /// The bound of a curve or a scale, as a share of its own size.
     pub share: f32,
@@ -42,10 +43,11 @@ impl<'a> Bounds<'a> {
         reference: Option<&'a Pose>,
         tolerance: Option<f32>,
     ) -> Self {
-        let (rest, count): (Vec<Transform>, _) = (skeleton.rest().iter().collect(), skeleton.len());
+        let ((rest_scales, mut lengths), count) = (rest_measures(skeleton), skeleton.len());
         let first_length =
             |joint: usize| length(clip.joints[joint].translation.each_ref().map(|axis| axis.at(0)));
-        let rest_length = |joint: usize| length(rest[joint].translation);
+        let rest_length =
+            |joint: usize| length(PoseRef::from(skeleton.rest()).at(joint).translation);
         // A clip of differences need not say so. But a pose keeps its bones' lengths, and a difference
         // has none.
         let bones =
@@ -53,26 +55,20 @@ impl<'a> Bounds<'a> {
         let collapsed = bones().filter(|&joint| first_length(joint) < rest_length(joint) / 4.0);
         let base = reference.or((2 * collapsed.count() > bones().count()).then(|| skeleton.rest()));
 
-        let rest_scale = |joint: usize| largest(rest[joint].scale.map(f32::abs));
-        let rest_scales = down_the_tree(skeleton, rest_scale);
         let scales = down_the_tree(skeleton, |joint| {
             let own = largest(clip.joints[joint].scale.each_ref().map(Column::magnitude));
-            own * base
-                .map_or(1.0, |base| largest(PoseRef::from(base).at(joint).scale.map(f32::abs)))
+            own * base.map_or(1.0, |base| largest_scale(base, joint))
         });
         let above = |scales: &[f32], joint: usize| {
             skeleton.parents()[joint].map_or(1.0, |parent| scales[parent])
         };
 
-        let (has_rest, mut lengths, mut is_tip) =
-            (bones().count() > 0, vec![0.0; count], vec![true; count]);
+        let (has_rest, mut is_tip) = (bones().count() > 0, vec![true; count]);
         let mut roots: Vec<usize> = (0..count).collect();
         for (joint, parent) in skeleton.links() {
-            lengths[joint] = if has_rest {
-                rest_length(joint) * rest_scales[parent]
-            } else {
-                first_length(joint) * scales[parent]
-            };
+            if !has_rest {
+                lengths[joint] = first_length(joint) * scales[parent];
+            }
             (roots[joint], is_tip[parent]) = (roots[parent], false);
         }
         let figures = figure_sizes(skeleton, &lengths);
@@ -106,23 +102,18 @@ impl<'a> Bounds<'a> {
             } else {
                 SKIN * size
             };
-            JointBound {
-                error,
-                reach,
-                scale_above,
-                scale: scales[joint],
-                rest_scale_above: above(&rest_scales, joint),
-            }
+            let (scale, rest_scale_above) = (scales[joint], above(&rest_scales, joint));
+            JointBound { error, reach, scale_above, scale, rest_scale_above }
         };
-        Self { joints: (0..count).map(bound).collect(), share, base }
+        Self { skeleton, joints: (0..count).map(bound).collect(), share, base }
     }
 }
 
 fn length(vector: [f32; 3]) -> f32 {
-    libm::sqrt(math::dot(math::wide(vector), math::wide(vector))) as f32
+    math::length(math::wide(vector)) as f32
 }
 
-fn largest(sizes: impl IntoIterator<Item = f32>) -> f32 {
+pub(super) fn largest(sizes: impl IntoIterator<Item = f32>) -> f32 {
     sizes.into_iter().fold(0.0, f32::max)
 }
 
@@ -133,11 +124,29 @@ fn down_the_tree(skeleton: &Skeleton, factor: impl Fn(usize) -> f32) -> Vec<f32>
     products
 }
 
+fn largest_scale(pose: &Pose, joint: usize) -> f32 {
+    largest(PoseRef::from(pose).at(joint).scale.map(f32::abs))
+}
+
+/// Each joint's scale in model space at rest, and the length there of the bone that leads to it.
+fn rest_measures(skeleton: &Skeleton) -> (Vec<f32>, Vec<f32>) {
+    let scales = down_the_tree(skeleton, |joint| largest_scale(skeleton.rest(), joint));
+    let bones = skeleton.rest().iter().zip(skeleton.parents());
+    let lengths =
+        bones.map(|(own, up)| up.map_or(0.0, |up| length(own.translation) * scales[up])).collect();
+    (scales, lengths)
+}
+
+/// The size of the largest figure at rest, or 1 if there are no bones.
+pub(crate) fn rest_size(skeleton: &Skeleton) -> f32 {
+    let size = largest(figure_sizes(skeleton, &rest_measures(skeleton).1));
+    if size > 0.0 { size } else { 1.0 }
+}
+
 /// For each joint, the longest path along the bones below it, from one tip to another.
-pub(crate) fn figure_sizes(skeleton: &Skeleton, lengths: &[f32]) -> Vec<f32> {
+fn figure_sizes(skeleton: &Skeleton, lengths: &[f32]) -> Vec<f32> {
     // A link far longer than most is no bone. It only places a figure in its scene.
-    let bones = lengths.iter().copied().filter(|&length| length > 0.0).collect();
-    let longest = 8.0 * quantile(bones, 3, 4).unwrap_or(0.0);
+    let longest = 8.0 * quantile(lengths.iter().copied(), 3, 4).unwrap_or(0.0);
     let [mut depths, mut sizes] = [(); 2].map(|()| vec![0.0f32; lengths.len()]);
     for (joint, parent) in skeleton.links().rev() {
         let depth = depths[joint] + lengths[joint].min(longest);
@@ -152,12 +161,12 @@ fn travel_size(joint: &JointColumns, frames: usize) -> Option<f32> {
     let moving = joint.translation.iter().filter(|axis| axis.moves());
     let range = moving.map(Column::range).reduce(f32::max)?;
     let moves = (0..frames - 1).map(|frame| squared_move(&joint.translation, frame));
-    let usual = quantile(moves.filter(|&squared| squared > 0.0).collect(), 1, 2)?;
+    let usual = quantile(moves, 1, 2)?;
     Some(range.min(8.0 * libm::sqrtf(usual)))
 }
 
-/// The value that is `part / whole` of the way through the sorted `values`.
-fn quantile(mut values: Vec<f32>, part: usize, whole: usize) -> Option<f32> {
-    let index = values.len().checked_sub(1)? * part / whole;
-    Some(*values.select_nth_unstable_by(index, f32::total_cmp).1)
+/// The value that is `part / whole` of the way through the positive `values`, in order.
+fn quantile(values: impl Iterator<Item = f32>, part: usize, whole: usize) -> Option<f32> {
+    let bits = math::sorted(values.filter(|&value| value > 0.0).map(|own| own.to_bits().into()));
+    Some(f32::from_bits(bits[bits.len().checked_sub(1)? * part / whole] as u32))
 }

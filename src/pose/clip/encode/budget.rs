@@ -10,14 +10,12 @@
 
 use alloc::vec;
 use alloc::vec::Vec;
-use core::array::from_fn;
 
 use blendlane_kernels::pose::KEY_ONE;
 
 use super::bounds::{Bounds, JointBound};
 use super::columns::{Columns, JointColumns};
 use super::keys::Turning;
-use crate::pose::Skeleton;
 use crate::pose::math::{self, Vector};
 
 const ROUNDS: usize = 15;
@@ -40,7 +38,8 @@ impl Moments {
     #[inline]
     fn add(&mut self, other: Self, bone: Vector, sign: f64) {
         self.total += other.total;
-        self.first = from_fn(|i| self.first[i] + other.first[i] + sign * other.total * bone[i]);
+        self.first =
+            math::plus_scaled(math::sum(self.first, other.first), bone, sign * other.total);
         self.second += other.second
             + 2.0 * sign * math::dot(bone, other.first)
             + other.total * math::dot(bone, bone);
@@ -52,24 +51,21 @@ impl Moments {
 pub(super) fn steps(
     clip: &Columns,
     turnings: &[Turning],
-    skeleton: &Skeleton,
     bounds: &Bounds,
     poses: &[Vec<Vector>],
 ) -> Vec<[f32; 2]> {
-    let count = skeleton.len();
+    let (skeleton, count) = (bounds.skeleton, clip.joints.len());
     let reach =
         |joint: usize| square(f64::from(bounds.joints[joint].reach / bounds.joints[joint].error));
     let mut prices = vec![1.0; count];
     let mut steps = vec![[0.0; 2]; count];
     for _ in 0..ROUNDS {
+        let own =
+            |(joint, &total)| Moments { total, first: [0.0; 3], second: total * reach(joint) };
+        let own: Vec<Moments> = prices.iter().enumerate().map(own).collect();
         let mut importance = vec![[0.0; 2]; count];
         for bones in poses {
-            let own = |joint| Moments {
-                total: prices[joint],
-                first: [0.0; 3],
-                second: prices[joint] * reach(joint),
-            };
-            let mut below: Vec<Moments> = (0..count).map(own).collect();
+            let mut below = own.clone();
             for (joint, parent) in skeleton.links().rev() {
                 let child = below[joint];
                 below[parent].add(child, bones[joint], 1.0);
@@ -79,10 +75,7 @@ pub(super) fn steps(
                     [below.total / TURN_OVER_SHIFT, sums[1] + below.second / poses.len() as f64];
             }
         }
-        steps = importance
-            .iter()
-            .map(|both| both.map(|importance| 1.0 / libm::sqrt(importance)))
-            .collect();
+        steps = importance.iter().map(|both| both.map(|own| 1.0 / libm::sqrt(own))).collect();
 
         let spread = |joint: usize| {
             spread(&clip.joints[joint], &turnings[joint], &bounds.joints[joint], steps[joint])
@@ -99,21 +92,17 @@ pub(super) fn steps(
                 errors[joint] += (above.second + above.total * reach(joint)) / poses.len() as f64;
             }
         }
-        prices
-            .iter_mut()
-            .zip(errors)
-            .for_each(|(price, error)| *price = (*price * error).max(LEAST_PRICE));
+        for (price, error) in prices.iter_mut().zip(errors) {
+            *price = (*price * error).max(LEAST_PRICE);
+        }
     }
     // A joint that the clip shrinks away still counts when it is blended with other clips.
-    let in_own_units = |([translation, rotation], bound): (&[f64; 2], &JointBound)| {
+    let in_own_units = |(both, bound): (&[f64; 2], &JointBound)| {
+        let [shift, turn] = both.map(|step| if step > 0.0 { step as f32 } else { 0.0 });
         let scale = bound.scale_above.max(bound.rest_scale_above);
-        [
-            (translation.min(2.0) as f32) * bound.error / scale,
-            (*rotation as f32).min(bound.error / bound.reach),
-        ]
+        [shift.min(2.0) * bound.error / scale, turn.min(bound.error / bound.reach)]
     };
-    let steps = steps.iter().map(|both| both.map(|step| if step > 0.0 { step } else { 0.0 }));
-    steps.zip(&bounds.joints).map(|(both, bound)| in_own_units((&both, bound))).collect()
+    steps.iter().zip(&bounds.joints).map(in_own_units).collect()
 }
 
 /// The squared error that one joint adds at these steps. What moves less than a step adds less.

@@ -125,7 +125,7 @@ impl Columns {
                 curves[curve].push(value, frame, frames);
             }
         }
-        Ok(Self { frames, rate: clip.rate(), joints, curves, held: clip.held().clone() })
+        Ok(Self { frames, rate: clip.rate(), joints, curves, held: clip.poses.held.clone() })
     }
 }
 

@@ -7,52 +7,14 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::array::from_fn;
 
-use blendlane_kernels::pose::{self as kernels, Compact, Target};
-use blendlane_kernels::{BLOCK, Cpu};
+use blendlane_kernels::Cpu;
+use blendlane_kernels::pose::{Compact, Target, sample};
 
-use super::bounds::Bounds;
+use super::bounds::{Bounds, largest};
 use super::columns::{Columns, squared_move};
-use crate::pose::{Layer, Matrix, Pose, PoseMut, PoseRef, Skeleton};
+use crate::pose::math::{self, difference, dot, scaled, square, sum, through, xyz};
+use crate::pose::{Layer, Matrix, Pose, PoseMut, PoseRef, blend};
 use crate::{Error, Mode};
-
-type Vector = [f32; 4];
-
-/// The worst that was measured, with an allowance for the times that were not.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Reading {
-    /// As a share of the joint's bound.
-    pub ratio: f32,
-    /// In model space.
-    pub error: f32,
-}
-
-/// One clip at one time.
-struct Placed<'a> {
-    pose: Pose,
-    /// For a clip of differences, those and what they are added to.
-    additive: Option<(Pose, &'a Pose)>,
-    matrices: Vec<Matrix>,
-}
-
-impl Placed<'_> {
-    fn place(
-        &mut self,
-        clip: &Compact,
-        skeleton: &Skeleton,
-        frame: usize,
-        share: f32,
-    ) -> Result<(), Error> {
-        let out = PoseMut::from(
-            self.additive.as_mut().map_or(&mut self.pose, |(difference, _)| difference),
-        );
-        kernels::sample(Cpu::best(), clip.source(&()), frame as u32, share, out.0)?;
-        if let Some((difference, base)) = &self.additive {
-            let layers = [Layer::new(Mode::Additive, difference, 1.0)];
-            crate::pose::blend(*base, &layers, &mut self.pose)?;
-        }
-        skeleton.model_matrices(&self.pose, &mut self.matrices)
-    }
-}
 
 /// What the measuring loop needs of one joint. Lengths are in units of the joint's bound.
 struct Probe {
@@ -63,15 +25,16 @@ struct Probe {
 }
 
 pub(super) struct Gauge<'a> {
-    skeleton: &'a Skeleton,
     bounds: &'a Bounds<'a>,
     source: &'a Compact,
     /// Parents come first.
     probes: Vec<Probe>,
     /// About how far any joint turns in model space from each frame to the next, in radians.
     turns: Vec<f32>,
-    exact: Placed<'a>,
-    own: Placed<'a>,
+    /// The pose and matrices of the source, and then of the clip that is measured.
+    placed: [(Pose, Vec<Matrix>); 2],
+    /// A sample of an additive clip, before it is put on top of its base.
+    additive: Pose,
     /// For each joint, how its axes and its position differ.
     gaps: Vec<Matrix>,
     /// For each joint, the square of its worst ratio so far.
@@ -80,13 +43,8 @@ pub(super) struct Gauge<'a> {
 
 impl<'a> Gauge<'a> {
     /// `source` is `clip` with nothing lost.
-    pub fn new(
-        clip: &Columns,
-        source: &'a Compact,
-        skeleton: &'a Skeleton,
-        bounds: &'a Bounds,
-    ) -> Self {
-        let count = skeleton.len();
+    pub fn new(clip: &Columns, source: &'a Compact, bounds: &'a Bounds) -> Self {
+        let (skeleton, count) = (bounds.skeleton, clip.joints.len());
         let roots = (0..count).filter(|&joint| skeleton.parents()[joint].is_none());
         let probe = |joint: usize| {
             let bound = bounds.joints[joint];
@@ -104,48 +62,35 @@ impl<'a> Gauge<'a> {
                     if is_held { 0.0 } else { squared_move(&clip.joints[joint].rotation, frame) };
                 squares[joint] = own + parent.map_or(0.0, |parent| squares[parent]);
             }
-            2.0 * libm::sqrtf(squares.iter().copied().fold(0.0, f32::max))
+            2.0 * libm::sqrtf(largest(squares.iter().copied()))
         };
         let turns = (0..clip.frames - 1).map(turn).collect();
-        let matrices = || vec![Matrix::default(); count];
-        let [exact, own] = [(); 2].map(|()| Placed {
-            pose: Pose::new(count),
-            additive: bounds.base.map(|base| (Pose::new(count), base)),
-            matrices: matrices(),
-        });
-        Self {
-            skeleton,
-            bounds,
-            source,
-            probes,
-            turns,
-            exact,
-            own,
-            gaps: matrices(),
-            worst: vec![0.0; count],
-        }
+        let (additive, gaps) = (Pose::new(count), vec![Matrix::default(); count]);
+        let (placed, worst) = (from_fn(|_| (additive.clone(), gaps.clone())), vec![0.0; count]);
+        Self { bounds, source, probes, turns, placed, additive, gaps, worst }
     }
 
     /// Each joint's offset from its parent in `frame`, in model space and in units of its bound.
-    pub fn bones(&mut self, frame: usize) -> Result<Vec<[f64; 3]>, Error> {
-        self.exact.place(self.source, self.skeleton, frame, 0.0)?;
-        let mut bones = vec![[0.0; 3]; self.probes.len()];
+    pub fn bones(&mut self, frame: usize) -> Result<Vec<math::Vector>, Error> {
+        self.place(&[self.source], frame, 0.0)?;
+        let ((pose, matrices), mut bones) = (&self.placed[0], vec![[0.0; 3]; self.probes.len()]);
         for &Probe { joint, parent, per_bound, .. } in &self.probes {
             let Some(parent) = parent else { continue };
-            let bone = turned(&self.exact.matrices[parent], translation(&self.exact.pose, joint));
-            bones[joint] = from_fn(|axis| f64::from(bone[axis]) * f64::from(per_bound));
+            let bone = through(&matrices[parent], PoseRef::from(pose).at(joint).translation);
+            bones[joint] = scaled(math::wide(xyz(bone)), per_bound.into());
         }
         Ok(bones)
     }
 
-    /// Measures `clip` at every frame and, unless it fails there, between them.
-    pub fn measure(&mut self, clip: &Compact) -> Result<Reading, Error> {
+    /// Measures `clip` at every frame and, unless it fails there, between them. Gives its worst error
+    /// as a share of the joint's bound, and its worst in model space.
+    pub fn measure(&mut self, clip: &Compact) -> Result<[f32; 2], Error> {
         self.worst.fill(0.0);
         for frame in 0..clip.count() {
             let nearby = self.turns[frame.saturating_sub(1)..].iter().take(2);
-            self.compare(clip, frame, 0.0, nearby.copied().fold(0.0, f32::max))?;
+            self.compare(clip, frame, 0.0, largest(nearby.copied()))?;
         }
-        if self.reading().ratio <= 1.0 {
+        if self.reading()[0] <= 1.0 {
             for frame in 0..self.turns.len() {
                 let turn = self.turns[frame];
                 let pieces = (2.0 + 3.0 * turn).min(16.0) as u8;
@@ -158,13 +103,22 @@ impl<'a> Gauge<'a> {
         Ok(self.reading())
     }
 
-    fn reading(&self) -> Reading {
-        let joints =
-            self.worst.iter().map(|&squared| libm::sqrtf(squared)).zip(&self.bounds.joints);
-        joints.fold(Reading::default(), |worst, (ratio, bound)| Reading {
-            ratio: worst.ratio.max(ratio),
-            error: worst.error.max(ratio * bound.error),
-        })
+    fn reading(&self) -> [f32; 2] {
+        let ratios = self.worst.iter().map(|&squared| libm::sqrtf(squared));
+        let errors = ratios.clone().zip(&self.bounds.joints).map(|(own, bound)| own * bound.error);
+        [largest(ratios), largest(errors)]
+    }
+
+    fn place(&mut self, clips: &[&Compact], frame: usize, share: f32) -> Result<(), Error> {
+        for (clip, (pose, matrices)) in clips.iter().zip(&mut self.placed) {
+            let out = if self.bounds.base.is_some() { &mut self.additive } else { &mut *pose };
+            sample(Cpu::best(), clip.source(&()), frame as u32, share, PoseMut::from(out).0)?;
+            if let Some(base) = self.bounds.base {
+                blend(base, &[Layer::new(Mode::Additive, &self.additive, 1.0)], &mut *pose)?;
+            }
+            self.bounds.skeleton.model_matrices(&*pose, matrices)?;
+        }
+        Ok(())
     }
 
     fn compare(
@@ -174,66 +128,32 @@ impl<'a> Gauge<'a> {
         share: f32,
         turn: f32,
     ) -> Result<(), Error> {
-        self.exact.place(self.source, self.skeleton, frame, share)?;
-        self.own.place(clip, self.skeleton, frame, share)?;
+        self.place(&[self.source, clip], frame, share)?;
         // The faster the pose changes, the more the error can peak at a time that is not measured.
         let allowance = 1.01 + 0.05 * turn.min(3.0);
-        let (exact, own) = (&self.exact, &self.own);
+        let [(exact_pose, exact), (own_pose, own)] = &self.placed;
+        let (exact_pose, own_pose) = (PoseRef::from(exact_pose), PoseRef::from(own_pose));
         for &Probe { joint, parent, per_bound, reach } in &self.probes {
-            let offset = translation(&exact.pose, joint);
-            let mut gap = minus(translation(&own.pose, joint), offset);
-            if let Some(parent) = parent {
-                let moved =
-                    plus(turned(&own.matrices[parent], gap), turned(&self.gaps[parent], offset));
-                gap = plus(self.gaps[parent][3], moved);
-            }
-            let axes: [Vector; 3] =
-                from_fn(|axis| minus(own.matrices[joint][axis], exact.matrices[joint][axis]));
-            self.gaps[joint] = [axes[0], axes[1], axes[2], gap];
+            let offset = exact_pose.at(joint).translation;
+            let shift = difference(own_pose.at(joint).translation, offset);
+            let gap = parent.map_or([shift[0], shift[1], shift[2], 0.0], |parent| {
+                let above = &self.gaps[parent];
+                sum(above[3], sum(through(&own[parent], shift), through(above, offset)))
+            });
+            let [x, y, z] = from_fn(|axis| difference(own[joint][axis], exact[joint][axis]));
+            self.gaps[joint] = [x, y, z, gap];
 
-            let (gap, mut farthest) = (times(gap, per_bound), 0.0);
-            for axis in axes {
-                let axis = times(axis, reach);
-                let extra = dot(axis, axis) + 2.0 * dot(axis, gap).abs();
+            let (gap, mut farthest) = (xyz(scaled(gap, per_bound)), 0.0);
+            for axis in &[x, y, z] {
+                let axis = xyz(scaled(*axis, reach));
+                let extra = square(axis) + 2.0 * dot(axis, gap).abs();
                 farthest = if extra < farthest { farthest } else { extra };
             }
-            let squared = (dot(gap, gap) + farthest) * (allowance * allowance);
+            let squared = (square(gap) + farthest) * (allowance * allowance);
             if squared > self.worst[joint] || squared.is_nan() {
                 self.worst[joint] = if squared.is_nan() { f32::INFINITY } else { squared };
             }
         }
         Ok(())
     }
-}
-
-#[inline(always)]
-fn translation(pose: &Pose, joint: usize) -> Vector {
-    let floats = &PoseRef::from(pose).0.floats()[kernels::offset(joint)..][..=2 * BLOCK];
-    [floats[0], floats[BLOCK], floats[2 * BLOCK], 0.0]
-}
-
-/// `vector` by the axes of `matrix`, without its translation.
-#[inline(always)]
-fn turned([x, y, z, _]: &Matrix, vector: Vector) -> Vector {
-    plus(plus(times(*x, vector[0]), times(*y, vector[1])), times(*z, vector[2]))
-}
-
-#[inline(always)]
-fn plus(a: Vector, b: Vector) -> Vector {
-    [a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]]
-}
-
-#[inline(always)]
-fn minus(a: Vector, b: Vector) -> Vector {
-    [a[0] - b[0], a[1] - b[1], a[2] - b[2], a[3] - b[3]]
-}
-
-#[inline(always)]
-fn times(a: Vector, factor: f32) -> Vector {
-    [a[0] * factor, a[1] * factor, a[2] * factor, a[3] * factor]
-}
-
-#[inline(always)]
-fn dot(a: Vector, b: Vector) -> f32 {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }

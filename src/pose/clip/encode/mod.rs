@@ -50,29 +50,22 @@ pub(super) fn encode(
         return Ok((lossless, 0.0));
     }
 
-    let mut gauge = Gauge::new(clip, &lossless, skeleton, &bounds);
+    let mut gauge = Gauge::new(clip, &lossless, &bounds);
     let count = POSES.min(clip.frames);
     let poses = (0..count).map(|pose| gauge.bones(pose * (clip.frames / count)));
-    let steps =
-        budget::steps(clip, &turnings, skeleton, &bounds, &poses.collect::<Result<Vec<_>, _>>()?);
+    let steps = budget::steps(clip, &turnings, &bounds, &poses.collect::<Result<Vec<_>, _>>()?);
     let write = |factor: f32| {
-        let scaled = steps.iter().zip(&turnings).zip(skeleton.rest().iter()).map(
-            |((steps, turning), rest)| {
-                let [translation, rotation] = steps.map(|step| factor * step);
-                Steps {
-                    translation,
-                    rotation,
-                    scale: 2.0 * rotation.min(bounds.share),
-                    // Numbers are slower to decode than keys, so other joints give way first.
-                    is_precise: KEY_ONE * rotation < 0.35 * turning.grain,
-                    neutral: if bounds.base.is_some() { Transform::IDENTITY } else { rest },
-                }
-            },
-        );
+        let scaled = skeleton.rest().iter().enumerate().map(|(joint, rest)| {
+            let [translation, rotation] = steps[joint].map(|step| factor * step);
+            // Numbers are slower to decode than keys, so other joints give way first.
+            let is_precise = KEY_ONE * rotation < 0.35 * turnings[joint].grain;
+            let neutral = if bounds.base.is_some() { Transform::IDENTITY } else { rest };
+            let scale = 2.0 * rotation.min(bounds.share);
+            Steps { translation, rotation, scale, is_precise, neutral }
+        });
         rows::write(clip, &turnings, &scaled.collect::<Vec<_>>(), 2.0 * bounds.share)
     };
-    let best = search(write, &mut gauge)?;
-    Ok(best.unwrap_or((lossless, 0.0)))
+    Ok(search(write, &mut gauge)?.unwrap_or((lossless, 0.0)))
 }
 
 /// The smallest clip that `write` was seen to give within its bounds, and its error.
@@ -88,10 +81,10 @@ fn search(
             best.as_ref().is_none_or(|(best, _)| clip.heap_bytes() < best.heap_bytes());
         let reading = if is_smaller { Some(gauge.measure(&clip)?) } else { None };
         // The error is roughly in proportion to the factor.
-        let ratio = reading.map_or(0.9, |reading| reading.ratio.clamp(0.25, 16.0));
+        let ratio = reading.map_or(0.9, |[ratio, _]| ratio.clamp(0.25, 16.0));
         if ratio <= 1.0 {
             (passing, factor) = (factor, factor / ratio.min(0.95));
-            best = reading.map(|reading| (clip, reading.error)).or(best);
+            best = reading.map(|[_, error]| (clip, error)).or(best);
         } else {
             let haste = if tried > 3 { f32::from(tried) / 3.0 } else { 1.03 };
             (failing, factor) = (factor, factor / (ratio * haste));

@@ -8,7 +8,7 @@ use blendlane_kernels::pose::{Compact, KEY_ONE, KeyField, Layout, NumberField, T
 
 use super::columns::{Column, Columns};
 use super::keys::{Plan, Turning, base_and_span};
-use crate::pose::Transform;
+use crate::pose::{Transform, math};
 
 /// How far apart one joint's stored values may be. With no step, they are exact.
 #[derive(Clone, Copy, Default)]
@@ -34,33 +34,24 @@ pub(super) fn write(
     let mut numbers: Vec<&Column> = Vec::with_capacity(6 * steps.len() + clip.curves.len());
     for (joint, (own, steps)) in clip.joints.iter().zip(steps).enumerate() {
         let Steps { translation, rotation, scale, is_precise, neutral } = *steps;
-        layout.vectors.push([
-            from_fn(|axis| fit(&own.translation[axis], translation, neutral.translation[axis])),
-            from_fn(|axis| {
-                fit(&own.scale[axis], scale * own.scale[axis].magnitude(), neutral.scale[axis])
-            }),
-        ]);
+        let shift = |at: usize| fit(&own.translation[at], translation, neutral.translation[at]);
+        let size =
+            |at: usize| fit(&own.scale[at], scale * own.scale[at].magnitude(), neutral.scale[at]);
+        layout.vectors.push([from_fn(shift), from_fn(size)]);
         numbers.extend(own.translation.iter().chain(&own.scale));
         plans.push(if is_precise { Plan::IDENTITY } else { turnings[joint].plan(rotation) });
         if is_precise {
-            layout.precise.push((
-                joint as u16,
-                own.rotation.each_ref().map(|column| fit(column, rotation, 0.0)),
-            ));
+            let fields = own.rotation.each_ref().map(|column| fit(column, rotation, 0.0));
+            layout.precise.push((joint as u16, fields));
             precise.extend(&own.rotation);
         }
     }
     for (curve, column) in clip.curves.iter().enumerate() {
         // A held curve may stand for a choice, such as an index.
         let is_exact = curve_step == 0.0 || clip.held.contains(Target::Curve(curve));
-        let share = if is_exact {
-            0.0
-        } else if column.moves() {
-            curve_step
-        } else {
-            1.0
-        };
-        layout.curves.push(fit(column, share * column.range(), column.low));
+        let share = if column.moves() { curve_step } else { 1.0 };
+        let step = if is_exact { 0.0 } else { share * column.range() };
+        layout.curves.push(fit(column, step, column.low));
     }
     numbers.extend(precise.into_iter().chain(&clip.curves));
     plans.resize(plans.len().next_multiple_of(4), Plan::IDENTITY);
@@ -90,14 +81,8 @@ fn fit(column: &Column, step: f32, neutral: f32) -> NumberField {
         low + range == high && column.values().iter().all(|&at| at == low || at == high);
     // Decoding rounds too, by more the farther the column is from zero.
     let room = step - 4.0 * f32::EPSILON * column.magnitude();
-    let steps = if is_switch {
-        1
-    } else if room > 0.0 {
-        ((range / room) as u32).saturating_add(1)
-    } else {
-        u32::MAX
-    };
-    let width = steps.ilog2() as u8 + 1;
+    let steps = if room > 0.0 { ((range / room) as u32).saturating_add(1) } else { u32::MAX };
+    let width = if is_switch { 1 } else { steps.ilog2() as u8 + 1 };
     let field = NumberField { width, offset: low, step: range / ((1u64 << width) - 1) as f32 };
     if field.is_valid() { field } else { NumberField::FLOAT }
 }
@@ -111,8 +96,10 @@ fn lay_out_keys(plans: &[Plan]) -> Vec<[KeyField; 8]> {
             let (joint, component) = Layout::key_of(window, lane);
             plans[joint].widths[component]
         };
-        let mut waiting: Vec<u8> = (0..8).collect();
-        waiting.sort_by_key(|&lane| (width(lane) > 0, u8::MAX - width(lane)));
+        // Constants come first, and then the widest.
+        let rank = |lane: u8| u16::from_le_bytes([lane, width(lane).wrapping_neg()]).into();
+        let mut waiting: Vec<u8> =
+            math::sorted((0..8).map(rank)).iter().map(|&key| key as u8).collect();
         while !waiting.is_empty() {
             let is_ready = |&lane: &u8| {
                 let (joint, other) = Layout::key_of(window, lane ^ 4);
@@ -162,16 +149,12 @@ impl Rows {
                     continue;
                 }
                 self.end += usize::from(field.width);
-                let (column, lattice) =
-                    (&clip.joints[joint].rotation[component], Lattice::new(*field, base, self.end));
+                let (column, place) =
+                    (&clip.joints[joint].rotation[component], KeyField::word(self.end));
                 for frame in 0..clip.frames {
-                    let (value, unit) =
-                        (column.at(frame), units.get(frame).copied().unwrap_or(plan.unit));
-                    let key = if field.width == 0 {
-                        base
-                    } else {
-                        lattice.write(value * unit, &mut self.bytes[frame * self.stride..])
-                    };
+                    let (value, unit) = (column.at(frame), *units.get(frame).unwrap_or(&plan.unit));
+                    let row = &mut self.bytes[frame * self.stride..];
+                    let key = write_key(*field, base, value * unit, place, row);
                     if is_lead {
                         units.push(key as f32 / value);
                     }
@@ -193,62 +176,44 @@ impl Rows {
                 false => (((f64::from(value) - offset) * density + 0.5) as u32)
                     .min((1 << field.width) - 1),
             };
-            let word = &mut self.bytes[frame * self.stride + start / 8..][..4];
-            word.iter_mut()
-                .zip((bits << (start % 8)).to_le_bytes())
-                .for_each(|(byte, bits)| *byte |= bits);
+            let word = &mut self.bytes[frame * self.stride + start / 8..];
+            for (byte, bits) in word.iter_mut().zip((bits << (start % 8)).to_le_bytes()) {
+                *byte |= bits;
+            }
         }
     }
 }
 
-/// The keys that one field can give.
-struct Lattice {
+/// Writes the field that comes nearest to `target`, given the bits before it, and gives its key.
+#[inline]
+fn write_key(
+    field: KeyField,
     base: i32,
-    span: u32,
-    /// The fraction that one key takes.
-    density: f64,
-    /// The bits of the fraction below the field, and the highest value of the field.
-    below: u8,
-    highest: u32,
-    byte: usize,
-    shift: usize,
-}
-
-impl Lattice {
-    fn new(KeyField { width, span, .. }: KeyField, base: i32, end: usize) -> Self {
-        let ((byte, shift), density) = (KeyField::word(end), 65_536.0 / f64::from(span));
-        Self {
-            base,
-            span: span.into(),
-            density,
-            below: 16 - width,
-            highest: (1 << width) - 1,
-            byte,
-            shift,
-        }
+    target: f32,
+    (byte, shift): (usize, usize),
+    row: &mut [u8],
+) -> i32 {
+    if field.width == 0 {
+        return base;
     }
-
-    /// Writes the field that comes nearest to `target`, given the bits before it, and gives its key.
-    #[inline]
-    fn write(&self, target: f32, row: &mut [u8]) -> i32 {
-        let word: &mut [u8; 2] =
-            row[self.byte..].first_chunk_mut().expect("a word follows each byte");
-        let earlier = u32::from(u16::from_le_bytes(*word) << self.shift);
-        let step = 1 << self.below;
-        let mut above_base = f64::from(target) - f64::from(self.base) + 0.5;
-        if self.span <= self.highest + 1 {
-            // Every key can be reached, so aim at the middle of the nearest.
-            above_base = f64::from(above_base as i32) + 0.5;
-        }
-        let fraction = above_base * self.density - f64::from(earlier) + f64::from(step) / 2.0;
-        let mut value = (fraction as u32 >> self.below).min(self.highest);
-        let key = |value: u32| self.base + (((value * step + earlier) * self.span) >> 16) as i32;
-        if key(value) > KEY_ONE as i32 {
-            value = value.saturating_sub(1);
-        } else if key(value) < i16::MIN.into() {
-            value = self.highest.min(value + 1);
-        }
-        *word = (u16::from_le_bytes(*word) | ((value * step) >> self.shift) as u16).to_le_bytes();
-        key(value)
+    let word: &mut [u8; 2] = row[byte..].first_chunk_mut().expect("a word follows each byte");
+    let earlier = u32::from(u16::from_le_bytes(*word) << shift);
+    // The field is the top of a 16-bit fraction of its span.
+    let (span, below, highest) = (u32::from(field.span), 16 - field.width, (1 << field.width) - 1);
+    let (step, density) = (1 << below, 65_536.0 / f64::from(span));
+    let mut above_base = f64::from(target) - f64::from(base) + 0.5;
+    if span <= highest + 1 {
+        // Every key can be reached, so aim at the middle of the nearest.
+        above_base = f64::from(above_base as i32) + 0.5;
     }
+    let fraction = above_base * density - f64::from(earlier) + f64::from(step) / 2.0;
+    let mut value = (fraction as u32 >> below).min(highest);
+    let key = |value: u32| base + (((value * step + earlier) * span) >> 16) as i32;
+    if key(value) > KEY_ONE as i32 {
+        value = value.saturating_sub(1);
+    } else if key(value) < i16::MIN.into() {
+        value = highest.min(value + 1);
+    }
+    *word = (u16::from_le_bytes(*word) | ((value * step) >> shift) as u16).to_le_bytes();
+    key(value)
 }
