@@ -48,6 +48,9 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+#[macro_use]
+mod summary;
+
 mod blend_space;
 pub mod blender;
 mod channels;

@@ -4,10 +4,10 @@ use core::fmt;
 
 use crate::error::Error;
 use crate::simd::Kernel;
-use crate::simd::portable::{HAS_VECTORS, OnPortable};
-use crate::simd::scalar::OnScalar;
+use crate::simd::entry::Entry;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-use crate::simd::{avx2, avx2::OnAvx2, avx512, avx512::OnAvx512};
+use crate::simd::entry::has;
+use crate::simd::portable::HAS_VECTORS;
 
 /// An instruction set. All give the same bits; each object starts on [`Backend::best`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,12 +44,7 @@ impl Backend {
 
     /// `scalar`, `portable`, `avx2` or `avx512`.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Scalar => "scalar",
-            Self::Portable => "portable",
-            Self::Avx2 => "avx2",
-            Self::Avx512 => "avx512",
-        }
+        ["scalar", "portable", "avx2", "avx512"][self as usize]
     }
 }
 
@@ -78,9 +73,9 @@ impl Cpu {
         let present = match backend {
             Backend::Scalar | Backend::Portable => true,
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-            Backend::Avx2 => avx2::is_detected(),
+            Backend::Avx2 => has::avx2(),
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-            Backend::Avx512 => avx512::is_detected(),
+            Backend::Avx512 => has::avx512(),
             #[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
             Backend::Avx2 | Backend::Avx512 => false,
         };
@@ -130,8 +125,8 @@ impl Cpu {
     #[inline(always)]
     pub(crate) fn run_shuffling<T>(self, kernel: impl Kernel<T>) -> T {
         #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-        if self.0 == Backend::Portable && crate::simd::portable::has_ssse3() {
-            // SAFETY: `has_ssse3` has just returned true.
+        if self.0 == Backend::Portable && has::ssse3() {
+            // SAFETY: `has::ssse3` has just returned true.
             return unsafe { kernel.on_ssse3() };
         }
         self.run(kernel)
@@ -140,10 +135,10 @@ impl Cpu {
     #[inline(always)]
     pub(crate) fn run<T>(self, kernel: impl Kernel<T>) -> T {
         match self.0 {
-            // SAFETY: `detect` made this token only after `avx512::is_detected` returned true.
+            // SAFETY: `detect` made this token only after `has::avx512` returned true.
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Backend::Avx512 => unsafe { kernel.on_avx512() },
-            // SAFETY: `detect` made this token only after `avx2::is_detected` returned true.
+            // SAFETY: `detect` made this token only after `has::avx2` returned true.
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
             Backend::Avx2 => unsafe { kernel.on_avx2() },
             Backend::Portable => kernel.on_portable(),

@@ -1,7 +1,6 @@
 //! The blender itself: its channels, its settings, and copying.
 
 use alloc::vec::Vec;
-use core::fmt;
 
 use blendlane_kernels::{Cpu, Sums, Threshold};
 use bytemuck::Zeroable;
@@ -214,14 +213,4 @@ impl<K: Kind> Default for Blender<K> {
     }
 }
 
-impl<K: Kind> fmt::Debug for Blender<K> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Blender")
-            .field("kind", &self.kind())
-            .field("channel_count", &self.channel_count())
-            .field("input_count", &self.input_count())
-            .field("threshold", &self.threshold())
-            .field("backend", &self.backend())
-            .finish_non_exhaustive()
-    }
-}
+debug_summary!(Blender<K: Kind>: kind, channel_count, input_count, threshold, backend);

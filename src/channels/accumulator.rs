@@ -1,7 +1,5 @@
 //! The one-shot tier.
 
-use core::fmt;
-
 use blendlane_kernels::{self as kernels, Cpu, Kind as _, Threshold};
 use bytemuck::{cast_slice, cast_slice_mut};
 
@@ -104,12 +102,4 @@ impl<K: Kind> Accumulator<K> {
     }
 }
 
-impl<K: Kind> fmt::Debug for Accumulator<K> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Accumulator")
-            .field("channel_count", &self.channel_count())
-            .field("threshold", &self.threshold())
-            .field("backend", &self.backend())
-            .finish_non_exhaustive()
-    }
-}
+debug_summary!(Accumulator<K: Kind>: channel_count, threshold, backend);

@@ -195,17 +195,7 @@ impl<K: Kind> Plan<K> {
     }
 }
 
-impl<K: Kind> fmt::Debug for Plan<K> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Plan")
-            .field("channel_count", &self.channel_count())
-            .field("input_count", &self.input_count())
-            .field("batch_count", &self.batch_count())
-            .field("threshold", &self.threshold())
-            .field("backend", &self.backend())
-            .finish_non_exhaustive()
-    }
-}
+debug_summary!(Plan<K: Kind>: channel_count, input_count, batch_count, threshold, backend);
 
 /// One thread's working memory for [`Plan::run_shared`]. It keeps nothing between frames, so it
 /// serves any number of plans of its kind. It may allocate the first time that it runs a plan other

@@ -187,8 +187,8 @@ fn read_clip(input: &mut Cursor, version: u32, skeleton: &Skeleton) -> Result<Co
     let mask = input.many(joints)?;
     let mut metadata = Metadata { name, wrap, ..Metadata::new(source_rate) };
     let curves = read_curves(input, |name, rest| metadata.curves.push(name, rest))?;
-    let header = Header { version, joints, curves, frames, rate, max_error };
-    let parts = read_keys(input, header, skeleton.rest())?;
+    let header = Header { version, joints, curves, frames, rate };
+    let keys = read_keys(input, header, skeleton.rest())?;
     if input.flag()? {
         metadata.root_motion = Some(Box::new(read_root_motion(input, header)?));
     }
@@ -202,5 +202,5 @@ fn read_clip(input: &mut Cursor, version: u32, skeleton: &Skeleton) -> Result<Co
         let reference = Reference::new(bytemuck::cast_slice(&pose), input.many(curves)?);
         metadata.reference = Some(Box::new(reference.map_err(|_| input.damaged("a reference"))?));
     }
-    CompactClip::from_parts(parts, &mask, metadata).map_err(|_| input.damaged("a clip"))
+    CompactClip::from_parts((keys, max_error), &mask, metadata).map_err(|_| input.damaged("a clip"))
 }

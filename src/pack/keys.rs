@@ -10,7 +10,7 @@ use blendlane_kernels::pose::{Compact, Held, KEY_ONE, KeyField, Layout, NumberFi
 use super::bytes::{Cursor, Stored};
 use super::error::Error;
 use crate::MAX_CHANNELS;
-use crate::pose::{Column, Columns, CompactClip, CompactParts, JointColumns, Pose};
+use crate::pose::{Column, Columns, CompactClip, JointColumns, Pose};
 
 /// What a pack says about a clip before its keys.
 #[derive(Clone, Copy)]
@@ -21,7 +21,6 @@ pub(super) struct Header {
     pub curves: usize,
     pub frames: u32,
     pub rate: f64,
-    pub max_error: f32,
 }
 
 /// In place of a width, these stand for numbers that are always 0, always 1, and always at rest.
@@ -33,7 +32,7 @@ const TARGETS: [fn(usize) -> Target; 4] =
     [Target::Translation, Target::Rotation, Target::Scale, Target::Curve];
 
 pub(super) fn write_keys(clip: &CompactClip, rest: &Pose, out: &mut Vec<u8>) {
-    let (keys, layout) = (clip.keys(), clip.keys().layout());
+    let (keys, layout) = (&clip.poses, clip.poses.layout());
     for field in layout.windows.as_flattened() {
         (field.width << 3 | field.lane).put(out);
         field.base.put(out);
@@ -55,11 +54,7 @@ pub(super) fn write_keys(clip: &CompactClip, rest: &Pose, out: &mut Vec<u8>) {
     }
 }
 
-pub(super) fn read_keys(
-    input: &mut Cursor,
-    header: Header,
-    rest: &Pose,
-) -> Result<CompactParts, Error> {
+pub(super) fn read_keys(input: &mut Cursor, header: Header, rest: &Pose) -> Result<Compact, Error> {
     if header.frames == 0 || header.curves > MAX_CHANNELS {
         return Err(input.damaged("a count"));
     }
@@ -68,7 +63,7 @@ pub(super) fn read_keys(
         _ => read_rows(input, header, rest)?,
     };
     keys.check_rows().map_err(|part| input.damaged(part))?;
-    Ok(CompactParts { keys, max_error: header.max_error })
+    Ok(keys)
 }
 
 fn read_rows(input: &mut Cursor, header: Header, rest: &Pose) -> Result<Compact, Error> {

@@ -2,6 +2,8 @@
 //! their difference becomes an offset that fades out. So a player keeps no history of its poses, and
 //! a switch is the same whether or not it was posed, or the frame took any time.
 
+use blendlane_kernels::pose::Motion;
+
 use super::commands::{Player, TRAVEL};
 use super::events::end_spans;
 use super::handles::Cue;
@@ -10,7 +12,7 @@ use super::rig::Rig;
 use super::slot::{Setting, SlotState, advance, begin};
 use super::stage::{Work, root_step};
 use crate::Error;
-use crate::pose::{Motion, Pose, Transform, math};
+use crate::pose::{Pose, Transform, math};
 
 /// The seconds over which velocities are measured.
 const MOMENT: f64 = 1.0 / 120.0;
@@ -69,8 +71,8 @@ impl Work {
         for (moved, (now, later)) in self.moved_joints.iter_mut().zip(both) {
             *moved *= f32::from(joints_differ(now) || joints_differ(later));
         }
-        let (cpu, motion) =
-            (self.poser.animator.cpu(), |now, nearby| Motion { now, nearby, seconds: moment });
+        let (cpu, rate) = (self.poser.animator.cpu(), (1.0 / moment) as f32);
+        let motion = |now, nearby| Motion { now, nearby, rate };
         let motions =
             [&self.old_poses, &self.poses].map(|[a, b]| motion(a.as_floats(), b.as_floats()));
         poses.switch(cpu, motions, fade, Some(&self.moved_joints))?;

@@ -1,7 +1,5 @@
 //! Blending layers, and making additive poses.
 
-use core::fmt;
-
 use blendlane_kernels::pose::{self as kernels, PLANES};
 use blendlane_kernels::{BLOCK, Cpu, Threshold};
 
@@ -144,15 +142,7 @@ impl Default for Settings {
     }
 }
 
-impl fmt::Debug for Settings {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Settings")
-            .field("threshold", &self.threshold())
-            .field("sign_rule", &self.sign_rule())
-            .field("backend", &self.backend())
-            .finish()
-    }
-}
+debug_summary!(Settings: threshold, sign_rule, backend);
 
 fn first_zero_scale(pose: PoseRef<'_>) -> Option<usize> {
     // A scan with no early exit vectorises. Padding may be zero, so a hit is only a suspicion.

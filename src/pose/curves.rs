@@ -11,8 +11,8 @@ use crate::{Error, MAX_CHANNELS};
 /// Curves match by the 64-bit hashes of their names, so that a frame compares no text.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Curves {
-    names: Vec<String>,
-    rest: Vec<f32>,
+    pub(super) names: Vec<String>,
+    pub(super) rest: Vec<f32>,
     hashes: Vec<u64>,
 }
 
@@ -27,14 +27,6 @@ impl Curves {
         self.names.push(name.into());
         self.rest.push(rest);
         Ok(index)
-    }
-
-    pub fn names(&self) -> &[String] {
-        &self.names
-    }
-
-    pub fn rest(&self) -> &[f32] {
-        &self.rest
     }
 
     pub fn heap_bytes(&self) -> usize {

@@ -42,7 +42,7 @@ pub use blendlane_kernels::Axis;
 #[doc(inline)]
 pub use blendlane_kernels::pose::{Layer, Source, Target, Wrap};
 pub use clip::{Clip, CompactClip};
-pub(crate) use clip::{Column, Columns, CompactParts, JointColumns, Metadata, Reference};
+pub(crate) use clip::{Column, Columns, JointColumns, Metadata, Reference};
 pub use ik::{Aim, AimIk, Reach, TwoBoneIk};
 pub use keys::{Interpolation, KeyTrack, Resampler};
 pub use mirror::Mirror;
@@ -53,4 +53,4 @@ pub use skin::Skin;
 pub use storage::{Pose, PoseMut, PoseRef};
 pub use transform::{Matrix, Transform};
 pub use transition::{CurveTransition, Transition};
-pub(crate) use transition::{Motion, Offsets, Values};
+pub(crate) use transition::{Offsets, Values};

@@ -28,6 +28,9 @@ pub const MAX_JOINTS: usize = u16::MAX as usize;
 /// assert_eq!(matrices[2][3], [0.0, 3.0, 0.0, 1.0]);
 /// # Ok::<(), blendlane::Error>(())
 /// ```
+///
+/// # Errors
+/// Each call refuses a joint out of range, and a pose or slice of the wrong length.
 #[derive(Clone, Debug)]
 pub struct Skeleton {
     names: Vec<String>,
@@ -35,8 +38,8 @@ pub struct Skeleton {
     rest: Pose,
     /// `[joint, parent]` by depth, so that neighbours seldom wait for each other.
     links: Vec<[u16; 2]>,
-    hierarchy: kernels::Hierarchy,
-    curves: CurveTable,
+    pub(super) hierarchy: kernels::Hierarchy,
+    pub(super) curves: CurveTable,
 }
 
 impl Skeleton {
@@ -109,12 +112,12 @@ impl Skeleton {
 
     /// Each curve's name.
     pub fn curve_names(&self) -> &[String] {
-        self.curves.list.names()
+        &self.curves.list.names
     }
 
     /// Each curve's value when no clip sets it.
     pub fn curve_rest(&self) -> &[f32] {
-        self.curves.list.rest()
+        &self.curves.list.rest
     }
 
     /// The curve with exactly this name.
@@ -123,9 +126,6 @@ impl Skeleton {
     }
 
     /// A mask that is 1 for `joint` and all below it, and 0 elsewhere. Edit it to grade it.
-    ///
-    /// # Errors
-    /// A joint out of range.
     pub fn mask(&self, joint: usize) -> Result<Vec<f32>, Error> {
         check_index("joint", joint, self.len())?;
         let mut mask = alloc::vec![0.0; self.len()];
@@ -137,9 +137,6 @@ impl Skeleton {
     }
 
     /// Each joint's matrix in model space. These are exact under any scale.
-    ///
-    /// # Errors
-    /// A pose or slice of the wrong length.
     #[inline]
     pub fn model_matrices<'a>(
         &self,
@@ -150,9 +147,6 @@ impl Skeleton {
     }
 
     /// Each joint's model matrix times its inverse bind matrix, ready for skinning.
-    ///
-    /// # Errors
-    /// A pose or slice of the wrong length.
     pub fn skinning_matrices<'a>(
         &self,
         pose: impl Into<PoseRef<'a>>,
@@ -188,9 +182,6 @@ impl Skeleton {
     /// Positions are exact under any scale, and a rotation is the product of those above it. A
     /// non-uniform scale above a turned joint can shear it, which no transform can hold: its scale
     /// is then how far the matrix stretches along each of the joint's own axes.
-    ///
-    /// # Errors
-    /// A pose or slice of the wrong length.
     pub fn model_transforms<'a>(
         &self,
         pose: impl Into<PoseRef<'a>>,
@@ -221,14 +212,6 @@ impl Skeleton {
         Ok(())
     }
 
-    pub(super) fn curves(&self) -> &CurveTable {
-        &self.curves
-    }
-
-    pub(super) fn hierarchy(&self) -> &kernels::Hierarchy {
-        &self.hierarchy
-    }
-
     /// Each joint that has a parent, with that parent. Parents come before their children.
     pub(crate) fn links(&self) -> impl DoubleEndedIterator<Item = (usize, usize)> {
         self.links.iter().map(|&[joint, parent]| (joint.into(), parent.into()))
@@ -239,18 +222,6 @@ impl Skeleton {
         let mut matrices = alloc::vec![Matrix::default(); self.len()];
         self.model_matrices(pose, &mut matrices).expect("both were sized to fit");
         matrices
-    }
-
-    /// Where each joint is in model space, for a pose of the right size.
-    pub(super) fn places_of(&self, pose: PoseRef<'_>) -> Vec<math::Vector> {
-        self.matrices_of(pose).iter().map(|matrix| math::affine(matrix)[3]).collect()
-    }
-
-    /// The largest extent of the rest pose, or 1 if all joints are at one place.
-    pub(super) fn size(&self) -> f64 {
-        let [low, high] = math::corners(&self.places_of((&self.rest).into()));
-        let size = math::difference(high, low).into_iter().fold(0.0, f64::max);
-        if size > 0.0 { size } else { 1.0 }
     }
 
     /// How each joint stands in model space, at rest.

@@ -4,24 +4,13 @@ use core::fmt;
 
 use aligned_vec::{AVec, ConstAlign};
 use blendlane_kernels::pose::{
-    PLANES, Source, View, ViewMut, float_count, from_structs, offset, to_structs,
+    PLANES, Source, View, ViewMut, float_count, from_structs, offset, push_identity, to_structs,
 };
 use blendlane_kernels::{BLOCK, Cpu};
 
 use super::Transform;
 use crate::Error;
 use crate::error::check_index;
-
-type Floats = AVec<f32, ConstAlign<64>>;
-
-/// Appends a pose whose joints, and the padding after them, are all the identity.
-fn push_identity(floats: &mut Floats, joints: usize) {
-    let block = bytemuck::cast::<_, [f32; PLANES]>(Transform::IDENTITY).map(|value| [value; BLOCK]);
-    floats.reserve(float_count(joints));
-    for _ in 0..joints.div_ceil(BLOCK) {
-        floats.extend_from_slice(block.as_flattened());
-    }
-}
 
 /// A transform for each joint, stored for SIMD.
 ///
@@ -38,8 +27,11 @@ fn push_identity(floats: &mut Floats, joints: usize) {
 /// assert_eq!(pose.as_floats()[160 + 16 + 1], 2.0); // block 1, plane 1, lane 1
 /// # Ok::<(), blendlane::Error>(())
 /// ```
+///
+/// # Errors
+/// Each call refuses a joint out of range, and a slice of the wrong length.
 pub struct Pose {
-    floats: Floats,
+    floats: AVec<f32, ConstAlign<64>>,
     joints: usize,
 }
 
@@ -49,7 +41,7 @@ impl Pose {
     /// # Panics
     /// As a `Vec` does, if the size overflows.
     pub fn new(joint_count: usize) -> Self {
-        let mut floats = Floats::new(64);
+        let mut floats = AVec::new(64);
         push_identity(&mut floats, joint_count);
         Self { floats, joints: joint_count }
     }
@@ -84,9 +76,6 @@ impl Pose {
     }
 
     /// Replaces one joint.
-    ///
-    /// # Errors
-    /// A joint out of range.
     #[inline]
     pub fn set(&mut self, joint: usize, transform: Transform) -> Result<(), Error> {
         PoseMut::from(self).set(joint, transform)
@@ -98,18 +87,12 @@ impl Pose {
     }
 
     /// Replaces every joint.
-    ///
-    /// # Errors
-    /// A slice of the wrong length.
     #[inline]
     pub fn copy_from_transforms(&mut self, transforms: &[Transform]) -> Result<(), Error> {
         from_structs(Cpu::best(), bytemuck::cast_slice(transforms), PoseMut::from(self).0)
     }
 
     /// Writes every joint to `transforms`.
-    ///
-    /// # Errors
-    /// A slice of the wrong length.
     #[inline]
     pub fn copy_to_transforms(&self, transforms: &mut [Transform]) -> Result<(), Error> {
         to_structs(Cpu::best(), PoseRef::from(self).0, bytemuck::cast_slice_mut(transforms))
@@ -249,67 +232,34 @@ impl<'a> PoseMut<'a> {
     #[inline]
     pub(crate) fn put(&mut self, joint: usize, transform: Transform) {
         let floats = &mut self.0.floats_mut()[offset(joint)..][..=(PLANES - 1) * BLOCK];
-        for (plane, value) in bytemuck::cast::<_, [f32; PLANES]>(transform).into_iter().enumerate()
-        {
-            floats[plane * BLOCK] = value;
-        }
+        let values: [f32; PLANES] = bytemuck::cast(transform);
+        (0..PLANES).for_each(|plane| floats[plane * BLOCK] = values[plane]);
     }
 }
 
-impl<'a> From<&'a Pose> for PoseRef<'a> {
-    #[inline]
-    fn from(pose: &'a Pose) -> Self {
-        Self(View::new(&pose.floats, pose.joints).expect("a pose holds whole blocks"))
-    }
-}
-
-impl<'a> From<&'a mut Pose> for PoseRef<'a> {
-    #[inline]
-    fn from(pose: &'a mut Pose) -> Self {
-        Self::from(&*pose)
-    }
-}
-
-impl<'a> From<&'a mut Pose> for PoseMut<'a> {
-    #[inline]
-    fn from(pose: &'a mut Pose) -> Self {
-        Self(ViewMut::new(&mut pose.floats, pose.joints).expect("a pose holds whole blocks"))
-    }
-}
-
-impl<'a> From<&'a PoseMut<'_>> for PoseRef<'a> {
-    #[inline]
-    fn from(pose: &'a PoseMut<'_>) -> Self {
-        Self(pose.0.view())
-    }
-}
-
-impl<'a> From<&'a mut PoseMut<'_>> for PoseMut<'a> {
-    #[inline]
-    fn from(pose: &'a mut PoseMut<'_>) -> Self {
-        Self(pose.0.reborrow())
-    }
-}
-
-impl<'a> From<PoseRef<'a>> for Source<'a> {
-    #[inline]
-    fn from(pose: PoseRef<'a>) -> Self {
-        pose.0.source()
-    }
-}
-
-macro_rules! plays_as_a_pose {
-    ($($borrowed:ty),+) => {$(
-        impl<'a> From<$borrowed> for Source<'a> {
+/// Implements `From` for each way to borrow a pose.
+macro_rules! borrows {
+    ($($from:ty => $to:ident: |$pose:ident| $borrowed:expr;)+) => {$(
+        impl<'a> From<$from> for $to<'a> {
             #[inline]
-            fn from(pose: $borrowed) -> Self {
-                PoseRef::from(pose).into()
+            fn from($pose: $from) -> Self {
+                $borrowed
             }
         }
     )+};
 }
 
-plays_as_a_pose!(&'a Pose, &'a mut Pose, &'a PoseMut<'_>);
+borrows! {
+    &'a Pose => PoseRef: |pose| Self::from_floats(&pose.floats, pose.joints).expect("it is whole blocks");
+    &'a mut Pose => PoseMut: |pose| Self::from_floats(&mut pose.floats, pose.joints).expect("it is whole blocks");
+    &'a mut Pose => PoseRef: |pose| Self::from(&*pose);
+    &'a PoseMut<'_> => PoseRef: |pose| Self(pose.0.view());
+    &'a mut PoseMut<'_> => PoseMut: |pose| Self(pose.0.reborrow());
+    PoseRef<'a> => Source: |pose| pose.0.source();
+    &'a Pose => Source: |pose| PoseRef::from(pose).into();
+    &'a mut Pose => Source: |pose| PoseRef::from(pose).into();
+    &'a PoseMut<'_> => Source: |pose| PoseRef::from(pose).into();
+}
 
 impl fmt::Debug for PoseRef<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

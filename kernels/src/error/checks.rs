@@ -33,3 +33,9 @@ pub fn check_positive(argument: &'static str, value: f64) -> Result<(), Error> {
         Err(Error::NotPositive { argument, value })
     }
 }
+
+#[inline]
+pub fn check_not_negative(argument: &'static str, value: f64) -> Result<(), Error> {
+    check_finite(argument, value)?;
+    if value < 0.0 { Err(Error::Negative { argument, value }) } else { Ok(()) }
+}

@@ -6,5 +6,5 @@ mod details;
 mod messages;
 
 pub use cause::Error;
-pub use checks::{check_finite, check_index, check_length, check_limit, check_positive};
+pub use checks::*;
 pub use details::{LayerFault, RestoreFault};

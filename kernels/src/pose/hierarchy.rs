@@ -67,8 +67,7 @@ impl Hierarchy {
         };
         let (mut tiles, mut late) =
             (alloc::vec![Tile::default(); joints.div_ceil(TILE)], Vec::new());
-        let (mut is_late, mut is_parented) =
-            (alloc::vec![false; joints], alloc::vec![false; joints]);
+        let [mut is_late, mut is_parented] = [(); 2].map(|()| alloc::vec![false; joints]);
         for &link in links {
             let [joint, parent] = link.map(usize::from);
             is_late[joint] = is_late[parent] || parent / TILE > joint / TILE;
@@ -92,7 +91,8 @@ impl Hierarchy {
     }
 
     /// Writes each joint's matrix in model space, and prefetches as many matrices of `upcoming`.
-    #[inline]
+    /// It is not inlined, so that the kernel is compiled here and not in each caller.
+    #[inline(never)]
     pub fn model_matrices(
         &self,
         cpu: Cpu,
@@ -103,15 +103,9 @@ impl Hierarchy {
         check_length("pose", self.joints, pose.joints())?;
         check_length("matrices", self.joints, out.len())?;
         let upcoming = if upcoming.len() < out.len() { out.as_ptr() } else { upcoming.as_ptr() };
-        place(cpu, &mut Place { hierarchy: self, pose, out, upcoming: upcoming.cast() });
+        cpu.run(&mut Place { hierarchy: self, pose, out, upcoming: upcoming.cast() });
         Ok(())
     }
-}
-
-/// Not generic or inlined, so that the kernel is compiled here and not in each caller.
-#[inline(never)]
-fn place(cpu: Cpu, kernel: &mut Place) {
-    cpu.run(kernel);
 }
 
 /// The top three rows of `T · R · S`.

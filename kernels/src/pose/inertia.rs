@@ -14,9 +14,10 @@
 //!
 //! A rotation's offset is four plain numbers, so fading it needs no trigonometry. The sum that is
 //! normalised is never zero: its `w` is positive by the time that the rest of it can vanish.
+#![allow(missing_docs)]
 
 use super::layer::joint_weights;
-use super::view::{ROTATIONS, View, ViewMut, offset};
+use super::view::{ROTATIONS, View, ViewMut, float_count, load_planes, offset};
 use crate::dispatch::Cpu;
 use crate::error::{Error, check_length};
 use crate::rule::rotation::{Quat, conjugate, dot, identity, normalised, product};
@@ -30,14 +31,12 @@ const TURN_SLACK: [f64; 2] = [0.096, 0.3];
 /// The planes of translation and scale.
 const NUMBER_PLANES: [usize; 6] = [0, 1, 2, 7, 8, 9];
 
-/// A motion at the moment of a switch.
+/// The floats of a motion at the moment of a switch, and a moment earlier or later.
 #[derive(Clone, Copy, Debug)]
 pub struct Motion<'a> {
-    /// Its pose.
-    pub pose: View<'a>,
-    /// Its pose a moment earlier or later.
-    pub nearby: View<'a>,
-    /// One over the signed seconds from `pose` to `nearby`, or 0 if the motion stands still.
+    pub now: &'a [f32],
+    pub nearby: &'a [f32],
+    /// One over the signed seconds from `now` to `nearby`, or 0 if they give no velocity.
     pub rate: f32,
 }
 
@@ -61,13 +60,8 @@ impl Fade<'_> {
     }
 
     /// `[a, b]`, and how fast they change per second. All are zero once the duration is over.
-    ///
-    /// # Safety
-    /// `first` is a multiple of the width, and a joint of those that the durations are padded for.
     #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn shares_and_slopes<L: Lanes<Float = f32>>(self, first: usize) -> [[L; 2]; 2] {
-        // SAFETY: both entry points matched the durations to the poses' whole blocks.
-        let duration = unsafe { L::load(self.durations.as_ptr().add(first)) };
+    pub fn shares_and_slopes<L: Lanes<Float = f32>>(self, duration: L) -> [[L; 2]; 2] {
         let (elapsed, three) = (L::splat(self.elapsed.into()), L::splat(3.0));
         let divisor = L::splat(Self::LEAST_DIVISOR.into()).at_least(duration);
         let left = L::zero().at_least(duration - elapsed) / divisor;
@@ -83,43 +77,38 @@ impl Fade<'_> {
 /// A change from one motion to another, perhaps while an earlier offset is still fading.
 #[derive(Clone, Copy, Debug)]
 pub struct Switch<'a> {
-    /// The motion that ends, without the earlier offset.
-    pub old: Motion<'a>,
-    /// The motion that begins.
-    pub new: Motion<'a>,
+    /// The number of joints, or else of curves, which have one float each.
+    pub count: usize,
+    pub is_pose: bool,
+    /// The motion that ends, without the earlier offset, and the one that begins.
+    pub motions: [Motion<'a>; 2],
     /// The share of each joint's difference to record.
     pub mask: Option<&'a [f32]>,
     /// How far the earlier offset has faded.
     pub fade: Fade<'a>,
-    /// `None` leaves limiting the offset's velocity for later.
-    pub limits: Option<Limits<'a>>,
-}
-
-/// What limits an offset's velocity.
-#[derive(Clone, Copy, Debug)]
-pub struct Limits<'a> {
-    /// The old motion's pose. An interrupted fade has not reached it, and may go on towards it.
-    pub old: View<'a>,
-    /// The seconds that each joint's new offset lasts, padded to [`Fade::padded`].
-    pub durations: &'a [f32],
+    /// The old motion's floats and the new durations, which limit the offset's velocity. An
+    /// interrupted fade has not reached that motion, and may go on towards it. `None` limits later.
+    pub limits: Option<[&'a [f32]; 2]>,
 }
 
 /// Replaces the offset `[X, V]` with the one that hides `switch`. A joint whose mask is 0 gets
 /// the value and velocity that its earlier offset has reached.
-pub fn record_offset(cpu: Cpu, switch: Switch, offset: [ViewMut; 2]) -> Result<(), Error> {
-    let (Switch { old, new, mask, .. }, joints) = (switch, offset[0].joints());
-    for own in [offset[1].view(), old.pose, old.nearby] {
-        check_length("offset", joints, own.joints())?;
+pub fn record_offset(cpu: Cpu, switch: Switch, offset: [&mut [f32]; 2]) -> Result<(), Error> {
+    let Switch { count, is_pose, motions: [old, new], mask, fade, limits } = switch;
+    let [limit, durations] = limits.unwrap_or([old.now, fade.durations]);
+    for own in [&*offset[0], &*offset[1], old.now, old.nearby, new.now, new.nearby, limit] {
+        check_length("floats", if is_pose { float_count(count) } else { count }, own.len())?;
     }
-    check_length("at_switch", joints, new.pose.joints())?;
-    check_length("nearby", joints, new.nearby.joints())?;
-    check_length("mask", joints, mask.map_or(joints, <[f32]>::len))?;
-    check_length("durations", Fade::padded(joints), switch.fade.durations.len())?;
-    if let Some(Limits { old, durations }) = switch.limits {
-        check_length("offset", joints, old.joints())?;
-        check_length("durations", Fade::padded(joints), durations.len())?;
+    check_length("mask", count, mask.map_or(count, <[f32]>::len))?;
+    check_length("durations", Fade::padded(count), fade.durations.len())?;
+    check_length("durations", Fade::padded(count), durations.len())?;
+    let mut record = Record { switch, offset };
+    if is_pose {
+        cpu.run(record);
+    } else {
+        // SAFETY: every slice has just been found to have a float for each curve.
+        (0..count).for_each(|at| unsafe { record.record_number::<f32>(at, record.joints(at)) });
     }
-    cpu.run(Record { switch, offset });
     Ok(())
 }
 
@@ -158,10 +147,11 @@ impl Kernel for Add<'_> {
         // SAFETY: `add_offset` matched all four poses and the durations, and each vector starts at a
         // joint that is a multiple of the width.
         unsafe {
-            let [mut shares, _] = self.fade.shares_and_slopes::<I::F32>(0);
+            let (fade, durations) = (self.fade, self.fade.durations);
+            let [mut shares, _] = fade.shares_and_slopes::<I::F32>(plane(durations, 0));
             for first in (0..whole).step_by(width) {
                 // Everything waits for the shares, so they are worked out one vector ahead.
-                let [next, _] = self.fade.shares_and_slopes(last.min(first + width));
+                let [next, _] = fade.shares_and_slopes(plane(durations, last.min(first + width)));
                 self.add_to_vector(first, shares, None);
                 shares = next;
             }
@@ -199,9 +189,9 @@ impl Add<'_> {
             let turned = product(sum, own);
             for number in NUMBER_PLANES {
                 let at = offset(first) + number * BLOCK;
-                let own = plane::<L>(self.pose.view(), at);
+                let [own] = self.pose.view().planes::<L, 1>(at);
                 self.original.overwrite(at, [own]);
-                let shown = own + (a * plane(value, at) + b.value * plane(velocity, at));
+                let shown = own + b.add::<1>(scaled(value.planes(at), a), velocity.planes(at))[0];
                 let shown = if let Some(live) = live { L::select(live, shown, own) } else { shown };
                 self.pose.overwrite(at, [shown]);
             }
@@ -214,15 +204,15 @@ impl Add<'_> {
 
 struct Record<'a> {
     switch: Switch<'a>,
-    offset: [ViewMut<'a>; 2],
+    offset: [&'a mut [f32]; 2],
 }
 
 impl Kernel for Record<'_> {
     #[inline(always)]
     fn run<I: Isa>(mut self) {
-        let vectors = (0..self.offset[0].joints()).step_by(I::F32::WIDTH);
+        let vectors = (0..self.switch.count).step_by(I::F32::WIDTH);
         // SAFETY: `record_offset` matched every pose, the durations and the mask to the offset, and
-        // `first` steps by the width. A view holds whole blocks, each with all ten planes.
+        // `first` steps by the width. A pose is whole blocks, each with all ten planes.
         unsafe {
             for first in vectors.clone() {
                 self.record_rotation(offset(first) + ROTATIONS, self.joints::<I::F32>(first));
@@ -230,8 +220,8 @@ impl Kernel for Record<'_> {
             // A rotation's record is one long chain of roots. The rest is quicker when apart from it.
             for first in vectors {
                 let joints = self.joints::<I::F32>(first);
-                if let Some(limits) = self.switch.limits {
-                    self.limit_rotation(offset(first) + ROTATIONS, limits.old, joints);
+                if let Some([old, _]) = self.switch.limits {
+                    self.limit_rotation(offset(first) + ROTATIONS, old, joints);
                 }
                 for plane in NUMBER_PLANES {
                     self.record_number(offset(first) + plane * BLOCK, joints);
@@ -265,27 +255,28 @@ impl Record<'_> {
                 let weight = joint_weights::<L>(Mode::Absolute, 1.0, mask, first);
                 share = L::select(weight.replaces(), share, weight.keep(weight.value));
             }
-            if let Some(limits) = self.switch.limits {
-                let duration = L::load(limits.durations.as_ptr().add(first));
+            if let Some([_, durations]) = self.switch.limits {
+                let duration = plane(durations, first);
                 reach = L::splat(3.0) / L::splat(Fade::LEAST_DIVISOR.into()).at_least(duration);
             }
-            Joints { share, reach, faded: self.switch.fade.shares_and_slopes(first) }
+            let fade = self.switch.fade;
+            Joints { share, reach, faded: fade.shares_and_slopes(plane(fade.durations, first)) }
         }
     }
 
     #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn record_number<L: Lanes<Float = f32>>(&mut self, at: usize, joints: Joints<L>) {
-        let (Switch { old, new, limits, .. }, share) = (self.switch, joints.share);
+        let (Switch { motions: [old, new], limits, .. }, share) = (self.switch, joints.share);
         // SAFETY: `record_offset` matched every pose to the one that `at` lies in.
         unsafe {
             let [earlier, earlier_velocity] = self.earlier(at, joints);
-            let (from, to) = (plane::<L>(old.pose, at), plane::<L>(new.pose, at));
+            let (from, to) = (plane::<L>(old.now, at), plane::<L>(new.now, at));
             let old_velocity = L::splat(old.rate.into()) * (plane::<L>(old.nearby, at) - from);
             let new_velocity = L::splat(new.rate.into()) * (plane::<L>(new.nearby, at) - to);
             let value = earlier + share * (from - to);
             let mut velocity = earlier_velocity + share * (old_velocity - new_velocity);
-            if let Some(limits) = limits {
-                let gap = share * (plane::<L>(limits.old, at) - to);
+            if let Some([old, _]) = limits {
+                let gap = share * (plane::<L>(old, at) - to);
                 velocity = limited([value, velocity], gap, L::zero(), joints.reach);
             }
             self.store(at, [value, velocity], [earlier, earlier_velocity], share);
@@ -294,7 +285,7 @@ impl Record<'_> {
 
     #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn record_rotation<L: Lanes<Float = f32>>(&mut self, at: usize, joints: Joints<L>) {
-        let (Switch { old, new, .. }, share) = (self.switch, joints.share);
+        let (Switch { motions: [old, new], .. }, share) = (self.switch, joints.share);
         let mut earlier = [[L::zero(); 4]; 2];
         // SAFETY: `record_offset` matched every pose to the one whose rotations start at `at`.
         unsafe {
@@ -314,15 +305,16 @@ impl Record<'_> {
     unsafe fn limit_rotation<L: Lanes<Float = f32>>(
         &mut self,
         at: usize,
-        old: View,
+        old: &[f32],
         joints: Joints<L>,
     ) {
         // SAFETY: `record_offset` matched every pose to the one whose rotations start at `at`.
         unsafe {
-            let value @ [x, y, z, _] = self.offset[0].view().planes::<L, 4>(at);
-            let velocity = self.offset[1].view().planes::<L, 4>(at);
+            let value @ [x, y, z, _] = rotation::<L>(self.offset[0], at);
+            let velocity = rotation::<L>(self.offset[1], at);
             // Both rotations are near enough to unit length for a limit.
-            let gap = product(old.planes(at), conjugate(self.switch.new.pose.planes(at)));
+            let gap =
+                product(rotation(old, at), conjugate(rotation(self.switch.motions[1].now, at)));
             let mut gap = scaled(gap, L::one().flip(dot(gap, plus_identity(value)).signs()));
             gap[3] = gap[3] - L::one();
             let sine = (x * x + y * y + z * z).sqrt();
@@ -342,7 +334,7 @@ impl Record<'_> {
     unsafe fn earlier<L: Lanes<Float = f32>>(&self, at: usize, joints: Joints<L>) -> [L; 2] {
         let ([value, velocity], [[a, b], [a_slope, b_slope]]) = (&self.offset, joints.faded);
         // SAFETY: `record_offset` matched both parts of the offset.
-        let (x, v) = unsafe { (plane::<L>(value.view(), at), plane::<L>(velocity.view(), at)) };
+        let (x, v) = unsafe { (plane::<L>(value, at), plane::<L>(velocity, at)) };
         [a * x + b * v, a_slope * x + b_slope * v]
     }
 
@@ -360,8 +352,8 @@ impl Record<'_> {
             let chosen = L::select(share.is_nonzero(), new[part], earlier[part]);
             // A NaN in an offset would pass into every later one, long after the pose that caused it.
             let finite = chosen.keep(chosen.abs().less(L::splat(f64::INFINITY)));
-            // SAFETY: `at` lies in the offset's whole blocks, which `Record` borrows exclusively.
-            unsafe { self.offset[part].overwrite(at, [finite]) }
+            // SAFETY: a vector from `at` lies in the offset, which `Record` borrows exclusively.
+            unsafe { finite.store(self.offset[part].as_mut_ptr().add(at)) }
         }
     }
 }
@@ -374,7 +366,7 @@ impl Motion<'_> {
     #[cfg_attr(not(unoptimised), inline(always))]
     unsafe fn turning<L: Lanes<Float = f32>>(self, at: usize) -> [Quat<L>; 2] {
         // SAFETY: `record_offset` matched both poses to the one that `at` lies in.
-        let (value, nearby) = unsafe { (self.pose.planes(at), self.nearby.planes(at)) };
+        let (value, nearby) = unsafe { (rotation(self.now, at), rotation(self.nearby, at)) };
         // `2·tan(φ/2)` stands for the half angle φ, to within 0.3% for a turn of 20°.
         let ([x, y, z, w], rate) = (turn_between(value, nearby), L::splat(self.rate.into()));
         [value, scaled([x, y, z, L::zero()], (rate + rate) / (L::one() + w))]
@@ -382,11 +374,19 @@ impl Motion<'_> {
 }
 
 /// # Safety
-/// `at` is a multiple of the width, and lies in the pose's floats.
+/// A vector from `at` lies in `floats`.
 #[inline(always)]
-unsafe fn plane<L: Lanes<Float = f32>>(pose: View, at: usize) -> L {
-    // SAFETY: a view holds whole blocks, and so whole vectors.
-    unsafe { L::load(pose.floats().as_ptr().add(at)) }
+unsafe fn plane<L: Lanes<Float = f32>>(floats: &[f32], at: usize) -> L {
+    // SAFETY: the caller found those floats.
+    unsafe { L::load(floats.as_ptr().add(at)) }
+}
+
+/// # Safety
+/// `at` is the place of a vector of rotations in the pose that `floats` hold.
+#[inline(always)]
+unsafe fn rotation<L: Lanes<Float = f32>>(floats: &[f32], at: usize) -> Quat<L> {
+    // SAFETY: a pose is whole blocks, so the other three planes follow.
+    unsafe { load_planes(floats.as_ptr().add(at)) }
 }
 
 /// The offset from `new` that shows what `old` showed with the `earlier` offset, at the same

@@ -62,8 +62,8 @@ impl<'a> Source<'a> {
     #[inline(always)]
     fn timing(self) -> (f64, usize) {
         match self.0 {
-            Keys::Compact(clip, _) => (clip.rate(), clip.count()),
-            Keys::Frames(clip, _) => (clip.rate(), clip.count()),
+            Keys::Compact(clip, _) => (clip.rate, clip.count()),
+            Keys::Frames(clip, _) => (clip.rate, clip.count()),
             Keys::Pose(_) => (1.0, 1),
         }
     }
@@ -72,8 +72,8 @@ impl<'a> Source<'a> {
     #[inline(always)]
     pub(super) fn mask(self) -> Option<&'a [f32]> {
         match self.0 {
-            Keys::Compact(clip, _) => clip.mask().partial(),
-            Keys::Frames(clip, _) => clip.mask().partial(),
+            Keys::Compact(clip, _) => clip.mask.partial(),
+            Keys::Frames(clip, _) => clip.mask.partial(),
             Keys::Pose(_) => None,
         }
     }
@@ -83,7 +83,7 @@ impl<'a> Source<'a> {
     pub(super) fn signatures(self) -> Option<&'a [u64]> {
         match self.0 {
             Keys::Compact(clip, _) => Some(&clip.signatures),
-            Keys::Frames(clip, _) => Some(clip.signatures()),
+            Keys::Frames(clip, _) => Some(&clip.signatures),
             Keys::Pose(_) => None,
         }
     }
@@ -91,7 +91,7 @@ impl<'a> Source<'a> {
 
 /// One input of a pose blend: a mode, a pose or a clip at some time, a weight, and perhaps a weight
 /// for each joint. It only borrows, so make it anew on each frame.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Layer<'a> {
     pub(super) source: Source<'a>,
     pub(super) mask: Option<&'a [f32]>,
@@ -274,17 +274,5 @@ impl fmt::Debug for Source<'_> {
             Keys::Pose(_) => "Pose",
         };
         f.debug_struct(name).field("joint_count", &self.joints()).finish_non_exhaustive()
-    }
-}
-
-impl fmt::Debug for Layer<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Layer")
-            .field("mode", &self.mode)
-            .field("source", &self.source)
-            .field("weight", &self.weight)
-            .field("frame", &(f64::from(self.frame) + f64::from(self.share)))
-            .field("mask", &self.mask)
-            .finish()
     }
 }

@@ -19,9 +19,9 @@ pub use clip::{
 };
 pub use difference::difference;
 pub use hierarchy::Hierarchy;
-pub use inertia::{Fade, Limits, Motion, Switch, add_offset, record_offset};
+pub use inertia::{Fade, Motion, Switch, add_offset, record_offset};
 pub use layer::{Layer, Owner, Playing, Source, check_layers, prefetch_frames, weight_at};
 pub use matrices::{Matrix, multiply_each};
 pub use mirror::mirror;
 pub use transpose::{from_structs, to_structs};
-pub use view::{PLANES, View, ViewMut, float_count, offset};
+pub use view::{PLANES, View, ViewMut, float_count, offset, push_identity};

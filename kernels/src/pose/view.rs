@@ -6,6 +6,7 @@
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 
+use crate::aligned::Aligned;
 use crate::error::{Error, check_length};
 use crate::rule::{Joint, select};
 use crate::simd::{BLOCK, Lanes, low_bits, rarely};
@@ -21,6 +22,13 @@ pub(super) const SCALES: usize = 7 * BLOCK;
 #[inline]
 pub const fn float_count(joints: usize) -> usize {
     joints.div_ceil(BLOCK).saturating_mul(BLOCK * PLANES)
+}
+
+/// Appends a pose whose joints, and the padding after them, are all the identity.
+pub fn push_identity(floats: &mut Aligned<f32>, joints: usize) {
+    let block = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0].map(|value| [value; BLOCK]);
+    floats.reserve(float_count(joints));
+    (0..joints.div_ceil(BLOCK)).for_each(|_| floats.extend_from_slice(block.as_flattened()));
 }
 
 /// The place of a joint's float in its first plane; each later one is `BLOCK` further.

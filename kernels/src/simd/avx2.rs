@@ -4,31 +4,10 @@ use core::arch::x86_64::*;
 
 use super::bits::spread_table;
 use super::fields::{KeyWindows, NumberTable};
-use super::lanes::{Isa, Kernel, Lanes, MatrixColumns};
+use super::lanes::{Isa, Lanes, MatrixColumns};
 use super::portable::Portable;
 
-cpufeatures::new!(features, "avx2", "bmi1", "bmi2", "popcnt");
-
-/// Whether this CPU has every feature that the entry wrapper enables.
-#[inline]
-pub(crate) fn is_detected() -> bool {
-    features::get()
-}
-
-/// The entry wrapper.
-pub(crate) trait OnAvx2<T>: Kernel<T> {
-    /// # Safety
-    /// `is_detected` returned true.
-    #[inline(never)]
-    #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-    unsafe fn on_avx2(self) -> T {
-        self.run::<Avx2>()
-    }
-}
-
-impl<T, K: Kernel<T>> OnAvx2<T> for K {}
-
-struct Avx2;
+pub(super) struct Avx2;
 
 /// The AVX-512 back end, whose features include AVX2, uses it for matrices too.
 #[derive(Clone, Copy)]
@@ -37,7 +16,7 @@ pub(super) struct F32(__m256);
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-struct F64(__m256d);
+pub(super) struct F64(__m256d);
 
 // SAFETY: `consecutive` compares only pairs that lie within the slice.
 unsafe impl Isa for Avx2 {
@@ -187,10 +166,7 @@ unsafe impl Lanes for F32 {
         }
     }
 
-    #[inline(always)]
-    fn spread(self, bits: u32) -> Self {
-        Self(spread_words(self.0, bits))
-    }
+    inlined! { fn spread(self, bits: u32) -> Self { Self(spread_words(self.0, bits)) } }
 }
 
 // SAFETY: the type transparently wraps `WIDTH` floats, and each access keeps to its lanes.

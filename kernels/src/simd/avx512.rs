@@ -5,41 +5,18 @@ use core::arch::x86_64::*;
 use super::avx2;
 use super::bits::low_bits;
 use super::fields::{KeyWindows, NumberTable};
-use super::lanes::{Isa, Kernel, Lanes};
+use super::lanes::{Isa, Lanes};
 use super::portable::Portable;
 
-cpufeatures::new!(
-    features, "avx2", "avx512f", "avx512bw", "avx512dq", "avx512vl", "bmi1", "bmi2", "popcnt"
-);
-
-/// Whether this CPU has every feature that the entry wrapper enables.
-#[inline]
-pub(crate) fn is_detected() -> bool {
-    features::get()
-}
-
-/// The entry wrapper.
-pub(crate) trait OnAvx512<T>: Kernel<T> {
-    /// # Safety
-    /// `is_detected` returned true.
-    #[inline(never)]
-    #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,popcnt")]
-    unsafe fn on_avx512(self) -> T {
-        self.run::<Avx512>()
-    }
-}
-
-impl<T, K: Kernel<T>> OnAvx512<T> for K {}
-
-struct Avx512;
+pub(super) struct Avx512;
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-struct F32(__m512);
+pub(super) struct F32(__m512);
 
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-struct F64(__m512d);
+pub(super) struct F64(__m512d);
 
 // SAFETY: `consecutive` compares only pairs that lie within the slice.
 unsafe impl Isa for Avx512 {
@@ -150,13 +127,9 @@ unsafe impl Lanes for F32 {
         }
     }
 
-    #[inline(always)]
-    fn mask(bits: u32) -> u16 {
-        bits as u16
-    }
-    #[inline(always)]
-    fn any(mask: u16) -> bool {
-        mask != 0
+    inlined! {
+        fn mask(bits: u32) -> u16 { bits as u16 }
+        fn any(mask: u16) -> bool { mask != 0 }
     }
 }
 
@@ -203,12 +176,8 @@ unsafe impl Lanes for F64 {
         }
     }
 
-    #[inline(always)]
-    fn mask(bits: u32) -> u8 {
-        bits as u8
-    }
-    #[inline(always)]
-    fn any(mask: u8) -> bool {
-        mask != 0
+    inlined! {
+        fn mask(bits: u32) -> u8 { bits as u8 }
+        fn any(mask: u8) -> bool { mask != 0 }
     }
 }

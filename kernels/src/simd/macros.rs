@@ -17,6 +17,14 @@ macro_rules! operators {
     )+};
 }
 
+/// Defines always-inlined methods.
+macro_rules! inlined {
+    ($(fn $name:ident $(<const $constant:ident: usize>)? ($($argument:tt)*) -> $output:ty $body:block)+) => {$(
+        #[inline(always)]
+        fn $name $(<const $constant: usize>)? ($($argument)*) -> $output $body
+    )+};
+}
+
 /// Defines always-inlined methods whose bodies need only the back end's CPU features.
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 macro_rules! detected {

@@ -1,24 +1,24 @@
 //! The back ends, and the traits that let the rest of the crate be written once for all of them.
 //!
 //! A vector back end's type is private to this module. The only way to run a kernel on it is its
-//! entry wrapper, which `Cpu::run` calls after detection. Wrappers are trait methods so that each
-//! is compiled with its kernel's module, which spreads the kernels over codegen units.
+//! entry wrapper, which `Cpu::run` calls after detection.
 
 #[macro_use]
 mod macros;
 
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-pub(crate) mod avx2;
+mod avx2;
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-pub(crate) mod avx512;
+mod avx512;
 #[cfg_attr(all(target_arch = "x86_64", not(target_feature = "sse2")), allow(dead_code))]
 mod bits;
+pub(crate) mod entry;
 mod fields;
 mod hints;
 mod lanes;
 #[cfg_attr(all(target_arch = "x86_64", not(target_feature = "sse2")), path = "without_sse.rs")]
 pub(crate) mod portable;
-pub(crate) mod scalar;
+mod scalar;
 pub(crate) mod transpose;
 mod value;
 

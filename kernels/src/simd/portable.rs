@@ -6,38 +6,14 @@ use wide::{f32x4, f64x2, i8x16, i16x8, i32x4, u8x16, u16x8};
 use super::bits::{low_bits, spread_table};
 use super::fields::{KeyTable, KeyWindows, NumberTable};
 use super::hints::rarely;
-use super::lanes::{Isa, Kernel, Lanes, MatrixColumns};
+use super::lanes::{Isa, Lanes, MatrixColumns};
 use super::scalar::Scalar;
-
-/// The entry wrapper.
-pub(crate) trait OnPortable<T>: Kernel<T> {
-    #[inline(never)]
-    fn on_portable(self) -> T {
-        self.run::<Portable<false>>()
-    }
-
-    /// # Safety
-    /// `has_ssse3` returned true.
-    #[cfg(target_arch = "x86_64")]
-    #[inline(never)]
-    #[target_feature(enable = "ssse3")]
-    unsafe fn on_ssse3(self) -> T {
-        self.run::<Portable<true>>()
-    }
-}
-
-impl<T, K: Kernel<T>> OnPortable<T> for K {}
 
 pub(super) type F32Pair = f32x4;
 pub(super) type F64Pair = f64x2;
 
-#[cfg(target_arch = "x86_64")]
-cpufeatures::new!(ssse3, "ssse3");
-#[cfg(target_arch = "x86_64")]
-pub(crate) use ssse3::get as has_ssse3;
-
 /// `SSSE3` says that x86's byte shuffle was detected. The wider back ends use this one for short work.
-pub(super) struct Portable<const SSSE3: bool>;
+pub(super) struct Portable<const SSSE3: bool = false>;
 
 // SAFETY: `consecutive` compares only pairs that lie within the slice.
 unsafe impl<const SSSE3: bool> Isa for Portable<SSSE3> {
@@ -216,47 +192,27 @@ macro_rules! lanes {
                 };
                 cast(MASKS[bits as usize % MASKS.len()])
             }
-            #[inline(always)]
-            fn any(mask: Self) -> bool {
-                mask.any()
-            }
-            #[inline(always)]
-            fn less(self, other: Self) -> Self {
-                self.simd_lt(other)
-            }
-            #[inline(always)]
-            fn at_most(self, other: Self) -> Self {
-                self.simd_le(other)
-            }
-            #[inline(always)]
-            fn equals(self, other: Self) -> Self {
-                self.simd_eq(other)
-            }
-            #[inline(always)]
-            fn select(mask: Self, set: Self, clear: Self) -> Self {
-                mask.select(set, clear)
-            }
-            #[inline(always)]
-            fn keep(self, mask: Self) -> Self {
-                self & mask
-            }
-            #[inline(always)]
-            fn flip(self, signs: Self) -> Self {
-                self ^ signs
+            inlined! {
+                fn any(mask: Self) -> bool { mask.any() }
+                fn less(self, other: Self) -> Self { self.simd_lt(other) }
+                fn at_most(self, other: Self) -> Self { self.simd_le(other) }
+                fn equals(self, other: Self) -> Self { self.simd_eq(other) }
+                fn select(mask: Self, set: Self, clear: Self) -> Self { mask.select(set, clear) }
+                fn keep(self, mask: Self) -> Self { self & mask }
+                fn flip(self, signs: Self) -> Self { self ^ signs }
+                fn abs(self) -> Self { $vector::abs(self) }
+                fn zip(a: Self, b: Self) -> [Self; 2] { [a.interleave_low(b), a.interleave_high(b)] }
             }
             // Only x86 and wasm have a maximum that treats zeros and NaN as compare and select do.
             #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
             #[inline(always)]
             fn at_least(self, floor: Self) -> Self {
                 use core::arch::wasm32::{f32x4_pmax, f64x2_pmax, v128};
-                use core::mem::transmute;
                 let pmax = if $width == 4 { f32x4_pmax } else { f64x2_pmax };
                 // SAFETY: both types are 16 bytes, of which any pattern is valid.
                 unsafe {
-                    transmute::<v128, Self>(pmax(
-                        transmute::<Self, v128>(self),
-                        transmute::<Self, v128>(floor),
-                    ))
+                    let [value, floor] = core::mem::transmute::<_, [v128; 2]>([self, floor]);
+                    core::mem::transmute::<v128, Self>(pmax(value, floor))
                 }
             }
             #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
@@ -264,14 +220,6 @@ macro_rules! lanes {
             fn at_least(self, floor: Self) -> Self {
                 // SAFETY: the `cfg` found SSE2.
                 cast(unsafe { core::arch::x86_64::$max(cast(floor), cast(self)) })
-            }
-            #[inline(always)]
-            fn abs(self) -> Self {
-                $vector::abs(self)
-            }
-            #[inline(always)]
-            fn zip(a: Self, b: Self) -> [Self; 2] {
-                [a.interleave_low(b), a.interleave_high(b)]
             }
             #[inline]
             fn unzip(low: Self, high: Self) -> [Self; 2] {
@@ -326,14 +274,9 @@ lanes!(f64x2, f64, u64, 2, _mm_max_pd);
 unsafe impl MatrixColumns for f32x4 {
     const COUNT: usize = 1;
 
-    #[inline(always)]
-    fn repeat(column: &[f32; 4]) -> Self {
-        Self::from_array(*column)
-    }
-
-    #[inline(always)]
-    fn row<const ROW: usize>(self) -> Self {
-        Self::from_array([self.to_array()[ROW]; 4])
+    inlined! {
+        fn repeat(column: &[f32; 4]) -> Self { Self::from_array(*column) }
+        fn row<const ROW: usize>(self) -> Self { Self::from_array([self.to_array()[ROW]; 4]) }
     }
 
     #[inline(always)]

@@ -1,19 +1,10 @@
 //! One lane: the readable reference, and the fallback for CPUs without vectors.
 
+use core::array::from_fn;
 use core::ops::{Add, Mul};
 
 use super::fields::{KeyWindows, NumberTable};
-use super::lanes::{Isa, Kernel, Lanes, MatrixColumns};
-
-/// The entry wrapper.
-pub(crate) trait OnScalar<T>: Kernel<T> {
-    #[inline(never)]
-    fn on_scalar(self) -> T {
-        self.run::<Scalar>()
-    }
-}
-
-impl<T, K: Kernel<T>> OnScalar<T> for K {}
+use super::lanes::{Isa, Lanes, MatrixColumns};
 
 /// Any kernel may name this back end for its single inputs, since it needs no CPU feature.
 pub(crate) struct Scalar;
@@ -32,7 +23,7 @@ unsafe impl Isa for Scalar {
             [lane, lane + 4].map(|lane| term(0, lane).wrapping_add(term(1, lane)) as f32)
         }
         unsafe fn mix_numbers(windows: [*const u8; 2], table: &NumberTable, _: bool, share: f32) -> [f32; 4] {
-            core::array::from_fn(|lane| {
+            from_fn(|lane| {
                 let mask = table.masks[lane];
                 let [from, to] = windows.map(|window| {
                     let word = u32::from_le_bytes(*window.add(table.bytes[lane][0].into()).cast()) & mask;
@@ -75,61 +66,21 @@ macro_rules! lanes {
                 }
             }
 
-            #[inline(always)]
-            fn splat(value: f64) -> Self {
-                value as Self
-            }
-            #[inline(always)]
-            fn spread(self, bits: u32) -> Self {
-                self.keep(Self::mask(bits))
-            }
-            #[inline(always)]
-            fn mask(bits: u32) -> bool {
-                bits & 1 == 1
-            }
-            #[inline(always)]
-            fn any(mask: bool) -> bool {
-                mask
-            }
-            #[inline(always)]
-            fn less(self, other: Self) -> bool {
-                self < other
-            }
-            #[inline(always)]
-            fn at_most(self, other: Self) -> bool {
-                self <= other
-            }
-            #[inline(always)]
-            fn equals(self, other: Self) -> bool {
-                self == other
-            }
-            #[inline(always)]
-            fn select(mask: bool, set: Self, clear: Self) -> Self {
-                if mask { set } else { clear }
-            }
-            #[inline(always)]
-            fn keep(self, mask: bool) -> Self {
-                Self::select(mask, self, 0.0)
-            }
-            #[inline(always)]
-            fn flip(self, signs: Self) -> Self {
-                Self::from_bits(self.to_bits() ^ signs.to_bits())
-            }
-            #[inline(always)]
-            fn abs(self) -> Self {
-                Self::from_bits(self.to_bits() & ($bits::MAX >> 1))
-            }
-            #[inline(always)]
-            fn sqrt(self) -> Self {
-                $sqrt(self)
-            }
-            #[inline(always)]
-            fn zip(a: Self, b: Self) -> [Self; 2] {
-                [a, b]
-            }
-            #[inline(always)]
-            fn unzip(low: Self, high: Self) -> [Self; 2] {
-                [low, high]
+            inlined! {
+                fn splat(value: f64) -> Self { value as Self }
+                fn spread(self, bits: u32) -> Self { self.keep(Self::mask(bits)) }
+                fn mask(bits: u32) -> bool { bits & 1 == 1 }
+                fn any(mask: bool) -> bool { mask }
+                fn less(self, other: Self) -> bool { self < other }
+                fn at_most(self, other: Self) -> bool { self <= other }
+                fn equals(self, other: Self) -> bool { self == other }
+                fn select(mask: bool, set: Self, clear: Self) -> Self { if mask { set } else { clear } }
+                fn keep(self, mask: bool) -> Self { Self::select(mask, self, 0.0) }
+                fn flip(self, signs: Self) -> Self { Self::from_bits(self.to_bits() ^ signs.to_bits()) }
+                fn abs(self) -> Self { Self::from_bits(self.to_bits() & ($bits::MAX >> 1)) }
+                fn sqrt(self) -> Self { $sqrt(self) }
+                fn zip(a: Self, b: Self) -> [Self; 2] { [a, b] }
+                fn unzip(low: Self, high: Self) -> [Self; 2] { [low, high] }
             }
         }
     };
@@ -145,39 +96,22 @@ pub(crate) struct Column([f32; 4]);
 impl Add for Column {
     type Output = Self;
 
-    #[inline(always)]
-    fn add(self, Self(b): Self) -> Self {
-        let a = self.0;
-        Self([a[0] + b[0], a[1] + b[1], a[2] + b[2], a[3] + b[3]])
-    }
+    inlined! { fn add(self, other: Self) -> Self { Self(from_fn(|row| self.0[row] + other.0[row])) } }
 }
 
 impl Mul for Column {
     type Output = Self;
 
-    #[inline(always)]
-    fn mul(self, Self(b): Self) -> Self {
-        let a = self.0;
-        Self([a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]])
-    }
+    inlined! { fn mul(self, other: Self) -> Self { Self(from_fn(|row| self.0[row] * other.0[row])) } }
 }
 
 // SAFETY: the vector holds exactly `COUNT` columns, which divides 4.
 unsafe impl MatrixColumns for Column {
     const COUNT: usize = 1;
 
-    #[inline(always)]
-    fn repeat(column: &[f32; 4]) -> Self {
-        Self(*column)
-    }
-
-    #[inline(always)]
-    fn row<const ROW: usize>(self) -> Self {
-        Self([self.0[ROW]; 4])
-    }
-
-    #[inline(always)]
-    fn from_row(row: &[f32; 4], part: usize) -> Self {
-        Self([row[part]; 4])
+    inlined! {
+        fn repeat(column: &[f32; 4]) -> Self { Self(*column) }
+        fn row<const ROW: usize>(self) -> Self { Self([self.0[ROW]; 4]) }
+        fn from_row(row: &[f32; 4], part: usize) -> Self { Self([row[part]; 4]) }
     }
 }

@@ -7,22 +7,16 @@
 use super::lanes::Lanes;
 
 #[cfg_attr(not(unoptimised), inline(always))]
-fn zipped<L: Lanes, const N: usize>(mut vectors: [L; N], rounds: u32) -> [L; N] {
-    for _ in 0..rounds {
+fn transposed<L: Lanes, const N: usize, const TO_PLANES: bool>(mut vectors: [L; N]) -> [L; N] {
+    let factor = const { if dividing_is_shorter(N, L::WIDTH) { N } else { L::WIDTH } };
+    for _ in 0..factor.ilog2() {
         let before = vectors;
         for i in 0..N / 2 {
-            [vectors[2 * i], vectors[2 * i + 1]] = L::zip(before[i], before[N / 2 + i]);
-        }
-    }
-    vectors
-}
-
-#[cfg_attr(not(unoptimised), inline(always))]
-fn unzipped<L: Lanes, const N: usize>(mut vectors: [L; N], rounds: u32) -> [L; N] {
-    for _ in 0..rounds {
-        let before = vectors;
-        for i in 0..N / 2 {
-            [vectors[i], vectors[N / 2 + i]] = L::unzip(before[2 * i], before[2 * i + 1]);
+            if const { dividing_is_shorter(N, L::WIDTH) == TO_PLANES } {
+                [vectors[i], vectors[N / 2 + i]] = L::unzip(before[2 * i], before[2 * i + 1]);
+            } else {
+                [vectors[2 * i], vectors[2 * i + 1]] = L::zip(before[i], before[N / 2 + i]);
+            }
         }
     }
     vectors
@@ -55,11 +49,7 @@ pub(crate) unsafe fn load_records<L: Lanes<Float = f32>, const N: usize>(
             }
         }
     }
-    if dividing_is_shorter(N, L::WIDTH) {
-        unzipped(vectors, N.ilog2())
-    } else {
-        zipped(vectors, L::WIDTH.ilog2())
-    }
+    transposed::<L, N, true>(vectors)
 }
 
 /// Writes the first `count` lanes of `planes` as records.
@@ -71,11 +61,7 @@ pub(crate) unsafe fn store_records<L: Lanes<Float = f32>, const N: usize>(
     to: *mut f32,
     count: usize,
 ) {
-    let vectors = if dividing_is_shorter(N, L::WIDTH) {
-        zipped(planes, N.ilog2())
-    } else {
-        unzipped(planes, L::WIDTH.ilog2())
-    };
+    let vectors = transposed::<L, N, false>(planes);
     if count == L::WIDTH {
         for i in 0..N {
             // SAFETY: `WIDTH` records are `N` whole vectors.

@@ -1,5 +1,6 @@
 //! How the plain values in a caller's slices become lanes, and back.
 
+use core::convert::identity;
 use core::fmt::Debug;
 
 use bytemuck::Pod;
@@ -50,9 +51,9 @@ pub unsafe trait Value: Pod + Debug + Send + Sync {
     unsafe fn write<I: Isa>(planes: Self::Planes<I>, to: *mut Self, count: usize);
 }
 
-/// A value whose bits fill one lane unchanged.
+/// A value that fills one lane, with what converts a vector after a load and before a store.
 macro_rules! one_lane {
-    ($($value:ident as $float:ident in $lanes:ident),+) => {$(
+    ($($value:ident as $float:ident in $lanes:ident: $loaded:ident, $stored:ident;)+) => {$(
         // SAFETY: a value has the size of the float that it is loaded as.
         unsafe impl Value for $value {
             type Float = $float;
@@ -65,42 +66,24 @@ macro_rules! one_lane {
 
             accesses! {
                 unsafe fn read<I>(from: *const Self, count: usize) -> Self::Planes<I> {
-                    [I::$lanes::load_some(from.cast(), count)]
+                    [$loaded(Lanes::load_some(from.cast(), count))]
                 }
                 unsafe fn read_spread<I>(from: *const Self, bits: u32) -> Self::Planes<I> {
-                    [I::$lanes::expand(from.cast(), bits)]
+                    [$loaded(Lanes::expand(from.cast(), bits))]
                 }
                 unsafe fn write<I>(planes: Self::Planes<I>, to: *mut Self, count: usize) {
-                    planes[0].store_some(to.cast(), count)
+                    $stored(planes[0]).store_some(to.cast(), count)
                 }
             }
         }
     )+};
 }
 
-one_lane!(f32 as f32 in F32, f64 as f64 in F64, u32 as f32 in F32);
-
-// SAFETY: an `i32` is loaded and stored as an `f32`, which has its size.
-unsafe impl Value for i32 {
-    type Float = f64;
-    type Planes<I: Isa> = [I::F64; 1];
-
-    #[inline(always)]
-    fn splat<I: Isa>(plane: I::F64) -> Self::Planes<I> {
-        [plane; 1]
-    }
-
-    accesses! {
-        unsafe fn read<I>(from: *const Self, count: usize) -> Self::Planes<I> {
-            [from_integers(Lanes::load_some(from.cast(), count))]
-        }
-        unsafe fn read_spread<I>(from: *const Self, bits: u32) -> Self::Planes<I> {
-            [from_integers(Lanes::expand(from.cast(), bits))]
-        }
-        unsafe fn write<I>(planes: Self::Planes<I>, to: *mut Self, count: usize) {
-            to_integers(planes[0]).store_some(to.cast(), count)
-        }
-    }
+one_lane! {
+    f32 as f32 in F32: identity, identity;
+    f64 as f64 in F64: identity, identity;
+    u32 as f32 in F32: identity, identity;
+    i32 as f64 in F64: from_integers, to_integers;
 }
 
 /// `i32`s travel as the bits of an `f32` vector.

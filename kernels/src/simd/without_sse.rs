@@ -3,18 +3,9 @@
 
 use core::array::from_fn;
 
-use super::lanes::Kernel;
-use super::scalar::OnScalar;
+pub(super) use super::scalar::Scalar as Portable;
 
 pub(crate) const HAS_VECTORS: bool = false;
-
-pub(crate) trait OnPortable<T>: Kernel<T> {
-    fn on_portable(self) -> T {
-        self.on_scalar()
-    }
-}
-
-impl<T, K: Kernel<T>> OnPortable<T> for K {}
 
 pub(super) type F32Pair = f32;
 pub(super) type F64Pair = f64;

@@ -115,7 +115,7 @@ fn decoding_and_mixing_clips() {
         }
         frames.shrink_to_fit();
         if rng.bool() {
-            compact.set_mask(Mask::new(exactly(joints, || weight(rng)))).unwrap();
+            compact.mask = Mask::new(exactly(joints, || weight(rng)));
         }
         let [rest, ready, mut decoded, mut sampled, mut mixed, mut local] =
             [(); 6].map(|()| random_pose(rng, joints));

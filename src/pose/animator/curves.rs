@@ -22,7 +22,7 @@ pub(super) struct CurveBlend {
 
 impl CurveBlend {
     pub fn new(curves: &CurveTable) -> Self {
-        let count = curves.list.names().len();
+        let count = curves.list.names.len();
         Self {
             curves: curves.clone(),
             sums: Accumulator::new(count).expect("a skeleton has no more curves than that limit"),
@@ -49,7 +49,7 @@ impl CurveBlend {
                 self.add(playing, &clip.metadata.curves, clip.curves_between(frame, share))?;
             }
         }
-        self.sums.combine(self.curves.list.rest(), out)
+        self.sums.combine(&self.curves.list.rest, out)
     }
 
     fn add(

@@ -4,7 +4,6 @@ mod curves;
 mod root_step;
 
 use alloc::vec::Vec;
-use core::fmt;
 
 use blendlane_kernels::pose::{self as kernels, Hierarchy, WorkingPose};
 
@@ -19,8 +18,26 @@ use crate::{Backend, Error};
 /// on an earlier call, so one animator serves every character of that skeleton: make one for each
 /// thread. Only `new` allocates.
 ///
-/// Its poses have the bits that [`blend`](super::blend) gives for the same layers. The manual's
-/// `poses.md` starts with an example.
+/// Its poses have the bits that [`blend`](super::blend) gives for the same layers.
+///
+/// ```
+/// use blendlane::Mode;
+/// use blendlane::pose::{Animator, Clip, CompactClip, Layer, Matrix, Skeleton, Transform, Wrap};
+///
+/// let at = |y| Transform { translation: [0.0, y, 0.0], ..Transform::IDENTITY };
+/// let skeleton = Skeleton::new(["hips", "head"], &[None, Some(0)], &[at(1.0); 2])?;
+/// let mut jump = Clip::new(2, 0, 1.0)?;
+/// jump.push_frame(&[at(1.0), at(1.0)], &[])?;
+/// jump.push_frame(&[at(3.0), at(1.0)], &[])?;
+/// let jump = CompactClip::new(&jump, &skeleton)?;
+/// let (mut animator, mut matrices) = (Animator::new(&skeleton), [Matrix::default(); 2]);
+///
+/// // Each frame:
+/// let layers = [Layer::new(Mode::Absolute, &jump, 0.5).at(0.5, Wrap::Loop)];
+/// animator.model_matrices(&layers, &mut matrices)?;
+/// assert_eq!(matrices[1][3], [0.0, 2.5, 0.0, 1.0]);
+/// # Ok::<(), blendlane::Error>(())
+/// ```
 ///
 /// # Errors
 /// Each call refuses an output of the wrong length. It gives [`Error::BadLayer`] for a clip or mask
@@ -40,9 +57,9 @@ impl Animator {
     /// An animator with threshold 1, the shortest path and the best back end.
     pub fn new(skeleton: &Skeleton) -> Self {
         Self {
-            curves: CurveBlend::new(skeleton.curves()),
+            curves: CurveBlend::new(&skeleton.curves),
             pose: WorkingPose::new(PoseRef::from(skeleton.rest()).0),
-            hierarchy: skeleton.hierarchy().clone(),
+            hierarchy: skeleton.hierarchy.clone(),
             matrices: alloc::vec![Matrix::default(); skeleton.len()],
             settings: Settings::new(),
         }
@@ -227,11 +244,4 @@ impl Animator {
     }
 }
 
-impl fmt::Debug for Animator {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Animator")
-            .field("joint_count", &self.joint_count())
-            .field("settings", &self.settings)
-            .finish_non_exhaustive()
-    }
-}
+debug_summary!(Animator: joint_count, threshold, sign_rule, backend);

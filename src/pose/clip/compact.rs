@@ -8,7 +8,7 @@ use super::editable::{Clip, checked_mask};
 use super::encode::encode;
 use super::metadata::Metadata;
 use crate::Error;
-use crate::error::{check_finite, check_length, check_positive};
+use crate::error::{check_length, check_not_negative, check_positive};
 use crate::pose::Skeleton;
 
 /// A [`Clip`] to ship. Each value takes only the bits that keep the clip within an error bound, and
@@ -37,15 +37,9 @@ use crate::pose::Skeleton;
 /// ```
 #[derive(Clone)]
 pub struct CompactClip {
-    pub(super) poses: kernels::Compact,
+    pub(crate) poses: kernels::Compact,
     max_error: f32,
     pub(crate) metadata: Box<Metadata>,
-}
-
-/// What a compact clip has besides its mask and metadata.
-pub(crate) struct CompactParts {
-    pub keys: kernels::Compact,
-    pub max_error: f32,
 }
 
 impl CompactClip {
@@ -66,36 +60,27 @@ impl CompactClip {
     /// # Errors
     /// Those of `new`, and a tolerance that is negative or not finite.
     pub fn with_tolerance(clip: &Clip, skeleton: &Skeleton, tolerance: f32) -> Result<Self, Error> {
-        check_finite("tolerance", tolerance.into())?;
-        if tolerance < 0.0 {
-            return Err(Error::Negative { argument: "tolerance", value: tolerance.into() });
-        }
+        check_not_negative("tolerance", tolerance.into())?;
         Self::within(clip, skeleton, Some(tolerance))
     }
 
     fn within(clip: &Clip, skeleton: &Skeleton, tolerance: Option<f32>) -> Result<Self, Error> {
-        let (keys, max_error) = encode(clip, skeleton, tolerance)?;
-        Self::from_parts(CompactParts { keys, max_error }, clip.mask(), clip.metadata.clone())
+        Self::from_parts(encode(clip, skeleton, tolerance)?, clip.mask(), clip.metadata.clone())
     }
 
     pub(crate) fn from_parts(
-        parts: CompactParts,
+        (mut poses, max_error): (kernels::Compact, f32),
         mask: &[f32],
         metadata: Metadata,
     ) -> Result<Self, Error> {
-        let CompactParts { keys: mut poses, max_error } = parts;
-        check_positive("rate", poses.rate())?;
+        check_positive("rate", poses.rate)?;
         if max_error != 0.0 && max_error != f32::INFINITY {
             check_positive("max_error", max_error.into())?;
         }
-        metadata.check(poses.joints(), poses.count(), poses.rate())?;
-        check_length("curves", poses.curve_count(), metadata.curves.names().len())?;
-        poses.set_mask(checked_mask(mask)?)?;
+        metadata.check(poses.joints(), poses.count(), poses.rate)?;
+        check_length("curves", poses.curve_count(), metadata.curves.names.len())?;
+        poses.mask = checked_mask(mask, poses.joints())?;
         Ok(Self { poses, max_error, metadata: Box::new(metadata) })
-    }
-
-    pub(crate) fn keys(&self) -> &kernels::Compact {
-        &self.poses
     }
 
     /// All of the memory that the clip takes.

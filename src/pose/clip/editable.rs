@@ -83,7 +83,7 @@ impl Clip {
     /// # Errors
     /// A slice of the wrong length, or a weight that is not finite.
     pub fn set_mask(&mut self, mask: &[f32]) -> Result<(), Error> {
-        self.poses.set_mask(checked_mask(mask)?)
+        checked_mask(mask, self.joint_count()).map(|mask| self.poses.mask = mask)
     }
 
     /// Makes a track keep each frame's value until the next frame, as glTF's `STEP` keys do, or
@@ -114,7 +114,7 @@ impl Clip {
         for (name, rest) in curves {
             named.push(name.as_ref(), rest)?;
         }
-        check_length("curves", self.curve_count(), named.names().len())?;
+        check_length("curves", self.curve_count(), named.names.len())?;
         self.metadata.curves = named;
         Ok(())
     }
@@ -238,7 +238,7 @@ impl Clip {
     }
 }
 
-pub(super) fn checked_mask(weights: &[f32]) -> Result<Mask, Error> {
+pub(super) fn checked_mask(weights: &[f32], joints: usize) -> Result<Mask, Error> {
     weights.iter().try_for_each(|&weight| check_finite("mask", weight.into()))?;
-    Ok(Mask::new(weights.into()))
+    check_length("mask", joints, weights.len()).map(|()| Mask::new(weights.into()))
 }

@@ -3,7 +3,6 @@
 use alloc::boxed::Box;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::fmt;
 
 use blendlane_kernels::Cpu;
 use blendlane_kernels::pose::{self as kernels, Moment, Target};
@@ -60,7 +59,7 @@ pub(super) fn check_events(events: &[Event], duration: f64) -> Result<(), Error>
 
 /// The calls that read a clip, for a type with `poses`, `metadata` and `curves_between`.
 macro_rules! readable_clip {
-    ($clip:ty) => {
+    ($clip:ident) => {
         impl $clip {
             /// Its name, by which a pack finds it.
             pub fn name(&self) -> &str {
@@ -84,7 +83,7 @@ macro_rules! readable_clip {
 
             /// Frames a second.
             pub fn rate(&self) -> f64 {
-                self.poses.rate()
+                self.poses.rate
             }
 
             /// The rate of its source, if it was sampled at another. By default it is its own.
@@ -105,7 +104,7 @@ macro_rules! readable_clip {
             /// Its weight for each joint, such as 0 for those that it leaves alone. Every layer
             /// that plays the clip is masked by it.
             pub fn mask(&self) -> &[f32] {
-                self.poses.mask().weights()
+                self.poses.mask.weights()
             }
 
             /// Whether a track keeps each frame's value until the next frame.
@@ -115,12 +114,12 @@ macro_rules! readable_clip {
 
             /// The name of each curve.
             pub fn curve_names(&self) -> &[String] {
-                self.metadata.curves.names()
+                &self.metadata.curves.names
             }
 
             /// The value of each curve when no clip sets it, such as a morph target's default.
             pub fn curve_rest(&self) -> &[f32] {
-                self.metadata.curves.rest()
+                &self.metadata.curves.rest
             }
 
             /// The travel that was taken out of it, if it plays in place.
@@ -191,17 +190,7 @@ macro_rules! readable_clip {
             }
         }
 
-        impl fmt::Debug for $clip {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.debug_struct(stringify!($clip))
-                    .field("name", &self.name())
-                    .field("joint_count", &self.joint_count())
-                    .field("curve_count", &self.curve_count())
-                    .field("frame_count", &self.frame_count())
-                    .field("rate", &self.rate())
-                    .finish_non_exhaustive()
-            }
-        }
+        debug_summary!($clip: name, joint_count, curve_count, frame_count, rate);
     };
 }
 

@@ -9,7 +9,6 @@ mod seam;
 
 pub(crate) use additive::Reference;
 pub use compact::CompactClip;
-pub(crate) use compact::CompactParts;
 pub use editable::Clip;
 pub(super) use encode::bounds::{DEFAULT_SHARE, rest_size};
 pub(crate) use encode::{Column, Columns, JointColumns};

@@ -5,6 +5,7 @@ use super::chain::Chain;
 use super::geometry::*;
 use crate::Error;
 use crate::error::check_positive;
+use crate::pose::clip::rest_size;
 use crate::pose::math::{cross, difference, length, plus_scaled, rotate, scaled, through, xyz};
 use crate::pose::{Matrix, PoseMut, Skeleton};
 
@@ -68,7 +69,7 @@ impl AimIk {
         let rest = skeleton.matrices_of(skeleton.rest().into());
         let scale = length(through(&rest[joints[joints.len() - 1]], forward));
         check_positive("the last joint's scale", scale.into())?;
-        Ok(Self { chain, forward: scaled(forward, NEAR * skeleton.size() as f32 / scale), up })
+        Ok(Self { chain, forward: scaled(forward, NEAR * rest_size(skeleton) / scale), up })
     }
 
     /// Turns the chain's joints in `pose`, and updates `matrices` from its top joint down. They

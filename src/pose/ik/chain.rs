@@ -52,7 +52,7 @@ impl Chain {
         for (joint, owner) in owners.into_iter().enumerate() {
             owner.into_iter().for_each(|link| links[link].body.push(joint));
         }
-        Ok(Self { links, hierarchy: skeleton.hierarchy().clone() })
+        Ok(Self { links, hierarchy: skeleton.hierarchy.clone() })
     }
 
     /// Checks what every solver is given.

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 
 use super::track::{Interpolation, KeyTrack};
 use crate::Error;
-use crate::error::{check_finite, check_index, check_limit, check_positive};
+use crate::error::{check_finite, check_index, check_limit, check_not_negative, check_positive};
 use crate::pose::clip::{DEFAULT_SHARE, rest_size};
 use crate::pose::{Clip, Skeleton, Target, Transform, math};
 
@@ -90,9 +90,7 @@ impl<'a> Resampler<'a> {
     /// A time that is not finite, or an end before the start.
     pub fn with_span(self, start: f64, end: f64) -> Result<Self, Error> {
         check_finite("start", start).and(check_finite("end", end))?;
-        if end < start {
-            return Err(Error::Negative { argument: "end - start", value: end - start });
-        }
+        check_not_negative("end - start", end - start)?;
         Ok(Self { start, end, ..self })
     }
 

@@ -12,7 +12,20 @@ use crate::error::{check_finite, check_index, check_length};
 use crate::pose::{Axis, PoseMut, Wrap, math};
 
 /// The path of a clip's root, which gives its step between any two times.
-/// [`extract`](Self::extract) makes one.
+///
+/// ```
+/// use blendlane::pose::{Axis, Clip, RootMotion, Skeleton, Transform, Wrap};
+///
+/// let skeleton = Skeleton::new(["hips"], &[None], &[Transform::IDENTITY])?;
+/// let mut clip = Clip::new(1, 0, 1.0)?;
+/// for z in [0.0, 2.0] {
+///     clip.push_frame(&[Transform { translation: [0.0, 1.0, z], ..Transform::IDENTITY }], &[])?;
+/// }
+/// let motion = RootMotion::extract(&mut clip, &skeleton, 0, Axis::Y)?;
+/// assert_eq!(motion.step(0.25, 2.75, Wrap::Loop)?.translation(), [0.0, 0.0, 5.0]);
+/// assert_eq!(motion.velocity(), [0.0, 0.0, 2.0]);
+/// # Ok::<(), blendlane::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct RootMotion {
     /// X, Y, Z, and a heading that counts whole turns.

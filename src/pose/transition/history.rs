@@ -7,11 +7,11 @@ use alloc::vec::Vec;
 use core::mem;
 
 use blendlane_kernels::Cpu;
-use blendlane_kernels::pose::Fade;
+use blendlane_kernels::pose::{Fade, Motion, Switch, record_offset};
 
-use super::offsets::{Motion, Offsets, SHORTEST_SECONDS, Switch, Values, as_share};
+use super::offsets::{Offsets, SHORTEST_SECONDS, Values, as_share};
 use crate::Error;
-use crate::error::{check_finite, check_length};
+use crate::error::{check_finite, check_length, check_not_negative};
 
 /// Keeps `b·V` far from overflow.
 const LONGEST_DURATION: f64 = 1e6;
@@ -73,14 +73,17 @@ impl<V: Values> History<V> {
         Ok(())
     }
 
-    /// The new motion must be of the right size.
     pub fn switch(
         &mut self,
-        new: Motion,
+        [at_switch, new_nearby]: [&[f32]; 2],
+        seconds: f64,
         duration: f64,
         mask: Option<&[f32]>,
     ) -> Result<(), Error> {
-        check_finite("nearby_seconds", new.seconds)?;
+        let (now, nearby) = (self.latest.floats_mut(), self.nearby.floats_mut());
+        check_length("at_switch", now.len(), at_switch.len())?;
+        check_length("nearby", now.len(), new_nearby.len())?;
+        check_finite("nearby_seconds", seconds)?;
         check_not_negative("duration", duration)?;
         if duration > LONGEST_DURATION {
             let (argument, limit) = ("duration", LONGEST_DURATION);
@@ -90,22 +93,20 @@ impl<V: Values> History<V> {
         if !self.has_latest {
             return Ok(());
         }
-        let (now, nearby) = (self.latest.floats_mut(), self.nearby.floats_mut());
-        let old = Motion { now, nearby, seconds: self.nearby_seconds.unwrap_or(0.0) };
+        let old = Motion { now, nearby, rate: self.nearby_seconds.map_or(0.0, rate_over) };
+        let new = Motion { now: at_switch, nearby: new_nearby, rate: rate_over(seconds) };
         self.offsets.switch(self.cpu, [old, new], duration, mask)?;
-        nearby.copy_from_slice(if new.has_velocity() { new.nearby } else { now });
-        now.copy_from_slice(new.now);
-        self.nearby_seconds = new.has_velocity().then_some(new.seconds);
+        let has_velocity = new.rate != 0.0;
+        nearby.copy_from_slice(if has_velocity { new_nearby } else { now });
+        now.copy_from_slice(at_switch);
+        self.nearby_seconds = has_velocity.then_some(seconds);
 
-        if !self.is_incomplete && !new.has_velocity() {
+        if !self.is_incomplete && !has_velocity {
             self.unmeasured.fill(0.0);
             self.is_incomplete = true;
         }
-        for (index, unmeasured) in
-            self.unmeasured.iter_mut().enumerate().filter(|_| self.is_incomplete)
-        {
-            let share = mask.map_or(1.0, |mask| as_share(mask[index]));
-            *unmeasured += share * (f32::from(!new.has_velocity()) - *unmeasured);
+        for (at, own) in self.unmeasured.iter_mut().enumerate().filter(|_| self.is_incomplete) {
+            *own += mask.map_or(1.0, |mask| as_share(mask[at])) * (f32::from(!has_velocity) - *own);
         }
         Ok(())
     }
@@ -114,17 +115,17 @@ impl<V: Values> History<V> {
     #[cold]
     fn complete_switch(&mut self, seconds: f64, nearby: &[f32]) -> Result<(), Error> {
         self.is_incomplete = false;
-        let (now, durations) = (&*self.latest.floats_mut(), &self.offsets.durations[..]);
-        let motions = [Motion { now, nearby: now, seconds: 0.0 }, Motion { now, nearby, seconds }];
-        let (mask, limits) =
-            (Some(&self.unmeasured[..]), Some([self.nearby.floats_mut(), durations]));
-        let switch = Switch { motions, mask, fade: Fade { elapsed: 0.0, durations }, limits };
-        V::record(&mut self.offsets.offset, self.cpu, switch)
+        let Offsets { count, offset, durations, .. } = &mut self.offsets;
+        let new = Motion { now: self.latest.floats_mut(), nearby, rate: rate_over(seconds) };
+        let motions = [Motion { nearby: new.now, rate: 0.0, ..new }, new];
+        let (mask, fade) = (Some(&self.unmeasured[..]), Fade { elapsed: 0.0, durations });
+        let limits = Some([self.nearby.floats_mut(), fade.durations]);
+        let switch = Switch { count: *count, is_pose: V::IS_POSE, motions, mask, fade, limits };
+        record_offset(self.cpu, switch, offset.each_mut().map(V::floats_mut))
     }
 }
 
-#[inline]
-fn check_not_negative(argument: &'static str, value: f64) -> Result<(), Error> {
-    check_finite(argument, value)?;
-    if value < 0.0 { Err(Error::Negative { argument, value }) } else { Ok(()) }
+/// What turns a change over `seconds` into a velocity, or 0 if none can be measured.
+fn rate_over(seconds: f64) -> f32 {
+    if seconds.abs() >= SHORTEST_SECONDS { (1.0 / seconds) as f32 } else { 0.0 }
 }

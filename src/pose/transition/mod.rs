@@ -24,5 +24,5 @@ mod offsets;
 mod poses;
 
 pub use curves::CurveTransition;
-pub(crate) use offsets::{Motion, Offsets, Values};
+pub(crate) use offsets::{Offsets, Values};
 pub use poses::Transition;

@@ -18,7 +18,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use blendlane_kernels::Cpu;
-use blendlane_kernels::pose::Fade;
+use blendlane_kernels::pose::{Fade, Motion, Switch, record_offset};
 
 use crate::Error;
 
@@ -28,40 +28,11 @@ pub(super) const SHORTEST_SECONDS: f64 = 1e-5;
 
 /// A pose, or the values of curves.
 pub(crate) trait Values: Clone {
+    const IS_POSE: bool;
+
     fn new(count: usize) -> Self;
 
     fn floats_mut(&mut self) -> &mut [f32];
-
-    /// Replaces the offset `[X, V]` with the one that hides `switch`.
-    fn record(offset: &mut [Self; 2], cpu: Cpu, switch: Switch) -> Result<(), Error>;
-}
-
-/// The floats of a motion at the moment of a switch, and `seconds` later.
-#[derive(Clone, Copy)]
-pub(crate) struct Motion<'a> {
-    pub now: &'a [f32],
-    pub nearby: &'a [f32],
-    pub seconds: f64,
-}
-
-impl Motion<'_> {
-    pub(super) fn has_velocity(self) -> bool {
-        self.seconds.abs() >= SHORTEST_SECONDS
-    }
-
-    /// What turns `nearby − now` into a velocity, or 0 if none can be measured.
-    pub(super) fn rate(self) -> f32 {
-        if self.has_velocity() { (1.0 / self.seconds) as f32 } else { 0.0 }
-    }
-}
-
-/// The kernels' `Switch`, in plain floats.
-pub(crate) struct Switch<'a> {
-    pub motions: [Motion<'a>; 2],
-    pub mask: Option<&'a [f32]>,
-    pub fade: Fade<'a>,
-    /// The old motion's values and the new durations, if the velocities can be limited now.
-    pub limits: Option<[&'a [f32]; 2]>,
 }
 
 #[derive(Debug)]
@@ -108,8 +79,9 @@ impl<V: Values> Offsets<V> {
             *planned = lasting((1.0 - moved) * left + moved * duration);
         }
         let fade = Fade { elapsed: self.elapsed as f32, durations: &self.durations };
-        let limits = new.has_velocity().then_some([old.now, &self.planned]);
-        V::record(&mut self.offset, cpu, Switch { motions, mask, fade, limits })?;
+        let limits = (new.rate != 0.0).then_some([old.now, &self.planned]);
+        let switch = Switch { count: self.count, is_pose: V::IS_POSE, motions, mask, fade, limits };
+        record_offset(cpu, switch, self.offset.each_mut().map(V::floats_mut))?;
         core::mem::swap(&mut self.durations, &mut self.planned);
         self.resume(0.0);
         Ok(())

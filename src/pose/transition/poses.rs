@@ -1,12 +1,10 @@
 //! A transition of poses.
 
-use core::fmt;
-
 use blendlane_kernels::Cpu;
-use blendlane_kernels::pose::{self as kernels, Limits, View};
+use blendlane_kernels::pose::add_offset;
 
 use super::history::History;
-use super::offsets::{Motion, Offsets, Switch, Values};
+use super::offsets::{Offsets, Values};
 use crate::error::check_length;
 use crate::pose::storage::{Pose, PoseMut, PoseRef};
 use crate::{Backend, Error};
@@ -101,7 +99,8 @@ impl Transition {
         nearby_seconds: f64,
         duration: f64,
     ) -> Result<(), Error> {
-        self.switch(at_switch.into(), nearby.into(), nearby_seconds, duration, None)
+        let poses = self.floats_of([at_switch.into(), nearby.into()])?;
+        self.history.switch(poses, nearby_seconds, duration, None)
     }
 
     /// [`start`](Self::start) with a share for each joint, from 0 to 1. Below 0, or NaN, counts as 0.
@@ -120,21 +119,15 @@ impl Transition {
         duration: f64,
         mask: &[f32],
     ) -> Result<(), Error> {
-        self.switch(at_switch.into(), nearby.into(), nearby_seconds, duration, Some(mask))
+        let poses = self.floats_of([at_switch.into(), nearby.into()])?;
+        self.history.switch(poses, nearby_seconds, duration, Some(mask))
     }
 
-    fn switch(
-        &mut self,
-        at_switch: PoseRef<'_>,
-        nearby: PoseRef<'_>,
-        seconds: f64,
-        duration: f64,
-        mask: Option<&[f32]>,
-    ) -> Result<(), Error> {
-        check_length("at_switch", self.joint_count(), at_switch.len())?;
-        check_length("nearby", self.joint_count(), nearby.len())?;
-        let new = Motion { now: at_switch.as_floats(), nearby: nearby.as_floats(), seconds };
-        self.history.switch(new, duration, mask)
+    /// The floats of the new motion's poses, if they have the right joints.
+    fn floats_of<'a>(&self, poses: [PoseRef<'a>; 2]) -> Result<[&'a [f32]; 2], Error> {
+        check_length("at_switch", self.joint_count(), poses[0].len())?;
+        check_length("nearby", self.joint_count(), poses[1].len())?;
+        Ok(poses.map(PoseRef::as_floats))
     }
 
     /// Drops the offset and forgets what was shown, as after a teleport or for a new character.
@@ -165,11 +158,13 @@ impl Offsets<Pose> {
             return Ok(());
         }
         let offset = self.offset.each_ref().map(|part| PoseRef::from(part).0);
-        kernels::add_offset(cpu, offset, self.fade(), pose.0, PoseMut::from(original).0)
+        add_offset(cpu, offset, self.fade(), pose.0, PoseMut::from(original).0)
     }
 }
 
 impl Values for Pose {
+    const IS_POSE: bool = true;
+
     fn new(count: usize) -> Self {
         Pose::new(count)
     }
@@ -177,27 +172,6 @@ impl Values for Pose {
     fn floats_mut(&mut self) -> &mut [f32] {
         self.as_floats_mut()
     }
-
-    fn record(offset: &mut [Self; 2], cpu: Cpu, switch: Switch) -> Result<(), Error> {
-        let Switch { motions, mask, fade, limits } = switch;
-        let view = |floats| View::new(floats, offset[0].len()).expect("the sizes were checked");
-        let [old, new] = motions.map(|own| kernels::Motion {
-            pose: view(own.now),
-            nearby: view(own.nearby),
-            rate: own.rate(),
-        });
-        let limits = limits.map(|[old, durations]| Limits { old: view(old), durations });
-        let switch = kernels::Switch { old, new, mask, fade, limits };
-        kernels::record_offset(cpu, switch, offset.each_mut().map(|part| PoseMut::from(part).0))
-    }
 }
 
-impl fmt::Debug for Transition {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Transition")
-            .field("joint_count", &self.joint_count())
-            .field("is_running", &self.is_running())
-            .field("backend", &self.backend())
-            .finish_non_exhaustive()
-    }
-}
+debug_summary!(Transition: joint_count, is_running, backend);

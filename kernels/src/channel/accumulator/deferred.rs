@@ -8,12 +8,12 @@ use core::ops::Range;
 use bytemuck::Zeroable;
 
 use super::boundaries::{RunEnds, WINDOW, find_runs, for_each_run};
-use super::sums::Frame;
+use super::sums::{Frame, cells};
 use crate::aligned::{Aligned, filled};
 use crate::channel::batch::Batch;
 use crate::channel::output::CheckedOutput;
 use crate::rule::{FloatOf, Known, Mode, Rule, Vector};
-use crate::simd::{BLOCK, Isa, Kernel, Lanes, Scalar, Value, low_bits};
+use crate::simd::{Isa, Kernel, Lanes, Scalar, Value, low_bits};
 use crate::{Cpu, Threshold};
 
 /// From this mean length, a vector for each run beats single inputs.
@@ -22,10 +22,8 @@ const SHORTEST_RUN: usize = 2;
 /// Room for the state of every channel.
 #[derive(Clone, Debug)]
 pub(crate) struct States<R: Rule> {
-    /// A plane for each float of a state.
+    /// A plane for each float of a state, with the `cells` of `capacity`.
     floats: Aligned<FloatOf<R>>,
-    /// Floats in each plane: whole blocks for `capacity`, and one more for a run's last vector.
-    stride: usize,
     capacity: usize,
 }
 
@@ -33,8 +31,7 @@ impl<R: Rule> States<R> {
     const PLANES: usize = size_of::<R::State<Scalar>>() / size_of::<FloatOf<R>>();
 
     pub fn new(capacity: usize) -> Self {
-        let stride = if capacity == 0 { 0 } else { capacity.next_multiple_of(BLOCK) + BLOCK };
-        Self { floats: filled(Zeroable::zeroed(), Self::PLANES * stride), stride, capacity }
+        Self { floats: filled(Zeroable::zeroed(), Self::PLANES * cells(capacity)), capacity }
     }
 
     /// Blends the channels that `frame` feeds.
@@ -46,7 +43,7 @@ impl<R: Rule> States<R> {
         output: &CheckedOutput<R::Value>,
     ) {
         let channels = output.channel_count().min(self.capacity);
-        let (floats, stride) = (self.floats.as_mut_ptr(), self.stride);
+        let (floats, stride) = (self.floats.as_mut_ptr(), cells(self.capacity));
         let planes = &Planes::<R> { floats, stride, channels, output };
         let sweep = |step| (frame.fed)(&mut |channels| cpu.run(Sweep { planes, step, channels }));
         sweep(Step::Start);

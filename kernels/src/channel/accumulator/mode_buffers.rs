@@ -5,6 +5,7 @@ use core::ops::Range;
 use bytemuck::Zeroable;
 
 use super::scatter_add::ScatterAdd;
+use super::sums::cells;
 use crate::aligned::{Aligned, filled};
 use crate::channel::batch::{Batch, Channels, Weights};
 use crate::channel::output::CheckedOutput;
@@ -21,8 +22,7 @@ const FEW_CHANNELS: usize = 4;
 /// A cell of sums for each channel and mode. The cells of a mode that is not `used` are empty.
 #[derive(Clone, Debug)]
 pub(crate) struct ModeBuffers<V: Value> {
-    /// The buffers end to end. Each has whole blocks for its channels, and one more for a run's last
-    /// vector.
+    /// The buffers end to end. Each has the `cells` of its channels.
     floats: Aligned<V::Float>,
     starts: [usize; 4],
     /// The channels of each buffer: the same for all, but zero for a mode that has none.
@@ -49,12 +49,6 @@ macro_rules! with_scatter_add {
             Mode::Additive => arm!(Additive),
         }
     }};
-}
-
-/// The cells of a buffer for `channels`.
-#[inline(always)]
-fn cells(channels: usize) -> usize {
-    if channels == 0 { 0 } else { channels.next_multiple_of(BLOCK) + BLOCK }
 }
 
 impl<V: Value> ModeBuffers<V> {

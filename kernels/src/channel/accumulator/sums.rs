@@ -8,7 +8,7 @@ use super::mode_buffers::ModeBuffers;
 use crate::channel::batch::Batch;
 use crate::channel::output::{CheckedOutput, Output};
 use crate::rule::{Mode, Rule};
-use crate::{Cpu, Threshold};
+use crate::{BLOCK, Cpu, Threshold};
 
 /// The inputs of a frame, and where they land. Both lists can be gone through more than once.
 #[allow(clippy::type_complexity, missing_debug_implementations)]
@@ -17,6 +17,12 @@ pub struct Frame<'a, V> {
     pub batches: &'a dyn Fn(Mode, &mut dyn FnMut(&Batch<V>)),
     /// Gives rising ranges that hold every channel with an input. Each starts on a block.
     pub fed: &'a dyn Fn(&mut dyn FnMut(Range<usize>)),
+}
+
+/// Whole blocks for `channels`, and one more for a run's last vector.
+#[inline(always)]
+pub(super) fn cells(channels: usize) -> usize {
+    if channels == 0 { 0 } else { channels.next_multiple_of(BLOCK) + BLOCK }
 }
 
 /// Each channel's running sums. They hold nothing between frames.

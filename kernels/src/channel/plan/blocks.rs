@@ -80,7 +80,7 @@ pub(super) struct Blocks {
     lanes: Vec<u16>,
     /// From the first channel with no inputs to the last. This whole range gets its initial values
     /// first, in one copy, and the driver then overwrites the channels that have inputs.
-    idle: Range<usize>,
+    pub idle: Range<usize>,
 }
 
 /// The tables of `Blocks`, to read.
@@ -125,10 +125,8 @@ impl Blocks {
         match self.series.last_mut() {
             Some(last) if last.shape == shape => {
                 last.blocks += 1;
-                last.is_packed &= is_packed
-                    && rows
-                        .first()
-                        .is_none_or(|row| follows(self.first_inputs[first_row - 1], row));
+                let goes_on = |row| follows(self.first_inputs[first_row - 1], row);
+                last.is_packed &= is_packed && rows.first().is_none_or(goes_on);
             }
             _ => self.series.push(Series { shape, blocks: 1, is_packed, first_entry, first_row }),
         }
@@ -163,11 +161,6 @@ impl Blocks {
         Tables { counts: *counts, series, channels, first_inputs, batches, lanes }
     }
 
-    #[inline(always)]
-    pub fn idle(&self) -> Range<usize> {
-        self.idle.clone()
-    }
-
     /// Every input, in the order of the columns. Each has the batch of its row's first.
     pub fn inputs(&self) -> Vec<Input> {
         let blank = Input { channel: u16::MAX, mode: Mode::Absolute, batch: 0 };
@@ -188,9 +181,18 @@ impl Blocks {
     }
 }
 
+/// Where the items of each mode start, if all that `depths` count lie end to end.
+pub(super) fn starts_of(depths: &[[u32; 4]]) -> Vec<[u32; 4]> {
+    let mut next = 0;
+    let mut start = |depth: u32| {
+        next += depth;
+        next - depth
+    };
+    depths.iter().map(|depths| depths.map(&mut start)).collect()
+}
+
 /// The mode of each row of a block, and its depth within that mode.
 pub(super) fn rows_of(depths: [u32; 4]) -> impl Iterator<Item = (Mode, u32)> {
-    Mode::EACH
-        .into_iter()
-        .flat_map(move |mode| (0..depths[mode as usize]).map(move |depth| (mode, depth)))
+    let rows = |(mode, count)| (0..count).map(move |depth| (mode, depth));
+    Mode::EACH.into_iter().zip(depths).flat_map(rows)
 }

@@ -9,7 +9,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::blocks::{Blocks, Row};
+use super::blocks::{Blocks, Row, starts_of};
 use super::wiring::{BatchRange, Wiring};
 use crate::simd::BLOCK;
 
@@ -86,25 +86,21 @@ impl<'a> Cut<'a> {
 
     /// The tables that run these blocks. Each row lies within its batch.
     pub fn blocks(&self) -> Blocks {
-        let mut row_count = 0;
-        let mut take = |depth: u32| {
-            row_count += depth as usize;
-            row_count - depth as usize
-        };
-        let mut next_row: Vec<_> = self.depths.iter().map(|depths| depths.map(&mut take)).collect();
+        let mut next_row = starts_of(&self.depths);
+        let row_count = self.depths.as_flattened().iter().sum::<u32>() as usize;
         let mut rows = alloc::vec![Row::default(); row_count];
         self.for_each_row(&mut |block, BatchRange { batch, mode, .. }, inputs| {
             let channels = &self.wiring.channels.as_slice()[inputs.clone()];
             let lane = |channel: u16| usize::from(channel) - self.starts[block];
             let lanes = channels.iter().fold(0, |lanes, &channel| lanes | 1 << lane(channel));
             let next = &mut next_row[block][mode as usize];
-            rows[*next] = Row { first_input: inputs.start as u32, batch, lanes };
+            rows[*next as usize] = Row { first_input: inputs.start as u32, batch, lanes };
             *next += 1;
         });
 
         // Blocks of one shape stand together, so that the driver's loops are predicted.
         let rows_of = |block: usize| {
-            let end = next_row[block][3];
+            let end = next_row[block][3] as usize;
             &rows[end - self.depths[block].iter().sum::<u32>() as usize..end]
         };
         let key = |block: usize| {

@@ -48,7 +48,7 @@ pub(super) unsafe fn run<R: Rule>(
 ) {
     let counts = blocks.tables().counts;
     assert!(columns.counts() == counts && output.channel_count() == counts.channels);
-    output.leave_idle::<R>(blocks.idle());
+    output.leave_idle::<R>(blocks.idle.clone());
     for series in blocks.tables().series {
         let cpu = cpu.narrowed_to::<FloatOf<R>>(series.shape.length.into());
         let (job, mut done) = (&Job::<R> { blocks, series, columns, output, threshold }, 0);

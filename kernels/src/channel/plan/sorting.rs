@@ -7,7 +7,7 @@
 
 use alloc::vec::Vec;
 
-use super::blocks::{Blocks, Row, rows_of};
+use super::blocks::{Blocks, Row, rows_of, starts_of};
 use super::layout::{Driver, Layout};
 use super::scratch::Needs;
 use super::wiring::{BatchRange, Counts, Input, joined};
@@ -103,12 +103,7 @@ impl<'a> Builder<'a> {
         for input in inputs {
             depths[usize::from(input.channel)][input.mode as usize] += 1;
         }
-        let mut total = 0;
-        let mut take = |depth: u32| {
-            total += depth;
-            total - depth
-        };
-        let mut ends: Vec<[u32; 4]> = depths.iter().map(|depths| depths.map(&mut take)).collect();
+        let mut ends = starts_of(&depths);
         let mut by_channel = alloc::vec![0; inputs.len()];
         for (place, input) in (0..).zip(inputs) {
             let end = &mut ends[usize::from(input.channel)][input.mode as usize];

@@ -14,11 +14,9 @@ const MAX_INPUTS: usize = i32::MAX as usize;
 /// The sizes that a frame's slices must have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Counts {
-    /// The number of channels.
     pub channels: usize,
-    /// The number of inputs in all batches.
+    /// In all batches together.
     pub inputs: usize,
-    /// The number of batches.
     pub batches: usize,
 }
 

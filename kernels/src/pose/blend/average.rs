@@ -3,7 +3,7 @@
 use core::slice::Iter;
 
 use super::tile::{Tile, each_part, each_step};
-use crate::pose::clip::Direct;
+use crate::pose::clip::{CompactReader, PoseReader};
 use crate::pose::layer::{Keys, Layer, PLAIN};
 use crate::pose::view::{ROTATIONS, ViewMut};
 use crate::rule::{Mode, rotation};
@@ -62,19 +62,21 @@ impl<'a, const SIGNS_FROM_REST: bool> Tile<'a, SIGNS_FROM_REST> {
                 let layer = layers.find(|layer| layer.role == PLAIN);
                 let weight = layer.map_or(shortfall, |layer| layer.weight) / divisor;
                 let to = if terms == 0 { last.reborrow() } else { self.sums_as_pose() };
-                let direct = match layer {
-                    Some(layer) if !SIGNS_FROM_REST => Direct::of(layer, start, self.joints),
-                    _ => None,
-                };
-                match direct {
-                    Some(Direct::Compact(reader)) => match is_first {
-                        true => self.sweep_compact::<I, true>(reader, weight, to),
-                        false => self.sweep_compact::<I, false>(reader, weight, to),
-                    },
-                    Some(Direct::Frames(reader)) => {
+                // A clip is decoded straight into the sums, where it can be.
+                let clip = layer.filter(|_| !SIGNS_FROM_REST);
+                match clip.map(|layer| (layer.source.0, layer.frame, layer.share)) {
+                    Some((Keys::Compact(clip, _), frame, share)) if clip.is_direct() => {
+                        let reader = CompactReader::new(clip, frame, share, start, self.joints);
+                        match is_first {
+                            true => self.sweep_compact::<I, true>(reader, weight, to),
+                            false => self.sweep_compact::<I, false>(reader, weight, to),
+                        }
+                    }
+                    Some((Keys::Frames(clip, _), frame, share)) if !clip.held.has_joints() => {
+                        let reader = PoseReader::new(clip, frame, share, start);
                         self.sweep::<I, 1>([(reader, I::F32::splat(weight.into()))], is_first, to);
                     }
-                    None => {
+                    _ => {
                         let pose = match layer {
                             Some(layer) => self.read(layer),
                             None => self.job.rest,

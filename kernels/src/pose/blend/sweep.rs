@@ -9,46 +9,10 @@
 //! bound by arithmetic and the others by loads and stores.
 
 use super::tile::{Tile, each_part, each_step};
-use crate::pose::clip::PoseReader;
-use crate::pose::view::{ROTATIONS, View, ViewMut};
-use crate::rule::rotation::{self, Quat};
-use crate::rule::{Weight, scaled};
+use crate::pose::clip::Term;
+use crate::pose::view::{ROTATIONS, ViewMut};
+use crate::rule::{Weight, rotation, scaled};
 use crate::simd::{Isa, Lanes};
-
-/// A tile's joints: ready floats, or two frames of a clip that are mixed straight into the sums.
-/// Each `unsafe fn` needs `at` to be the place of a vector of rotations, or of a part, in the tile.
-pub(super) trait Term: Copy {
-    unsafe fn rotations<L: Lanes<Float = f32>>(self, at: usize) -> Quat<L>;
-    unsafe fn part<L: Lanes<Float = f32>>(self, at: usize) -> [L; 3];
-}
-
-impl Term for View<'_> {
-    #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn rotations<L: Lanes<Float = f32>>(self, at: usize) -> Quat<L> {
-        // SAFETY: the caller found that the pose has these planes.
-        unsafe { self.planes(at) }
-    }
-
-    #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn part<L: Lanes<Float = f32>>(self, at: usize) -> [L; 3] {
-        // SAFETY: the caller found that the pose has these planes.
-        unsafe { self.planes(at) }
-    }
-}
-
-impl Term for PoseReader<'_> {
-    #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn rotations<L: Lanes<Float = f32>>(self, at: usize) -> Quat<L> {
-        // SAFETY: the caller found that the clip has these planes.
-        unsafe { if self.is_nearly_unit { self.mixed(at) } else { self.normalised(at) } }
-    }
-
-    #[cfg_attr(not(unoptimised), inline(always))]
-    unsafe fn part<L: Lanes<Float = f32>>(self, at: usize) -> [L; 3] {
-        // SAFETY: the caller found that the clip has these planes.
-        unsafe { self.vectors(at) }
-    }
-}
 
 impl<const SIGNS_FROM_REST: bool> Tile<'_, SIGNS_FROM_REST> {
     /// Adds weighted `terms` to the sums, or starts them if `is_first`. The new sums of translations and
@@ -88,13 +52,8 @@ impl<const SIGNS_FROM_REST: bool> Tile<'_, SIGNS_FROM_REST> {
                     sum = if IS_FIRST && term == 0 && !SIGNS_FROM_REST {
                         scaled(q, weight)
                     } else {
-                        rotation::average(
-                            sum,
-                            I::F32::one(),
-                            q,
-                            Weight::unmasked(weight),
-                            self.side(at),
-                        )
+                        let weight = Weight::unmasked(weight);
+                        rotation::average(sum, I::F32::one(), q, weight, self.side(at))
                     };
                 }
                 self.set_sums(at, sum);

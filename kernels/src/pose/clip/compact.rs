@@ -11,7 +11,6 @@ use super::layout::{Flaw, KEY_ONE, Layout, NumberField};
 use super::mask::Mask;
 use super::summary::{IDENTITY, MOVING, Part};
 use super::tables::{GROUP, Group, Track};
-use crate::error::{Error, check_length};
 use crate::pose::view::{ROTATIONS, offset};
 use crate::rule::{Weight, rotation};
 use crate::simd::{BLOCK, Scalar, WINDOW, prefetch};
@@ -33,8 +32,9 @@ pub(super) struct Constants(pub [f32; Part::FLOATS]);
 pub struct Compact {
     joints: usize,
     frames: usize,
-    rate: f64,
-    mask: Mask,
+    pub rate: f64,
+    /// A blend panics unless it has a weight for each joint.
+    pub mask: Mask,
     /// The tracks that are not interpolated.
     pub held: Held,
     /// A window of zeros follows the last row, so that one can be read from any byte.
@@ -79,9 +79,9 @@ impl Compact {
                     tracks.push(Track::new(fields, part.offset() + joint % BLOCK, &mut end));
                     signatures[part.0] = MOVING;
                 } else {
-                    (0..3).for_each(|axis| {
-                        planes[axis * BLOCK + joint % BLOCK] = fields[axis].offset
-                    });
+                    for (axis, field) in fields.iter().enumerate() {
+                        planes[axis * BLOCK + joint % BLOCK] = field.offset;
+                    }
                 }
             }
         }
@@ -106,7 +106,7 @@ impl Compact {
             joints,
             frames,
             rate,
-            mask: Mask::full(joints),
+            mask: Mask::new(vec![1.0; joints].into()),
             held: Held::default(),
             rows: rows.into(),
             row_bytes: row_bytes as u32,
@@ -142,6 +142,12 @@ impl Compact {
             let (precise, curves) = others.split_at_unchecked(self.precise_count.into());
             [vectors, precise, curves]
         }
+    }
+
+    /// Whether a blend can decode it straight into its sums.
+    #[inline(always)]
+    pub(crate) fn is_direct(&self) -> bool {
+        !self.held.has_joints() && self.precise_count == 0
     }
 
     /// The row of `frame`, and that of the next if it has a share. Panics unless they exist.
@@ -245,12 +251,6 @@ impl Compact {
         self.frames
     }
 
-    /// Frames a second.
-    #[inline]
-    pub fn rate(&self) -> f64 {
-        self.rate
-    }
-
     /// Prefetches `frame` and the next.
     #[inline(always)]
     pub(crate) fn prefetch(&self, frame: usize) {
@@ -259,19 +259,6 @@ impl Compact {
         // The rows start anywhere in a line, so they may reach into one more.
         (0..(2 * row_bytes).div_ceil(64) + 1)
             .for_each(|line| prefetch(first.wrapping_add(64 * line)));
-    }
-
-    /// The weight of each joint.
-    #[inline(always)]
-    pub fn mask(&self) -> &Mask {
-        &self.mask
-    }
-
-    /// Replaces the mask, which must have a weight for each joint.
-    pub fn set_mask(&mut self, mask: Mask) -> Result<(), Error> {
-        check_length("mask", self.joints, mask.weights().len())?;
-        self.mask = mask;
-        Ok(())
     }
 
     pub fn heap_bytes(&self) -> usize {

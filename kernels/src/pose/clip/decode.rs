@@ -6,7 +6,7 @@ use core::ptr::NonNull;
 use super::compact::Compact;
 use super::frames::Frames;
 use super::held::{Held, Target};
-use super::reader::{CompactReader, PoseReader};
+use super::reader::{CompactReader, PoseReader, Term};
 use super::summary::Part;
 use crate::dispatch::Cpu;
 use crate::error::{Error, check_length};
@@ -104,9 +104,8 @@ impl<const IS_SAMPLE: bool> Tile<'_, IS_SAMPLE> {
                 let mut before =
                     Tile::<false> { frame: self.frame, share: 0.0, start, parts: 3, out };
                 before.interpolate(cpu, clip);
-                for (lanes, planes) in
-                    lanes.into_iter().zip([0..ROTATIONS, ROTATIONS..SCALES, SCALES..BLOCK * PLANES])
-                {
+                let planes = [0..ROTATIONS, ROTATIONS..SCALES, SCALES..BLOCK * PLANES];
+                for (lanes, planes) in lanes.into_iter().zip(planes) {
                     for lane in (0..joints).filter(|lane| lanes >> lane & 1 == 1) {
                         for at in planes.clone().skip(lane).step_by(BLOCK) {
                             let value = before.out.view().planes::<f32, 1>(at);
@@ -184,7 +183,7 @@ impl<const IS_SAMPLE: bool> Kernel for Decode<'_, '_, Frames, IS_SAMPLE> {
             for part in Part::each(parts) {
                 for lane in part.lanes::<I::F32>(out.joints()) {
                     let (first, at) = (part.first_joint() + lane, part.offset() + lane);
-                    out.store_planes(IS_SAMPLE.then_some(first), at, reader.vectors::<I::F32>(at));
+                    out.store_planes(IS_SAMPLE.then_some(first), at, reader.part::<I::F32>(at));
                 }
             }
         }

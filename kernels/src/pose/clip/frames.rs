@@ -1,7 +1,7 @@
 //! An ordinary clip's storage: whole poses end to end, and their summary.
 #![allow(missing_docs)]
 
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 
 use super::held::Held;
 use super::mask::Mask;
@@ -10,7 +10,7 @@ use crate::aligned::Aligned;
 use crate::dispatch::Cpu;
 use crate::error::{Error, check_length};
 use crate::pose::transpose::from_structs;
-use crate::pose::view::{PLANES, ROTATIONS, SCALES, View, ViewMut, float_count};
+use crate::pose::view::{PLANES, ROTATIONS, SCALES, View, ViewMut, float_count, push_identity};
 use crate::simd::{BLOCK, prefetch_all};
 
 /// Evenly spaced poses.
@@ -18,13 +18,14 @@ use crate::simd::{BLOCK, prefetch_all};
 pub struct Frames {
     joints: usize,
     count: usize,
-    rate: f64,
-    mask: Mask,
+    pub rate: f64,
+    /// A blend panics unless it has a weight for each joint.
+    pub mask: Mask,
     /// The tracks that are not interpolated.
     pub held: Held,
     floats: Aligned<f32>,
     /// One for each part.
-    signatures: Vec<u64>,
+    pub(crate) signatures: Vec<u64>,
     /// The turn from each frame to the next. Without one, rotations are always normalised.
     turns: Vec<f32>,
 }
@@ -32,8 +33,8 @@ pub struct Frames {
 impl Frames {
     /// No frames yet.
     pub fn new(joints: usize, rate: f64) -> Self {
-        let signatures = alloc::vec![MOVING; Part::count(joints)];
-        let (mask, floats) = (Mask::full(joints), Aligned::new(64));
+        let signatures = vec![MOVING; Part::count(joints)];
+        let (mask, floats) = (Mask::new(vec![1.0; joints].into()), Aligned::new(64));
         let (held, turns) = Default::default();
         Self { joints, count: 0, rate, mask, held, floats, signatures, turns }
     }
@@ -48,21 +49,11 @@ impl Frames {
         self.count
     }
 
-    /// Frames a second.
-    #[inline]
-    pub fn rate(&self) -> f64 {
-        self.rate
-    }
-
     /// Appends a frame, whose padding is the identity.
     pub fn push(&mut self, cpu: Cpu, transforms: &[[f32; PLANES]]) -> Result<(), Error> {
         check_length("transforms", self.joints, transforms.len())?;
-        let identity = [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0].map(|one| [one; BLOCK]);
         let start = self.floats.len();
-        self.floats.reserve(float_count(self.joints));
-        for _ in 0..self.joints.div_ceil(BLOCK) {
-            self.floats.extend_from_slice(identity.as_flattened());
-        }
+        push_identity(&mut self.floats, self.joints);
         self.count += 1;
         from_structs(cpu, transforms, ViewMut::new(&mut self.floats[start..], self.joints)?)?;
         self.add_to_summary(self.count - 1);
@@ -130,30 +121,12 @@ impl Frames {
         self.turns.shrink_to_fit();
     }
 
-    /// The weight of each joint.
-    #[inline(always)]
-    pub fn mask(&self) -> &Mask {
-        &self.mask
-    }
-
-    /// Replaces the mask, which must have a weight for each joint.
-    pub fn set_mask(&mut self, mask: Mask) -> Result<(), Error> {
-        check_length("mask", self.joints, mask.weights().len())?;
-        self.mask = mask;
-        Ok(())
-    }
-
     /// Bytes on the heap, with spare capacity.
     pub fn heap_bytes(&self) -> usize {
         size_of::<f32>() * (self.floats.capacity() + self.turns.capacity())
             + size_of_val(self.mask.weights())
             + self.held.heap_bytes()
             + size_of::<u64>() * self.signatures.capacity()
-    }
-
-    #[inline(always)]
-    pub(crate) fn signatures(&self) -> &[u64] {
-        &self.signatures
     }
 
     /// Prefetches what changes in `frame`, and in the next if that has a share.

@@ -15,10 +15,6 @@ impl Mask {
         Self { is_partial: weights.iter().any(|&weight| weight != 1.0), weights }
     }
 
-    pub(super) fn full(joints: usize) -> Self {
-        Self::new(alloc::vec![1.0; joints].into())
-    }
-
     /// The weights.
     pub fn weights(&self) -> &[f32] {
         &self.weights

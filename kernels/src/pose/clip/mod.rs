@@ -18,5 +18,5 @@ pub use frames::Frames;
 pub use held::{Held, Target};
 pub use layout::{Flaw, KEY_ONE, KeyField, Layout, NumberField};
 pub use mask::Mask;
-pub(super) use reader::{CompactReader, Direct, PoseReader};
+pub(super) use reader::{CompactReader, PoseReader, Term};
 pub use time::{Moment, Wrap};

@@ -8,35 +8,29 @@ use super::frames::Frames;
 use super::layout::KEY_ONE;
 use super::summary::{Part, is_nearly_unit};
 use super::tables::{GROUP, Group, Track};
-use crate::pose::layer::{Keys, Layer};
-use crate::pose::view::{PLANES, load_planes};
+use crate::pose::view::{PLANES, View, load_planes};
 use crate::rule::Weight;
 use crate::rule::rotation::{self, Quat};
 use crate::simd::{Isa, Lanes, rarely};
 
-/// The reader of a layer that a blend can decode straight into its sums.
-pub(crate) enum Direct<'a> {
-    Compact(CompactReader<'a>),
-    Frames(PoseReader<'a>),
+/// A tile's joints: ready floats, or two frames of a clip that are mixed straight into the sums.
+pub(crate) trait Term: Copy {
+    unsafe fn rotations<L: Lanes<Float = f32>>(self, at: usize) -> Quat<L>;
+    /// Translations or scales.
+    unsafe fn part<L: Lanes<Float = f32>>(self, at: usize) -> [L; 3];
 }
 
-impl<'a> Direct<'a> {
-    /// `None` for a ready pose, and for a clip with a joint that is held or has a precise rotation.
-    #[inline(always)]
-    pub fn of(
-        &Layer { source, frame, share, .. }: &Layer<'a>,
-        start: usize,
-        joints: usize,
-    ) -> Option<Self> {
-        match source.0 {
-            Keys::Compact(clip, _) if !clip.held.has_joints() && clip.tracks()[1].is_empty() => {
-                Some(Self::Compact(CompactReader::new(clip, frame, share, start, joints)))
-            }
-            Keys::Frames(clip, _) if !clip.held.has_joints() => {
-                Some(Self::Frames(PoseReader::new(clip, frame, share, start)))
-            }
-            _ => None,
-        }
+impl Term for View<'_> {
+    #[cfg_attr(not(unoptimised), inline(always))]
+    unsafe fn rotations<L: Lanes<Float = f32>>(self, at: usize) -> Quat<L> {
+        // SAFETY: the caller found that the pose has these planes.
+        unsafe { self.planes(at) }
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    unsafe fn part<L: Lanes<Float = f32>>(self, at: usize) -> [L; 3] {
+        // SAFETY: the caller found that the pose has these planes.
+        unsafe { self.planes(at) }
     }
 }
 
@@ -86,10 +80,17 @@ impl<'a> PoseReader<'a> {
         let weight = Weight::unmasked(L::splat(self.share.into()));
         if self.share > 0.0 { rotation::fade(from, to, weight, None) } else { from }
     }
+}
 
-    /// Translations or scales.
+impl Term for PoseReader<'_> {
     #[cfg_attr(not(unoptimised), inline(always))]
-    pub unsafe fn vectors<L: Lanes<Float = f32>>(self, at: usize) -> [L; 3] {
+    unsafe fn rotations<L: Lanes<Float = f32>>(self, at: usize) -> Quat<L> {
+        // SAFETY: the caller found that `at` is the place of the tile's rotations.
+        unsafe { if self.is_nearly_unit { self.mixed(at) } else { self.normalised(at) } }
+    }
+
+    #[cfg_attr(not(unoptimised), inline(always))]
+    unsafe fn part<L: Lanes<Float = f32>>(self, at: usize) -> [L; 3] {
         // SAFETY: the caller found that `at` is the place of one of the tile's parts.
         unsafe { if self.share > 0.0 { self.mixed(at) } else { self.both(at)[0] } }
     }

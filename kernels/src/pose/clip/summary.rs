@@ -97,9 +97,8 @@ pub(crate) const MOVING: u64 = u64::MAX;
 
 /// The signatures of a pose's parts.
 pub(crate) fn signatures(floats: &[f32], joints: usize) -> impl Iterator<Item = u64> {
-    (0..Part::count(joints))
-        .map(Part)
-        .map(move |part| part.signature(&floats[part.offset()..], joints))
+    let parts = (0..Part::count(joints)).map(Part);
+    parts.map(move |part| part.signature(&floats[part.offset()..], joints))
 }
 
 /// A turn that no share makes small. Infinity would raise the invalid flag at a share of 0 or 1.

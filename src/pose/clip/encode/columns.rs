@@ -10,7 +10,8 @@ use crate::pose::{Clip, Transform, math};
 /// One float over time. If it never changes, it takes no memory for its frames.
 #[derive(Clone)]
 pub(crate) struct Column {
-    values: Vec<f32>,
+    /// Its value in each frame, or nothing if it never changes.
+    pub(super) values: Vec<f32>,
     pub low: f32,
     pub high: f32,
 }
@@ -35,11 +36,6 @@ impl Column {
             self.low = if value < self.low { value } else { self.low };
             self.high = if value > self.high { value } else { self.high };
         }
-    }
-
-    /// Its value in each frame, or nothing if it never changes.
-    pub(super) fn values(&self) -> &[f32] {
-        &self.values
     }
 
     #[inline]

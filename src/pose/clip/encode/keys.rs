@@ -63,7 +63,7 @@ impl Plan {
 
 impl Turning {
     pub fn new(q: &[Column; 4]) -> Self {
-        let frames = q.iter().map(|column| column.values().len()).max().unwrap_or(0);
+        let frames = q.iter().map(|column| column.values.len()).max().unwrap_or(0);
         let least = |c: usize| KEY_ONE * q[c].low.max(-q[c].high);
         let component = if least(2) > least(3) { 2 } else { 3 };
         let mut lead = (frames > 0 && least(component) >= LEAST_LEAD * KEY_ONE).then(|| Lead {

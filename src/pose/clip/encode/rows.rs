@@ -77,8 +77,7 @@ fn fit(column: &Column, step: f32, neutral: f32) -> NumberField {
     } else if range <= step && range.is_finite() {
         return NumberField::constant(low + range / 2.0);
     }
-    let is_switch =
-        low + range == high && column.values().iter().all(|&at| at == low || at == high);
+    let is_switch = low + range == high && column.values.iter().all(|&at| at == low || at == high);
     // Decoding rounds too, by more the farther the column is from zero.
     let room = step - 4.0 * f32::EPSILON * column.magnitude();
     let steps = if room > 0.0 { ((range / room) as u32).saturating_add(1) } else { u32::MAX };
@@ -170,7 +169,7 @@ impl Rows {
         let start = field.start(self.end);
         self.end = start + usize::from(field.width);
         let (offset, density) = (f64::from(field.offset), 1.0 / f64::from(field.step));
-        for (frame, &value) in column.values().iter().enumerate() {
+        for (frame, &value) in column.values.iter().enumerate() {
             let bits = match field == NumberField::FLOAT {
                 true => value.to_bits(),
                 false => (((f64::from(value) - offset) * density + 0.5) as u32)
