@@ -42,12 +42,13 @@ pub struct Player {
 
 impl Player {
     pub(super) fn new(rig: &Rig) -> Self {
+        let numbers = TRAVEL + rig.skeleton().curve_names().len();
         Self {
             owner: rig.owner,
             slots: rig.slots.iter().map(|facts| SlotState::new(rig, facts)).collect(),
             open: Vec::with_capacity(rig.spans * rig.slots.len()),
-            poses: Offsets::new(rig.skeleton().len()),
-            numbers: Offsets::new(TRAVEL + rig.skeleton().curve_names().len()),
+            poses: Offsets::new(rig.skeleton().len(), rig.skeleton().rest().clone()),
+            numbers: Offsets::new(numbers, alloc::vec![0.0; numbers]),
             has_stepped: false,
         }
     }

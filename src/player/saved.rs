@@ -9,7 +9,7 @@ use super::rig::Rig;
 use super::slot::{Setting, SlotState, Steering};
 use super::stage::Stage;
 use crate::pack::bytes::{Cursor, Stored, put_all, put_text};
-use crate::pose::{Offsets, Pose, Transform, Values};
+use crate::pose::{Offsets, Pose, Transform};
 use crate::{Error, RestoreFault};
 
 const MAGIC: [u8; 8] = *b"\x89BLPL\r\n\x1a";
@@ -106,7 +106,11 @@ fn write_setting(setting: &Setting, out: &mut Vec<u8>) {
     setting.shot_fade.put(out);
 }
 
-fn write_offsets<V: Values>(fade: &Offsets<V>, out: &mut Vec<u8>, write: fn(&V, &mut Vec<u8>)) {
+fn write_offsets<V: Clone + AsMut<[f32]>>(
+    fade: &Offsets<V>,
+    out: &mut Vec<u8>,
+    write: fn(&V, &mut Vec<u8>),
+) {
     u8::from(fade.is_running()).put(out);
     if fade.is_running() {
         fade.elapsed.put(out);
@@ -208,7 +212,7 @@ fn read_spans(rig: &Rig, input: &mut Cursor, open: &mut Vec<OpenSpan>) -> Option
 }
 
 /// Reads offsets of `width` floats for each item, if a switch is fading.
-fn read_offsets<V: Values>(
+fn read_offsets<V: Clone + AsMut<[f32]>>(
     input: &mut Cursor,
     fade: &mut Offsets<V>,
     width: usize,

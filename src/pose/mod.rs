@@ -52,5 +52,5 @@ pub use skeleton::{MAX_JOINTS, Skeleton};
 pub use skin::Skin;
 pub use storage::{Pose, PoseMut, PoseRef};
 pub use transform::{Matrix, Transform};
+pub(crate) use transition::Offsets;
 pub use transition::{CurveTransition, Transition};
-pub(crate) use transition::{Offsets, Values};

@@ -58,29 +58,6 @@ impl Pose {
         float_count(joint_count)
     }
 
-    /// The number of joints.
-    #[inline]
-    pub fn len(&self) -> usize {
-        self.joints
-    }
-
-    /// Whether there are no joints.
-    pub fn is_empty(&self) -> bool {
-        self.joints == 0
-    }
-
-    /// One joint, if it exists.
-    #[inline]
-    pub fn get(&self, joint: usize) -> Option<Transform> {
-        PoseRef::from(self).get(joint)
-    }
-
-    /// Replaces one joint.
-    #[inline]
-    pub fn set(&mut self, joint: usize, transform: Transform) -> Result<(), Error> {
-        PoseMut::from(self).set(joint, transform)
-    }
-
     /// Every joint in order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Transform> + Clone + '_ {
         PoseRef::from(self).iter()
@@ -119,6 +96,12 @@ impl Clone for Pose {
         self.floats.clear();
         self.floats.extend_from_slice(&source.floats);
         self.joints = source.joints;
+    }
+}
+
+impl AsMut<[f32]> for Pose {
+    fn as_mut(&mut self) -> &mut [f32] {
+        &mut self.floats
     }
 }
 
@@ -201,34 +184,6 @@ impl<'a> PoseMut<'a> {
         ViewMut::new(floats, joint_count).map(Self)
     }
 
-    /// The number of joints.
-    #[inline]
-    pub fn len(&self) -> usize {
-        self.0.joints()
-    }
-
-    /// Whether there are no joints.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    /// One joint, if it exists.
-    #[inline]
-    pub fn get(&self, joint: usize) -> Option<Transform> {
-        PoseRef::from(self).get(joint)
-    }
-
-    /// Replaces one joint.
-    ///
-    /// # Errors
-    /// A joint out of range.
-    #[inline]
-    pub fn set(&mut self, joint: usize, transform: Transform) -> Result<(), Error> {
-        check_index("joint", joint, self.len())?;
-        self.put(joint, transform);
-        Ok(())
-    }
-
     #[inline]
     pub(crate) fn put(&mut self, joint: usize, transform: Transform) {
         let floats = &mut self.0.floats_mut()[offset(joint)..][..=(PLANES - 1) * BLOCK];
@@ -236,6 +191,49 @@ impl<'a> PoseMut<'a> {
         (0..PLANES).for_each(|plane| floats[plane * BLOCK] = values[plane]);
     }
 }
+
+/// The calls on single joints that a pose and a view to write both have.
+macro_rules! writable_pose {
+    ($($pose:ty),+) => {$(
+        impl $pose {
+            /// The number of joints.
+            #[inline]
+            pub fn len(&self) -> usize {
+                PoseRef::from(self).len()
+            }
+
+            /// Whether there are no joints.
+            pub fn is_empty(&self) -> bool {
+                self.len() == 0
+            }
+
+            /// One joint, if it exists.
+            #[inline]
+            pub fn get(&self, joint: usize) -> Option<Transform> {
+                PoseRef::from(self).get(joint)
+            }
+
+            /// Replaces one joint.
+            ///
+            /// # Errors
+            /// A joint out of range.
+            #[inline]
+            pub fn set(&mut self, joint: usize, transform: Transform) -> Result<(), Error> {
+                check_index("joint", joint, self.len())?;
+                PoseMut::from(self).put(joint, transform);
+                Ok(())
+            }
+        }
+
+        impl fmt::Debug for $pose {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                PoseRef::from(self).fmt(f)
+            }
+        }
+    )+};
+}
+
+writable_pose!(Pose, PoseMut<'_>);
 
 /// Implements `From` for each way to borrow a pose.
 macro_rules! borrows {
@@ -264,17 +262,5 @@ borrows! {
 impl fmt::Debug for PoseRef<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(self.iter()).finish()
-    }
-}
-
-impl fmt::Debug for PoseMut<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        PoseRef::from(self).fmt(f)
-    }
-}
-
-impl fmt::Debug for Pose {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        PoseRef::from(self).fmt(f)
     }
 }

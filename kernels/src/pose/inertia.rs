@@ -45,19 +45,13 @@ pub struct Motion<'a> {
 pub struct Fade<'a> {
     /// The seconds since the offsets were recorded.
     pub elapsed: f32,
-    /// The seconds that each joint's offset lasts, padded to [`Fade::padded`].
+    /// The seconds that each joint's offset lasts, in whole blocks, so that the last vector needs no care.
     pub durations: &'a [f32],
 }
 
 impl Fade<'_> {
     /// What to divide by for a duration of zero. Every other duration is longer.
     pub const LEAST_DIVISOR: f32 = 1e-6;
-
-    /// The number of durations for `joints`: whole blocks, so that the last vector needs no care.
-    #[inline]
-    pub const fn padded(joints: usize) -> usize {
-        joints.next_multiple_of(BLOCK)
-    }
 
     /// `[a, b]`, and how fast they change per second. All are zero once the duration is over.
     #[cfg_attr(not(unoptimised), inline(always))]
@@ -77,9 +71,8 @@ impl Fade<'_> {
 /// A change from one motion to another, perhaps while an earlier offset is still fading.
 #[derive(Clone, Copy, Debug)]
 pub struct Switch<'a> {
-    /// The number of joints, or else of curves, which have one float each.
+    /// The number of joints, or of curves if the motions have only one float for each.
     pub count: usize,
-    pub is_pose: bool,
     /// The motion that ends, without the earlier offset, and the one that begins.
     pub motions: [Motion<'a>; 2],
     /// The share of each joint's difference to record.
@@ -94,14 +87,15 @@ pub struct Switch<'a> {
 /// Replaces the offset `[X, V]` with the one that hides `switch`. A joint whose mask is 0 gets
 /// the value and velocity that its earlier offset has reached.
 pub fn record_offset(cpu: Cpu, switch: Switch, offset: [&mut [f32]; 2]) -> Result<(), Error> {
-    let Switch { count, is_pose, motions: [old, new], mask, fade, limits } = switch;
+    let Switch { count, motions: [old, new], mask, fade, limits } = switch;
     let [limit, durations] = limits.unwrap_or([old.now, fade.durations]);
+    let is_pose = old.now.len() != count;
     for own in [&*offset[0], &*offset[1], old.now, old.nearby, new.now, new.nearby, limit] {
         check_length("floats", if is_pose { float_count(count) } else { count }, own.len())?;
     }
     check_length("mask", count, mask.map_or(count, <[f32]>::len))?;
-    check_length("durations", Fade::padded(count), fade.durations.len())?;
-    check_length("durations", Fade::padded(count), durations.len())?;
+    check_length("durations", count.next_multiple_of(BLOCK), fade.durations.len())?;
+    check_length("durations", count.next_multiple_of(BLOCK), durations.len())?;
     let mut record = Record { switch, offset };
     if is_pose {
         cpu.run(record);
@@ -124,7 +118,7 @@ pub fn add_offset(
     for own in [offset[0], offset[1], original.view()] {
         check_length("pose", own.joints(), pose.joints())?;
     }
-    check_length("durations", Fade::padded(pose.joints()), fade.durations.len())?;
+    check_length("durations", pose.joints().next_multiple_of(BLOCK), fade.durations.len())?;
     cpu.run(Add { offset, fade, pose, original });
     Ok(())
 }
@@ -412,9 +406,11 @@ fn turn_after_switch<L: Lanes>(
     let turn = product(turn, gap);
     let change = Weight::unmasked(share.negated()).add(change, product(turn, new_velocity));
 
-    let short_way = L::one().flip(turn[3].signs());
+    // A rotation of no length gets no offset, like one that is not finite.
+    let unit = L::one().keep((dot(old, old) * dot(new, new)).is_nonzero());
+    let short_way = unit.flip(turn[3].signs());
     let [x, y, z, w] = scaled(turn, short_way);
-    [[x, y, z, w - L::one()], scaled(change, short_way)]
+    [[x, y, z, w - unit], scaled(change, short_way)]
 }
 
 /// The nearest velocity that puts an offset's second control point within `slack` of the range of

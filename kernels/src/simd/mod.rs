@@ -19,6 +19,8 @@ mod lanes;
 #[cfg_attr(all(target_arch = "x86_64", not(target_feature = "sse2")), path = "without_sse.rs")]
 pub(crate) mod portable;
 mod scalar;
+#[cfg(test)]
+mod tests;
 pub(crate) mod transpose;
 mod value;
 

@@ -123,7 +123,7 @@ impl Animator {
     ) -> Result<(), Error> {
         check_length("skin", self.joint_count(), skin.skeleton_len)?;
         check_length("matrices", skin.joints().len(), matrices.len())?;
-        let (cpu, pose) = (self.settings.0.cpu, self.pose.blend(self.settings.0, layers)?);
+        let (cpu, pose) = (self.cpu(), self.pose.blend(self.settings.0, layers)?);
         self.hierarchy.model_matrices(cpu, pose, &mut self.matrices, &[])?;
         for (out, &joint) in matrices.iter_mut().zip(skin.joints()) {
             *out = self.matrices[joint];

@@ -211,12 +211,8 @@ impl Clip {
         edited
     }
 
-    /// Changes each frame in place, and then finds again what holds still in the clip.
     pub(crate) fn edit_frames(&mut self, mut edit: impl FnMut(usize, &mut PoseMut)) {
-        for frame in 0..self.frame_count() {
-            edit(frame, &mut PoseMut(self.poses.frame_mut(frame)));
-        }
-        self.poses.summarise();
+        self.poses.edit(|frame, pose| edit(frame, &mut PoseMut(pose)));
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use blendlane_kernels::pose::Fade;
 
 use super::history::History;
-use super::offsets::{Offsets, Values};
+use super::offsets::Offsets;
 use crate::Error;
 use crate::error::check_length;
 
@@ -33,7 +33,7 @@ clone_in_place!(CurveTransition { history });
 impl CurveTransition {
     /// A transition that has shown nothing yet.
     pub fn new(curve_count: usize) -> Self {
-        Self { history: History::new(curve_count) }
+        Self { history: History::new(curve_count, alloc::vec![0.0; curve_count]) }
     }
 
     /// The number of curves.
@@ -83,18 +83,6 @@ impl CurveTransition {
     /// Drops the offset and forgets what was shown.
     pub fn reset(&mut self) {
         self.history.reset();
-    }
-}
-
-impl Values for Vec<f32> {
-    const IS_POSE: bool = false;
-
-    fn new(count: usize) -> Self {
-        alloc::vec![0.0; count]
-    }
-
-    fn floats_mut(&mut self) -> &mut [f32] {
-        self
     }
 }
 

@@ -9,7 +9,7 @@ use core::mem;
 use blendlane_kernels::Cpu;
 use blendlane_kernels::pose::{Fade, Motion, Switch, record_offset};
 
-use super::offsets::{Offsets, SHORTEST_SECONDS, Values, as_share};
+use super::offsets::{Offsets, SHORTEST_SECONDS, as_share};
 use crate::Error;
 use crate::error::{check_finite, check_length, check_not_negative};
 
@@ -35,14 +35,14 @@ pub(super) struct History<V> {
 
 clone_in_place!(History<V> { offsets, cpu, latest, has_latest, nearby, nearby_seconds, unmeasured, is_incomplete });
 
-impl<V: Values> History<V> {
-    pub fn new(count: usize) -> Self {
+impl<V: Clone + AsMut<[f32]>> History<V> {
+    pub fn new(count: usize, values: V) -> Self {
         Self {
-            offsets: Offsets::new(count),
+            offsets: Offsets::new(count, values.clone()),
             cpu: Cpu::best(),
-            latest: V::new(count),
+            latest: values.clone(),
             has_latest: false,
-            nearby: V::new(count),
+            nearby: values,
             nearby_seconds: None,
             unmeasured: alloc::vec![0.0; count],
             is_incomplete: false,
@@ -80,7 +80,7 @@ impl<V: Values> History<V> {
         duration: f64,
         mask: Option<&[f32]>,
     ) -> Result<(), Error> {
-        let (now, nearby) = (self.latest.floats_mut(), self.nearby.floats_mut());
+        let (now, nearby) = (self.latest.as_mut(), self.nearby.as_mut());
         check_length("at_switch", now.len(), at_switch.len())?;
         check_length("nearby", now.len(), new_nearby.len())?;
         check_finite("nearby_seconds", seconds)?;
@@ -116,12 +116,12 @@ impl<V: Values> History<V> {
     fn complete_switch(&mut self, seconds: f64, nearby: &[f32]) -> Result<(), Error> {
         self.is_incomplete = false;
         let Offsets { count, offset, durations, .. } = &mut self.offsets;
-        let new = Motion { now: self.latest.floats_mut(), nearby, rate: rate_over(seconds) };
+        let new = Motion { now: self.latest.as_mut(), nearby, rate: rate_over(seconds) };
         let motions = [Motion { nearby: new.now, rate: 0.0, ..new }, new];
         let (mask, fade) = (Some(&self.unmeasured[..]), Fade { elapsed: 0.0, durations });
-        let limits = Some([self.nearby.floats_mut(), fade.durations]);
-        let switch = Switch { count: *count, is_pose: V::IS_POSE, motions, mask, fade, limits };
-        record_offset(self.cpu, switch, offset.each_mut().map(V::floats_mut))
+        let limits = Some([self.nearby.as_mut(), fade.durations]);
+        let switch = Switch { count: *count, motions, mask, fade, limits };
+        record_offset(self.cpu, switch, offset.each_mut().map(V::as_mut))
     }
 }
 

@@ -24,5 +24,5 @@ mod offsets;
 mod poses;
 
 pub use curves::CurveTransition;
-pub(crate) use offsets::{Offsets, Values};
+pub(crate) use offsets::Offsets;
 pub use poses::Transition;

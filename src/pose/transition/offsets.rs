@@ -17,8 +17,8 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use blendlane_kernels::Cpu;
 use blendlane_kernels::pose::{Fade, Motion, Switch, record_offset};
+use blendlane_kernels::{BLOCK, Cpu};
 
 use crate::Error;
 
@@ -26,15 +26,7 @@ use crate::Error;
 /// left is over, since frame times that should add up to its duration can fall short.
 pub(super) const SHORTEST_SECONDS: f64 = 1e-5;
 
-/// A pose, or the values of curves.
-pub(crate) trait Values: Clone {
-    const IS_POSE: bool;
-
-    fn new(count: usize) -> Self;
-
-    fn floats_mut(&mut self) -> &mut [f32];
-}
-
+/// `V` is a pose, or the values of curves.
 #[derive(Debug)]
 pub(crate) struct Offsets<V> {
     /// The number of joints or curves.
@@ -53,11 +45,12 @@ pub(crate) struct Offsets<V> {
 
 clone_in_place!(Offsets<V> { count, offset, elapsed, durations, planned, longest });
 
-impl<V: Values> Offsets<V> {
-    pub fn new(count: usize) -> Self {
-        let mut values = V::new(count);
-        values.floats_mut().fill(0.0);
-        let (offset, planned) = ([values.clone(), values], vec![0.0; Fade::padded(count)]);
+impl<V: Clone + AsMut<[f32]>> Offsets<V> {
+    /// `values` gives only the size, which is that of `count` joints or curves.
+    pub fn new(count: usize, mut values: V) -> Self {
+        values.as_mut().fill(0.0);
+        let (offset, planned) =
+            ([values.clone(), values], vec![0.0; count.next_multiple_of(BLOCK)]);
         Self { count, offset, elapsed: 0.0, durations: planned.clone(), planned, longest: 0.0 }
     }
 
@@ -80,8 +73,8 @@ impl<V: Values> Offsets<V> {
         }
         let fade = Fade { elapsed: self.elapsed as f32, durations: &self.durations };
         let limits = (new.rate != 0.0).then_some([old.now, &self.planned]);
-        let switch = Switch { count: self.count, is_pose: V::IS_POSE, motions, mask, fade, limits };
-        record_offset(cpu, switch, self.offset.each_mut().map(V::floats_mut))?;
+        let switch = Switch { count: self.count, motions, mask, fade, limits };
+        record_offset(cpu, switch, self.offset.each_mut().map(V::as_mut))?;
         core::mem::swap(&mut self.durations, &mut self.planned);
         self.resume(0.0);
         Ok(())
@@ -112,7 +105,7 @@ impl<V: Values> Offsets<V> {
         (self.elapsed, self.longest) = (0.0, 0.0);
         self.durations.fill(0.0);
         // A finished offset is not saved, but its signs would reach the next one's zeros.
-        self.offset.iter_mut().for_each(|part| part.floats_mut().fill(0.0));
+        self.offset.iter_mut().for_each(|part| part.as_mut().fill(0.0));
     }
 
     #[inline]

@@ -4,7 +4,7 @@ use blendlane_kernels::Cpu;
 use blendlane_kernels::pose::add_offset;
 
 use super::history::History;
-use super::offsets::{Offsets, Values};
+use super::offsets::Offsets;
 use crate::error::check_length;
 use crate::pose::storage::{Pose, PoseMut, PoseRef};
 use crate::{Backend, Error};
@@ -46,7 +46,7 @@ clone_in_place!(Transition { history });
 impl Transition {
     /// A transition that has shown nothing yet, on the best back end.
     pub fn new(joint_count: usize) -> Self {
-        Self { history: History::new(joint_count) }
+        Self { history: History::new(joint_count, Pose::new(joint_count)) }
     }
 
     /// The number of joints.
@@ -88,6 +88,7 @@ impl Transition {
     /// `nearby_seconds` later. The two give its velocity. For a clip that starts now, take `nearby`
     /// one frame on. For a motion that was already playing, take it one frame back, with negative
     /// seconds. With zero seconds, as in a pause, the next frame that takes time gives the velocity.
+    /// A joint that is not finite gets no offset, so it does not spoil later frames.
     ///
     /// # Errors
     /// A pose of another size, a time that is not finite, or a duration that is negative or over a
@@ -159,18 +160,6 @@ impl Offsets<Pose> {
         }
         let offset = self.offset.each_ref().map(|part| PoseRef::from(part).0);
         add_offset(cpu, offset, self.fade(), pose.0, PoseMut::from(original).0)
-    }
-}
-
-impl Values for Pose {
-    const IS_POSE: bool = true;
-
-    fn new(count: usize) -> Self {
-        Pose::new(count)
-    }
-
-    fn floats_mut(&mut self) -> &mut [f32] {
-        self.as_floats_mut()
     }
 }
 

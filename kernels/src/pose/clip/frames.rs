@@ -73,21 +73,16 @@ impl Frames {
         &self.floats[frame * size..][..size]
     }
 
-    /// One frame, to change. Blends are slower until `summarise` is called.
-    pub fn frame_mut(&mut self, frame: usize) -> ViewMut<'_> {
-        // Empty turns mean that an earlier change has already erased the signatures.
-        if !self.turns.is_empty() || self.count == 1 {
-            self.signatures.fill(MOVING);
-            self.turns.clear();
-        }
-        let size = float_count(self.joints);
-        ViewMut::new(&mut self.floats[frame * size..][..size], self.joints)
-            .expect("it is whole blocks")
-    }
-
-    /// Makes the summary again, after frames have been changed.
-    pub fn summarise(&mut self) {
+    /// Changes each frame in place, and then finds again what holds still.
+    pub fn edit(&mut self, mut edit: impl FnMut(usize, ViewMut)) {
+        // If `edit` panics, the old summary must not outlive the frames that it was made from.
+        self.signatures.fill(MOVING);
         self.turns.clear();
+        let size = float_count(self.joints);
+        for frame in 0..self.count {
+            let floats = &mut self.floats[frame * size..][..size];
+            edit(frame, ViewMut::new(floats, self.joints).expect("it is whole blocks"));
+        }
         (0..self.count).for_each(|frame| self.add_to_summary(frame));
     }
 

@@ -101,7 +101,7 @@ pub(crate) fn signatures(floats: &[f32], joints: usize) -> impl Iterator<Item = 
     parts.map(move |part| part.signature(&floats[part.offset()..], joints))
 }
 
-/// A turn that no share makes small. Infinity would raise the invalid flag at a share of 0 or 1.
+/// A turn that is too large at any share. Infinity would raise the invalid flag at a share of 0 or 1.
 pub(crate) const WILD_TURN: f32 = f32::MAX;
 
 /// Whether rotations at `share` of the way between two frames can be averaged with other layers'
@@ -111,6 +111,5 @@ pub(crate) const WILD_TURN: f32 = f32::MAX;
 /// much. The limit keeps the average within 0.12° of the exact one.
 #[inline(always)]
 pub(crate) fn is_nearly_unit(share: f32, turn: f32) -> bool {
-    let shortening = share * (1.0 - share);
-    shortening > 0.0 && shortening * turn <= 0.002
+    share > 0.0 && turn < WILD_TURN && share * (1.0 - share) * turn <= 0.002
 }
