@@ -84,7 +84,6 @@ impl Hierarchy {
         Self { joints, tiles, late }
     }
 
-    /// The number of joints.
     #[inline]
     pub fn joints(&self) -> usize {
         self.joints

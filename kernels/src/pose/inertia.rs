@@ -14,7 +14,6 @@
 //!
 //! A rotation's offset is four plain numbers, so fading it needs no trigonometry. The sum that is
 //! normalised is never zero: its `w` is positive by the time that the rest of it can vanish.
-#![allow(missing_docs)]
 
 use super::layer::joint_weights;
 use super::view::{ROTATIONS, View, ViewMut, float_count, load_planes, offset};

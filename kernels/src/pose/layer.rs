@@ -218,7 +218,7 @@ pub(super) unsafe fn joint_weights<L: Lanes<Float = f32>>(
 
 /// What a checked layer plays, for the parts of a clip that are not joints.
 #[derive(Clone, Copy)]
-#[allow(missing_docs, missing_debug_implementations)]
+#[allow(missing_debug_implementations)]
 pub struct Playing<'a> {
     pub clip: &'a Owner,
     pub frame: usize,

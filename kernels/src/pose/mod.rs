@@ -1,4 +1,5 @@
 //! Kernels for skeletal poses, where every layer feeds every joint and no indices are needed.
+#![allow(missing_docs)]
 
 mod blend;
 mod clip;

@@ -1,7 +1,6 @@
 //! A pose in memory: blocks of 16 joints, each ten planes of 16 floats, on every back end.
 //!
 //! The lanes after the last joint are read but never changed, so they cannot differ by back end.
-#![allow(missing_docs)]
 
 use core::marker::PhantomData;
 use core::ptr::NonNull;

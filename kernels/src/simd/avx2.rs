@@ -47,6 +47,11 @@ unsafe impl Isa for Avx2 {
         }
     }
 
+    detected! {
+        fn from_integers(bits: F32) -> F64 { F64(_mm256_cvtepi32_pd(_mm256_castsi256_si128(_mm256_castps_si256(bits.0)))) }
+        fn to_integers(lanes: F64) -> F32 { F32(_mm256_castsi256_ps(_mm256_zextsi128_si256(_mm256_cvttpd_epi32(lanes.0)))) }
+    }
+
     #[inline(always)]
     fn consecutive(channels: &[u16]) -> u32 {
         if channels.len() < 33 {
@@ -187,6 +192,7 @@ unsafe impl Lanes for F64 {
 
     detected! {
         fn splat(value: f64) -> Self { Self(_mm256_set1_pd(value)) }
+        fn widen(single: F32) -> Self { Self(_mm256_cvtps_pd(_mm256_castps256_ps128(single.0))) }
         fn spread(self, bits: u32) -> Self {
             const DOUBLED: [u8; 16] = [0, 3, 12, 15, 48, 51, 60, 63, 192, 195, 204, 207, 240, 243, 252, 255];
             Self(_mm256_castps_pd(spread_words(_mm256_castpd_ps(self.0), DOUBLED[bits as usize % 16].into())))

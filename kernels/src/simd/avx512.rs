@@ -53,6 +53,11 @@ unsafe impl Isa for Avx512 {
         }
     }
 
+    detected! {
+        fn from_integers(bits: F32) -> F64 { F64(_mm512_cvtepi32_pd(_mm512_castsi512_si256(_mm512_castps_si512(bits.0)))) }
+        fn to_integers(lanes: F64) -> F32 { F32(_mm512_castsi512_ps(_mm512_zextsi256_si512(_mm512_cvttpd_epi32(lanes.0)))) }
+    }
+
     #[inline(always)]
     fn consecutive(channels: &[u16]) -> u32 {
         let pairs = low_bits(channels.len().saturating_sub(1).min(32));
@@ -154,6 +159,7 @@ unsafe impl Lanes for F64 {
 
     detected! {
         fn splat(value: f64) -> Self { Self(_mm512_set1_pd(value)) }
+        fn widen(single: F32) -> Self { Self(_mm512_cvtps_pd(_mm512_castps512_ps256(single.0))) }
         fn spread(self, bits: u32) -> Self { Self(_mm512_mask_expand_pd(_mm512_castps_pd(hidden_zero()), bits as u8, self.0)) }
         fn less(self, other: Self) -> u8 { _mm512_cmp_pd_mask::<_CMP_LT_OQ>(self.0, other.0) }
         fn at_most(self, other: Self) -> u8 { _mm512_cmp_pd_mask::<_CMP_LE_OQ>(self.0, other.0) }

@@ -57,6 +57,18 @@ pub unsafe trait Isa {
 
     /// Bit `i` says whether `channels[i + 1]` is `channels[i] + 1`. There are at most 33 channels.
     fn consecutive(channels: &[u16]) -> u32;
+
+    /// The low lanes of `bits`, which hold `i32`s.
+    #[inline(always)]
+    fn from_integers(bits: Self::F32) -> Self::F64 {
+        bits.converted(|bits| f64::from(bits.to_bits() as i32))
+    }
+
+    /// Truncates lanes that are within the range of `i32`, and gives their bits.
+    #[inline(always)]
+    fn to_integers(lanes: Self::F64) -> Self::F32 {
+        lanes.converted(|lane| f32::from_bits(lane as i32 as u32))
+    }
 }
 
 /// `f32` or `f64`.
@@ -227,7 +239,8 @@ pub unsafe trait Lanes:
         single.converted(Self::Float::from)
     }
 
-    /// `convert` of each lane that both types have, and zeros. The compiler vectorises it.
+    /// `convert` of each lane that both types have, and zeros. The compiler does not vectorise it,
+    /// so the wide back ends use their own instructions instead.
     #[inline]
     fn converted<To: Lanes>(self, convert: impl Fn(Self::Float) -> To::Float) -> To {
         let mut to = To::zero();

@@ -53,7 +53,7 @@ pub unsafe trait Value: Pod + Debug + Send + Sync {
 
 /// A value that fills one lane, with what converts a vector after a load and before a store.
 macro_rules! one_lane {
-    ($($value:ident as $float:ident in $lanes:ident: $loaded:ident, $stored:ident;)+) => {$(
+    ($($value:ident as $float:ident in $lanes:ident: $loaded:expr, $stored:expr;)+) => {$(
         // SAFETY: a value has the size of the float that it is loaded as.
         unsafe impl Value for $value {
             type Float = $float;
@@ -83,23 +83,16 @@ one_lane! {
     f32 as f32 in F32: identity, identity;
     f64 as f64 in F64: identity, identity;
     u32 as f32 in F32: identity, identity;
-    i32 as f64 in F64: from_integers, to_integers;
-}
-
-/// `i32`s travel as the bits of an `f32` vector.
-#[inline(always)]
-fn from_integers<L: Lanes<Float = f64>>(bits: L::Single) -> L {
-    bits.converted(|bits| f64::from(bits.to_bits() as i32))
+    i32 as f64 in F64: I::from_integers, rounded::<I>;
 }
 
 /// Rounds half away from zero and saturates, with NaN giving 0.
 #[inline(always)]
-fn to_integers<L: Lanes<Float = f64>>(x: L) -> L::Single {
-    let (lowest, highest) = (L::splat(i32::MIN.into()), L::splat(i32::MAX.into()));
-    let x = x + L::splat(0.5f64.next_down()).negate_where(x.less(L::zero()));
-    let x = L::select(highest.less(x), highest, x).at_least(lowest);
-    // SAFETY: each lane has just been brought within the range of `i32`, and NaN is cleared.
-    x.keep(x.equals(x)).converted(|x| f32::from_bits(unsafe { x.to_int_unchecked::<i32>() } as u32))
+fn rounded<I: Isa>(x: I::F64) -> I::F32 {
+    let (lowest, highest) = (I::F64::splat(i32::MIN.into()), I::F64::splat(i32::MAX.into()));
+    let x = x + I::F64::splat(0.5f64.next_down()).negate_where(x.less(Lanes::zero()));
+    let x = I::F64::select(highest.less(x), highest, x).at_least(lowest);
+    I::to_integers(x.keep(x.equals(x)))
 }
 
 // SAFETY: a value is one record of `N` floats.

@@ -27,9 +27,7 @@ use crate::{Cpu, Threshold};
 /// How to blend.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Blend {
-    /// The back end.
     pub cpu: Cpu,
-    /// The threshold.
     pub threshold: Threshold,
     /// Whether each rotation's sign comes from the rest pose, not from the running sum.
     pub signs_from_rest: bool,

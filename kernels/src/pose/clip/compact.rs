@@ -1,5 +1,4 @@
 //! A compact clip's storage: its rows, and its `Layout` turned into the tables that decode them.
-#![allow(missing_docs)]
 
 use alloc::boxed::Box;
 use alloc::vec;

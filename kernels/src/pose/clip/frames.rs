@@ -1,5 +1,4 @@
 //! An ordinary clip's storage: whole poses end to end, and their summary.
-#![allow(missing_docs)]
 
 use alloc::{vec, vec::Vec};
 

@@ -59,7 +59,6 @@ impl Held {
         }
     }
 
-    /// Bytes on the heap.
     pub fn heap_bytes(&self) -> usize {
         self.blocks.capacity() * size_of::<[u16; 4]>()
     }

@@ -2,7 +2,6 @@
 //! bit of its first byte: the keys, and then the numbers.
 //!
 //! A *key* is a component of a rotation, as a 16-bit integer. Any other value is a *number*.
-#![allow(missing_docs)]
 
 use alloc::vec::Vec;
 

@@ -10,12 +10,10 @@ pub struct Mask {
 }
 
 impl Mask {
-    /// A mask with these weights.
     pub fn new(weights: Box<[f32]>) -> Self {
         Self { is_partial: weights.iter().any(|&weight| weight != 1.0), weights }
     }
 
-    /// The weights.
     pub fn weights(&self) -> &[f32] {
         &self.weights
     }

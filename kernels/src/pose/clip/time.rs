@@ -14,7 +14,6 @@ pub enum Wrap {
 
 /// A time as whole loops, a frame, and a share of the way to the next frame, which then exists.
 #[derive(Clone, Copy, Debug)]
-#[allow(missing_docs)]
 pub struct Moment {
     pub loops: f64,
     pub frame: usize,
