@@ -206,8 +206,8 @@ impl Root {
         skeleton.links().for_each(|(joint, parent)| is_figure[joint] |= is_figure[parent]);
         chain[1..].iter().for_each(|&joint| is_figure[joint] = false);
         let figure_in = |pose| -> Vec<Vector> {
-            let places = skeleton.matrices_of(pose).into_iter().zip(&is_figure);
-            places.filter_map(|(own, is_figure)| is_figure.then(|| math::affine(&own)[3])).collect()
+            let (matrices, joints) = (skeleton.matrices_of(pose), 0..skeleton.len());
+            joints.filter(|&at| is_figure[at]).map(|at| math::affine(&matrices[at])[3]).collect()
         };
         let figures = [skeleton.rest().into(), clip.pose_at(0), clip.pose_at(last)].map(figure_in);
         let [at_rest, at_start, at_end] = figures.each_ref().map(|places| math::corners(places));
