@@ -32,7 +32,9 @@
 // Floating point
 // - The library needs the default environment, and never changes it. The same bits need rounding to
 //   nearest, and denormals kept: no flush to zero, which linking with `-ffast-math` can turn on.
-// - Mask every exception during a call. Any flag may be raised, even by a lane that is discarded.
+// - Inexact, underflow and denormal must stay masked. You may trap invalid, divide-by-zero and
+//   overflow during a frame's calls: ordinary inputs raise none, but NaN, infinities and huge
+//   values can. Mask those three too while you make or load an object.
 //
 // Memory
 // - An object is yours until you pass it to its `_destroy` function, which ignores null. Objects
