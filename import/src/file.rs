@@ -1,7 +1,6 @@
 //! A motion file in memory, whatever its format.
 
 use std::fmt;
-use std::path::Path;
 
 use blendlane::pose::{Axis, Skeleton, Skin};
 
@@ -80,9 +79,11 @@ impl MotionFile {
         }
     }
 
-    pub(crate) fn stem(&self) -> String {
-        let name = self.name.strip_prefix("builtin:").unwrap_or(&self.name);
-        Path::new(name).file_stem().unwrap_or_default().to_string_lossy().into()
+    /// Adds a take. The first one replaces the motion that the file was made with.
+    pub(crate) fn push_take(&mut self, name: Option<String>, motion: Result<Motion>) {
+        self.motions.truncate(self.takes.len());
+        self.takes.push(TakeInfo { name, seconds: motion.as_ref().map_or(0.0, |it| it.seconds) });
+        self.motions.push(motion);
     }
 
     /// Its kind.

@@ -7,7 +7,7 @@ use crate::error::{Result, ensure};
 /// Bytes in one input file, and in all the buffers of one glTF file.
 pub const FILE_BYTES: u64 = 1 << 30;
 /// Bytes in one line of a BVH file.
-pub const LINE_BYTES: usize = 16 << 20;
+pub const LINE_BYTES: u64 = 16 << 20;
 /// Joints in a skeleton.
 pub const JOINTS: usize = 65_535;
 /// Curves in a clip, and in a set of clips.
@@ -29,6 +29,12 @@ pub(crate) fn check(count: usize, things: &str, limit: usize) -> Result<()> {
     Ok(())
 }
 
+/// The same for a size in bytes. `what` ends in its verb, as in "the file is".
+pub(crate) fn check_bytes(bytes: u64, what: impl std::fmt::Display, limit: u64) -> Result<()> {
+    ensure!(bytes <= limit, TooLarge, "{what} over the limit of {} MiB", limit >> 20);
+    Ok(())
+}
+
 /// Refuses a clip that is over its limit, or that there is no memory for. A few keys can stand for
 /// a great many frames.
 pub(crate) fn check_room(frames: usize, joints: usize, curves: usize) -> Result<()> {
@@ -36,11 +42,8 @@ pub(crate) fn check_room(frames: usize, joints: usize, curves: usize) -> Result<
     let frame = joints.next_multiple_of(16) * size_of::<Transform>() + curves * size_of::<f32>();
     let (bytes, limit) = (frames.saturating_mul(frame.max(size_of::<f64>())), CLIP_BYTES >> 20);
     let advice = "choose fewer with `frames=`";
-    ensure!(
-        bytes <= CLIP_BYTES,
-        TooLarge,
-        "{frames} frames are over the limit of {limit} MiB; {advice}"
-    );
+    let fits = bytes <= CLIP_BYTES;
+    ensure!(fits, TooLarge, "{frames} frames are over the limit of {limit} MiB; {advice}");
     // A clip that cannot grow aborts the program, so first try to reserve the most it may take.
     let room =
         std::hint::black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes.saturating_mul(3));

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use blendlane::pose::{Interpolation, KeyTrack, Resampler, Target, Transform};
-use glam::Quat;
 
 use crate::error::{Result, ensure};
 use crate::formats::pack::Packed;
@@ -40,22 +39,11 @@ impl Motion {
         Ok(Self { rate, origin, seconds, keys, ..Self::default() })
     }
 
-    /// At least one frame. Each column has a target's numbers, frame after frame.
-    pub fn of_frames(
-        rate: f64,
-        frames: usize,
-        columns: impl IntoIterator<Item = (Target, Interpolation, Vec<f32>)>,
-    ) -> Result<Self> {
+    /// At least one frame, at an even rate.
+    pub fn of_frames(rate: f64, frames: usize, columns: Columns) -> Result<Self> {
         let times: Arc<[f64]> = (0..frames).map(|frame| frame as f64 / rate).collect();
-        let track = |(target, mode, values)| KeyTrack::new(target, mode, times.clone(), values);
-        let keys = columns.into_iter().map(track).collect::<Result<_, _>>()?;
-        Ok(Self {
-            rate,
-            fixed_rate: Some(rate),
-            seconds: times[frames - 1],
-            keys,
-            ..Self::default()
-        })
+        let (seconds, keys) = (times[frames - 1], columns.at_times(&times)?);
+        Ok(Self { rate, fixed_rate: Some(rate), seconds, keys, ..Self::default() })
     }
 
     pub fn tracks(&self) -> Result<Cow<'_, [KeyTrack]>> {
@@ -68,20 +56,24 @@ impl Motion {
             Target::Curve(first) => (first..first + track.width()).map(Target::Curve).collect(),
             target => vec![target],
         };
-        self.packed
-            .as_ref()
-            .map_or_else(|| self.keys.iter().flat_map(each).collect(), Packed::targets)
+        let of_keys = || self.keys.iter().flat_map(each).collect();
+        self.packed.as_ref().map_or_else(of_keys, Packed::targets)
     }
 }
 
-/// Gathers the numbers of `targets` from each frame, as [`Motion::of_frames`] takes them.
+/// Gathers the numbers of `targets` from each frame.
 pub struct Columns(pub Vec<(Target, Interpolation, Vec<f32>)>);
 
 impl Columns {
     pub fn new(targets: impl IntoIterator<Item = Target>) -> Self {
-        Self(
-            targets.into_iter().map(|target| (target, Interpolation::Linear, Vec::new())).collect(),
-        )
+        let column = |target| (target, Interpolation::Linear, Vec::new());
+        Self(targets.into_iter().map(column).collect())
+    }
+
+    pub fn at_times(self, times: &Arc<[f64]>) -> Result<Vec<KeyTrack>> {
+        let track =
+            |(target, mode, values)| Ok(KeyTrack::new(target, mode, times.clone(), values)?);
+        self.0.into_iter().map(track).collect()
     }
 
     pub fn push(&mut self, transforms: &[Transform], curves: &[f32]) -> Result<()> {
@@ -96,12 +88,6 @@ impl Columns {
         }
         Ok(())
     }
-}
-
-/// The rotation that four numbers of any length stand for.
-pub fn unit(xyzw: [f32; 4]) -> Quat {
-    let scaled = glam::Vec4::from(xyzw).as_dvec4().try_normalize();
-    scaled.map_or(Quat::IDENTITY, |unit| Quat::from_vec4(unit.as_vec4()))
 }
 
 pub fn check_rate(rate: f64) -> Result<()> {

@@ -110,11 +110,8 @@ impl Lookup {
             let (slip, holds) = (edits <= 1, name.contains(&wanted));
             (slip || holds || 2 * edits <= wanted.len()).then_some((!slip, !holds, edits))
         };
-        self.names
-            .iter()
-            .filter_map(|name| Some((distance(name)?, name)))
-            .min_by_key(|near| near.0)
-            .map(|near| near.1)
+        let near = self.names.iter().filter_map(|name| Some((distance(name)?, name)));
+        near.min_by_key(|near| near.0).map(|near| near.1)
     }
 }
 

@@ -1,6 +1,7 @@
 //! One of a file's animations, and how it is chosen.
 
 use std::fmt;
+use std::path::Path;
 
 use blendlane::pose::{Axis, Pose, Resampler, Target, Transform, Wrap};
 
@@ -90,7 +91,9 @@ impl<'a> Take<'a> {
     /// Its name in its file, or else the file's stem.
     pub fn name(&self) -> String {
         let own = self.file.takes.get(self.index).and_then(|take| take.name());
-        own.filter(|name| !name.trim().is_empty()).map_or_else(|| self.file.stem(), str::to_owned)
+        let path = Path::new(self.file.name.strip_prefix("builtin:").unwrap_or(&self.file.name));
+        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+        own.filter(|name| !name.trim().is_empty()).unwrap_or(&stem).into()
     }
 
     /// How many frames it has at its [`rate`](Self::rate).
@@ -141,26 +144,22 @@ impl<'a> Take<'a> {
         let (skeleton, count) = (&self.file.skeleton, self.frame_count());
         let guess = || {
             let frames = (0..count).step_by(count.div_ceil(32));
-            let poses = self.frames(frames, skeleton.rest().iter().collect()).ok()?;
-            Some(up::guess(
-                skeleton,
-                &poses.iter().map(|pose| Pose::from_transforms(pose)).collect::<Vec<_>>(),
-            ))
+            Some(up::guess(skeleton, &self.poses(frames, skeleton.rest().iter().collect()).ok()?))
         };
         self.file.has_hierarchy().then(|| self.file.up.or_else(guess).unwrap_or(Axis::Y))
     }
 
     /// For each of `frames`, `transforms` with what the take sets there.
-    pub(crate) fn frames(
+    pub(crate) fn poses(
         &self,
         frames: impl Iterator<Item = usize>,
         mut transforms: Vec<Transform>,
-    ) -> Result<Vec<Vec<Transform>>> {
+    ) -> Result<Vec<Pose>> {
         let (tracks, mut curves) = (self.motion.tracks()?, vec![0.0; self.file.curves.len()]);
         let pose = |frame| {
             let time = self.motion.origin + frame as f64 / self.rate();
             tracks.iter().try_for_each(|track| track.sample(time, &mut transforms, &mut curves))?;
-            Ok(transforms.clone())
+            Ok(Pose::from_transforms(&transforms))
         };
         frames.map(pose).collect()
     }

@@ -50,36 +50,31 @@ impl Display for Warning {
 #[derive(Default)]
 pub(crate) struct Warnings {
     pub list: Vec<Warning>,
-    prefix: String,
-    clip: Option<usize>,
+    /// The name that the next warnings start with, if any, and the index of their clip.
+    pub about: String,
+    pub clip: Option<usize>,
 }
 
 impl Warnings {
-    /// Sets what the next warnings are about.
-    pub fn about(&mut self, name: impl Display, clip: Option<usize>) -> &mut Self {
-        (self.prefix, self.clip) = (format!("{name}: "), clip);
-        self
-    }
-
-    /// Runs `work` with its warnings about `name`, which belongs to the present clip.
-    pub fn within<T>(&mut self, name: impl Display, work: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.prefix, format!("{name}: "));
-        let result = work(self);
-        self.prefix = outer;
-        result
-    }
-
     pub fn push(&mut self, kind: WarningKind, message: impl Display) {
-        let message = format!("{}{message}", self.prefix);
+        let colon = if self.about.is_empty() { "" } else { ": " };
+        let message = format!("{}{colon}{message}", self.about);
         self.list.push(Warning { kind, clip: self.clip, message });
     }
-}
 
-/// Adds a warning of a kind, with a formatted message.
-macro_rules! tell {
-    ($warnings:expr, $kind:ident, $($message:tt)+) => {
-        $warnings.push($crate::warning::WarningKind::$kind, format_args!($($message)+))
-    };
-}
+    pub fn note(&mut self, message: impl Display) {
+        self.push(WarningKind::Note, message);
+    }
 
-pub(crate) use tell;
+    pub fn found(&mut self, message: impl Display) {
+        self.push(WarningKind::Found, message);
+    }
+
+    pub fn dropped(&mut self, message: impl Display) {
+        self.push(WarningKind::Dropped, message);
+    }
+
+    pub fn doubt(&mut self, message: impl Display) {
+        self.push(WarningKind::Doubt, message);
+    }
+}

@@ -1,4 +1,5 @@
 //! The importer as a game's tools call it. The command's tests cover the formats in detail.
+#![allow(clippy::disallowed_types, reason = "nothing here reaches a pack")]
 
 use std::io;
 use std::path::PathBuf;

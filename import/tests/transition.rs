@@ -1,5 +1,6 @@
 //! A transition between real motion capture clips shows no pop. It is here because the library's
 //! own tests cannot read BVH.
+#![allow(clippy::disallowed_types, reason = "nothing here reaches a pack")]
 
 use blendlane::pose::{Clip, Matrix, Pose, Skeleton, Transition, Wrap};
 use blendlane_import::{ClipRequest, ClipSet, Hints, MotionFile};

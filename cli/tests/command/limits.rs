@@ -53,12 +53,12 @@ fn nesting_100_000_deep_is_refused() {
     refused(
         "a.bvh",
         format!("HIERARCHY\n{joints}"),
-        "line 3002: joints nest deeper than the limit of 1000",
+        "line 3002: 1001 levels of joints are over the limit of 1000",
     );
 
     for (depth, message) in [
         (100_000, "100001 joints are over the limit of 65535"),
-        (2000, "deeper than the limit of 1000"),
+        (2000, "node 1000: 1001 levels of joints are over the limit of 1000"),
     ] {
         let nodes = (1..=depth).map(|child| json!({"children": [child]})).chain([json!({})]);
         let mut file = GltfFile::new(nodes.collect());
@@ -84,8 +84,7 @@ fn other_limits_are_stated() {
     refused(
         "a.bvh",
         format!("HIERARCHY ROOT a {{ OFFSET 0 0 0\n{joints}"),
-        "more joints than the limit of 65535",
-    );
+        "65536 joints are over the limit of 65535",);
     refused(
         "a.bvh",
         format!("HIERARCHY\n{}", "a".repeat(17 << 20)),

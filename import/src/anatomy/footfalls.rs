@@ -18,48 +18,34 @@ const HOLD_SECONDS: f32 = 0.05;
 /// standing figure is no step.
 const LEAST_PACE: f32 = 0.6;
 
-pub struct Foot {
-    pub joint: usize,
-    /// Frames of the clip.
-    pub falls: Vec<usize>,
-}
-
-/// The left foot and the right, unless the skeleton has no sides or the clip is too short.
+/// The left foot and the right, each with the frames at which it comes down. There are none if the
+/// skeleton has no sides, or the clip is too short.
 pub fn find(
     skeleton: &Skeleton,
     pairs: &[(usize, usize)],
     root: usize,
     up: Vec3,
     clip: &Clip,
-) -> Option<[Foot; 2]> {
+) -> Option<[(usize, Vec<usize>); 2]> {
     let (left, right) =
         lowest_pair(skeleton, pairs, up, clip).filter(|_| clip.frame_count() > 3)?;
-    let (mut body, mut feet) = (Vec::new(), [Vec::new(), Vec::new()]);
-    for pose in frames(clip) {
-        let points = positions(skeleton, pose);
-        body.push(points[root]);
-        feet[0].push(points[left]);
-        feet[1].push(points[right]);
-    }
+    let points = frames(clip).map(|pose| positions(skeleton, pose));
+    let (body, feet): (Vec<_>, (Vec<_>, Vec<_>)) =
+        points.map(|points| (points[root], (points[left], points[right]))).unzip();
+    let feet = <[_; 2]>::from(feet);
     let leg = median(body.iter().zip(&feet[0]).map(|(body, foot)| body.distance(*foot)));
-    let gauge = Gauge {
-        up,
-        rate: clip.rate() as f32,
-        ground: ground_step(&body, &feet, up),
-        cyclic: is_cycle(&body, &feet, leg),
-    };
+    let (ground, cyclic) = (ground_step(&body, &feet, up), is_cycle(&body, &feet, leg));
+    let gauge = Gauge { up, rate: clip.rate() as f32, ground, cyclic };
     let body = gauge.velocities(&body);
     let pace = median(body.iter().map(|velocity| velocity.length())).max(LEAST_PACE * leg);
 
     Some([(left, &feet[0]), (right, &feet[1])].map(|(joint, path)| {
         let velocities = gauge.steadied(gauge.velocities(path), pace);
-        let speeds = velocities
-            .iter()
-            .zip(&body)
-            .map(|(&foot, &body)| relative_speed(foot, body, LEAST_PACE * leg));
+        let speed = |(&foot, &body)| relative_speed(foot, body, LEAST_PACE * leg);
+        let speeds = velocities.iter().zip(&body).map(speed);
         let speeds = gauge.smoothed(&speeds.collect::<Vec<_>>());
         let mut tries = [PLANTED, SLIDING].into_iter().map(|slow| gauge.landings(&speeds, slow));
-        Foot { joint, falls: tries.find(|falls| !falls.is_empty()).unwrap_or_default() }
+        (joint, tries.find(|falls| !falls.is_empty()).unwrap_or_default())
     }))
 }
 

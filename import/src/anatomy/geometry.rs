@@ -1,7 +1,7 @@
 //! Poses in model space. Every pose here must be of its skeleton.
 
-use blendlane::pose::{Axis, Clip, Matrix, PoseRef, Skeleton};
-use glam::{Mat4, Vec3};
+use blendlane::pose::{Axis, Clip, Matrix, PoseRef, Skeleton, Transform};
+use glam::{Affine3, DQuat, Vec3};
 
 pub const AXES: [Axis; 3] = [Axis::X, Axis::Y, Axis::Z];
 
@@ -9,14 +9,19 @@ pub fn direction(axis: Axis) -> Vec3 {
     Vec3::AXES[axis.index()]
 }
 
-pub fn model_matrices<'a>(skeleton: &Skeleton, pose: impl Into<PoseRef<'a>>) -> Vec<Mat4> {
+pub fn rotation(joint: Transform) -> DQuat {
+    DQuat::from_array(joint.rotation.map(f64::from))
+}
+
+pub fn model_matrices<'a>(skeleton: &Skeleton, pose: impl Into<PoseRef<'a>>) -> Vec<Affine3> {
     let mut matrices = vec![Matrix::default(); skeleton.len()];
     skeleton.model_matrices(pose, &mut matrices).expect("the pose is of this skeleton");
-    matrices.iter().map(Mat4::from_cols_array_2d).collect()
+    let columns = matrices.iter().map(|matrix| matrix.map(|[x, y, z, _]| [x, y, z]));
+    columns.map(|columns| Affine3::from_cols_array_2d(&columns)).collect()
 }
 
 pub fn positions<'a>(skeleton: &Skeleton, pose: impl Into<PoseRef<'a>>) -> Vec<Vec3> {
-    model_matrices(skeleton, pose).iter().map(|matrix| matrix.w_axis.truncate()).collect()
+    model_matrices(skeleton, pose).iter().map(|matrix| matrix.translation).collect()
 }
 
 /// The figure's largest extent at rest.

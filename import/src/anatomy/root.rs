@@ -1,9 +1,9 @@
 //! Which joint carries a figure over the ground.
 
-use blendlane::pose::{Axis, Clip, Skeleton, Transform};
-use glam::{Vec3, Vec4};
+use blendlane::pose::{Axis, Clip, Skeleton};
+use glam::Vec3;
 
-use super::geometry::{self, frames};
+use super::geometry::{self, frames, rotation};
 
 /// A joint on the floor is a helper, and no part of the body.
 pub fn is_on_floor(position: Vec3, up: Axis, size: f32) -> bool {
@@ -14,21 +14,19 @@ pub fn is_on_floor(position: Vec3, up: Axis, size: f32) -> bool {
 /// first that moves, unless that is a helper which leaves the travel to the hips.
 pub fn carrier(skeleton: &Skeleton, up: Axis, clip: &Clip) -> usize {
     let (parents, size) = (skeleton.parents(), geometry::size(skeleton));
-    let first: Vec<Transform> = frames(clip).take(1).flat_map(|pose| pose.iter()).collect();
-    let matrices =
-        geometry::model_matrices(skeleton, clip.frame(0).unwrap_or(skeleton.rest().into()));
+    let first = clip.frame(0).unwrap_or(skeleton.rest().into());
+    let matrices = geometry::model_matrices(skeleton, first);
     let (mut slides, mut moves) = (vec![false; parents.len()], vec![false; parents.len()]);
     // How far over the ground each joint ends from its start, by its own keys. Going far and coming
     // back counts for less, since hips sway over a root that carries them.
     let mut ways = vec![0f32; parents.len()];
     for (frame, pose) in frames(clip).enumerate() {
         let share = if frame + 1 == clip.frame_count() { 1.0 } else { 0.2 };
-        for (joint, (now, first)) in pose.iter().zip(&first).enumerate() {
+        for (joint, (now, first)) in pose.iter().zip(first.iter()).enumerate() {
             let start = Vec3::from(first.translation);
             let way = Vec3::from(now.translation) - start;
             slides[joint] |= way.length() > 1e-5 * start.length().max(1.0);
-            moves[joint] |=
-                slides[joint] || !Vec4::from(first.rotation).abs_diff_eq(now.rotation.into(), 1e-5);
+            moves[joint] |= slides[joint] || !rotation(first).abs_diff_eq(rotation(now), 1e-5);
             let way = parents[joint].map_or(way, |parent| matrices[parent].transform_vector3(way));
             ways[joint] =
                 ways[joint].max(share * way.reject_from(geometry::direction(up)).length());
@@ -50,7 +48,7 @@ pub fn carrier(skeleton: &Skeleton, up: Axis, clip: &Clip) -> usize {
     }
     let chain: Vec<usize> =
         std::iter::successors(heaviest[top], |&joint| heaviest[joint]).collect();
-    let is_helper = |joint: usize| is_on_floor(matrices[joint].w_axis.truncate(), up, size);
+    let is_helper = |joint: usize| is_on_floor(matrices[joint].translation, up, size);
     let gives_way = |at: usize| {
         let (joint, below) = (chain[at], &chain[at + 1..]);
         let carries = |least: f32| below.iter().any(|&other| ways[other] > least);

@@ -40,17 +40,12 @@ pub fn partners(count: usize, pairs: &[(usize, usize)]) -> Vec<usize> {
 
 /// The pairs whose names say toe, or if there are none, foot.
 pub fn named_feet(names: &[String], pairs: &[(usize, usize)]) -> Vec<(usize, usize)> {
-    let named = |words: &[&str]| {
-        let matches = |&(left, _): &(usize, usize)| {
-            let name = names[left].to_lowercase();
-            words.iter().any(|word| name.contains(word))
-        };
-        Some(pairs.iter().copied().filter(matches).collect::<Vec<_>>())
-            .filter(|feet| !feet.is_empty())
+    let named = |words: &[&str]| -> Vec<_> {
+        let has_word = |name: String| words.iter().any(|word| name.contains(word));
+        pairs.iter().copied().filter(|&(left, _)| has_word(names[left].to_lowercase())).collect()
     };
-    named(&["toe"])
-        .or_else(|| named(&["foot", "ankle", "ball_", "paw", "hoof"]))
-        .unwrap_or_default()
+    let toes = named(&["toe"]);
+    if toes.is_empty() { named(&["foot", "ankle", "ball_", "paw", "hoof"]) } else { toes }
 }
 
 /// The other side's name for each that has a side, by its own in lower case. One with no partner
@@ -69,14 +64,12 @@ pub fn opposites<'a>(names: impl Iterator<Item = &'a str>) -> HashMap<String, St
 
 fn with_other_side(name: &str) -> Option<String> {
     let words = [["left", "right"], ["Left", "Right"], ["LEFT", "RIGHT"]];
-    words.into_iter().flat_map(|[left, right]| [(left, right), (right, left)]).find_map(
-        |(own, other)| {
-            let mut places = name.match_indices(own).map(|(at, _)| (at, at + own.len()));
-            let (start, end) =
-                places.find(|&(start, end)| starts_word(name, start) && starts_word(name, end))?;
-            Some([&name[..start], other, &name[end..]].concat())
-        },
-    )
+    let mut swaps = words.into_iter().flat_map(|[left, right]| [(left, right), (right, left)]);
+    swaps.find_map(|(own, other)| {
+        let is_word = |&at: &usize| starts_word(name, at) && starts_word(name, at + own.len());
+        let at = name.match_indices(own).map(|(at, _)| at).find(is_word)?;
+        Some([&name[..at], other, &name[at + own.len()..]].concat())
+    })
 }
 
 /// Some exporters end each name with its place in the file: `b_LeftFoot02_018`.

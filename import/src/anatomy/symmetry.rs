@@ -1,9 +1,11 @@
 //! Sets up mirroring: which way is sideways, and which pose is its own mirror image.
 
-use blendlane::pose::{Axis, Clip, Mirror, Skeleton, Transform};
-use glam::{Mat3, Quat, Vec3};
+use std::cmp::Ordering::{Equal, Greater, Less};
 
-use super::geometry::{AXES, ancestors, direction, frames, model_matrices, positions};
+use blendlane::pose::{Axis, Clip, Mirror, Skeleton};
+use glam::{DMat3, DQuat, Vec3};
+
+use super::geometry::{AXES, ancestors, direction, frames, model_matrices, positions, rotation};
 use super::sides;
 use crate::error::Result;
 
@@ -50,10 +52,9 @@ fn facing_as_clip(
     let highest = pairs.iter().min_by_key(|pair| ancestors(skeleton, pair.0).count())?;
     let hub = ancestors(skeleton, highest.0)
         .find(|&up| ancestors(skeleton, highest.1).any(|other| other == up))?;
-    let left: Vec3 = pairs
-        .iter()
-        .map(|&(left, right)| (at_rest[left].w_axis - at_rest[right].w_axis).truncate())
-        .sum();
+    let apart =
+        |&(left, right): &(usize, usize)| at_rest[left].translation - at_rest[right].translation;
+    let left: Vec3 = pairs.iter().map(apart).sum();
     let to_left = |joint: usize| {
         let change = at_start[joint] * at_rest[joint].inverse();
         change.transform_vector3(left).reject_from(up).try_normalize()
@@ -68,13 +69,12 @@ fn facing_as_clip(
     // The highest joint that the clip turns is turned, so that all below it keep their meaning.
     let is_turned = |&joint: &usize| to_left(joint).is_some_and(|left| left.dot(rest_left) < 0.99);
     let joint = ancestors(skeleton, hub).filter(is_turned).last().unwrap_or(hub);
-    let above = skeleton.parents()[joint]
-        .map_or(Quat::IDENTITY, |parent| at_rest[parent].to_scale_rotation_translation().1);
-    let turn =
-        Quat::from_axis_angle(up, libm::atan2f(rest_left.cross(axis).dot(up), rest_left.dot(axis)));
+    let in_model = |joint: usize| at_rest[joint].as_daffine3().to_scale_rotation_translation().1;
+    let above = skeleton.parents()[joint].map_or(DQuat::IDENTITY, in_model);
+    let angle = libm::atan2f(rest_left.cross(axis).dot(up), rest_left.dot(axis));
+    let turn = above.inverse() * DQuat::from_axis_angle(up.into(), angle.into()) * above;
     let mut rest: Vec<_> = skeleton.rest().iter().collect();
-    rest[joint].rotation =
-        (above.inverse() * turn * above * Quat::from_array(rest[joint].rotation)).to_array();
+    rest[joint].rotation = (turn * rotation(rest[joint])).as_quat().to_array();
     Skeleton::new(skeleton.names(), skeleton.parents(), &rest).ok()
 }
 
@@ -107,18 +107,18 @@ fn local_flips(skeleton: &Skeleton, partners: &[usize], clip: &Clip, across: Axi
             *miss += (offsets[child] * choice).distance(offsets[partners[child]]);
         }
     }
-    let mut average = vec![Mat3::ZERO; offsets.len()];
+    let mut average = vec![DMat3::ZERO; offsets.len()];
     for pose in frames(clip) {
         for (sum, joint) in average.iter_mut().zip(pose.iter()) {
-            *sum += Mat3::from_quat(Quat::from_array(joint.rotation)) / clip.frame_count() as f32;
+            *sum += DMat3::from_quat(rotation(joint)) / clip.frame_count() as f64;
         }
     }
 
     let mut flips: Vec<Vec3> = Vec::new();
     for (joint, &partner) in partners.iter().enumerate() {
         let seen = skeleton.parents()[joint].map_or(flip(across), |parent| {
-            (average[partner].transpose() * Mat3::from_diagonal(flips[parent]) * average[joint])
-                .diagonal()
+            let above = DMat3::from_diagonal(flips[parent].into());
+            (average[partner].transpose() * above * average[joint]).diagonal().as_vec3()
         });
         let cost = |choice: usize| {
             20.0 * misses[joint][choice] / lengths[joint] - seen.dot(choices[choice])
@@ -138,20 +138,18 @@ fn with_symmetric_rest(
     flips: &[Vec3],
     across: Axis,
 ) -> Result<Skeleton> {
-    let in_model = |joint: usize| match partners[joint].cmp(&joint) {
-        std::cmp::Ordering::Greater => Quat::IDENTITY,
-        std::cmp::Ordering::Less => {
-            Quat::from_mat3(&Mat3::from_diagonal(flip(across) * flips[joint]))
-        }
-        std::cmp::Ordering::Equal => {
-            Quat::from_rotation_arc(direction(AXES[flips[joint].min_position()]), direction(across))
+    let in_model = |joint: usize| {
+        let own = direction(AXES[flips[joint].min_position()]);
+        match partners[joint].cmp(&joint) {
+            Greater => DQuat::IDENTITY,
+            Less => DQuat::from_mat3(&DMat3::from_diagonal((flip(across) * flips[joint]).into())),
+            Equal => DQuat::from_rotation_arc(own.into(), direction(across).into()),
         }
     };
-    let rest = skeleton.rest().iter().zip(skeleton.parents()).enumerate().map(
-        |(joint, (rest, parent))| {
-            let above = parent.map_or(Quat::IDENTITY, in_model);
-            Transform { rotation: (above.inverse() * in_model(joint)).to_array(), ..rest }
-        },
-    );
-    Ok(Skeleton::new(skeleton.names(), skeleton.parents(), &rest.collect::<Vec<_>>())?)
+    let mut rest: Vec<_> = skeleton.rest().iter().collect();
+    for (joint, parent) in skeleton.parents().iter().enumerate() {
+        let above = parent.map_or(DQuat::IDENTITY, in_model);
+        rest[joint].rotation = (above.inverse() * in_model(joint)).as_quat().to_array();
+    }
+    Ok(Skeleton::new(skeleton.names(), skeleton.parents(), &rest)?)
 }

@@ -12,41 +12,29 @@ use crate::file::{Format, MotionFile, ReadOptions};
 use crate::message::quoted;
 use crate::motion::{Columns, Motion};
 
+const NAMES: &str = "`builtin:walk` and `builtin:run`";
 const RATE: f64 = 60.0;
 /// The length of the thigh, and of the shin.
 const BONE: f64 = 43.0;
+const DOWN: DVec3 = dvec3(0.0, -BONE, 0.0);
 const HIP: DVec3 = dvec3(9.0, -6.0, 0.0);
 const FOOT: DVec3 = dvec3(0.0, -7.0, 14.0);
 
-/// A chain of joints: names and offsets, then the tip. Limbs are given for the left side.
-type Chain = ([(&'static str, DVec3); 4], DVec3);
-const LEG: Chain = (
-    [
-        ("UpLeg", HIP),
-        ("Leg", dvec3(0.0, -BONE, 0.0)),
-        ("Foot", dvec3(0.0, -BONE, 0.0)),
-        ("ToeBase", FOOT),
-    ],
-    dvec3(0.0, 0.0, 6.0),
-);
-const SPINE: Chain = (
-    [
-        ("Spine", dvec3(0.0, 12.0, 0.0)),
-        ("Chest", dvec3(0.0, 18.0, 0.0)),
-        ("Neck", dvec3(0.0, 21.0, 0.0)),
-        ("Head", dvec3(0.0, 9.0, 1.0)),
-    ],
-    dvec3(0.0, 17.0, 1.0),
-);
-const ARM: Chain = (
-    [
-        ("Shoulder", dvec3(3.0, 17.0, 0.0)),
-        ("Arm", dvec3(15.0, 0.0, 0.0)),
-        ("ForeArm", dvec3(0.0, -29.0, 0.0)),
-        ("Hand", dvec3(0.0, -25.0, 0.0)),
-    ],
-    dvec3(0.0, -10.0, 0.0),
-);
+/// A chain of joints, each with its offset. Limbs are given for the left side.
+type Chain = [(&'static str, DVec3); 4];
+const LEG: Chain = [("UpLeg", HIP), ("Leg", DOWN), ("Foot", DOWN), ("ToeBase", FOOT)];
+const SPINE: Chain = [
+    ("Spine", dvec3(0.0, 12.0, 0.0)),
+    ("Chest", dvec3(0.0, 18.0, 0.0)),
+    ("Neck", dvec3(0.0, 21.0, 0.0)),
+    ("Head", dvec3(0.0, 9.0, 1.0)),
+];
+const ARM: Chain = [
+    ("Shoulder", dvec3(3.0, 17.0, 0.0)),
+    ("Arm", dvec3(15.0, 0.0, 0.0)),
+    ("ForeArm", dvec3(0.0, -29.0, 0.0)),
+    ("Hand", dvec3(0.0, -25.0, 0.0)),
+];
 const CHEST: usize = 10;
 
 /// Lengths in centimetres, angles in degrees, and times as shares of a cycle.
@@ -104,24 +92,20 @@ pub fn generate(name: &str, options: &ReadOptions) -> Result<MotionFile> {
     let gait = match name {
         "walk" => WALK,
         "run" => RUN,
-        _ => bail!(
-            NotFound,
-            "there is no built-in clip {}, only `builtin:walk` and `builtin:run`",
-            quoted(name)
-        ),
+        _ => bail!(NotFound, "there is no built-in clip {}, only {NAMES}", quoted(name)),
     };
     let at =
         |offset: DVec3| Transform { translation: offset.as_vec3().into(), ..Transform::IDENTITY };
     let (mut names, mut parents, mut tips) = (vec!["Hips".to_owned()], vec![None], vec![None]);
     let mut rest = vec![at(dvec3(0.0, 101.0, 0.0))];
-    let chains = [
-        ("Left", LEG, 0),
-        ("Right", LEG, 0),
-        ("", SPINE, 0),
-        ("Left", ARM, CHEST),
-        ("Right", ARM, CHEST),
-    ];
-    for (side, (joints, tip), mut parent) in chains {
+    // Each chain's side, joints, tip and parent.
+    for (side, joints, tip, mut parent) in [
+        ("Left", LEG, [0.0, 0.0, 6.0], 0),
+        ("Right", LEG, [0.0, 0.0, 6.0], 0),
+        ("", SPINE, [0.0, 17.0, 1.0], 0),
+        ("Left", ARM, [0.0, -10.0, 0.0], CHEST),
+        ("Right", ARM, [0.0, -10.0, 0.0], CHEST),
+    ] {
         let flip = dvec3(if side == "Right" { -1.0 } else { 1.0 }, 1.0, 1.0);
         for (name, offset) in joints {
             parents.push(Some(parent));
@@ -130,7 +114,7 @@ pub fn generate(name: &str, options: &ReadOptions) -> Result<MotionFile> {
             rest.push(at(offset * flip));
             tips.push(None);
         }
-        tips[parent] = Some(tip.as_vec3().into());
+        tips[parent] = Some(tip);
     }
     let mut columns =
         Columns::new((0..names.len()).map(Target::Rotation).chain([Target::Translation(0)]));
@@ -139,7 +123,7 @@ pub fn generate(name: &str, options: &ReadOptions) -> Result<MotionFile> {
         gait.pose(frame as f64 / gait.steps as f64, &mut rest);
         columns.push(&rest, &[])?;
     }
-    let motion = Motion::of_frames(options.rate.unwrap_or(RATE), gait.steps + 1, columns.0)?;
+    let motion = Motion::of_frames(options.rate.unwrap_or(RATE), gait.steps + 1, columns)?;
     Ok(MotionFile { tips, up: Some(Axis::Y), ..MotionFile::new(Format::Builtin, skeleton, motion) })
 }
 
@@ -172,9 +156,8 @@ impl Gait {
             [leg(left, 1.0), leg(right, -1.0), spine, self.arm(left, 1.0), self.arm(right, -1.0)];
 
         transforms[0].translation = dvec3(0.0, height, self.stride * cycles).as_vec3().into();
-        for (transform, rotation) in
-            transforms.iter_mut().zip([hips].iter().chain(chains.as_flattened()))
-        {
+        let rotations = std::iter::once(hips).chain(chains.into_iter().flatten());
+        for (transform, rotation) in transforms.iter_mut().zip(rotations) {
             transform.rotation = rotation.as_quat().to_array();
         }
     }
@@ -197,12 +180,8 @@ impl Gait {
         let bend = acos((to_ankle.length() / (2.0 * BONE)).min(0.998)).to_degrees();
         let aim = atan2(-to_ankle.z, -to_ankle.y).to_degrees();
         let toe = -heel * ease(phase, self.stance + 0.15, self.stance);
-        [
-            hips.inverse() * pitch(aim - bend),
-            pitch(2.0 * bend),
-            pitch(heel - aim - bend),
-            pitch(toe),
-        ]
+        let thigh = hips.inverse() * pitch(aim - bend);
+        [thigh, pitch(2.0 * bend), pitch(heel - aim - bend), pitch(toe)]
     }
 
     /// An arm swings back as the leg on its side swings forward.

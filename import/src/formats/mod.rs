@@ -6,6 +6,7 @@ mod gltf;
 pub mod pack;
 pub mod table;
 pub mod text;
+mod tree;
 
 use std::path::Path;
 
@@ -60,8 +61,8 @@ fn named(
     read: impl FnOnce(&mut Warnings) -> Result<MotionFile>,
 ) -> Result<MotionFile> {
     options.rate.map_or(Ok(()), motion::check_rate).at(&name)?;
-    let mut warnings = Warnings::default();
-    let file = read(warnings.about(&name, None)).at(&name)?;
+    let mut warnings = Warnings { about: name.clone(), ..Warnings::default() };
+    let file = read(&mut warnings).at(&name)?;
     let (skins, is_rate_given) = (file.skins.at(&name), options.rate.is_some());
     Ok(MotionFile { skins, is_rate_given, name, warnings: warnings.list, ..file })
 }
@@ -90,20 +91,17 @@ fn parse(
         if is_json { text::decode_utf8(bytes, warnings) } else { text::decode(bytes, warnings)? };
     let text = text::unpadded(&text);
     let mut words = text.split_whitespace();
-    let first = words.next();
+    let Some(first) = words.next() else { bail!("the file is empty") };
     // A table's header may start as BVH or glTF does, so its extension gives way only to more.
     let is_table = ["csv", "tsv"].contains(&extension.as_str())
         && !words.next().is_some_and(|second| second.eq_ignore_ascii_case("ROOT"))
-        && !(first.is_some_and(|word| word.starts_with('{')) && text.contains("\"asset\""));
-    match (first, extension.as_str()) {
-        (None, _) => bail!("the file is empty"),
+        && !(first.starts_with('{') && text.contains("\"asset\""));
+    match extension.as_str() {
         _ if is_table => table::read_clip(text, options, warnings),
-        (Some(word), _) if word.starts_with('{') => gltf::read(text, None, folder, options),
-        (Some(word), _) if word.eq_ignore_ascii_case("HIERARCHY") => {
-            bvh::read(text, options, warnings)
-        }
-        (_, "bvh") => bvh::read(text, options, warnings),
-        (_, "gltf" | "glb") => gltf::read(text, None, folder, options),
+        _ if first.starts_with('{') => gltf::read(text, None, folder, options),
+        _ if first.eq_ignore_ascii_case("HIERARCHY") => bvh::read(text, options, warnings),
+        "bvh" => bvh::read(text, options, warnings),
+        "gltf" | "glb" => gltf::read(text, None, folder, options),
         _ => table::read_clip(text, options, warnings),
     }
 }

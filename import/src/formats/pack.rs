@@ -5,12 +5,13 @@ use std::sync::Arc;
 use blendlane::Mode;
 use blendlane::pack::{self, Pack};
 use blendlane::pose::{
-    self, CompactClip, Interpolation, KeyTrack, Layer, Pose, Skeleton, Skin, Target, Wrap,
+    self, CompactClip, Interpolation, KeyTrack, Layer, Pose, Skin, Target, Wrap,
 };
 
-use crate::error::{Error, ErrorKind, Result, ensure};
-use crate::file::{Format, MotionFile, ReadOptions, TakeInfo};
-use crate::limits::{self, DEPTH};
+use super::tree;
+use crate::error::{Error, ErrorKind, Result};
+use crate::file::{Format, MotionFile, ReadOptions};
+use crate::limits;
 use crate::motion::{self, Columns, Motion};
 
 pub struct Packed {
@@ -25,37 +26,37 @@ pub fn read(bytes: &[u8], options: &ReadOptions) -> Result<MotionFile> {
         let is_later = matches!(error, pack::Error::LaterVersion { .. });
         Error::new(if is_later { ErrorKind::Unsupported } else { ErrorKind::Invalid }, error)
     })?);
-    let (skeleton, order) = depth_first(pack.skeleton())?;
-    let (mut takes, mut motions) = (Vec::new(), Vec::new());
+    let (own, count) = (pack.skeleton(), pack.skeleton().len());
+    let mut children = vec![Vec::new(); count + 1];
+    (0..count).for_each(|joint| children[own.parents()[joint].unwrap_or(count)].push(joint));
+    let (skeleton, order) = tree::skeleton(children[count].iter().copied(), "joint", |joint| {
+        Ok((
+            &own.names()[joint],
+            own.rest().get(joint).unwrap_or_default(),
+            children[joint].clone(),
+        ))
+    })?;
+    let (order, mut places) = (Arc::<[usize]>::from(order), vec![0; count]);
+    order.iter().enumerate().for_each(|(own, &joint)| places[joint] = own);
+    let skins = pack.skins().iter().map(|skin| {
+        let joints = skin.joints().iter().map(|&joint| places[joint]).collect();
+        let name = skin.name().unwrap_or_default();
+        Ok(Skin::new(name, &skeleton, joints, skin.inverse_binds().into())?)
+    });
+    let (skins, up) = (skins.collect(), pack.up());
+    let curves = own.curve_names().iter().cloned().zip(own.curve_rest().to_vec()).collect();
+    // A pack of CSV has no up axis, and only roots. A lone joint needs no parents.
+    let has_hierarchy = count > 0 && (up.is_some() || count == 1 || children[count].len() < count);
+    let mut file = MotionFile::new(Format::Pack, skeleton, Motion::of_keys(Vec::new(), None)?);
     for (index, clip) in pack.clips().iter().enumerate() {
         let (rate, seconds) = (options.rate.unwrap_or(clip.source_rate()), clip.duration());
         let packed = Some(Packed { pack: pack.clone(), index, joints: order.clone() });
         let motion =
             Motion { rate, fixed_rate: Some(clip.rate()), seconds, packed, ..Motion::default() };
-        takes.push(TakeInfo { name: Some(clip.name().into()), seconds });
-        motions
-            .push(motion::check_rate(rate).and(motion::check_rate(clip.rate())).map(|()| motion));
+        let checked = motion::check_rate(rate).and(motion::check_rate(clip.rate()));
+        file.push_take(Some(clip.name().into()), checked.map(|()| motion));
     }
-    let mut places = vec![0; order.len()];
-    order.iter().enumerate().for_each(|(own, &joint)| places[joint] = own);
-    let skins = pack.skins().iter().map(|skin| {
-        let joints = skin.joints().iter().map(|&joint| places[joint]).collect();
-        Ok(Skin::new(
-            skin.name().unwrap_or_default(),
-            &skeleton,
-            joints,
-            skin.inverse_binds().into(),
-        )?)
-    });
-    let (skins, up) = (skins.collect(), pack.up());
-    let rest = pack.skeleton().curve_rest().iter().copied();
-    let curves = pack.skeleton().curve_names().iter().cloned().zip(rest).collect();
-    // A pack of CSV has no up axis, and only roots. A lone joint needs no parents.
-    let has_parents = skeleton.len() == 1 || skeleton.parents().iter().any(Option::is_some);
-    let has_hierarchy = !skeleton.is_empty() && (up.is_some() || has_parents);
-    let file = MotionFile::new(Format::Pack, skeleton, Motion::of_keys(Vec::new(), None)?);
-    let motions = if takes.is_empty() { file.motions } else { motions };
-    Ok(MotionFile { has_hierarchy, up, curves, takes, motions, skins, ..file })
+    Ok(MotionFile { has_hierarchy, up, curves, skins, ..file })
 }
 
 impl Packed {
@@ -74,9 +75,9 @@ impl Packed {
         let curves = self.clip().curve_names().iter().enumerate().filter_map(|(curve, name)| {
             Some((Target::Curve(self.pack.skeleton().find_curve(name)?), Target::Curve(curve)))
         });
-        joints
-            .flat_map(move |(own, &joint)| parts.map(|part| (part(own), part(joint))))
-            .chain(curves)
+        let parts =
+            joints.flat_map(move |(own, &joint)| parts.map(|part| (part(own), part(joint))));
+        parts.chain(curves)
     }
 
     pub fn targets(&self) -> Vec<Target> {
@@ -96,10 +97,9 @@ impl Packed {
             curves.iter_mut().zip(reference).for_each(|(value, reference)| *value += reference);
             columns.push(&pose.iter().collect::<Vec<_>>(), &curves)?;
         }
-        let columns =
-            columns.0.into_iter().zip(self.targets()).map(|((own, mode, values), target)| {
-                (target, if clip.is_held(own) { Interpolation::Step } else { mode }, values)
-            });
+        for ((own, mode, _), target) in columns.0.iter_mut().zip(self.targets()) {
+            (*mode, *own) = (if clip.is_held(*own) { Interpolation::Step } else { *mode }, target);
+        }
         Ok(Motion::of_frames(clip.rate(), clip.frame_count(), columns)?.keys)
     }
 }
@@ -114,23 +114,4 @@ pub fn play(clip: &CompactClip, time: f64, out: &mut Pose) -> Result<()> {
         motion.place(motion.start().then(motion.step(0.0, time, Wrap::Clamp)?)?, out)?;
     }
     Ok(())
-}
-
-/// The skeleton in the order that the other formats have, and each joint's index in the pack.
-fn depth_first(skeleton: &Skeleton) -> Result<(Skeleton, Arc<[usize]>)> {
-    let mut children = vec![Vec::new(); skeleton.len() + 1];
-    for (joint, parent) in skeleton.parents().iter().enumerate().rev() {
-        children[parent.unwrap_or(skeleton.len())].push(joint);
-    }
-    let mut waiting: Vec<_> = children[skeleton.len()].iter().map(|&top| (top, None, 1)).collect();
-    let (mut order, mut parents) = (Vec::new(), Vec::new());
-    while let Some((joint, parent, depth)) = waiting.pop() {
-        ensure!(depth <= DEPTH, TooLarge, "joints nest deeper than the limit of {DEPTH}");
-        waiting.extend(children[joint].iter().map(|&child| (child, Some(order.len()), depth + 1)));
-        order.push(joint);
-        parents.push(parent);
-    }
-    let rest: Vec<_> = order.iter().filter_map(|&joint| skeleton.rest().get(joint)).collect();
-    let names = order.iter().map(|&joint| (skeleton.names()[joint].as_str(), joint));
-    Ok((Skeleton::new(crate::names::make_unique(names, "joint"), &parents, &rest)?, order.into()))
 }

@@ -8,8 +8,8 @@ use std::path::Path;
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
 use crate::error::{Result, ensure};
-use crate::limits::FILE_BYTES;
-use crate::warning::{Warnings, tell};
+use crate::limits::{self, FILE_BYTES};
+use crate::warning::Warnings;
 
 /// Reads a whole file, or a pipe, within the size limit.
 pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
@@ -19,8 +19,7 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
         bytes.try_reserve_exact(size as usize)?;
         file.take(FILE_BYTES + 1).read_to_end(&mut bytes)?;
     }
-    let fits = size.max(bytes.len() as u64) <= FILE_BYTES;
-    ensure!(fits, TooLarge, "the file is over the limit of {} MiB", FILE_BYTES >> 20);
+    limits::check_bytes(size.max(bytes.len() as u64), "the file is", FILE_BYTES)?;
     Ok(bytes)
 }
 
@@ -43,7 +42,7 @@ pub fn decode<'a>(bytes: &'a [u8], warnings: &mut Warnings) -> Result<Cow<'a, st
     ensure!(!damaged, "the file is damaged or cut-off {name}");
     if !name.starts_with("UTF") {
         let advice = "if names look wrong, save it as UTF-8";
-        tell!(warnings, Doubt, "the file is not UTF-8, so it was read as {name}; {advice}");
+        warnings.doubt(format!("the file is not UTF-8, so it was read as {name}; {advice}"));
     }
     Ok(text)
 }
@@ -52,11 +51,7 @@ pub fn decode<'a>(bytes: &'a [u8], warnings: &mut Warnings) -> Result<Cow<'a, st
 pub fn decode_utf8<'a>(bytes: &'a [u8], warnings: &mut Warnings) -> Cow<'a, str> {
     let (text, _, damaged) = encoding_rs::UTF_8.decode(bytes);
     if damaged {
-        tell!(
-            warnings,
-            Doubt,
-            "some bytes are not UTF-8, so a name may have \u{fffd} in their place"
-        );
+        warnings.doubt("some bytes are not UTF-8, so a name may have \u{fffd} in their place");
     }
     text
 }

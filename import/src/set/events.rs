@@ -11,9 +11,10 @@ use crate::anatomy::{footfalls, geometry, sides};
 use crate::error::{At, Result};
 use crate::formats::{table, text};
 use crate::message::list;
-use crate::warning::{Warnings, tell};
+use crate::warning::Warnings;
 
-/// The clip starts `lead` seconds into its take. `root` is the joint that carries the clip, which must still hold its travel.
+/// The clip starts `lead` seconds into its take. `root` is the joint that carries the clip, which
+/// must still hold its travel.
 pub fn find(
     request: &ClipRequest,
     clip: &Clip,
@@ -22,25 +23,20 @@ pub fn find(
     root: Option<usize>,
     warnings: &mut Warnings,
 ) -> Result<Vec<Event>> {
-    let packed = request.take.motion.packed.as_ref().map(|packed| packed.clip().events());
+    let packed = request.take.motion.packed.as_ref().map_or(&[][..], |it| it.clip().events());
+    let is_no_cycle = clip.wrap() != Wrap::Loop && request.looping() == Looping::IfCycle;
     let in_take = match &request.events {
-        Events::None => packed.unwrap_or_default().into(),
-        Events::Footfalls if packed.is_some_and(|events| !events.is_empty()) => {
-            packed.unwrap_or_default().into()
-        }
         // A single pose takes no steps, and a clip that is no cycle has none to keep in sync by.
-        Events::Footfalls
-            if clip.frame_count() == 1
-                || clip.wrap() != Wrap::Loop && request.looping() == Looping::IfCycle =>
-        {
-            Vec::new()
+        Events::Footfalls if packed.is_empty() && clip.frame_count() > 1 && !is_no_cycle => {
+            // Footfalls are found after cutting and mirroring.
+            return find_footfalls(request, clip, lead, figure, root, warnings);
         }
-        // Footfalls are found after cutting and mirroring.
-        Events::Footfalls => return find_footfalls(request, clip, lead, figure, root, warnings),
+        Events::None | Events::Footfalls => packed.into(),
         Events::File(path) => {
-            let events =
-                warnings.within(path.display(), |warnings| read(path, request.mirror, warnings));
-            events.at(path.display())?
+            warnings.about = path.display().to_string();
+            let events = read(path, request.mirror, warnings).at(path.display())?;
+            warnings.about = request.to_string();
+            events
         }
         Events::Given(events) => events.clone(),
     };
@@ -52,11 +48,9 @@ fn read(path: &Path, mirror: bool, warnings: &mut Warnings) -> Result<Vec<Event>
     let rows = table::read_events(text::unpadded(&text::decode(&bytes, warnings)?), warnings)?;
     let opposites = sides::opposites(rows.iter().map(|row| row.subject.as_str()));
     if mirror && opposites.is_empty() && rows.iter().all(|row| row.mirror_subject.is_empty()) {
-        tell!(
-            warnings,
-            Doubt,
+        warnings.doubt(
             "no subject says left or right, so `mirror` leaves the events as they are; a third \
-             column can give mirror subjects"
+             column can give mirror subjects",
         );
     }
     let events = rows.iter().map(|row| {
@@ -86,28 +80,25 @@ fn move_into_clip(
     // Times are typed rounded, so one near an end is on it.
     let slack = 0.25 / take.rate();
     let lies_in = |time: f64, length: f64| (-slack..=length + slack).contains(&time);
-    let inside =
-        events.iter().filter(|event| lies_in(event.time() - start, duration)).map(|event| {
-            let time = match event.time() - start {
-                time if time < slack => 0.0,
-                time if time < duration - slack => time,
-                _ if clip.wrap() == Wrap::Loop => 0.0,
-                _ => duration,
-            };
-            Event::from_hashes(time, event.sync_hash(*mirror), event.sync_hash(!mirror))
-        });
-    let inside: Vec<_> = inside.collect();
+    let mut inside = Vec::new();
+    for event in events.iter().filter(|event| lies_in(event.time() - start, duration)) {
+        let time = match event.time() - start {
+            time if time < slack => 0.0,
+            time if time < duration - slack => time,
+            _ if clip.wrap() == Wrap::Loop => 0.0,
+            _ => duration,
+        };
+        inside.push(Event::from_hashes(time, event.sync_hash(*mirror), event.sync_hash(!mirror)));
+    }
     let (end, length) = (start + duration, take.seconds().max(start + duration));
     if inside.is_empty() && !events.is_empty() && !matches!(request.events, Events::None) {
-        tell!(warnings, Dropped, "no event lies in the clip, from {start:.3} to {end:.3} s");
+        warnings.dropped(format!("no event lies in the clip, from {start:.3} to {end:.3} s"));
     } else if let Some(stray) = events.iter().map(Event::time).find(|&time| !lies_in(time, length))
     {
-        tell!(
-            warnings,
-            Dropped,
+        warnings.dropped(format!(
             "the event at {stray:?} s is left out, as is any other outside the take's {length:.3} \
              s; times are seconds, not frames"
-        );
+        ));
     }
     inside
 }
@@ -126,28 +117,21 @@ fn find_footfalls(
     let feet = skeleton.zip(root).and_then(|(skeleton, root)| {
         footfalls::find(skeleton, &figure.pairs, root, geometry::direction(figure.up), clip)
     });
-    let Some(feet) = feet.filter(|feet| feet.iter().all(|foot| !foot.falls.is_empty())) else {
-        let advice = if has_joints && figure.pairs.is_empty() {
-            "no joint names say left or right, but `--pair` can give the feet; "
-        } else {
-            ""
-        };
-        tell!(
-            warnings,
-            Found,
-            "found no steps to keep in sync by; {advice}`events=` can mark some"
-        );
+    let Some(feet) = feet.filter(|feet| feet.iter().all(|(_, falls)| !falls.is_empty())) else {
+        let pairs = "no joint names say left or right, but `--pair` can give the feet; ";
+        let advice = if has_joints && figure.pairs.is_empty() { pairs } else { "" };
+        warnings
+            .found(format!("found no steps to keep in sync by; {advice}`events=` can mark some"));
         return Ok(Vec::new());
     };
 
     let (mut events, mut found) = (Vec::new(), Vec::new());
-    for (foot, (side, other)) in feet.iter().zip([("left", "right"), ("right", "left")]) {
-        let times = || foot.falls.iter().map(|&frame| frame as f64 / clip.rate());
+    for ((foot, falls), (side, other)) in feet.iter().zip([("left", "right"), ("right", "left")]) {
+        let times = || falls.iter().map(|&frame| frame as f64 / clip.rate());
         events.extend(times().map(|time| event(time, side, other)));
         let frames = list(times().map(|time| ((lead + time) * request.take.rate()).round()));
-        found
-            .push(format!("{side} ({}) down at frame {frames}", figure.joints.names()[foot.joint]));
+        found.push(format!("{side} ({}) down at frame {frames}", figure.joints.names()[*foot]));
     }
-    tell!(warnings, Found, "{}", found.join("; "));
+    warnings.found(found.join("; "));
     Ok(events)
 }

@@ -3,18 +3,18 @@
 use std::collections::HashSet;
 
 use blendlane::pack::Pack;
-use blendlane::pose::{Axis, Clip, CompactClip, Skeleton, Skin, Transform};
+use blendlane::pose::{Axis, Clip, CompactClip, Pose, Skeleton, Skin, Transform};
 use glam::Vec3;
 
 use super::pairs::pairs;
 use super::request::{ClipRequest, Hints};
 use crate::anatomy::sides;
 use crate::error::{At, Result, ensure};
-use crate::limits::CURVES;
+use crate::limits::{self, CURVES};
 use crate::message::{count, list};
 use crate::names::Lookup;
 use crate::take::Take;
-use crate::warning::{Warnings, tell};
+use crate::warning::{WarningKind, Warnings};
 
 pub struct Figure {
     pub skeleton: Skeleton,
@@ -36,7 +36,7 @@ pub struct Figure {
     pub curves: Lookup,
     pub curve_rest: Vec<f32>,
     /// The curves of the first takes, among which a mirrored curve may find its other side.
-    known_curves: HashSet<String>,
+    known_curves: Vec<String>,
 }
 
 fn names_of<'a>(take: &Take<'a>) -> Vec<&'a str> {
@@ -68,11 +68,7 @@ impl Figure {
             skins: file.skins.clone(),
             curves: Lookup::default(),
             curve_rest: Vec::new(),
-            known_curves: takes
-                .iter()
-                .flat_map(|take| take.curve_names())
-                .map(Into::into)
-                .collect(),
+            known_curves: takes.iter().flat_map(|it| it.curve_names()).map(Into::into).collect(),
         };
         if !figure.has_hierarchy {
             figure.rest_from_first_rows(takes, warnings)?;
@@ -107,12 +103,8 @@ impl Figure {
             self.up_from.as_ref().filter(|_| request.masks.is_empty() && !request.additive)
             && let Some(other) = request.take.up().filter(|&other| other != self.up)
         {
-            tell!(
-                warnings,
-                UpAxis,
-                "it seems to have {other:?} up, but {source} has {:?} up",
-                self.up
-            );
+            let doubt = format!("it seems to have {other:?} up, but {source} has {:?} up", self.up);
+            warnings.push(WarningKind::UpAxis, doubt);
         }
     }
 
@@ -126,8 +118,8 @@ impl Figure {
         let (mut positioned, mut rotated) = (vec![false; rest.len()], vec![false; rest.len()]);
         for take in takes.iter().rev() {
             let found = self.joints.match_all(&names_of(take));
-            let first_row = take.frames(0..1, in_order_of(&found, &rest))?.concat();
-            for (own, (joint, transform)) in found.iter().zip(first_row).enumerate() {
+            let row = first_row(take, &found, &rest)?;
+            for (own, (joint, transform)) in found.iter().zip(row.iter()).enumerate() {
                 let Some(joint) = *joint else { continue };
                 rest[joint] = transform;
                 positioned[joint] |= take.positioned[own];
@@ -141,11 +133,9 @@ impl Figure {
             if given.contains(&true) && given.contains(&false) {
                 let lacking = self.joints.names().iter().zip(given).filter(|(_, given)| !given);
                 let lacking = list(lacking.map(|(name, _)| name));
-                tell!(
-                    warnings,
-                    Doubt,
+                warnings.doubt(format!(
                     "no clip gives these a {part}, so they are written with none: {lacking}"
-                );
+                ));
             }
         }
         Ok(())
@@ -175,31 +165,25 @@ impl Figure {
         );
         let mut matched = vec![names.is_empty(); ours.len()];
         found.iter().flatten().for_each(|&joint| matched[joint] = true);
-        let extra =
-            names.iter().zip(&found).filter(|(_, found)| found.is_none()).map(|(name, _)| *name);
-        let missing =
-            ours.iter().zip(matched).filter(|(_, matched)| !matched).map(|(name, _)| name.as_str());
-        let (extra, missing): (Vec<_>, Vec<_>) = (extra.collect(), missing.collect());
-        if !extra.is_empty() {
-            let joints = count(extra.len(), "joint");
-            tell!(warnings, Dropped, "{joints} that the skeleton lacks, left out: {}", list(extra));
+        let extra = (0..names.len()).filter(|&own| found[own].is_none()).map(|own| names[own]);
+        if let number @ 1.. = extra.clone().count() {
+            let joints = count(number, "joint");
+            warnings
+                .dropped(format!("{joints} that the skeleton lacks, left out: {}", list(extra)));
         }
-        if !missing.is_empty() {
-            let (joints, names) = (count(missing.len(), "joint"), list(missing));
-            tell!(
-                warnings,
-                Doubt,
+        let missing = (0..ours.len()).filter(|&joint| !matched[joint]).map(|joint| &ours[joint]);
+        if let number @ 1.. = missing.clone().count() {
+            let (joints, names) = (count(number, "joint"), list(missing));
+            warnings.doubt(format!(
                 "{joints} of the skeleton missing, left to the other clips: {names}"
-            );
+            ));
         }
         if self.has_hierarchy && self.is_of_another_build(take, &found)? {
             let or_space = if take.file.has_hierarchy() { "" } else { ", or in model space" };
-            tell!(
-                warnings,
-                Doubt,
+            warnings.doubt(format!(
                 "most of its bones differ from the skeleton's in length or direction, as if in \
                  other units or axes{or_space}, so the blend will be distorted"
-            );
+            ));
         }
         Ok(found)
     }
@@ -208,10 +192,10 @@ impl Figure {
     fn is_of_another_build(&self, take: &Take, found: &[Option<usize>]) -> Result<bool> {
         let rest = self.rest();
         let own = match take.file.has_hierarchy() {
-            true => take.file.skeleton.rest().iter().collect(),
-            false => take.frames(0..1, in_order_of(found, &rest))?.concat(),
+            true => take.file.skeleton.rest().clone(),
+            false => first_row(take, found, &rest)?,
         };
-        let bones = found.iter().zip(own).filter_map(|(&joint, own)| {
+        let bones = found.iter().zip(own.iter()).filter_map(|(&joint, own)| {
             let joint = joint.filter(|&joint| self.skeleton.parents()[joint].is_some())?;
             let [ours, theirs] = [rest[joint], own].map(|bone| Vec3::from(bone.translation));
             let length = ours.length().max(theirs.length());
@@ -241,11 +225,7 @@ impl Figure {
                 *name = opposites.get(&name.to_lowercase()).map_or(name, |other| other);
             }
             if take.file.skeleton.is_empty() && names == own {
-                tell!(
-                    warnings,
-                    Doubt,
-                    "no curve names say left or right, so `mirror` does nothing"
-                );
+                warnings.doubt("no curve names say left or right, so `mirror` does nothing");
             }
             // Columns stay in the clip's order, though the values change sides.
             let used: HashSet<_> = names.iter().collect();
@@ -262,15 +242,12 @@ impl Figure {
             found.unwrap_or_else(|| curves.push(name))
         });
         let channels = channels.collect();
-        ensure!(
-            curve_rest.len() <= CURVES,
-            TooLarge,
-            "the clips have more curves than the limit of {CURVES}"
-        );
-        Ok(channels)
+        limits::check(curve_rest.len(), "curves in all clips", CURVES).map(|()| channels)
     }
 }
 
-fn in_order_of(joints: &[Option<usize>], rest: &[Transform]) -> Vec<Transform> {
-    joints.iter().map(|joint| joint.map_or(Transform::IDENTITY, |joint| rest[joint])).collect()
+/// A table's first row. What it lacks is as in `rest`, at the figure's `joints` for its own.
+fn first_row(take: &Take, joints: &[Option<usize>], rest: &[Transform]) -> Result<Pose> {
+    let own = joints.iter().map(|joint| joint.map_or(Transform::IDENTITY, |joint| rest[joint]));
+    Ok(take.poses(0..1, own.collect())?.remove(0))
 }

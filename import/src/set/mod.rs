@@ -2,33 +2,38 @@
 
 mod events;
 mod figure;
-mod importer;
 mod packer;
 mod pairs;
+mod prepare;
 mod request;
 mod seam;
 mod source;
 mod travel;
 
+use std::collections::HashMap;
 use std::fmt;
 
 use blendlane::pack::Pack;
 use blendlane::pose::{Axis, Clip, Skeleton};
 
+use self::figure::Figure;
 pub use self::packer::Packer;
 pub use self::request::{ClipRequest, Hints};
-use self::{figure::Figure, importer::Importer};
-use crate::error::{At, Result};
+use crate::error::{At, Result, ensure};
 use crate::message::quoted;
-use crate::warning::Warning;
+use crate::take::Take;
+use crate::warning::{Warning, Warnings};
 
 /// Clips on one skeleton: that of the first take with a hierarchy. Joints and curves match by
 /// name, and nothing is retargeted.
 pub struct ClipSet {
     figure: Figure,
+    /// The highest joint that has carried a clip.
     root: Option<usize>,
     clips: Vec<Clip>,
-    warnings: Vec<Warning>,
+    warnings: Warnings,
+    /// The names that are taken, each with the last number that was tried after it.
+    names: HashMap<String, usize>,
 }
 
 impl ClipSet {
@@ -39,14 +44,20 @@ impl ClipSet {
     /// hint names does not exist, or a clip is over a limit.
     pub fn new(requests: &[ClipRequest<'_>], hints: &Hints) -> Result<Self> {
         let takes: Vec<_> = requests.iter().map(|request| &request.take).collect();
-        let mut importer = Importer::new(&takes, hints)?;
-        let clips = requests.iter().map(|request| Ok(importer.import(request)?.0));
-        let clips = clips.collect::<Result<_>>()?;
-        let Importer { mut figure, root, warnings, .. } = importer;
-        for (name, &rest) in figure.curves.names().iter().zip(&figure.curve_rest) {
-            figure.skeleton.add_curve(name, rest)?;
+        let mut set = Self::empty(&takes, hints)?;
+        let clips = requests.iter().map(|request| Ok(set.import(request)?.0));
+        set.clips = clips.collect::<Result<_>>()?;
+        for (name, &rest) in set.figure.curves.names().iter().zip(&set.figure.curve_rest) {
+            set.figure.skeleton.add_curve(name, rest)?;
         }
-        Ok(Self { figure, root, clips, warnings: warnings.list })
+        Ok(set)
+    }
+
+    fn empty(takes: &[&Take], hints: &Hints) -> Result<Self> {
+        ensure!(!takes.is_empty(), NotFound, "there is no clip to import");
+        let (mut warnings, clips, names) = Default::default();
+        let figure = Figure::new(takes, hints, &mut warnings)?;
+        Ok(Self { figure, root: None, clips, warnings, names })
     }
 
     /// The clips, in the order of their requests.
@@ -92,7 +103,7 @@ impl ClipSet {
     /// What was found, assumed or left out while preparing the clips. Each
     /// [`MotionFile`](crate::MotionFile) has warnings of its own too.
     pub fn warnings(&self) -> &[Warning] {
-        &self.warnings
+        &self.warnings.list
     }
 
     /// The skeleton, its skins and every clip, compacted for a game to load. A [`Packer`] makes
@@ -103,8 +114,7 @@ impl ClipSet {
     pub fn to_pack(&self) -> Result<Pack> {
         let mut pack = self.figure.empty_pack()?;
         for clip in &self.clips {
-            pack.push(self.figure.compact(clip).at(quoted(clip.name()))?)
-                .at(quoted(clip.name()))?;
+            self.figure.compact(clip).and_then(|it| Ok(pack.push(it)?)).at(quoted(clip.name()))?;
         }
         Ok(pack)
     }

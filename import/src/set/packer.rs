@@ -4,16 +4,16 @@ use std::fmt;
 
 use blendlane::pack::Pack;
 
-use super::importer::Importer;
-use super::request::{ClipRequest, Hints};
+use super::{ClipRequest, ClipSet, Hints};
 use crate::error::{At, Result};
 use crate::take::Take;
 use crate::warning::Warning;
 
-/// Makes the pack that a [`ClipSet`](super::ClipSet) would, but holds only one uncompressed clip at
+/// Makes the pack that a [`ClipSet`] would, but holds only one uncompressed clip at
 /// a time, and measures each one's error. A file need stay open only while its takes are pushed.
 pub struct Packer {
-    importer: Importer,
+    /// It keeps no clips.
+    set: ClipSet,
     pack: Pack,
 }
 
@@ -24,9 +24,8 @@ impl Packer {
     /// # Errors
     /// There is no take, a skin is damaged, or a hint names a joint that does not exist.
     pub fn new(takes: &[Take<'_>], hints: &Hints) -> Result<Self> {
-        let importer = Importer::new(&takes.iter().collect::<Vec<_>>(), hints)?;
-        let pack = importer.figure.empty_pack()?;
-        Ok(Self { importer, pack })
+        let set = ClipSet::empty(&takes.iter().collect::<Vec<_>>(), hints)?;
+        Ok(Self { pack: set.figure.empty_pack()?, set })
     }
 
     /// Adds a clip, and gives its error: the farthest that any joint, played with its root motion,
@@ -34,17 +33,17 @@ impl Packer {
     /// and compression.
     ///
     /// # Errors
-    /// Those of [`ClipSet::new`](super::ClipSet::new).
+    /// Those of [`ClipSet::new`].
     pub fn push(&mut self, request: &ClipRequest<'_>) -> Result<f32> {
-        let (clip, source) = self.importer.import(request)?;
-        let compact = self.importer.figure.compact(&clip).at(request)?;
-        let error = source.distance(&compact, &self.importer.figure).at(request)?;
+        let (clip, source) = self.set.import(request)?;
+        let compact = self.set.figure.compact(&clip).at(request)?;
+        let error = source.distance(&compact, &self.set.figure).at(request)?;
         self.pack.push(compact).at(request).map(|()| error)
     }
 
     /// What was found, assumed or left out so far.
     pub fn warnings(&self) -> &[Warning] {
-        &self.importer.warnings.list
+        self.set.warnings()
     }
 
     /// The pack.

@@ -1,12 +1,12 @@
 //! Whether a clip is a cycle. Closing a loop bends every frame, which shows if its ends are far apart.
 
 use blendlane::pose::{Clip, PoseRef};
-use glam::Vec4;
+use glam::DVec4;
 
 use super::{figure::Figure, request::Looping, travel::Carrier};
 use crate::anatomy::geometry::{self, frames};
 use crate::error::Result;
-use crate::warning::{Warnings, tell};
+use crate::warning::{WarningKind, Warnings};
 
 /// A joint's move as a share of the figure's size, and the change in its axes, which is about 30°.
 const WIDE_MOVE: f32 = 0.15;
@@ -17,9 +17,9 @@ const WIDE_SHARE: f32 = 0.5;
 /// A gap that is under this share of a wide one is rounding.
 const UNSEEN: f32 = 0.01;
 /// The share of a gap that one more step may leave unexplained. An unrelated step leaves over 1.
-const UNEXPLAINED: f32 = 0.6;
+const UNEXPLAINED: f64 = 0.6;
 /// Quaternions that are nearer than this differ only by rounding.
-const SAME_ROTATION: f32 = 1e-4;
+const SAME_ROTATION: f64 = 1e-4;
 
 /// Whether to close the clip into a loop. Says so if its seam is wide.
 pub fn may_close(
@@ -37,18 +37,17 @@ pub fn may_close(
     ends.set_wrap(clip.wrap());
     carrier.map(|carrier| carrier.extract(&mut ends, &mut Warnings::default())).transpose()?;
     // Helpers above the joint that carries the clip are left behind, which closing makes up for.
-    let mut counts = vec![true; clip.joint_count()];
-    let helpers =
-        carrier.iter().flat_map(|carrier| geometry::ancestors(&figure.skeleton, carrier.joint));
-    helpers.for_each(|joint| counts[joint] = false);
-    let Some(name) = wide_joint(clip, &ends, &counts, figure).or_else(|| wide_curve(clip)) else {
+    let helpers = carrier.iter().flat_map(|it| geometry::ancestors(&figure.skeleton, it.joint));
+    let helpers: Vec<_> = helpers.collect();
+    let Some(name) = wide_joint(clip, &ends, &helpers, figure).or_else(|| wide_curve(clip)) else {
         return Ok(true);
     };
     let (gap, advice) = ("ends far from where it starts", "`frames=` can choose a whole cycle");
     if looping == Looping::Always {
-        tell!(warnings, Seam, "{name} {gap}, and looping spreads that over the clip; {advice}");
+        let bent = format!("{name} {gap}, and looping spreads that over the clip; {advice}");
+        warnings.push(WarningKind::Seam, bent);
     } else {
-        tell!(warnings, Found, "{name} {gap}, so it plays once; {advice}, and `loop` forces one");
+        warnings.found(format!("{name} {gap}, so it plays once; {advice}, and `loop` forces one"));
     }
     Ok(looping == Looping::Always)
 }
@@ -61,13 +60,13 @@ pub fn stops_a_frame_short(clip: &Clip) -> bool {
     if count < 4 {
         return false;
     }
-    let (mut gaps, mut misses) = (0.0, 0.0);
+    let (mut gaps, mut misses) = (0f64, 0f64);
     for joint in 0..clip.joint_count() {
         let [before, last, first, after] = [count - 2, count - 1, 0, 1].map(|frame| {
             let transform = clip.frame(frame).and_then(|pose| pose.get(joint));
-            transform.map_or(Vec4::W, |transform| transform.rotation.into())
+            DVec4::from(geometry::rotation(transform.unwrap_or_default()))
         });
-        let from_first = |other: Vec4| other * other.dot(first).signum() - first;
+        let from_first = |other: DVec4| other * other.dot(first).signum() - first;
         let gap = -from_first(last);
         let step = (from_first(last) - from_first(before) + from_first(after)) / 2.0;
         gaps += gap.length_squared();
@@ -80,7 +79,7 @@ pub fn stops_a_frame_short(clip: &Clip) -> bool {
 fn wide_joint<'a>(
     clip: &Clip,
     ends: &Clip,
-    counts: &[bool],
+    helpers: &[usize],
     figure: &'a Figure,
 ) -> Option<&'a String> {
     let size = Some(geometry::size(&figure.skeleton)).filter(|&size| size > 0.0).unwrap_or(1.0);
@@ -89,13 +88,15 @@ fn wide_joint<'a>(
     let widest = |clip: &Clip| {
         let first = matrices(clip.frame(0)?);
         let gaps = frames(clip).flat_map(|pose| first.iter().zip(matrices(pose)).enumerate());
-        let gaps = gaps.filter(|&(joint, _)| counts[joint]).map(|(joint, (from, to))| {
-            let change = |column| from.col(column).distance(to.col(column));
-            let turn = |axis| change(axis) / from.col(axis).length().max(to.col(axis).length());
-            ((0..3).map(turn).fold(WIDE_TURN * change(3) / (WIDE_MOVE * size), f32::max), joint)
+        let gaps = gaps.filter(|(joint, _)| !helpers.contains(joint)).map(|(joint, (from, to))| {
+            let turn = |axis| {
+                let [from, to] = [from, &to].map(|joint| joint.matrix3.col(axis));
+                from.distance(to) / from.length().max(to.length()) / WIDE_TURN
+            };
+            let moved = from.translation.distance(to.translation) / (WIDE_MOVE * size);
+            ((0..3).map(turn).fold(moved, f32::max), joint)
         });
-        gaps.map(|(gap, joint)| (gap / WIDE_TURN, joint))
-            .reduce(|a, b| if b.0 > a.0 { b } else { a })
+        gaps.reduce(|a, b| if b.0 > a.0 { b } else { a })
     };
     let (gap, joint) = widest(ends).filter(|&(gap, _)| gap > UNSEEN)?;
     (gap > 1.0 || gap > WIDE_SHARE * widest(clip)?.0).then(|| &figure.skeleton.names()[joint])

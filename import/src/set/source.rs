@@ -8,7 +8,7 @@ use super::{figure::Figure, request::ClipRequest};
 use crate::anatomy::{geometry, sides, symmetry};
 use crate::error::{Result, ensure};
 use crate::formats::pack;
-use crate::warning::{Warnings, tell};
+use crate::warning::Warnings;
 use crate::{limits, motion};
 
 pub struct Source {
@@ -27,12 +27,8 @@ impl Source {
         let take = &request.take;
         let count = take.frame_count() - 1;
         let (first, last) = (request.frames.0, request.frames.1.unwrap_or(count));
-        let asked = first.max(last);
-        ensure!(
-            asked <= count,
-            NotFound,
-            "`frames=` asks for frame {asked}, but the file has frames 0..{count}"
-        );
+        let (asked, has) = (first.max(last), format!("the file has frames 0..{count}"));
+        ensure!(asked <= count, NotFound, "`frames=` asks for frame {asked}, but {has}");
         ensure!(first <= last, NotFound, "`frames=` holds no frame");
         let time = |frame| take.motion.origin + (frame as f64 / take.rate()).min(take.seconds());
 
@@ -56,11 +52,7 @@ impl Source {
                 (figure.hierarchy("`mirror`")?, source.clip(request, figure, false)?);
             source.mirror = Some(symmetry::mirror(skeleton, &figure.pairs, figure.up, &plain)?);
             if figure.pairs.is_empty() {
-                tell!(
-                    warnings,
-                    Doubt,
-                    "no joint names say left or right, so each joint mirrors itself; `--pair` can give the pairs"
-                );
+                warnings.doubt("no joint names say left or right, so each joint mirrors itself; `--pair` can give the pairs");
             }
         }
         Ok(source)

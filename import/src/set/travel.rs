@@ -6,7 +6,7 @@ use super::{figure::Figure, request::ClipRequest, source::Source};
 use crate::anatomy::{geometry, root};
 use crate::error::{Result, error};
 use crate::message::quoted;
-use crate::warning::{Warnings, tell};
+use crate::warning::Warnings;
 
 /// The joint that carries a clip, and what to take from it.
 #[derive(Clone, Copy)]
@@ -89,20 +89,14 @@ impl<'a> Carrier<'a> {
         let motion = self.extract_with(clip, self.settings)?;
         let degrees = motion.start().turn().to_degrees().abs();
         if self.is_facing_guessed && degrees >= 0.5 {
-            tell!(
-                warnings,
-                Note,
+            warnings.note(format!(
                 "it starts away from the origin, as a capture does, so it was turned {degrees:.1} \
                  degrees to face forward; `facing=authored` keeps its axes"
-            );
+            ));
         }
         let degrees = motion.removed_turn().abs().to_degrees();
         if clip.wrap() == Wrap::Loop && degrees >= 0.05 {
-            tell!(
-                warnings,
-                Found,
-                "a turn of {degrees:.1} degrees a loop was taken out, so that it goes straight; `keep-turn` keeps it"
-            );
+            warnings.found(format!("a turn of {degrees:.1} degrees a loop was taken out, so that it goes straight; `keep-turn` keeps it"));
         }
         Ok(())
     }

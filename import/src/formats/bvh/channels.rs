@@ -3,34 +3,18 @@
 use blendlane::pose::{Target, Transform};
 use glam::DQuat;
 
-/// A part of a transform, and its axis from 0.
-#[derive(Clone, Copy)]
-pub enum Channel {
-    Position(usize),
-    Rotation(usize),
-    Scale(usize),
-}
+/// A part of a joint, and its axis from 0.
+pub type Channel = (Target, usize);
 
-impl Channel {
-    pub fn parse(word: &str) -> Option<Self> {
-        let word = word.to_ascii_lowercase();
-        let (axis, part) = word.split_at_checked(1)?;
-        let axis = "xyz".find(axis)?;
-        match part {
-            "position" => Some(Self::Position(axis)),
-            "rotation" => Some(Self::Rotation(axis)),
-            "scale" => Some(Self::Scale(axis)),
-            _ => None,
-        }
-    }
-
-    pub fn target(self, joint: usize) -> Target {
-        match self {
-            Self::Position(_) => Target::Translation(joint),
-            Self::Rotation(_) => Target::Rotation(joint),
-            Self::Scale(_) => Target::Scale(joint),
-        }
-    }
+pub fn parse(word: &str, joint: usize) -> Option<Channel> {
+    let (axis, part) = word.split_at_checked(1)?;
+    let target = match part.to_ascii_lowercase().as_str() {
+        "position" => Target::Translation(joint),
+        "rotation" => Target::Rotation(joint),
+        "scale" => Target::Scale(joint),
+        _ => return None,
+    };
+    Some((target, "xyz".find(&axis.to_ascii_lowercase())?))
 }
 
 /// Sets what one row holds. `channels` has each joint's, in the file's order.
@@ -38,12 +22,12 @@ pub fn apply(channels: &[Vec<Channel>], row: &[f32], transforms: &mut [Transform
     let mut values = row.iter();
     for (channels, transform) in channels.iter().zip(transforms) {
         let mut rotation = DQuat::IDENTITY;
-        for (&channel, &value) in channels.iter().zip(&mut values) {
-            match channel {
+        for (&(target, axis), &value) in channels.iter().zip(&mut values) {
+            match target {
                 // A position replaces the joint's offset.
-                Channel::Position(axis) => transform.translation[axis] = value,
-                Channel::Rotation(axis) => rotation *= turn(axis, value),
-                Channel::Scale(axis) => transform.scale[axis] = value,
+                Target::Translation(_) => transform.translation[axis] = value,
+                Target::Rotation(_) => rotation *= turn(axis, value),
+                _ => transform.scale[axis] = value,
             }
         }
         transform.rotation = rotation.as_quat().to_array();

@@ -2,10 +2,11 @@
 
 use blendlane::pose::{Skeleton, Transform};
 
-use super::{channels::Channel, words::Words};
-use crate::error::{Result, ensure};
+use super::channels::{self, Channel};
+use super::words::{Words, parse_number};
+use crate::error::{At, Result};
 use crate::message::list;
-use crate::warning::{Warnings, tell};
+use crate::warning::Warnings;
 use crate::{limits, names};
 
 pub struct Tree {
@@ -22,80 +23,58 @@ pub fn read(words: &mut Words, warnings: &mut Warnings) -> Result<Tree> {
     loop {
         let parent = open.last().copied();
         if parent.is_none() {
-            words.take_label("HIERARCHY")?;
+            words.take_label("HIERARCHY");
         }
-        if words.take("ROOT")? || words.take("JOINT")? {
-            let line = words.line();
-            let (depth, most) = (limits::DEPTH, limits::JOINTS);
-            ensure!(
-                open.len() < depth,
-                TooLarge,
-                "line {line}: joints nest deeper than the limit of {depth}"
-            );
-            ensure!(
-                joints.len() < most,
-                TooLarge,
-                "line {line}: there are more joints than the limit of {most}"
-            );
+        if words.take("ROOT") || words.take("JOINT") {
+            (limits::check(open.len() + 1, "levels of joints", limits::DEPTH))
+                .and(limits::check(joints.len() + 1, "joints", limits::JOINTS))
+                .at(format_args!("line {}", words.line))?;
             open.push(joints.len());
             joints.push(words.name());
             parents.push(parent);
             tips.push(None);
             words.expect("{")?;
-            let (translation, listed) = read_joint(words)?;
+            // The offset and the channels come in either order. A fixed joint may have no channels.
+            let early = read_channels(words, rest.len())?;
+            let translation = read_offset(words)?;
+            channels.push(if early.is_empty() { read_channels(words, rest.len())? } else { early });
             rest.push(Transform { translation, ..Transform::IDENTITY });
-            channels.push(listed);
         } else if let Some(joint) = parent {
-            if words.take("End")? || words.take("EndSite")? {
+            if words.take("End") || words.take("EndSite") {
                 words.name();
                 words.expect("{")?;
-                words.expect("OFFSET")?;
                 tips[joint] = Some(read_offset(words)?);
                 words.expect("}")?;
-            } else if words.take("}")? {
+            } else if words.take("}") {
                 open.pop();
             } else {
                 return Err(words.unexpected("`JOINT`, `End Site` or `}`"));
             }
         } else if joints.is_empty() {
             return Err(words.unexpected("`ROOT`"));
-        } else if words.take_label("MOTION")? {
+        } else if words.take_label("MOTION") {
             break;
         } else {
             return Err(words.unexpected("`MOTION`"));
         }
     }
     let unique = names::make_unique(joints.iter().copied().zip(0..), "joint");
-    let renamed: Vec<_> = unique.iter().zip(joints).filter(|(new, old)| new != old).collect();
-    if !renamed.is_empty() {
-        let names = list(renamed.iter().map(|(new, _)| new));
-        tell!(warnings, Doubt, "joints with no name or a repeated one became {names}");
+    let names = list(unique.iter().zip(joints).filter(|(new, old)| new != old).map(|(new, _)| new));
+    if !names.is_empty() {
+        warnings.doubt(format!("joints with no name or a repeated one became {names}"));
     }
     Ok(Tree { skeleton: Skeleton::new(unique, &parents, &rest)?, channels, tips })
 }
 
-/// A joint's offset and channels, in either order. A fixed joint may leave its channels out.
-fn read_joint(words: &mut Words) -> Result<([f32; 3], Vec<Channel>)> {
-    let early = read_channels(words)?;
-    words.expect("OFFSET")?;
-    let offset = read_offset(words)?;
-    Ok((offset, if early.is_empty() { read_channels(words)? } else { early }))
-}
-
 fn read_offset(words: &mut Words) -> Result<[f32; 3]> {
-    let mut number = || words.number("a finite number of `OFFSET`");
+    words.expect("OFFSET")?;
+    let mut number = || words.parse("a finite number of `OFFSET`", parse_number);
     Ok([number()?, number()?, number()?])
 }
 
-fn read_channels(words: &mut Words) -> Result<Vec<Channel>> {
-    let mut channels = Vec::new();
-    if words.take("CHANNELS")? {
-        let count = words.take_with(|word| word.parse().ok().filter(|&count: &u8| count <= 9))?;
-        for _ in 0..count.ok_or_else(|| words.unexpected("a channel count from 0 to 9"))? {
-            let channel = words.take_with(Channel::parse)?;
-            channels
-                .push(channel.ok_or_else(|| words.unexpected("a channel such as `Xrotation`"))?);
-        }
-    }
-    Ok(channels)
+fn read_channels(words: &mut Words, joint: usize) -> Result<Vec<Channel>> {
+    let count = |word: &str| word.parse().ok().filter(|&count: &u8| count <= 9);
+    let count = words.take("CHANNELS").then(|| words.parse("a channel count from 0 to 9", count));
+    let channel = |_| words.parse("a channel such as `Xrotation`", |it| channels::parse(it, joint));
+    (0..count.unwrap_or(Ok(0))?).map(channel).collect()
 }

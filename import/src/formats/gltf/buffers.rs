@@ -23,7 +23,8 @@ pub struct Buffers<'a> {
     folder: Option<&'a Path>,
     /// Loaded on first use, so that a buffer of meshes or images may be missing.
     loaded: HashMap<Option<&'a str>, Cow<'a, [u8]>>,
-    bytes: usize,
+    /// How many have been loaded.
+    pub bytes: usize,
 }
 
 impl<'a> Buffers<'a> {
@@ -31,27 +32,16 @@ impl<'a> Buffers<'a> {
         Self { root, blob, folder, loaded: HashMap::new(), bytes: 0 }
     }
 
-    pub fn bytes_loaded(&self) -> usize {
-        self.bytes
-    }
-
     /// A view's bytes from `offset` on, and its stride if it has one.
     pub fn view(&mut self, index: Index<View>, offset: u64) -> Result<(&[u8], Option<usize>)> {
         let view = item(&self.root.buffer_views, index, "buffer view")?;
         let buffer = item(&self.root.buffers, view.buffer, "buffer")?;
-        let uri = buffer.uri.as_deref();
-        let number = view.buffer.value();
+        let (uri, number) = (buffer.uri.as_deref(), view.buffer.value());
         // Only buffer 0 is a GLB's own chunk, so what that left here serves no other.
         if !self.loaded.contains_key(&uri) || (uri.is_none() && number > 0) {
             let bytes = self.load(uri, number).at(format_args!("buffer {number}"))?;
             self.bytes += bytes.len();
-            let limit = limits::FILE_BYTES;
-            ensure!(
-                self.bytes as u64 <= limit,
-                TooLarge,
-                "the buffers are over the limit of {} MiB",
-                limit >> 20
-            );
+            limits::check_bytes(self.bytes as u64, "the buffers are", limits::FILE_BYTES)?;
             self.loaded.insert(uri, bytes);
         }
         let size = |bytes: u64| usize::try_from(bytes).unwrap_or(usize::MAX);
@@ -92,22 +82,16 @@ impl<'a> Buffers<'a> {
         const OUTSIDE: &str = "buffers are read only from the file itself or its folder";
         let name = percent_decode_str(uri).decode_utf8_lossy().replace('\\', "/");
         let downward = |part| matches!(part, Component::Normal(_) | Component::CurDir);
-        ensure!(
-            !uri.contains(':') && Path::new(&name).components().all(downward),
-            Unsupported,
-            "{OUTSIDE}"
-        );
+        let is_inside = !uri.contains(':') && Path::new(&name).components().all(downward);
+        ensure!(is_inside, Unsupported, "{OUTSIDE}");
         let folder = self.folder.ok_or_else(|| {
             error!(Unsupported, "a file that is read from bytes must hold its own buffers")
         })?;
         // Some exporters do not escape a `%` in a name.
         let path = folder.join(name).canonicalize();
         let path = path.or_else(|error| folder.join(uri).canonicalize().or(Err(error)))?;
-        ensure!(
-            path.starts_with(folder.canonicalize()?),
-            Unsupported,
-            "it is a link, and {OUTSIDE}"
-        );
+        let is_inside = path.starts_with(folder.canonicalize()?);
+        ensure!(is_inside, Unsupported, "it is a link, and {OUTSIDE}");
         ensure!(path.is_file(), "it is not a file");
         text::read_bytes(&path)
     }

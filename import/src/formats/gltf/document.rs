@@ -81,9 +81,8 @@ fn motion_parts(text: &str) -> Option<Root> {
         for channel in take.get_mut("channels")?.as_array_mut()? {
             let target = channel.get_mut("target")?;
             if target["node"].is_null() {
-                *target = pointed_target(
-                    target["extensions"]["KHR_animation_pointer"]["pointer"].as_str(),
-                );
+                let pointer = &target["extensions"]["KHR_animation_pointer"]["pointer"];
+                *target = pointed_target(pointer.as_str());
             }
         }
     }
@@ -115,12 +114,10 @@ fn make_integers(value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(make_integers),
         Value::Object(fields) => fields.values_mut().for_each(make_integers),
-        _ => {
-            if let Some(whole) = value.as_f64().filter(|&number| f64::from(number as u32) == number)
-            {
-                *value = (whole as u32).into();
-            }
+        _ if value.as_f64().is_some_and(|number| f64::from(number as u32) == number) => {
+            *value = value.as_f64().map(|whole| whole as u32).into();
         }
+        _ => {}
     }
 }
 

@@ -16,13 +16,13 @@ use ::gltf::json::animation::{self, Animation, Property};
 use ::gltf::json::validation::Checked;
 use ::gltf::json::{Index, Node};
 use blendlane::pose::{Axis, Interpolation, KeyTrack, Skin, Target};
-use glam::Mat4;
+use glam::DMat4;
 
 pub use self::document::chunks;
 use self::{buffers::Buffers, document::item, nodes::Nodes, numbers::Numbers};
-use crate::error::{At, Result, bail, ensure, error};
-use crate::file::{Format, MotionFile, ReadOptions, TakeInfo};
-use crate::limits::CURVES;
+use crate::error::{At, Result, bail, ensure};
+use crate::file::{Format, MotionFile, ReadOptions};
+use crate::limits::{self, CURVES};
 use crate::message::{count, quoted};
 use crate::motion::Motion;
 use crate::names;
@@ -41,29 +41,17 @@ pub fn read(
         morphs: Vec::new(),
         morphs_of_node: HashMap::new(),
     };
-    let (mut takes, mut motions) = (Vec::new(), Vec::new());
+    let still = Motion::of_keys(Vec::new(), options.rate)?;
+    let mut file = MotionFile::new(Format::Gltf, reader.nodes.skeleton.clone(), still);
     for (index, take) in root.animations.iter().enumerate() {
-        let motion = reader.motion(take, index, options.rate);
-        let seconds = motion.as_ref().map_or(0.0, |motion| motion.seconds);
-        takes.push(TakeInfo { name: take.name.clone(), seconds });
-        motions.push(motion);
+        file.push_take(take.name.clone(), reader.motion(take, index, options.rate));
     }
-    let skins = root.skins.iter().enumerate();
-    let skins =
-        skins.map(|(index, skin)| reader.skin(skin).at(format_args!("skin {index}"))).collect();
-
-    let Reader { nodes, morphs, .. } = reader;
-    let names = names::make_unique(morphs.iter().map(|(name, _)| name.as_str()).zip(0..), "morph");
-    let file =
-        MotionFile::new(Format::Gltf, nodes.skeleton, Motion::of_keys(Vec::new(), options.rate)?);
-    Ok(MotionFile {
-        up: Some(Axis::Y),
-        curves: names.into_iter().zip(morphs).map(|(name, (_, weight))| (name, weight)).collect(),
-        motions: if takes.is_empty() { file.motions } else { motions },
-        takes,
-        skins,
-        ..file
-    })
+    let skin = |(index, skin)| reader.skin(skin).at(format_args!("skin {index}"));
+    let skins = root.skins.iter().enumerate().map(skin).collect();
+    let (names, weights): (Vec<_>, Vec<_>) = reader.morphs.into_iter().unzip();
+    let names = names::make_unique(names.iter().map(String::as_str).zip(0..), "morph");
+    let curves = names.into_iter().zip(weights).collect();
+    Ok(MotionFile { up: Some(Axis::Y), curves, skins, ..file })
 }
 
 struct Reader<'a> {
@@ -80,10 +68,8 @@ impl Reader<'_> {
         for (number, channel) in take.channels.iter().enumerate() {
             let pointer = document::pointer(&channel.target);
             let Checked::Valid(property) = channel.target.path else {
-                unread.push(format!(
-                    "channel {number} ({})",
-                    quoted(pointer.unwrap_or("an extension"))
-                ));
+                let what = quoted(pointer.unwrap_or("an extension"));
+                unread.push(format!("channel {number} ({what})"));
                 continue;
             };
             let (node, place) =
@@ -103,7 +89,8 @@ impl Reader<'_> {
         property: Property,
         morph: Option<usize>,
     ) -> Result<KeyTrack> {
-        self.nodes.check(channel.target.node)?;
+        let node = channel.target.node;
+        item(&self.nodes.root.nodes, node, "node")?;
         let sampler = item(&take.samplers, channel.sampler, "sampler")?;
         let (interpolation, parts) = match sampler.interpolation {
             Checked::Valid(animation::Interpolation::Step) => (Interpolation::Step, 1),
@@ -113,30 +100,25 @@ impl Reader<'_> {
         };
         let times = self.numbers.times(sampler.input)?;
         let values = self.numbers.values(sampler.output)?;
-        let (keys, found, joint) =
-            (times.len(), values.len(), self.nodes.joint(channel.target.node));
+        let (keys, found, joint) = (times.len(), values.len(), self.nodes.joint(node));
         let (target, width) = match property {
             Property::Translation => (Target::Translation(joint), 3),
             Property::Rotation => (Target::Rotation(joint), 4),
             Property::Scale => (Target::Scale(joint), 3),
             Property::MorphTargetWeights => {
-                let node = channel.target.node;
                 let count =
                     morph.map_or((found / (keys * parts)).max(1), |_| self.nodes.morph_count(node));
                 let all = self.curves_of(node, count)?;
-                let chosen = morph.map_or(Ok(all.clone()), |morph| {
-                    let curve = all.clone().nth(morph).map(|curve| curve..curve + 1);
-                    curve.ok_or_else(|| error!("node {node} has no morph target {morph}"))
-                });
-                chosen.map(|curves| (Target::Curve(curves.start), curves.len()))?
+                let first = morph.unwrap_or(0);
+                ensure!(
+                    morph.is_none() || first < all.len(),
+                    "node {node} has no morph target {first}"
+                );
+                (Target::Curve(all.start + first), morph.map_or(all.len(), |_| 1))
             }
         };
-        let needed = keys * parts * width;
-        ensure!(
-            found == needed,
-            "{} need {needed} numbers, but there are {found}",
-            count(keys, "key")
-        );
+        let (needed, keys) = (keys * parts * width, count(keys, "key"));
+        ensure!(found == needed, "{keys} need {needed} numbers, but there are {found}");
         Ok(KeyTrack::new(target, interpolation, times, values)?)
     }
 
@@ -146,11 +128,7 @@ impl Reader<'_> {
             return Ok(known.clone());
         }
         let curves = self.morphs.len()..self.morphs.len() + count;
-        ensure!(
-            curves.end <= CURVES,
-            TooLarge,
-            "there are more morph weights than the limit of {CURVES}"
-        );
+        limits::check(curves.end, "morph weights", CURVES)?;
         self.morphs.extend(self.nodes.morphs(node, count));
         self.morphs_of_node.insert(node.value(), curves.clone());
         Ok(curves)
@@ -158,15 +136,12 @@ impl Reader<'_> {
 
     fn skin(&mut self, skin: &::gltf::json::Skin) -> Result<Skin> {
         let joints: Vec<_> = skin.joints.iter().map(|&node| self.nodes.joint(node)).collect();
-        let mut inverse_binds = vec![Mat4::IDENTITY.to_cols_array_2d(); joints.len()];
+        let mut inverse_binds = vec![DMat4::IDENTITY.as_mat4().to_cols_array_2d(); joints.len()];
         if let Some(accessor) = skin.inverse_bind_matrices {
             let values = self.numbers.values(accessor)?;
             let slots = inverse_binds.as_flattened_mut().as_flattened_mut();
-            let (joints, found) = (count(joints.len(), "joint"), values.len() / 16);
-            ensure!(
-                values.len() >= slots.len(),
-                "it has {joints}, but {found} inverse bind matrices"
-            );
+            let (has, found) = (count(joints.len(), "joint"), values.len() / 16);
+            ensure!(found >= joints.len(), "it has {has}, but {found} inverse bind matrices");
             slots.copy_from_slice(&values[..slots.len()]);
         }
         let name = skin.name.as_deref().unwrap_or_default();

@@ -3,19 +3,20 @@
 use ::gltf::json::validation::Checked;
 use ::gltf::json::{Index, Node, Root};
 use blendlane::pose::{Skeleton, Transform};
-use glam::{Mat4, Vec3, Vec4};
+use glam::{DMat4, DVec3, DVec4};
 use serde_json::Value;
 
 use super::document::item;
 use crate::error::{At, Result, bail, ensure};
-use crate::{limits, motion, names};
+use crate::formats::tree;
+use crate::limits;
 
 /// How far rounding to three decimals can put a matrix's axes from square.
-const ROUNDING: f32 = 2e-3;
+const ROUNDING: f64 = 2e-3;
 
 pub struct Nodes<'a> {
     pub skeleton: Skeleton,
-    root: &'a Root,
+    pub root: &'a Root,
     joint_of_node: Vec<usize>,
 }
 
@@ -52,26 +53,17 @@ impl<'a> Nodes<'a> {
         );
         limits::check(count, "joints", limits::JOINTS)?;
 
-        let order = depth_first(root, &parents, &wanted)?;
+        let tops = (0..parents.len()).filter(|&node| wanted[node] && parents[node].is_none());
+        let (skeleton, order) = tree::skeleton(tops, "node", |index| {
+            let node = &root.nodes[index];
+            let children = node.children.iter().flatten().map(Index::value);
+            let children = children.filter(|&child| wanted[child]).collect();
+            Ok((node.name.as_deref().unwrap_or_default(), transform(node)?, children))
+        })?;
         ensure!(order.len() == count, "a node is its own ancestor");
         let mut joint_of_node = vec![0; root.nodes.len()];
-        for (joint, &node) in order.iter().enumerate() {
-            joint_of_node[node] = joint;
-        }
-        let named =
-            order.iter().map(|&node| (root.nodes[node].name.as_deref().unwrap_or_default(), node));
-        let parents: Vec<_> =
-            order.iter().map(|&node| parents[node].map(|up| joint_of_node[up])).collect();
-        let rest =
-            order.iter().map(|&node| transform(&root.nodes[node]).at(format_args!("node {node}")));
-        let rest = rest.collect::<Result<Vec<_>>>()?;
-        let skeleton = Skeleton::new(names::make_unique(named, "node"), &parents, &rest)?;
+        order.iter().enumerate().for_each(|(joint, &node)| joint_of_node[node] = joint);
         Ok(Self { skeleton, root, joint_of_node })
-    }
-
-    /// Refuses a node that does not exist.
-    pub fn check(&self, node: Index<Node>) -> Result<()> {
-        item(&self.root.nodes, node, "node").map(drop)
     }
 
     /// The joint of a node that a channel targets or a skin lists.
@@ -97,10 +89,8 @@ impl<'a> Nodes<'a> {
             node.weights.as_deref().or_else(|| mesh?.weights.as_deref()).unwrap_or_default();
         let owner = &self.skeleton.names()[self.joint(index)];
         (0..count).map(move |index| {
-            let name = match extras["targetNames"][index].as_str() {
-                Some(name) => format!("{owner}.{name}"),
-                None => format!("{owner}.morph{index}"),
-            };
+            let target = extras["targetNames"][index].as_str();
+            let name = format!("{owner}.{}", target.unwrap_or(&format!("morph{index}")));
             (name, weights.get(index).copied().filter(|weight| weight.is_finite()).unwrap_or(0.0))
         })
     }
@@ -127,47 +117,28 @@ fn parents(root: &Root) -> Result<Vec<Option<usize>>> {
     Ok(parents)
 }
 
-fn depth_first(root: &Root, parents: &[Option<usize>], wanted: &[bool]) -> Result<Vec<usize>> {
-    let tops = (0..parents.len()).rev().filter(|&node| parents[node].is_none());
-    let mut waiting: Vec<_> = tops.map(|node| (node, 1)).collect();
-    let mut order = Vec::new();
-    while let Some((node, depth)) = waiting.pop() {
-        if wanted[node] {
-            let limit = limits::DEPTH;
-            ensure!(depth <= limit, TooLarge, "node {node} nests deeper than the limit of {limit}");
-            order.push(node);
-            let children = root.nodes[node].children.iter().flatten().rev();
-            waiting.extend(children.map(|child| (child.value(), depth + 1)));
-        }
-    }
-    Ok(order)
-}
-
 fn transform(node: &Node) -> Result<Transform> {
-    let (scale, rotation, translation) = match node.matrix {
-        Some(matrix) => {
-            let matrix = Mat4::from_cols_array(&matrix);
-            let [x, y, z] = [0, 1, 2].map(|axis| matrix.col(axis).truncate().normalize_or_zero());
-            let shear = Vec3::new(x.dot(y), y.dot(z), z.dot(x)).abs().max_element();
-            ensure!(
-                shear <= ROUNDING,
-                "its matrix has shear, which glTF forbids and no joint can hold"
-            );
-            ensure!(
-                matrix.row(3).abs_diff_eq(Vec4::W, ROUNDING),
-                "its matrix's last row is not 0, 0, 0, 1; glTF lists a matrix column by column"
-            );
-            let (scale, rotation, translation) = matrix.to_scale_rotation_translation();
-            (scale, rotation.to_array(), translation)
-        }
-        None => (
-            node.scale.map_or(Vec3::ONE, Vec3::from),
-            node.rotation.unwrap_or_default().0,
-            node.translation.map_or(Vec3::ZERO, Vec3::from),
-        ),
-    };
-    ensure!(scale.is_finite() && translation.is_finite(), "its transform is not finite");
+    let (mut scale, mut translation) =
+        (node.scale.unwrap_or([1.0; 3]), node.translation.unwrap_or_default());
+    let mut rotation = DVec4::from(node.rotation.unwrap_or_default().0.map(f64::from));
+    if let Some(matrix) = node.matrix {
+        let matrix = DMat4::from_cols_array(&matrix.map(f64::from));
+        let [x, y, z] = [0, 1, 2].map(|axis| matrix.col(axis).truncate().normalize_or_zero());
+        let shear = DVec3::new(x.dot(y), y.dot(z), z.dot(x)).abs().max_element();
+        ensure!(
+            shear <= ROUNDING,
+            "its matrix has shear, which glTF forbids and no joint can hold"
+        );
+        ensure!(
+            matrix.row(3).abs_diff_eq(DVec4::W, ROUNDING),
+            "its matrix's last row is not 0, 0, 0, 1; glTF lists a matrix column by column"
+        );
+        let (size, turn, place) = matrix.to_scale_rotation_translation();
+        (scale, rotation, translation) =
+            (size.as_vec3().into(), turn.into(), place.as_vec3().into());
+    }
+    ensure!(scale.iter().chain(&translation).all(|x| x.is_finite()), "its transform is not finite");
     // A matrix that scales by zero has no rotation left to find, and gets none.
-    let rotation = motion::unit(rotation).to_array();
-    Ok(Transform { translation: translation.into(), rotation, scale: scale.into() })
+    let rotation = rotation.normalize_or(DVec4::W).to_array().map(|part| part as f32);
+    Ok(Transform { translation, rotation, scale })
 }

@@ -58,50 +58,39 @@ impl<'a> Numbers<'a> {
         let (Valid(component), Valid(shape)) = (accessor.component_type, accessor.type_) else {
             bail!("its type is unknown");
         };
-        let layout = Layout {
-            component: component.0,
-            width: shape.multiplicity(),
-            normalized: accessor.normalized,
-        };
+        let (width, normalized) = (shape.multiplicity(), accessor.normalized);
+        let layout = Layout { component: component.0, width, normalized };
         let count = usize::try_from(accessor.count.0).unwrap_or(usize::MAX);
-        let mut values = match accessor.buffer_view {
-            Some(view) => {
-                let (bytes, stride) =
-                    self.buffers.view(view, accessor.byte_offset.unwrap_or_default().0)?;
-                layout.read(bytes, stride, count)?.map(|value| value as f32).collect()
-            }
-            None => Vec::new(),
-        };
+        let mut values = Vec::new();
+        if let Some(view) = accessor.buffer_view {
+            let (bytes, stride) =
+                self.buffers.view(view, accessor.byte_offset.unwrap_or_default().0)?;
+            values.extend(layout.read(bytes, stride, count)?.map(|value| value as f32));
+        }
         // Accessors may overlap, or be all zeros with no bytes behind them. Neither may let a
         // small file take much memory.
         let length = count.saturating_mul(layout.width);
         let decoded = self.decoded.saturating_add(length);
-        let allowed = self.buffers.bytes_loaded().saturating_mul(16).saturating_add(1 << 22);
+        let allowed = self.buffers.bytes.saturating_mul(16).saturating_add(1 << 22);
         ensure!(decoded <= allowed, "it claims {count} elements, far more than the buffers hold");
         self.decoded = decoded;
         values.resize(length, 0.0);
         if let Some(sparse) = &accessor.sparse {
             self.apply_sparse(sparse, layout, &mut values)?;
         }
-        ensure!(
-            values.iter().all(|value| value.is_finite()),
-            "it holds a number that is not finite"
-        );
+        ensure!(values.iter().all(|x| x.is_finite()), "it holds a number that is not finite");
         Ok(values)
     }
 
     fn apply_sparse(&mut self, sparse: &Sparse, layout: Layout, values: &mut [f32]) -> Result<()> {
-        let Valid(component) = sparse.indices.component_type else {
-            bail!("its index type is unknown")
-        };
+        let Sparse { indices: places, values: changes, .. } = sparse;
+        let Valid(component) = places.component_type else { bail!("its index type is unknown") };
         let count = usize::try_from(sparse.count.0).unwrap_or(usize::MAX);
         ensure!(count <= values.len(), "it has more sparse values than elements");
-        let (bytes, _) =
-            self.buffers.view(sparse.indices.buffer_view, sparse.indices.byte_offset.0)?;
+        let (bytes, _) = self.buffers.view(places.buffer_view, places.byte_offset.0)?;
         let indices = Layout { component: component.0, width: 1, normalized: false };
         let indices: Vec<_> = indices.read(bytes, None, count)?.collect();
-        let (bytes, _) =
-            self.buffers.view(sparse.values.buffer_view, sparse.values.byte_offset.0)?;
+        let (bytes, _) = self.buffers.view(changes.buffer_view, changes.byte_offset.0)?;
         let mut changes = layout.read(bytes, None, count)?;
         for index in indices {
             let element = values.chunks_exact_mut(layout.width).nth(index as usize);

@@ -14,7 +14,7 @@ use crate::file::{Format, MotionFile, ReadOptions};
 use crate::limits::{self, CLIP_BYTES, CURVES, JOINTS};
 use crate::message::{list, quoted};
 use crate::motion::Columns;
-use crate::warning::{Warnings, tell};
+use crate::warning::Warnings;
 
 pub fn read(text: &str, options: &ReadOptions, warnings: &mut Warnings) -> Result<MotionFile> {
     let mut sheet = Sheet::new(text)?;
@@ -32,14 +32,14 @@ pub fn read(text: &str, options: &ReadOptions, warnings: &mut Warnings) -> Resul
         .with_skipped_lines(header.line - 1)
         .with_ignored_columns(ignored.iter().copied());
     if sheet.sample[0].line < header.line {
-        tell!(warnings, Note, "the table starts at line {}", header.line);
+        warnings.note(format!("the table starts at line {}", header.line));
     }
     if !ignored.is_empty() {
         let names = list(ignored.iter().map(|&column| match header.cell(column) {
             "" => format!("column {}", column + 1),
             name => quoted(name),
         }));
-        tell!(warnings, Dropped, "left out for holding text and no numbers: {names}");
+        warnings.dropped(format!("left out for holding text and no numbers: {names}"));
     }
     let mut reader = Reader::with_settings(sheet.text.as_bytes(), &settings)?;
     warn_of_false_curves(reader.curve_names(), reader.has_time(), warnings);
@@ -160,13 +160,13 @@ fn warn_of_false_curves(curves: &[String], has_time: bool, warnings: &mut Warnin
         let unit =
             dialect::other_time_unit(&folded).or(TIMES.contains(&words[0]).then_some("times"));
         if let Some(unit) = unit.filter(|_| !has_time) {
-            tell!(warnings, Doubt, "{name} is a curve, not the rows' {unit}; {TIME_ADVICE}");
+            warnings.doubt(format!("{name} is a curve, not the rows' {unit}; {TIME_ADVICE}"));
         } else if let [.., part, "x" | "y" | "z" | "w"] = words[..] {
             parts.extend(PARTS.iter().any(|known| part.starts_with(known)).then_some(name));
         }
     }
     if !parts.is_empty() {
-        tell!(warnings, Doubt, "read as curves, not as a joint: {}; {JOINT_ADVICE}", list(parts));
+        warnings.doubt(format!("read as curves, not as a joint: {}; {JOINT_ADVICE}", list(parts)));
     }
 }
 

@@ -25,14 +25,11 @@ impl<'a> Sheet<'a> {
         let text = text.trim_end().strip_suffix("```").filter(|_| fenced).unwrap_or(text);
         match text.trim_start_matches('"').as_bytes() {
             // Excel's own way to state the delimiter.
-            [
-                b's' | b'S',
-                b'e' | b'E',
-                b'p' | b'P',
-                b'=',
-                delimiter @ (b'\t' | b' '..=b'~'),
-                ..,
-            ] => Self::split_at(text, *delimiter, 1),
+            [s, e, p, b'=', delimiter @ (b'\t' | b' '..=b'~'), ..]
+                if [*s, *e, *p].eq_ignore_ascii_case(b"sep") =>
+            {
+                Self::split_at(text, *delimiter, 1)
+            }
             _ => Self::split_at(text, guess_delimiter(text), 0),
         }
     }

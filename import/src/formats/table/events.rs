@@ -6,7 +6,7 @@ use super::dialect::{self, Sheet, has_number, is_number};
 use crate::error::{At, Result, bail, ensure, error};
 use crate::limits::{self, EVENTS};
 use crate::message::{list, quoted};
-use crate::warning::{Warnings, tell};
+use crate::warning::Warnings;
 
 const FORM: &str = "`time,subject[,mirror subject]`";
 const FIELDS: [&str; 3] = ["time", "subject", "mirror subject"];
@@ -34,11 +34,11 @@ struct Layout {
 pub fn read(text: &str, warnings: &mut Warnings) -> Result<Vec<EventRow>> {
     let sheet = Sheet::new(text)?;
     let names = |row: &Record, wanted| row.filled().any(|(_, cell)| field(cell) == Some(wanted));
-    let layout =
-        match sheet.sample.iter().find(|row| names(row, 0) && names(row, 1) && !has_number(row)) {
-            Some(header) => Layout::by_name(header, warnings)?,
-            None => Layout::by_place(&sheet, warnings)?,
-        };
+    let is_header = |row: &&Record| names(row, 0) && names(row, 1) && !has_number(row);
+    let layout = match sheet.sample.iter().find(is_header) {
+        Some(header) => Layout::by_name(header, warnings)?,
+        None => Layout::by_place(&sheet, warnings)?,
+    };
     let (comma, _) = sheet.decimal_mark(layout.top, |column| column == layout.columns[0])?;
     let mut events = Vec::new();
     for row in sheet.rows_after(layout.top) {
@@ -80,15 +80,12 @@ impl Layout {
         let unused = header.filled().filter(|(column, _)| !columns.contains(column));
         let unused = list(unused.map(|(_, name)| quoted(name)));
         if !unused.is_empty() {
-            tell!(warnings, Note, "columns left out: {unused}");
+            warnings.note(format!("columns left out: {unused}"));
         }
         // `time,subject` over rows of three cells still has the usual form.
         let usual = Self::in_order(top, columns[0]);
-        Ok(if columns == usual.columns && width < usual.width {
-            usual
-        } else {
-            Self { top, columns, width }
-        })
+        let is_usual = columns == usual.columns && width < usual.width;
+        Ok(if is_usual { usual } else { Self { top, columns, width } })
     }
 
     /// The events start at the first row that starts with a number.
@@ -96,21 +93,20 @@ impl Layout {
         let time_column = |row: &Record| Some(row.filled().next().filter(|(_, c)| is_number(c))?.0);
         let first =
             sheet.sample.iter().enumerate().find_map(|(at, row)| Some((at, time_column(row)?)));
-        let (at, time) = first.ok_or_else(|| {
-            error!("no line starts with a time in seconds; each should be {FORM}")
-        })?;
+        let Some((at, time)) = first else {
+            bail!("no line starts with a time in seconds; each should be {FORM}")
+        };
         let (above, rows) = sheet.sample.split_at(at);
         if let Some(heading) = above.last() {
             let line = format!("line {}", heading.line);
             check_heading(heading, rows, time).at(&line)?;
-            tell!(warnings, Note, "{line} is taken as a heading, and what follows as {FORM}");
+            warnings.note(format!("{line} is taken as a heading, and what follows as {FORM}"));
         }
         // pandas heads unnamed columns `0,1` or `0,1,2`.
         let names: Vec<_> = rows[0].filled().map(|(_, name)| name).collect();
-        let numbered = matches!(names[..], ["0", "1"] | ["0", "1", "2"])
-            && rows
-                .get(1)
-                .is_some_and(|next| is_number(next.cell(time)) && !is_number(next.cell(time + 1)));
+        let is_event = |row: &Record| is_number(row.cell(time)) && !is_number(row.cell(time + 1));
+        let numbered =
+            matches!(names[..], ["0", "1"] | ["0", "1", "2"]) && rows.get(1).is_some_and(is_event);
         Ok(Self::in_order(rows[0].line - u64::from(!numbered), time))
     }
 
@@ -145,11 +141,9 @@ fn check_heading(heading: &Record, events: &[Record], time: usize) -> Result<()>
     if recurs || (heading.line + 1 == events[0].line && !subject.is_empty() && !is_name) {
         seconds(first, false)?;
     }
-    if !subject.is_empty()
-        && (dialect::other_time_unit(first).is_some() || folded.contains("phase"))
-    {
-        bail!("the first column is {}, but event times must be in seconds", quoted(first));
-    }
+    let is_other = !subject.is_empty()
+        && (dialect::other_time_unit(first).is_some() || folded.contains("phase"));
+    ensure!(!is_other, "the first column is {}, but event times must be in seconds", quoted(first));
     Ok(())
 }
 

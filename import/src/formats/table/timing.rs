@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use blendlane::pose::KeyTrack;
-
 use crate::error::{At, Result};
 use crate::motion::{self, Columns, DEFAULT_RATE, Motion};
-use crate::warning::{Warnings, tell};
+use crate::warning::Warnings;
 
 /// Fewer rows than this were probably placed by hand, and not sampled at a rate.
 const CAPTURE_ROWS: usize = 16;
@@ -29,29 +27,28 @@ pub fn motion(
     let &[_, .., seconds] = &times[..] else {
         let rate = given.unwrap_or(DEFAULT_RATE);
         if rows > 1 && given.is_none() {
-            tell!(warnings, Note, "it has no `Time` column, so it plays at {rate} frames {CHOICE}");
+            warnings
+                .note(format!("it has no `Time` column, so it plays at {rate} frames {CHOICE}"));
         }
-        return Motion::of_frames(rate, rows, columns.0);
+        return Motion::of_frames(rate, rows, columns);
     };
     let step = seconds / (rows - 1) as f64;
     if step > 4.0 || (rows >= CAPTURE_ROWS && are_multiples(&times, 1.0, noise)) {
         let unit = if step > 4.0 { "milliseconds" } else { "frames" };
         let spacing = format!("`Time` is read as seconds, so its rows are {step:.0} s apart");
-        tell!(warnings, Doubt, "{spacing}; if it holds {unit}, convert it");
+        warnings.doubt(format!("{spacing}; if it holds {unit}, convert it"));
     }
     if let Some(rate) = even_rate(&times, noise) {
         let rate = motion::file_rate(rate).at("the `Time` column")?;
         if given.is_some_and(|given| given != rate) {
-            tell!(warnings, Doubt, "its `Time` column sets the rate, not `rate=`");
+            warnings.doubt("its `Time` column sets the rate, not `rate=`");
         }
-        return Motion::of_frames(rate, rows, columns.0);
+        return Motion::of_frames(rate, rows, columns);
     }
-    let track = |(target, mode, values)| KeyTrack::new(target, mode, times.clone(), values);
-    let motion =
-        Motion::of_keys(columns.0.into_iter().map(track).collect::<Result<_, _>>()?, given)?;
+    let motion = Motion::of_keys(columns.at_times(&times)?, given)?;
     if given.is_none() {
         let rate = (motion.rate * 100.0).round() / 100.0;
-        tell!(warnings, Note, "its times are uneven, so frames count at {rate} {CHOICE}");
+        warnings.note(format!("its times are uneven, so frames count at {rate} {CHOICE}"));
     }
     Ok(motion)
 }

@@ -1,53 +1,29 @@
 //! The steps that make a take into a clip that is ready to play, in their order.
 
-use std::collections::HashMap;
-
 use blendlane::pose::{Clip, Pose, Wrap};
 
-use super::request::{ClipRequest, Hints, Looping};
-use super::{events, figure::Figure, seam, source::Source, travel::Carrier};
-use crate::error::{At, Result, ensure, error};
+use super::request::{ClipRequest, Looping};
+use super::{ClipSet, events, figure::Figure, seam, source::Source, travel::Carrier};
+use crate::error::{At, Result, error};
 use crate::message::{list, quoted};
 use crate::take::Take;
-use crate::warning::{Warnings, tell};
 
-/// Prepares clips for one skeleton, one at a time.
-pub struct Importer {
-    pub figure: Figure,
-    pub warnings: Warnings,
-    /// The highest joint that has carried a clip.
-    pub root: Option<usize>,
-    /// The names that are taken, each with the last number that was tried after it.
-    names: HashMap<String, usize>,
-}
-
-impl Importer {
-    pub fn new(takes: &[&Take], hints: &Hints) -> Result<Self> {
-        ensure!(!takes.is_empty(), NotFound, "there is no clip to import");
-        let mut warnings = Warnings::default();
-        let figure = Figure::new(takes, hints, &mut warnings)?;
-        Ok(Self { figure, warnings, root: None, names: HashMap::new() })
-    }
-
-    pub fn import(&mut self, request: &ClipRequest) -> Result<(Clip, Source)> {
-        self.warnings.about(request, Some(self.names.len()));
+impl ClipSet {
+    pub(super) fn import(&mut self, request: &ClipRequest) -> Result<(Clip, Source)> {
+        (self.warnings.about, self.warnings.clip) = (request.to_string(), Some(self.names.len()));
         let (mut clip, source) = self.prepare(request).at(request)?;
-        clip.set_name(
-            self.unused_name(request.name.clone().unwrap_or_else(|| request.take.name())),
-        );
+        let wanted = request.name.clone().unwrap_or_else(|| request.take.name());
+        clip.set_name(self.unused_name(wanted));
         Ok((clip, source))
     }
 
     fn prepare(&mut self, request: &ClipRequest) -> Result<(Clip, Source)> {
         let Self { figure, warnings, .. } = self;
         let take = &request.take;
-        if !take.motion.unread.is_empty() {
-            let unread = list(&take.motion.unread);
-            tell!(
-                warnings,
-                Dropped,
-                "left out, as not a node's transform or morph weights: {unread}"
-            );
+        let unread = list(&take.motion.unread);
+        if !unread.is_empty() {
+            warnings
+                .dropped(format!("left out, as not a node's transform or morph weights: {unread}"));
         }
         let mut source = Source::new(request, figure, warnings)?;
         figure.compare_up(request, warnings);
@@ -82,11 +58,9 @@ impl Importer {
             && seam::stops_a_frame_short(&clip)
         {
             repeat_first_frame(&mut clip, carrier)?;
-            tell!(
-                warnings,
-                Found,
+            warnings.found(
                 "it stops one frame short of a cycle, so its first frame was added at its end; \
-                 `loop` keeps its length"
+                 `loop` keeps its length",
             );
         }
         if clip.wrap() == Wrap::Loop {
@@ -111,7 +85,7 @@ impl Importer {
             clip.restore_root_motion();
         }
         if request.additive {
-            make_additive(&mut clip, request, &source, figure)?;
+            make_additive(&mut clip, take, &source, figure)?;
         }
         clip.set_mask(&mask(&clip, request, &source, figure)?)?;
         Ok((clip, source))
@@ -141,16 +115,11 @@ fn repeat_first_frame(clip: &mut Clip, carrier: Option<Carrier>) -> Result<()> {
 }
 
 /// The reference is the clip's first frame, unless a pack has given it one.
-fn make_additive(
-    clip: &mut Clip,
-    request: &ClipRequest,
-    source: &Source,
-    figure: &Figure,
-) -> Result<()> {
+fn make_additive(clip: &mut Clip, take: &Take, source: &Source, figure: &Figure) -> Result<()> {
     let mut pose = Pose::new(clip.joint_count());
     clip.sample(0.0, Wrap::Clamp, &mut pose)?;
     let mut curves = clip.frame_curves(0).unwrap_or_default().to_vec();
-    if let Some(packed) = &request.take.motion.packed
+    if let Some(packed) = &take.motion.packed
         && let Some((reference, values)) = packed.clip().reference()
     {
         for (&joint, &own) in source.joints.iter().zip(&*packed.joints) {
