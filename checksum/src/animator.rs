@@ -1,14 +1,12 @@
 //! An animator's frames, from compact clips, ordinary clips and ready poses.
 
 use blendlane::pose::{
-    Animator, Clip, CompactClip, Layer, Matrix, Pose, SignRule, Skeleton, Source, Target,
-    Transform, Wrap,
+    Animator, Clip, CompactClip, Layer, Matrix, Pose, SignRule, Source, Target, Transform, Wrap,
 };
 use blendlane::{Error, Mode};
 
-use crate::Work;
+use crate::{JOINTS, Work, unit};
 
-const JOINTS: usize = 43;
 const CHARACTERS: usize = 3;
 
 /// A clip whose joints turn by up to about `pace` radians a frame. As in real clips, few
@@ -18,27 +16,20 @@ fn clip(work: &mut Work, rest: &[Transform], pace: f32) -> Result<Clip, Error> {
     let moving = [0, work.below(JOINTS), work.below(JOINTS)];
     for _ in 0..6 {
         for joint in &mut joints[..30] {
-            let parts = joint.rotation.map(|part| part + pace * work.float() / 8.0);
-            let length = libm::sqrtf(parts.iter().map(|part| part * part).sum());
-            joint.rotation = parts.map(|part| part / length);
+            joint.rotation = unit(joint.rotation.map(|part| part + pace * work.float() / 8.0));
         }
         for joint in moving {
-            joints[joint].translation = [(); 3].map(|()| work.float());
+            joints[joint].translation = work.floats();
         }
-        joints[moving[1]].scale = [(); 3].map(|()| work.float() / 8.0 - 1.0);
+        joints[moving[1]].scale = work.floats().map(|part| part / 8.0 - 1.0);
         clip.push_frame(&joints, &[work.float(), 0.5])?;
     }
     Ok(clip)
 }
 
 pub fn run(work: &mut Work) -> Result<(), Error> {
-    let parents: Vec<_> = (0..JOINTS).map(|joint| (joint > 0).then(|| work.below(joint))).collect();
-    let rest = work.many(JOINTS, |work| Transform {
-        translation: [(); 3].map(|()| work.float()),
-        rotation: work.rotation(),
-        scale: [1.0; 3],
-    });
-    let mut skeleton = Skeleton::new((0..JOINTS).map(|joint| joint.to_string()), &parents, &rest)?;
+    let mut skeleton = work.skeleton(Work::unscaled)?;
+    let rest: Vec<_> = skeleton.rest().iter().collect();
     skeleton.add_curve("curve1", 0.25)?;
     skeleton.add_curve("curve0", -1.0)?;
     let binds = skeleton.inverse_rest_matrices()?;
@@ -53,10 +44,8 @@ pub fn run(work: &mut Work) -> Result<(), Error> {
     }
     let tolerances = [None, None, None, Some(0.1), Some(2e-5), None];
     for (clip, tolerance) in clips.iter().chain([&clips[0], &clips[1], &held]).zip(tolerances) {
-        let clip = match tolerance {
-            Some(tolerance) => CompactClip::with_tolerance(clip, &skeleton, tolerance)?,
-            None => CompactClip::new(clip, &skeleton)?,
-        };
+        let within = |tolerance| CompactClip::with_tolerance(clip, &skeleton, tolerance);
+        let clip = tolerance.map_or_else(|| CompactClip::new(clip, &skeleton), within)?;
         clip.sample(work.rng.f64(), Wrap::Loop, &mut pose)?;
         clip.sample_curves(work.rng.f64(), Wrap::Loop, &mut curves)?;
         work.record(&pose.iter().collect::<Vec<_>>());

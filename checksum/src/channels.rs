@@ -17,11 +17,7 @@ pub fn run(work: &mut Work) -> Result<(), Error> {
         tiers::<i32>(work, shape, |work| work.rng.i32(..))?;
         tiers::<Rotation>(work, shape, Work::rotation)?;
         tiers::<Angle>(work, shape, |work| 5.0 * work.float())?;
-        tiers::<Transform>(work, shape, |work| Transform {
-            translation: [(); 3].map(|()| work.float()),
-            rotation: work.rotation(),
-            scale: [(); 3].map(|()| 0.75 + work.rng.f32() / 2.0),
-        })?;
+        tiers::<Transform>(work, shape, Work::transform)?;
         let modes = &[Mode::Absolute, Mode::Override];
         tiers::<Discrete>(work, (count, run, modes), |work| work.rng.u32(..))?;
     }
@@ -39,10 +35,8 @@ fn tiers<K: Kind>(
 ) -> Result<(), Error> {
     let (threshold, length) = (work.rng.f32() + 0.05, (2 * count).next_multiple_of(run));
     let starts = work.many(modes.len() * length / run, |work| work.below(count));
-    let channels: Vec<u16> = starts
-        .iter()
-        .flat_map(|&start| (start..start + run).map(|at| (at % count) as u16))
-        .collect();
+    let channels = starts.iter().flat_map(|&start| start..start + run);
+    let channels: Vec<u16> = channels.map(|at| (at % count) as u16).collect();
     let (values, weights) =
         (work.many(channels.len(), value), work.many(channels.len(), Work::weight));
     let wiring: Vec<(Mode, &[u16])> = modes.iter().copied().zip(channels.chunks(length)).collect();

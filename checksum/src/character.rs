@@ -7,9 +7,7 @@ use blendlane::pose::{
 use blendlane::sync::{ClipId, Event, Group, Track, TwoStringEvent};
 use blendlane::{Error, Mode};
 
-use crate::Work;
-
-pub const JOINTS: usize = 67;
+use crate::{JOINTS, Work};
 
 struct Playing {
     clip: Clip,
@@ -17,18 +15,10 @@ struct Playing {
     id: ClipId,
 }
 
-pub fn transforms(work: &mut Work) -> Vec<Transform> {
-    work.many(JOINTS, |work| Transform {
-        translation: [(); 3].map(|()| work.float()),
-        rotation: work.rotation(),
-        scale: [(); 3].map(|()| 1.0 + work.float() / 8.0),
-    })
-}
-
 fn join(work: &mut Work, skeleton: &Skeleton, group: &mut Group) -> Result<Playing, Error> {
     let mut clip = Clip::new(JOINTS, 5, 7.0)?;
     for _ in 0..5 + work.below(5) {
-        clip.push_frame(&transforms(work), &work.many(5, Work::float))?;
+        clip.push_frame(&work.many(JOINTS, Work::transform), &work.many(5, Work::float))?;
     }
     let travel = RootMotion::extract(&mut clip, skeleton, 0, Axis::Y)?;
     clip.close_loop();
@@ -41,9 +31,7 @@ fn join(work: &mut Work, skeleton: &Skeleton, group: &mut Group) -> Result<Playi
 }
 
 pub fn run(work: &mut Work) -> Result<(), Error> {
-    let parents: Vec<_> = (0..JOINTS).map(|joint| (joint > 0).then(|| work.below(joint))).collect();
-    let names = (0..JOINTS).map(|joint| joint.to_string());
-    let skeleton = Skeleton::new(names, &parents, &transforms(work))?;
+    let skeleton = work.skeleton(Work::transform)?;
     let pairs: Vec<_> = (1..30).map(|joint| (joint, joint + 30)).collect();
     let mirror = Mirror::new(&skeleton, &pairs, Axis::X)?;
     let (binds, mut group) = (skeleton.inverse_rest_matrices()?, Group::new());
@@ -79,11 +67,8 @@ pub fn run(work: &mut Work) -> Result<(), Error> {
             .with_sign_rule([SignRule::Shortest, SignRule::Rest][frame % 2]);
         settings.make_additive(&sampled[0], &sampled[1], &mut change)?;
         let mask = work.many(JOINTS, Work::weight);
-        let mut layers: Vec<_> = sampled
-            .iter()
-            .zip(weights)
-            .map(|(pose, w)| Layer::new(Mode::Absolute, pose, w))
-            .collect();
+        let layers = sampled.iter().zip(weights).map(|(it, w)| Layer::new(Mode::Absolute, it, w));
+        let mut layers: Vec<_> = layers.collect();
         for &mode in &Mode::ALL[..frame % 5] {
             let layer = Layer::new(mode, &change, work.weight());
             layers.push(if work.rng.bool() { layer.with_mask(&mask) } else { layer });

@@ -4,8 +4,7 @@ use blendlane::pose::{CurveTransition, Pose, Transition};
 use blendlane::sync::{Event, Group, Track};
 use blendlane::{BlendSpace, Error};
 
-use crate::Work;
-use crate::character::{JOINTS, transforms};
+use crate::{JOINTS, Work};
 
 pub fn run(work: &mut Work) -> Result<(), Error> {
     blend_spaces(work)?;
@@ -14,7 +13,7 @@ pub fn run(work: &mut Work) -> Result<(), Error> {
 }
 
 fn blend_spaces(work: &mut Work) -> Result<(), Error> {
-    let mut samples = work.many(9, |work| [work.float(), work.float()]);
+    let mut samples = work.many(9, Work::floats::<2>);
     let (plain, ring) = (BlendSpace::new(&samples)?, BlendSpace::polar(&samples)?);
     samples[0] = [0.0; 2];
     for space in [plain, ring, BlendSpace::polar(&samples)?] {
@@ -31,7 +30,8 @@ fn transitions(work: &mut Work) -> Result<(), Error> {
     let (mut poses, mut curves) = (Transition::new(JOINTS), CurveTransition::new(JOINTS));
     poses.set_backend(work.backend)?;
     for frame in 0..40 {
-        let [mut pose, at_switch] = [(); 2].map(|()| Pose::from_transforms(&transforms(work)));
+        let mut pose = || Pose::from_transforms(&work.many(JOINTS, Work::transform));
+        let (mut pose, at_switch) = (pose(), pose());
         let [mut values, values_at_switch] = [(); 2].map(|()| work.many(JOINTS, Work::float));
         let (seconds, duration) = (work.rng.f64() / 20.0, work.rng.f64() / 4.0);
         if frame % 8 == 2 {

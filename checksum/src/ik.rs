@@ -3,18 +3,17 @@
 use blendlane::Error;
 use blendlane::pose::{Aim, AimIk, Matrix, Pose, Reach, Skeleton, TwoBoneIk};
 
-use crate::Work;
-use crate::character::{JOINTS, transforms};
+use crate::{JOINTS, Work};
 
 pub fn run(work: &mut Work) -> Result<(), Error> {
     let parents: Vec<_> = (0..JOINTS).map(|joint| joint.checked_sub(1).map(|n| n / 2)).collect();
     let names = (0..JOINTS).map(|joint| joint.to_string());
-    let skeleton = Skeleton::new(names, &parents, &transforms(work))?;
+    let skeleton = Skeleton::new(names, &parents, &work.many(JOINTS, Work::transform))?;
     let limb = TwoBoneIk::new(&skeleton, [1, 7, 15])?.with_softening(0.1)?;
     let look = AimIk::new(&skeleton, &[2, 5, 23], [0.0, 0.0, 1.0], [0.0, 1.0, 0.0])?;
     let mut matrices = [Matrix::default(); JOINTS];
     for frame in 0..200 {
-        let mut joints = transforms(work);
+        let mut joints = work.many(JOINTS, Work::transform);
         if let Some(sign) = [1.0, -1.0].get(frame % 3) {
             joints.iter_mut().for_each(|joint| joint.scale = [sign * joint.scale[0]; 3]);
         }

@@ -6,13 +6,17 @@ mod channels;
 mod character;
 mod driving;
 mod ik;
+mod import;
 mod pack;
 mod packed_plans;
 mod player;
 
-use blendlane::Backend;
+use blendlane::pose::{Skeleton, Transform};
+use blendlane::{Backend, Error};
 use bytemuck::Pod;
 use fastrand::Rng;
+
+const JOINTS: usize = 67;
 
 /// The workload's random numbers, and the hash of its results so far.
 struct Work {
@@ -36,10 +40,26 @@ impl Work {
         unusual.get(self.below(20)).copied().unwrap_or_else(|| self.rng.f32())
     }
 
+    fn floats<const N: usize>(&mut self) -> [f32; N] {
+        [(); N].map(|()| self.float())
+    }
+
     fn rotation(&mut self) -> [f32; 4] {
-        let parts = [(); 4].map(|()| self.float());
-        let length = libm::sqrtf(parts.iter().map(|part| part * part).sum());
-        parts.map(|part| part / length)
+        unit(self.floats())
+    }
+
+    fn transform(&mut self) -> Transform {
+        let scale = self.floats().map(|part| 1.0 + part / 8.0);
+        Transform { translation: self.floats(), rotation: self.rotation(), scale }
+    }
+
+    fn unscaled(&mut self) -> Transform {
+        Transform { scale: [1.0; 3], ..self.transform() }
+    }
+
+    fn skeleton(&mut self, rest: fn(&mut Self) -> Transform) -> Result<Skeleton, Error> {
+        let parents = Vec::from_iter((0..JOINTS).map(|at| (at > 0).then(|| self.below(at))));
+        Skeleton::new((0..JOINTS).map(|at| at.to_string()), &parents, &self.many(JOINTS, rest))
     }
 
     fn many<T>(&mut self, count: usize, item: impl Fn(&mut Self) -> T) -> Vec<T> {
@@ -54,10 +74,16 @@ impl Work {
     }
 }
 
+fn unit(parts: [f32; 4]) -> [f32; 4] {
+    let length = libm::sqrtf(parts.iter().map(|part| part * part).sum());
+    parts.map(|part| part / length)
+}
+
 fn main() -> Result<(), Box<dyn core::error::Error>> {
-    let mut report = String::new();
+    let (mut report, imported) = (String::new(), import::packs()?);
     for backend in Backend::available() {
         let mut work = Work { backend, rng: Rng::with_seed(1), hash: 0xcbf2_9ce4_8422_2325 };
+        work.record(&imported);
         channels::run(&mut work)?;
         packed_plans::run(&mut work)?;
         character::run(&mut work)?;

@@ -1,7 +1,7 @@
 //! A pack's bytes: one that is made here, and the committed one loaded and played.
 
 use blendlane::pack::{Error, Pack};
-use blendlane::pose::{Axis, Clip, CompactClip, Pose, RootMotion, RootSettings, Transform, Wrap};
+use blendlane::pose::{Axis, Clip, CompactClip, Pose, RootMotion, RootSettings, Wrap};
 use blendlane::sync::{Event, TwoStringEvent};
 
 use crate::Work;
@@ -11,12 +11,7 @@ pub fn run(work: &mut Work) -> Result<(), Error> {
     let joints = pack.skeleton().len();
     let mut clip = Clip::new(joints, 1, 7.0)?;
     for _ in 0..12 {
-        let transforms = work.many(joints, |work| Transform {
-            translation: [(); 3].map(|()| work.float()),
-            rotation: work.rotation(),
-            scale: [1.0; 3],
-        });
-        clip.push_frame(&transforms, &[work.float()])?;
+        clip.push_frame(&work.many(joints, Work::unscaled), &[work.float()])?;
     }
     let settings = RootSettings::new(9, Axis::Y).with_wrap(Wrap::Loop).with_calm_heading(0.6);
     RootMotion::extract_with(&mut clip, pack.skeleton(), &settings.with_straightening(99.0))?;

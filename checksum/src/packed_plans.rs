@@ -39,12 +39,8 @@ fn packed<K: Kind>(
     let values: Vec<K::Value> =
         weights.iter().map(|&weight| if weight == 0.0 { nan } else { value(work) }).collect();
     let mut in_out = work.many(count, value);
-    plan.run_shared_in_place(
-        &mut plan.scratch(),
-        &values,
-        Weights::PerInput(&weights),
-        &mut in_out,
-    )?;
+    let weights = Weights::PerInput(&weights);
+    plan.run_shared_in_place(&mut plan.scratch(), &values, weights, &mut in_out)?;
     work.record(&in_out);
     Ok(())
 }
