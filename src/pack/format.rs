@@ -1,7 +1,7 @@
 //! A pack's bytes. `docs/packs.md` gives the layout; each `write_` here has its `read_` below it.
 //!
 //! Reading builds the pack through the same checks as making one, so only the bytes' own structure
-//! is checked here.
+//! is checked here. Version 1 has no skeleton's curves, up axis, skins or references.
 
 use alloc::boxed::Box;
 use alloc::string::String;

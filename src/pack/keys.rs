@@ -152,6 +152,7 @@ fn read_number(input: &mut Cursor, at_rest: Option<f32>) -> Result<NumberField, 
     })
 }
 
+/// Rotations are four `i16` each, as `round(32767·q)`. Translations, scales and curves are `f32`.
 fn read_version_1(input: &mut Cursor, header: Header) -> Result<Compact, Error> {
     let frames = header.frames as usize;
     let mut joints = vec![JointColumns::default(); header.joints];
