@@ -1,5 +1,6 @@
 //! What a player needs to know about each clip of its pack, worked out once.
 
+use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
 use super::events::{Edge, Marker};
@@ -39,7 +40,7 @@ impl Timeline {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct ClipFacts {
     pub duration: f64,
     /// Its weight at the joint that carries the figure.
@@ -51,6 +52,8 @@ pub(super) struct ClipFacts {
     /// The pack's own events, which keep it in step, unless it has no duration.
     pub sync: Option<Track>,
     markers: Vec<(f64, Marker)>,
+    /// Those of its markers.
+    pub hashes: BTreeSet<u64>,
     forward: Option<Timeline>,
     /// A ping-pong is a loop of twice the duration, whose second half is the first reversed.
     there_and_back: Option<Timeline>,
@@ -58,16 +61,9 @@ pub(super) struct ClipFacts {
 
 impl ClipFacts {
     pub fn new(clip: &CompactClip) -> Self {
-        let mut facts = Self {
-            duration: clip.duration(),
-            at_root: 1.0,
-            velocity: None,
-            steady: clip.root_motion().map_or(Some([0.0; 3]), RootMotion::steady_velocity),
-            sync: clip.track().ok(),
-            markers: Vec::new(),
-            forward: None,
-            there_and_back: None,
-        };
+        let steady = clip.root_motion().map_or(Some([0.0; 3]), RootMotion::steady_velocity);
+        let (duration, sync) = (clip.duration(), clip.track().ok());
+        let mut facts = Self { duration, steady, sync, ..Self::default() };
         let marker = |event: &Event| Marker { hash: event.sync_hash(false), edge: Edge::Instant };
         facts.add_markers(clip.events().iter().map(|event| (event.time(), marker(event))));
         facts
@@ -76,6 +72,7 @@ impl ClipFacts {
     pub fn add_markers(&mut self, markers: impl IntoIterator<Item = (f64, Marker)>) {
         let duration = self.duration;
         self.markers.extend(markers);
+        self.hashes = self.markers().map(|marker| marker.hash).collect();
         self.forward = Timeline::new(duration, &self.markers);
         // An instant at a turning point is passed once, but a span there closes and opens again.
         let comes_twice = |&&(time, marker): &&(f64, Marker)| {

@@ -1,6 +1,7 @@
 //! Which of the events that a player's clips cross are fired.
 
 use alloc::vec::Vec;
+use core::cell::OnceCell;
 
 use super::commands::Player;
 use super::handles::Slot;
@@ -97,14 +98,12 @@ pub(super) struct OpenSpan {
 /// Fires what the player's clips crossed when its slots last advanced.
 #[inline]
 pub(super) fn fire(rig: &Rig, player: &mut Player, fired: &mut Vec<Fired>) -> Result<(), Error> {
-    let Player { slots, open, .. } = player;
+    let (Player { slots, open, .. }, carrier) = (player, &OnceCell::new());
     for (index, state) in slots.iter().enumerate() {
         for part in &state.parts {
             let timeline = rig.clips[part.clip].timeline(part.playback);
-            let Some(timeline) = timeline.filter(|own| !own.is_quiet(part.from, part.seconds))
-            else {
-                continue;
-            };
+            let busy = timeline.filter(|own| !own.is_quiet(part.from, part.seconds));
+            let Some(timeline) = busy else { continue };
             let Some(step) = state.step(rig, part)? else { continue };
             // However long the step, each event fires at most once.
             let crossings = step.along(&timeline.track).crossings();
@@ -113,15 +112,14 @@ pub(super) fn fire(rig: &Rig, player: &mut Player, fired: &mut Vec<Fired>) -> Re
                 let Marker { hash, edge } =
                     if step.seconds() < 0.0 { marker.reversed() } else { marker };
                 let at = |span| OpenSpan { slot: index, clip: part.clip, span, hash };
+                let is_heard = || is_heard(rig, slots, index, part, hash, carrier);
                 let phase = match edge {
                     Edge::Last(span) if open.contains(&at(span)) => {
                         open.retain(|&other| other != at(span));
                         Phase::End
                     }
-                    Edge::Instant if is_heard(rig, slots, index, part, hash) => Phase::Instant,
-                    Edge::First(span)
-                        if !open.contains(&at(span)) && is_heard(rig, slots, index, part, hash) =>
-                    {
+                    Edge::Instant if is_heard() => Phase::Instant,
+                    Edge::First(span) if !open.contains(&at(span)) && is_heard() => {
                         open.push(at(span));
                         Phase::Start
                     }
@@ -144,14 +142,14 @@ pub(super) fn enter_spans(
     player: &mut Player,
     fired: &mut Vec<Fired>,
 ) -> Result<(), Error> {
-    let Player { slots, open, .. } = player;
+    let (Player { slots, open, .. }, carrier) = (player, &OnceCell::new());
     end_spans(rig, open, fired, |span| !is_showing(rig, slots, span));
     for (slot, state) in slots.iter().enumerate() {
         for part @ &Part { clip, .. } in &state.parts {
             let Some(step) = state.step(rig, part)? else { continue };
             for (hash, span) in rig.clips[clip].spans_at(step.end()) {
                 let is_open = open.iter().any(|own| (own.slot, own.hash) == (slot, hash));
-                if !is_open && is_heard(rig, slots, slot, part, hash) {
+                if !is_open && is_heard(rig, slots, slot, part, hash, carrier) {
                     open.push(OpenSpan { slot, clip, span, hash });
                     fired.push(Fired::new(rig, slot, hash, Phase::Start));
                 }
@@ -177,16 +175,23 @@ pub(super) fn end_spans(
 }
 
 /// Of a slot's clips that have an event, only the heaviest fires it. Footfalls come only from the
-/// slot that carries the figure.
+/// slot that carries the figure, which `found` remembers.
 #[cold]
-fn is_heard(rig: &Rig, slots: &[SlotState], index: usize, part: &Part, hash: u64) -> bool {
-    let has_it = |other: &&Part| rig.clips[other.clip].markers().any(|own| own.hash == hash);
+fn is_heard(
+    rig: &Rig,
+    slots: &[SlotState],
+    index: usize,
+    part: &Part,
+    hash: u64,
+    found: &OnceCell<Option<usize>>,
+) -> bool {
+    let has_it = |other: &&Part| rig.clips[other.clip].hashes.contains(&hash);
     let rivals = slots[index].parts.iter().filter(has_it);
     let is_visible = rivals.clone().map(|own| own.share).sum::<f32>() >= LEAST_SHARE;
     let heaviest = rivals.max_by(|a, b| a.share.total_cmp(&b.share));
     heaviest.is_some_and(|heaviest| heaviest.clip == part.clip)
         && is_visible
-        && (!FOOTFALLS.contains(&hash) || carrier(rig, slots) == Some(index))
+        && (!FOOTFALLS.contains(&hash) || *found.get_or_init(|| carrier(rig, slots)) == Some(index))
         && shows(rig, slots, index)
 }
 

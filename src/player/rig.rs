@@ -323,14 +323,11 @@ impl Rig {
 
     fn find_all(&self, names: &[&str]) -> Result<Vec<usize>, RigError> {
         let found = names.iter().map(|name| self.find(name)).collect::<Result<Vec<_>, _>>()?;
-        let [additive, whole] = [true, false].map(|kind| {
-            let mut clips = found.iter().map(|&clip| &self.pack.clips()[clip]);
-            clips.find(|clip| is_additive(clip) == Some(kind)).map(|clip| clip.name().into())
-        });
-        match additive.zip(whole) {
-            Some((additive, whole)) => Err(RigError::MixedClips { additive, whole }),
-            None => Ok(found),
-        }
+        let clips = found.iter().map(|&clip| &self.pack.clips()[clip]);
+        let first =
+            |kind| Some(clips.clone().find(|it| is_additive(it) == Some(kind))?.name().into());
+        let mixed = first(true).zip(first(false));
+        mixed.map_or(Ok(found), |(additive, whole)| Err(RigError::MixedClips { additive, whole }))
     }
 }
 

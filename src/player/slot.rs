@@ -112,21 +112,24 @@ impl SlotState {
             if voice.cue == Cue::Begun {
                 continue;
             }
-            let stride =
-                stride.filter(|_| voice.cue == Cue::AtDefault && voice.playback == Playback::Loop);
+            let falls_in = voice.cue == Cue::AtDefault && voice.playback == Playback::Loop;
+            let in_stride = |clip: usize| {
+                let (track, (hashes, phase)) = (rig.clips[clip].sync.as_ref()?, stride?);
+                let segment = track.find_segment(0, hashes, Direction::Forward, false)?;
+                falls_in.then(|| segment.start() + phase * segment.length())
+            };
             if let Some(space) = rig.space(voice) {
                 self.group.clone_from(&space.group);
                 let mut joined =
                     space.members.iter().filter_map(|own| Some((own.place?.0, own.clip)));
-                let in_step =
-                    joined.clone().find_map(|(id, clip)| Some((id, stride?.time_in(rig, clip)?)));
+                let in_step = joined.clone().find_map(|(id, clip)| Some((id, in_stride(clip)?)));
                 if let Some((id, time)) = in_step.or_else(|| Some((joined.next()?.0, voice.time))) {
                     self.group.seek(id, time)?;
                 }
             } else if let Some(timeline) = rig.clips[voice.motion].timeline(voice.playback) {
                 let duration = rig.clips[voice.motion].duration;
                 let from_the_end = voice.cue == Cue::AtDefault && voice.speed < 0.0;
-                let time = stride.and_then(|stride| stride.time_in(rig, voice.motion));
+                let time = in_stride(voice.motion);
                 let time = time.unwrap_or(if from_the_end { duration } else { voice.time });
                 voice.time = match voice.playback {
                     Playback::Once | Playback::Hold => time.clamp(0.0, duration),
@@ -170,8 +173,8 @@ impl SlotState {
         Ok(())
     }
 
-    /// Where the heaviest clip with events is in its stride.
-    fn stride(&self, rig: &Rig) -> Result<Option<Stride>, Error> {
+    /// The hashes of the events that the heaviest clip with any is between, and its phase there.
+    fn stride(&self, rig: &Rig) -> Result<Option<([u64; 2], f64)>, Error> {
         let parts = self.parts.iter().filter(|part| part.playback == Playback::Loop);
         let with_events =
             parts.filter_map(|part| Some((part, rig.clips[part.clip].sync.as_ref()?)));
@@ -184,7 +187,7 @@ impl SlotState {
             let since = time - segment.start();
             let since = if since < 0.0 { since + track.duration() } else { since };
             let hashes = segment.events().map(|event| track.events()[event].sync_hash(false));
-            Stride { hashes, phase: since / segment.length() }
+            (hashes, since / segment.length())
         }))
     }
 
@@ -342,21 +345,6 @@ fn played(
     match playback {
         Playback::Once | Playback::Hold => timeline.track.step_once(from, seconds).map(Some),
         Playback::Loop | Playback::PingPong => timeline.track.step(from, seconds).map(Some),
-    }
-}
-
-/// A place between two events, which other clips may have too.
-#[derive(Clone, Copy)]
-struct Stride {
-    hashes: [u64; 2],
-    phase: f64,
-}
-
-impl Stride {
-    fn time_in(self, rig: &Rig, clip: usize) -> Option<f64> {
-        let track = rig.clips[clip].sync.as_ref()?;
-        let segment = track.find_segment(0, self.hashes, Direction::Forward, false)?;
-        Some(segment.start() + self.phase * segment.length())
     }
 }
 

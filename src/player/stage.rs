@@ -2,7 +2,6 @@
 
 use alloc::vec;
 use alloc::vec::Vec;
-use core::fmt;
 
 use blendlane_kernels::pose::prefetch_all;
 
@@ -12,9 +11,13 @@ use super::handles::{Playback, Slot};
 use super::posing::Poser;
 use super::rig::Rig;
 use super::slot::{self, Part, Setting, SlotState};
+
 use crate::pose::{Animator, Layer, Matrix, Pose, RootStep, StepBlend, Wrap, math};
 use crate::sync::Shared;
 use crate::{Backend, Error};
+
+/// A stage has room for the most events that a step could fire, up to this many.
+const EVENTS: usize = 1 << 14;
 
 /// A [`Rig`], and the working memory that steps and poses its players. It remembers nothing about
 /// any of them.
@@ -89,7 +92,7 @@ impl Stage {
 
     /// Carries out the player's commands, and moves its clocks on. Except at a switch it samples no
     /// pose, so a character that is out of sight costs only this. However long the step, each of a
-    /// clip's events fires at most once.
+    /// clip's events fires at most once. It allocates only if over 16,384 fire.
     ///
     /// # Errors
     /// A player of another rig, or `seconds` that are negative, not finite or over a million.
@@ -140,16 +143,11 @@ impl Stage {
     /// # Errors
     /// A player or a slot of another rig.
     pub fn time(&self, player: &Player, slot: Slot) -> Result<Option<f64>, Error> {
-        let parts = self.slots_of(player, slot)?[slot.index].parts.iter();
-        let Some(part) = parts.max_by(|a, b| a.share.total_cmp(&b.share)) else { return Ok(None) };
-        let clip = &self.rig.clips[part.clip];
-        let Some(timeline) = clip.timeline(part.playback) else { return Ok(Some(0.0)) };
-        let loops = part.playback == Playback::Loop;
-        Ok(Some(if loops {
-            timeline.track.step(part.time, 0.0)?.end()
-        } else {
-            clip.folded(part.time)
-        }))
+        let state = &self.slots_of(player, slot)?[slot.index];
+        let heaviest = state.parts.iter().max_by(|a, b| a.share.total_cmp(&b.share));
+        let Some(part) = heaviest else { return Ok(None) };
+        let time = state.step(&self.rig, part)?.map_or(0.0, |step| step.end());
+        Ok(Some(self.rig.clips[part.clip].folded(time)))
     }
 
     /// How much of the root's pose a slot makes up, from 0 to 1. An additive slot has no share.
@@ -225,6 +223,8 @@ impl Work {
         let (parts, mut animator) = (rig.most_clips(), Animator::new(skeleton));
         animator.set_threshold(rig.threshold).expect("the rig has checked it");
         let markers = rig.clips.iter().map(|clip| clip.markers().len()).max().unwrap_or(0);
+        // A ping-pong has each marker twice, and each slot's shot can cut a step in two.
+        let most = [slots, slots + 1, 2 * rig.spans + (parts + 1) * 2 * markers];
         Self {
             poser: Poser { animator, above: vec![[0.0; 4]; slots] },
             layers: [(); 2].map(|()| Vec::with_capacity(slots * parts)),
@@ -234,10 +234,7 @@ impl Work {
             numbers: [(); 5].map(|()| vec![0.0; TRAVEL + skeleton.curve_names().len()]),
             old_poses: [(); 2].map(|()| skeleton.rest().clone()),
             moved_joints: vec![0.0; skeleton.len()],
-            // A ping-pong has each marker twice, and each slot's shot can cut a step in two.
-            fired: Vec::with_capacity(
-                slots * (slots + 1) * (2 * rig.spans + (parts + 1) * 2 * markers),
-            ),
+            fired: Vec::with_capacity(most.into_iter().fold(1, usize::saturating_mul).min(EVENTS)),
         }
     }
 }
@@ -249,8 +246,4 @@ impl Clone for Stage {
     }
 }
 
-impl fmt::Debug for Stage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Stage").field("animator", &self.work.poser.animator).finish_non_exhaustive()
-    }
-}
+debug_summary!(Stage: backend);

@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use core::array::from_fn;
 
 use crate::Error;
-use crate::pose::{Axis, CompactClip, Matrix, Pose, Skeleton, Wrap, math};
+use crate::pose::{Axis, CompactClip, Pose, Skeleton, Wrap, math};
 
 /// Enough to catch each foot on the ground several times.
 const SAMPLES: usize = 48;
@@ -28,18 +28,14 @@ fn ground_velocity(clip: &CompactClip, skeleton: &Skeleton, up: usize) -> Result
         return Ok([0.0; 3]);
     }
     let seconds = clip.duration() / SAMPLES as f64;
-    let (mut pose, mut matrices) =
-        (Pose::new(skeleton.len()), vec![Matrix::default(); skeleton.len()]);
-    let mut places: Vec<Vec<[f64; 3]>> = Vec::new();
+    let (mut pose, mut places) = (Pose::new(skeleton.len()), Vec::<Vec<[f64; 3]>>::new());
     for sample in 0..=SAMPLES {
         clip.sample(sample as f64 * seconds, Wrap::Clamp, &mut pose)?;
-        skeleton.model_matrices(&pose, &mut matrices)?;
+        let matrices = skeleton.matrices_of((&pose).into());
         places.push(matrices.iter().map(|matrix| from_fn(|i| matrix[3][i].into())).collect());
     }
-    let level =
-        |way: [f64; 3]| -> [f64; 3] { from_fn(|axis| if axis == up { 0.0 } else { way[axis] }) };
-    let way = |from: usize, to: usize, joint: usize| {
-        level(math::difference(places[to][joint], places[from][joint]))
+    let way = |from: usize, to: usize, joint: usize| -> [f64; 3] {
+        from_fn(|i| if i == up { 0.0 } else { places[to][joint][i] - places[from][joint][i] })
     };
     let reach = |joint| (1..=SAMPLES).map(|at| math::length(way(0, at, joint))).fold(0.0, f64::max);
     let body = skeleton.mask(body_top(skeleton, up))?;

@@ -6,15 +6,13 @@ use crate::gltf_file::GltfFile;
 use crate::support::*;
 
 /// Runs under a cap of 256 MiB, where the system has one that covers all memory.
-fn capped(folder: &Folder, file: &str) -> Run {
+fn capped(folder: &Folder, arguments: &str) -> Run {
     if !cfg!(target_os = "linux") {
-        return folder.run(&format!("blend {file}"));
+        return folder.run(&format!("blend {arguments}"));
     }
     let mut shell = std::process::Command::new("sh");
-    shell
-        .args(["-c", "ulimit -v 262144 && exec \"$0\" blend \"$1\"", PROGRAM])
-        .arg(folder.path(file));
-    shell.output().unwrap().into()
+    shell.args(["-c", "ulimit -v 262144 && exec \"$0\" blend $1", PROGRAM, arguments]);
+    shell.current_dir(folder.path("")).output().unwrap().into()
 }
 
 #[track_caller]
@@ -45,6 +43,14 @@ fn a_lack_of_memory_is_an_error() {
     let mut file = GltfFile::new(json!([{}]));
     file.take("Long").keys(0, "scale", "STEP", &[14_000.0], &[1.0; 3]);
     refused("a.gltf", file.text(), "not enough memory for 420001 frames");
+}
+
+#[test]
+fn many_clips_with_many_events_take_little_memory() {
+    let events: String = (0..20_000).map(|at| format!("{},e{at}\n", f64::from(at) / 2e4)).collect();
+    let clips = "builtin:walk,events=a.csv ".to_owned() + &"builtin:run,weight=0 ".repeat(100);
+    let run = capped(&Folder::with("a.csv", events), &(clips + "--sync --seconds 2.2 --fps 10"));
+    assert_near(&run.table().column("Hips.Position.Z")[22..], &[264.0], 0.01);
 }
 
 #[test]
@@ -84,7 +90,8 @@ fn other_limits_are_stated() {
     refused(
         "a.bvh",
         format!("HIERARCHY ROOT a {{ OFFSET 0 0 0\n{joints}"),
-        "65536 joints are over the limit of 65535",);
+        "65536 joints are over the limit of 65535",
+    );
     refused(
         "a.bvh",
         format!("HIERARCHY\n{}", "a".repeat(17 << 20)),
