@@ -1,33 +1,37 @@
 //! Names of joints and curves: keeping them apart, and finding the one that a user means.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use crate::error::{Result, error};
 use crate::message::quoted;
 
-/// Gives an empty name `fallback` and its number, and a repeated one `#2`, `#3` and so on.
-pub fn make_unique<'a>(
-    names: impl Iterator<Item = (&'a str, usize)> + Clone,
-    fallback: &str,
-) -> Vec<String> {
-    let given: HashSet<_> = names.clone().map(|(name, _)| name.trim()).collect();
-    let (mut taken, mut tries) = (HashSet::new(), HashMap::new());
-    let unique = names.map(|(name, number)| {
-        let name = name.trim();
-        if !name.is_empty() && taken.insert(name.to_owned()) {
-            return name.to_owned();
+/// The names that are taken, each with the last number that was tried after it.
+#[derive(Default)]
+pub struct Taken(pub HashMap<String, usize>);
+
+impl Taken {
+    /// A name that is taken gets `#2`, `#3` and so on. An empty one is `fallback` and its `index`.
+    pub fn claim(&mut self, wanted: &str, fallback: &str, index: usize) -> String {
+        let wanted = if wanted.is_empty() { format!("{fallback}{index}") } else { wanted.into() };
+        let (mut name, mut number) = (wanted.clone(), *self.0.get(&wanted).unwrap_or(&1));
+        while self.0.contains_key(&name) {
+            number += 1;
+            name = format!("{wanted}#{number}");
         }
-        let stem = if name.is_empty() { format!("{fallback}{number}") } else { name.to_owned() };
-        let tries = tries.entry(stem.clone()).or_insert(0);
-        loop {
-            *tries += 1;
-            let candidate = if *tries == 1 { stem.clone() } else { format!("{stem}#{tries}") };
-            if !given.contains(candidate.as_str()) && taken.insert(candidate.clone()) {
-                return candidate;
-            }
-        }
-    });
-    unique.collect()
+        self.0.extend([(wanted, number), (name.clone(), 1)]);
+        name
+    }
+}
+
+/// Claims each name with its index. No new name takes one that is given later.
+pub fn make_unique<'a>(names: impl Iterator<Item = (&'a str, usize)>, noun: &str) -> Vec<String> {
+    let mut taken = Taken::default();
+    let mut is_first = |name: &str| !name.is_empty() && taken.0.insert(name.into(), 1).is_none();
+    let names: Vec<_> = names.map(|(name, at)| (is_first(name.trim()), name.trim(), at)).collect();
+    let unique = |(first, name, at): (_, &str, _)| {
+        if first { name.into() } else { taken.claim(name, noun, at) }
+    };
+    names.into_iter().map(unique).collect()
 }
 
 /// A list of names to look others up in: exactly, or else in another letter case.

@@ -1,9 +1,10 @@
 //! Finds where each foot comes down: where, after a swing, it stays under a quarter of the body's
 //! speed over the ground. Height is no guide, because captured floors slope.
 
-use blendlane::pose::{Clip, Skeleton};
+use blendlane::pose::Clip;
 use glam::Vec3;
 
+use super::Body;
 use super::geometry::{frames, positions};
 use super::sides::named_feet;
 
@@ -20,15 +21,9 @@ const LEAST_PACE: f32 = 0.6;
 
 /// The left foot and the right, each with the frames at which it comes down. There are none if the
 /// skeleton has no sides, or the clip is too short.
-pub fn find(
-    skeleton: &Skeleton,
-    pairs: &[(usize, usize)],
-    root: usize,
-    up: Vec3,
-    clip: &Clip,
-) -> Option<[(usize, Vec<usize>); 2]> {
-    let (left, right) =
-        lowest_pair(skeleton, pairs, up, clip).filter(|_| clip.frame_count() > 3)?;
+pub fn find(figure: Body, root: usize, clip: &Clip) -> Option<[(usize, Vec<usize>); 2]> {
+    let (left, right) = lowest_pair(figure, clip).filter(|_| clip.frame_count() > 3)?;
+    let Body { skeleton, up, .. } = figure;
     let points = frames(clip).map(|pose| positions(skeleton, pose));
     let (body, feet): (Vec<_>, (Vec<_>, Vec<_>)) =
         points.map(|points| (points[root], (points[left], points[right]))).unzip();
@@ -57,12 +52,7 @@ fn relative_speed(foot: Vec3, body: Vec3, least_pace: f32) -> f32 {
 }
 
 /// Of the pairs named as feet, or else of all pairs, the one that stays lowest.
-fn lowest_pair(
-    skeleton: &Skeleton,
-    pairs: &[(usize, usize)],
-    up: Vec3,
-    clip: &Clip,
-) -> Option<(usize, usize)> {
+fn lowest_pair(Body { skeleton, pairs, up }: Body, clip: &Clip) -> Option<(usize, usize)> {
     let mut heights = vec![0.0; skeleton.len()];
     for pose in frames(clip).step_by(clip.frame_count().div_ceil(32)) {
         for (height, point) in heights.iter_mut().zip(positions(skeleton, pose)) {

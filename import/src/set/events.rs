@@ -5,31 +5,29 @@ use std::path::Path;
 use blendlane::pose::{Clip, Wrap};
 use blendlane::sync::{Event, TwoStringEvent};
 
-use super::figure::Figure;
 use super::request::{ClipRequest, Events, Looping};
-use crate::anatomy::{footfalls, geometry, sides};
+use super::source::Source;
+use crate::anatomy::{footfalls, sides};
 use crate::error::{At, Result};
 use crate::formats::{table, text};
 use crate::message::list;
 use crate::warning::Warnings;
 
-/// The clip starts `lead` seconds into its take. `root` is the joint that carries the clip, which
-/// must still hold its travel.
+/// `root` is the joint that carries the clip, which must still hold its travel.
 pub fn find(
-    request: &ClipRequest,
+    source: &Source,
     clip: &Clip,
-    lead: f64,
-    figure: &Figure,
     root: Option<usize>,
     warnings: &mut Warnings,
 ) -> Result<Vec<Event>> {
+    let request = source.request;
     let packed = request.take.motion.packed.as_ref().map_or(&[][..], |it| it.clip().events());
     let is_no_cycle = clip.wrap() != Wrap::Loop && request.looping() == Looping::IfCycle;
     let in_take = match &request.events {
         // A single pose takes no steps, and a clip that is no cycle has none to keep in sync by.
         Events::Footfalls if packed.is_empty() && clip.frame_count() > 1 && !is_no_cycle => {
             // Footfalls are found after cutting and mirroring.
-            return find_footfalls(request, clip, lead, figure, root, warnings);
+            return find_footfalls(source, clip, root, warnings);
         }
         Events::None | Events::Footfalls => packed.into(),
         Events::File(path) => {
@@ -40,7 +38,7 @@ pub fn find(
         }
         Events::Given(events) => events.clone(),
     };
-    Ok(move_into_clip(&in_take, request, clip, lead, warnings))
+    Ok(fit(&in_take, source, clip, warnings))
 }
 
 fn read(path: &Path, mirror: bool, warnings: &mut Warnings) -> Result<Vec<Event>> {
@@ -68,15 +66,9 @@ fn event(time: f64, subject: &str, mirror_subject: &str) -> Event {
 }
 
 /// The take's events that lie in the clip, in its own time and on its own sides.
-fn move_into_clip(
-    events: &[Event],
-    request: &ClipRequest,
-    clip: &Clip,
-    start: f64,
-    warnings: &mut Warnings,
-) -> Vec<Event> {
-    let ClipRequest { take, mirror, .. } = request;
-    let duration = clip.duration();
+fn fit(events: &[Event], source: &Source, clip: &Clip, warnings: &mut Warnings) -> Vec<Event> {
+    let request @ ClipRequest { take, mirror, .. } = source.request;
+    let (start, duration) = (source.lead(), clip.duration());
     // Times are typed rounded, so one near an end is on it.
     let slack = 0.25 / take.rate();
     let lies_in = |time: f64, length: f64| (-slack..=length + slack).contains(&time);
@@ -104,19 +96,14 @@ fn move_into_clip(
 }
 
 fn find_footfalls(
-    request: &ClipRequest,
+    source @ Source { request, figure, .. }: &Source,
     clip: &Clip,
-    lead: f64,
-    figure: &Figure,
     root: Option<usize>,
     warnings: &mut Warnings,
 ) -> Result<Vec<Event>> {
     let has_joints = clip.mask().iter().any(|&weight| weight > 0.0);
-    let skeleton =
-        has_joints.then(|| figure.hierarchy("without `events=`, finding footfalls")).transpose()?;
-    let feet = skeleton.zip(root).and_then(|(skeleton, root)| {
-        footfalls::find(skeleton, &figure.pairs, root, geometry::direction(figure.up), clip)
-    });
+    let body = has_joints.then(|| figure.body("without `events=`, finding footfalls"));
+    let feet = body.transpose()?.and_then(|body| footfalls::find(body, root?, clip));
     let Some(feet) = feet.filter(|feet| feet.iter().all(|(_, falls)| !falls.is_empty())) else {
         let pairs = "no joint names say left or right, but `--pair` can give the feet; ";
         let advice = if has_joints && figure.pairs.is_empty() { pairs } else { "" };
@@ -129,7 +116,8 @@ fn find_footfalls(
     for ((foot, falls), (side, other)) in feet.iter().zip([("left", "right"), ("right", "left")]) {
         let times = || falls.iter().map(|&frame| frame as f64 / clip.rate());
         events.extend(times().map(|time| event(time, side, other)));
-        let frames = list(times().map(|time| ((lead + time) * request.take.rate()).round()));
+        let frames =
+            list(times().map(|time| ((source.lead() + time) * request.take.rate()).round()));
         found.push(format!("{side} ({}) down at frame {frames}", figure.joints.names()[*foot]));
     }
     warnings.found(found.join("; "));

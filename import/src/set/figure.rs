@@ -8,8 +8,9 @@ use glam::Vec3;
 
 use super::pairs::pairs;
 use super::request::{ClipRequest, Hints};
-use crate::anatomy::sides;
-use crate::error::{At, Result, ensure};
+use crate::anatomy::{Body, geometry, sides};
+use crate::error::{At, Result, bail, ensure};
+use crate::file::MotionFile;
 use crate::limits::{self, CURVES};
 use crate::message::{count, list};
 use crate::names::Lookup;
@@ -44,14 +45,13 @@ fn names_of<'a>(take: &Take<'a>) -> Vec<&'a str> {
 }
 
 impl Figure {
-    /// Takes the joints of the first take with a hierarchy, or else of the first with any. There
-    /// must be at least one take.
+    /// Takes the joints of the first take with a hierarchy, or else of the first with any.
     pub fn new(takes: &[&Take], hints: &Hints, warnings: &mut Warnings) -> Result<Self> {
-        let source = takes.iter().position(|take| take.file.has_hierarchy());
-        let source = source
-            .or_else(|| takes.iter().position(|take| !take.file.skeleton.is_empty()))
-            .unwrap_or(0);
-        let file = takes[source].file;
+        let rank = |file: &MotionFile| (!file.has_hierarchy, file.skeleton.is_empty());
+        let source = takes.iter().min_by_key(|take| rank(take.file));
+        let Some(source @ Take { file, .. }) = source else {
+            bail!(NotFound, "there is no clip to import")
+        };
         let joints = Lookup::of_joints(file.skeleton.names());
         let mut figure = Self {
             skeleton: file.skeleton.clone(),
@@ -59,10 +59,10 @@ impl Figure {
             tips: file.tips.clone(),
             pairs: pairs(&joints, &hints.pairs).at("`--pair`")?,
             joints,
-            up: hints.up.or_else(|| takes[source].up()).unwrap_or(Axis::Y),
+            up: hints.up.or_else(|| source.up()).unwrap_or(Axis::Y),
             has_positions: true,
             has_rotations: true,
-            up_from: hints.up.is_none().then(|| takes[source].to_string()),
+            up_from: hints.up.is_none().then(|| source.to_string()),
             root: None,
             tolerance: hints.tolerance,
             skins: file.skins.clone(),
@@ -152,6 +152,11 @@ impl Figure {
         Ok(&self.skeleton)
     }
 
+    pub fn body(&self, purpose: &str) -> Result<Body<'_>> {
+        let up = geometry::direction(self.up);
+        Ok(Body { skeleton: self.hierarchy(purpose)?, pairs: &self.pairs, up })
+    }
+
     /// The figure's joint for each of the take's own. Lists those that either side lacks.
     pub fn match_joints(&self, take: &Take, warnings: &mut Warnings) -> Result<Vec<Option<usize>>> {
         let (names, ours) = (names_of(take), self.joints.names());
@@ -216,7 +221,7 @@ impl Figure {
         let own: Vec<_> = take.curve_names().collect();
         let rests = || take.curves.iter().map(|&curve| take.file.curves[curve].1);
         let (curves, curve_rest) = (&mut self.curves, &mut self.curve_rest);
-        let (mut names, opposites): (Vec<&str>, _);
+        let (mut names, opposites);
         names = own.clone();
         if mirror {
             let known = self.known_curves.iter().chain(curves.names()).map(String::as_str);

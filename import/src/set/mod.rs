@@ -10,7 +10,6 @@ mod seam;
 mod source;
 mod travel;
 
-use std::collections::HashMap;
 use std::fmt;
 
 use blendlane::pack::Pack;
@@ -19,8 +18,9 @@ use blendlane::pose::{Axis, Clip, Skeleton};
 use self::figure::Figure;
 pub use self::packer::Packer;
 pub use self::request::{ClipRequest, Hints};
-use crate::error::{At, Result, ensure};
+use crate::error::{At, Result};
 use crate::message::quoted;
+use crate::names::Taken;
 use crate::take::Take;
 use crate::warning::{Warning, Warnings};
 
@@ -32,8 +32,7 @@ pub struct ClipSet {
     root: Option<usize>,
     clips: Vec<Clip>,
     warnings: Warnings,
-    /// The names that are taken, each with the last number that was tried after it.
-    names: HashMap<String, usize>,
+    names: Taken,
 }
 
 impl ClipSet {
@@ -54,7 +53,6 @@ impl ClipSet {
     }
 
     fn empty(takes: &[&Take], hints: &Hints) -> Result<Self> {
-        ensure!(!takes.is_empty(), NotFound, "there is no clip to import");
         let (mut warnings, clips, names) = Default::default();
         let figure = Figure::new(takes, hints, &mut warnings)?;
         Ok(Self { figure, root: None, clips, warnings, names })

@@ -36,8 +36,8 @@ impl Packer {
     /// Those of [`ClipSet::new`].
     pub fn push(&mut self, request: &ClipRequest<'_>) -> Result<f32> {
         let (clip, source) = self.set.import(request)?;
-        let compact = self.set.figure.compact(&clip).at(request)?;
-        let error = source.distance(&compact, &self.set.figure).at(request)?;
+        let compact = source.figure.compact(&clip).at(request)?;
+        let error = source.distance(&compact).at(request)?;
         self.pack.push(compact).at(request).map(|()| error)
     }
 

@@ -3,33 +3,28 @@
 use blendlane::pose::{Clip, Pose, Wrap};
 
 use super::request::{ClipRequest, Looping};
-use super::{ClipSet, events, figure::Figure, seam, source::Source, travel::Carrier};
+use super::{ClipSet, events, seam, source::Source, travel::Carrier};
 use crate::error::{At, Result, error};
 use crate::message::{list, quoted};
-use crate::take::Take;
 
 impl ClipSet {
-    pub(super) fn import(&mut self, request: &ClipRequest) -> Result<(Clip, Source)> {
-        (self.warnings.about, self.warnings.clip) = (request.to_string(), Some(self.names.len()));
-        let (mut clip, source) = self.prepare(request).at(request)?;
-        let wanted = request.name.clone().unwrap_or_else(|| request.take.name());
-        clip.set_name(self.unused_name(wanted));
-        Ok((clip, source))
+    pub(super) fn import<'a>(&'a mut self, request: &'a ClipRequest) -> Result<(Clip, Source<'a>)> {
+        (self.warnings.about, self.warnings.clip) = (request.to_string(), Some(self.names.0.len()));
+        self.prepare(request).at(request)
     }
 
-    fn prepare(&mut self, request: &ClipRequest) -> Result<(Clip, Source)> {
-        let Self { figure, warnings, .. } = self;
-        let take = &request.take;
+    fn prepare<'a>(&'a mut self, request: &'a ClipRequest) -> Result<(Clip, Source<'a>)> {
+        let (Self { figure, warnings, root, names, .. }, take) = (self, &request.take);
         let unread = list(&take.motion.unread);
         if !unread.is_empty() {
             warnings
                 .dropped(format!("left out, as not a node's transform or morph weights: {unread}"));
         }
+        let curves = figure.add_curves(take, request.mirror, warnings)?;
         let mut source = Source::new(request, figure, warnings)?;
         figure.compare_up(request, warnings);
-        let curves = figure.add_curves(take, request.mirror, warnings)?;
         let sample = |is_loop| -> Result<Clip> {
-            let mut clip = source.clip(request, figure, is_loop)?;
+            let mut clip = source.clip(is_loop)?;
             let named = |&curve: &usize| (&figure.curves.names()[curve], figure.curve_rest[curve]);
             clip.set_curves(curves.iter().map(named))?;
             clip.set_source_rate(take.rate())?;
@@ -39,16 +34,14 @@ impl ClipSet {
 
         let looping = request.looping();
         let mut clip = sample(looping != Looping::Never)?;
-        let carrier = Carrier::find(request, &source, &clip, figure)?;
+        let carrier = Carrier::find(&source, &clip)?;
         if looping != Looping::Never && request.open_loop {
             repeat_first_frame(&mut clip, carrier)?;
         }
         // A pack has closed its own loops.
         let is_closed = take.wrap() == Some(Wrap::Loop) && request.is_whole();
-        if looping != Looping::Never
-            && !is_closed
-            && !seam::may_close(&clip, carrier, figure, looping, warnings)?
-        {
+        let has_seam = looping != Looping::Never && !is_closed;
+        if has_seam && !seam::may_close(&source, &clip, carrier, warnings)? {
             clip = sample(false)?;
         } else if looping == Looping::IfCycle
             && !request.open_loop
@@ -68,9 +61,8 @@ impl ClipSet {
         }
 
         let joint = carrier.map(|carrier| carrier.joint);
-        self.root = self.root.into_iter().chain(joint).min();
-        let lead = source.start - take.motion.origin;
-        clip.set_events(events::find(request, &clip, lead, figure, joint, warnings)?)?;
+        *root = root.iter().copied().chain(joint).min();
+        clip.set_events(events::find(&source, &clip, joint, warnings)?)?;
         if let Some(carrier) = carrier
             && (clip.wrap() == Wrap::Loop
                 || request.root_motion
@@ -85,23 +77,12 @@ impl ClipSet {
             clip.restore_root_motion();
         }
         if request.additive {
-            make_additive(&mut clip, take, &source, figure)?;
+            make_additive(&mut clip, &source)?;
         }
-        clip.set_mask(&mask(&clip, request, &source, figure)?)?;
+        clip.set_mask(&mask(&clip, &source)?)?;
+        let wanted = request.name.clone().unwrap_or_else(|| take.name());
+        clip.set_name(names.claim(wanted.trim(), "clip", names.0.len()));
         Ok((clip, source))
-    }
-
-    /// A name that is taken gets `#2`, `#3` and so on.
-    fn unused_name(&mut self, wanted: String) -> String {
-        let numbered = || format!("clip{}", self.names.len());
-        let wanted = if wanted.trim().is_empty() { numbered() } else { wanted.trim().into() };
-        let (mut name, mut number) = (wanted.clone(), *self.names.get(&wanted).unwrap_or(&1));
-        while self.names.contains_key(&name) {
-            number += 1;
-            name = format!("{wanted}#{number}");
-        }
-        self.names.extend([(wanted, number), (name.clone(), 1)]);
-        name
     }
 }
 
@@ -115,11 +96,11 @@ fn repeat_first_frame(clip: &mut Clip, carrier: Option<Carrier>) -> Result<()> {
 }
 
 /// The reference is the clip's first frame, unless a pack has given it one.
-fn make_additive(clip: &mut Clip, take: &Take, source: &Source, figure: &Figure) -> Result<()> {
+fn make_additive(clip: &mut Clip, source: &Source) -> Result<()> {
     let mut pose = Pose::new(clip.joint_count());
     clip.sample(0.0, Wrap::Clamp, &mut pose)?;
     let mut curves = clip.frame_curves(0).unwrap_or_default().to_vec();
-    if let Some(packed) = &take.motion.packed
+    if let Some(packed) = &source.request.take.motion.packed
         && let Some((reference, values)) = packed.clip().reference()
     {
         for (&joint, &own) in source.joints.iter().zip(&*packed.joints) {
@@ -132,14 +113,14 @@ fn make_additive(clip: &mut Clip, take: &Take, source: &Source, figure: &Figure)
         blendlane::Error::ZeroScale { joint, .. } => error!(
             Incompatible,
             "its first frame cannot be a reference: joint {} has a scale of zero",
-            quoted(&figure.skeleton.names()[joint])
+            quoted(&source.figure.skeleton.names()[joint])
         ),
         cause => cause.into(),
     })
 }
 
 /// The joints that the clip sets, at a pack's weights, within the request's masks.
-fn mask(clip: &Clip, request: &ClipRequest, source: &Source, figure: &Figure) -> Result<Vec<f32>> {
+fn mask(clip: &Clip, source @ Source { request, figure, .. }: &Source) -> Result<Vec<f32>> {
     let mut mask = clip.mask().to_vec();
     if let Some(packed) = &request.take.motion.packed {
         let matched =

@@ -1,9 +1,9 @@
 //! Whether a clip is a cycle. Closing a loop bends every frame, which shows if its ends are far apart.
 
-use blendlane::pose::{Clip, PoseRef};
+use blendlane::pose::{Clip, PoseRef, Skeleton};
 use glam::DVec4;
 
-use super::{figure::Figure, request::Looping, travel::Carrier};
+use super::{request::Looping, source::Source, travel::Carrier};
 use crate::anatomy::geometry::{self, frames};
 use crate::error::Result;
 use crate::warning::{WarningKind, Warnings};
@@ -23,12 +23,12 @@ const SAME_ROTATION: f64 = 1e-4;
 
 /// Whether to close the clip into a loop. Says so if its seam is wide.
 pub fn may_close(
+    source: &Source,
     clip: &Clip,
     carrier: Option<Carrier>,
-    figure: &Figure,
-    looping: Looping,
     warnings: &mut Warnings,
 ) -> Result<bool> {
+    let (skeleton, looping) = (&source.figure.skeleton, source.request.looping());
     let mut ends = Clip::new(clip.joint_count(), 0, 1.0)?;
     for pose in [0, clip.frame_count() - 1].into_iter().filter_map(|frame| clip.frame(frame)) {
         ends.push_frame(&pose.iter().collect::<Vec<_>>(), &[])?;
@@ -37,11 +37,10 @@ pub fn may_close(
     ends.set_wrap(clip.wrap());
     carrier.map(|carrier| carrier.extract(&mut ends, &mut Warnings::default())).transpose()?;
     // Helpers above the joint that carries the clip are left behind, which closing makes up for.
-    let helpers = carrier.iter().flat_map(|it| geometry::ancestors(&figure.skeleton, it.joint));
+    let helpers = carrier.iter().flat_map(|it| geometry::ancestors(skeleton, it.joint));
     let helpers: Vec<_> = helpers.collect();
-    let Some(name) = wide_joint(clip, &ends, &helpers, figure).or_else(|| wide_curve(clip)) else {
-        return Ok(true);
-    };
+    let joint = wide_joint(skeleton, clip, &ends, &helpers).map(|joint| &skeleton.names()[joint]);
+    let Some(name) = joint.or_else(|| wide_curve(clip)) else { return Ok(true) };
     let (gap, advice) = ("ends far from where it starts", "`frames=` can choose a whole cycle");
     if looping == Looping::Always {
         let bent = format!("{name} {gap}, and looping spreads that over the clip; {advice}");
@@ -76,14 +75,9 @@ pub fn stops_a_frame_short(clip: &Clip) -> bool {
 }
 
 /// `ends` are the clip's first and last frames, in place.
-fn wide_joint<'a>(
-    clip: &Clip,
-    ends: &Clip,
-    helpers: &[usize],
-    figure: &'a Figure,
-) -> Option<&'a String> {
-    let size = Some(geometry::size(&figure.skeleton)).filter(|&size| size > 0.0).unwrap_or(1.0);
-    let matrices = |pose: PoseRef| geometry::model_matrices(&figure.skeleton, pose);
+fn wide_joint(skeleton: &Skeleton, clip: &Clip, ends: &Clip, helpers: &[usize]) -> Option<usize> {
+    let size = Some(geometry::size(skeleton)).filter(|&size| size > 0.0).unwrap_or(1.0);
+    let matrices = |pose: PoseRef| geometry::model_matrices(skeleton, pose);
     // The widest gap from the first frame, where 1 is wide, and its joint.
     let widest = |clip: &Clip| {
         let first = matrices(clip.frame(0)?);
@@ -99,7 +93,7 @@ fn wide_joint<'a>(
         gaps.reduce(|a, b| if b.0 > a.0 { b } else { a })
     };
     let (gap, joint) = widest(ends).filter(|&(gap, _)| gap > UNSEEN)?;
-    (gap > 1.0 || gap > WIDE_SHARE * widest(clip)?.0).then(|| &figure.skeleton.names()[joint])
+    (gap > 1.0 || gap > WIDE_SHARE * widest(clip)?.0).then_some(joint)
 }
 
 fn wide_curve(clip: &Clip) -> Option<&String> {

@@ -11,7 +11,9 @@ use crate::formats::pack;
 use crate::warning::Warnings;
 use crate::{limits, motion};
 
-pub struct Source {
+pub struct Source<'a> {
+    pub request: &'a ClipRequest<'a>,
+    pub figure: &'a Figure,
     /// They count the figure's joints, and the take's own curves.
     tracks: Vec<KeyTrack>,
     /// The figure's joint for each of the take's own.
@@ -22,8 +24,12 @@ pub struct Source {
     mirror: Option<Mirror>,
 }
 
-impl Source {
-    pub fn new(request: &ClipRequest, figure: &Figure, warnings: &mut Warnings) -> Result<Self> {
+impl<'a> Source<'a> {
+    pub fn new(
+        request: &'a ClipRequest,
+        figure: &'a Figure,
+        warnings: &mut Warnings,
+    ) -> Result<Self> {
         let take = &request.take;
         let count = take.frame_count() - 1;
         let (first, last) = (request.frames.0, request.frames.1.unwrap_or(count));
@@ -46,16 +52,23 @@ impl Source {
             };
             tracks.extend(index.map(|index| track.clone().with_index(index)));
         }
-        let mut source = Self { tracks, joints, start: time(first), end: time(last), mirror: None };
+        let (start, end) = (time(first), time(last));
+        let mut source = Self { request, figure, tracks, joints, start, end, mirror: None };
         if request.mirror && !source.joints.is_empty() {
-            let (skeleton, plain) =
-                (figure.hierarchy("`mirror`")?, source.clip(request, figure, false)?);
-            source.mirror = Some(symmetry::mirror(skeleton, &figure.pairs, figure.up, &plain)?);
+            source.mirror = Some(symmetry::mirror(figure.body("`mirror`")?, &source.clip(false)?)?);
             if figure.pairs.is_empty() {
-                warnings.doubt("no joint names say left or right, so each joint mirrors itself; `--pair` can give the pairs");
+                warnings.doubt(
+                    "no joint names say left or right, so each joint mirrors itself; `--pair` can \
+                     give the pairs",
+                );
             }
         }
         Ok(source)
+    }
+
+    /// How many seconds into its take the clip starts.
+    pub fn lead(&self) -> f64 {
+        self.start - self.request.take.motion.origin
     }
 
     /// Where a loop starts. It runs from its first key, which some exporters put on frame 1.
@@ -64,7 +77,8 @@ impl Source {
         self.start.max(first)
     }
 
-    pub fn clip(&self, request: &ClipRequest, figure: &Figure, is_loop: bool) -> Result<Clip> {
+    pub fn clip(&self, is_loop: bool) -> Result<Clip> {
+        let Self { request, figure, .. } = *self;
         let (take, start) = (&request.take, if is_loop { self.loop_start() } else { self.start });
         let resampler = Resampler::new(&self.tracks)?.with_span(start, self.end)?;
         // The frame that closes an open loop must be one of the take's own.
@@ -99,8 +113,8 @@ impl Source {
     }
 
     /// The pose that the keys give at `time`.
-    pub fn pose(&self, time: f64, figure: &Figure) -> Result<Pose> {
-        let mut transforms: Vec<Transform> = figure.rest();
+    pub fn pose(&self, time: f64) -> Result<Pose> {
+        let mut transforms: Vec<Transform> = self.figure.rest();
         let mut of_joints =
             self.tracks.iter().filter(|track| !matches!(track.target(), Target::Curve(_)));
         of_joints.try_for_each(|track| track.sample(time, &mut transforms, &mut []))?;
@@ -110,7 +124,7 @@ impl Source {
 
     /// The farthest that a joint of `clip`, played with its root motion, is from where the keys put
     /// it in model space, at any key or frame.
-    pub fn distance(&self, clip: &CompactClip, figure: &Figure) -> Result<f32> {
+    pub fn distance(&self, clip: &CompactClip) -> Result<f32> {
         let mut seen = HashSet::new();
         let lists =
             self.tracks.iter().map(KeyTrack::times).filter(|list| seen.insert(list.as_ptr()));
@@ -129,8 +143,8 @@ impl Source {
             let is_on_frame = (position - position.round()).abs() < 2e-3 + 3e-7 * position;
             let position = if is_on_frame { position.round() } else { position };
             pack::play(clip, position / clip.rate(), &mut played)?;
-            let [played, exact] = [&played, &self.pose(time, figure)?]
-                .map(|pose| geometry::positions(&figure.skeleton, pose));
+            let [played, exact] = [&played, &self.pose(time)?]
+                .map(|pose| geometry::positions(&self.figure.skeleton, pose));
             // A reader with exact arithmetic also sees the rounding of our own `f32` matrices, and an
             // animator rounds otherwise than `sample` does.
             let rounding = 4e-6 * exact.iter().map(|at| at.abs().max_element()).fold(0.0, f32::max);

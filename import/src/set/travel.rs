@@ -2,7 +2,7 @@
 
 use blendlane::pose::{Clip, Facing, Pose, RootMotion, RootSettings, RootStep, Wrap};
 
-use super::{figure::Figure, request::ClipRequest, source::Source};
+use super::{figure::Figure, source::Source};
 use crate::anatomy::{geometry, root};
 use crate::error::{Result, error};
 use crate::message::quoted;
@@ -20,12 +20,8 @@ pub struct Carrier<'a> {
 
 impl<'a> Carrier<'a> {
     /// With no hierarchy there is none.
-    pub fn find(
-        request: &ClipRequest<'a>,
-        source: &Source,
-        clip: &Clip,
-        figure: &'a Figure,
-    ) -> Result<Option<Self>> {
+    pub fn find(source: &Source<'a>, clip: &Clip) -> Result<Option<Self>> {
+        let Source { request, figure, .. } = *source;
         if !figure.has_hierarchy {
             return Ok(None);
         }
@@ -54,7 +50,7 @@ impl<'a> Carrier<'a> {
         if facing.is_none() && request.frames.0 > 0 {
             let (mut start, origin) =
                 (Clip::new(clip.joint_count(), 0, 1.0)?, request.take.motion.origin);
-            start.push_frame(&source.pose(origin, figure)?.iter().collect::<Vec<_>>(), &[])?;
+            start.push_frame(&source.pose(origin)?.iter().collect::<Vec<_>>(), &[])?;
             let motion = carrier.extract_with(&mut start, settings).ok();
             let was_moved = |motion: &RootMotion| motion.start() != RootStep::none(figure.up);
             facing = motion.filter(was_moved).map(|_| Facing::Body);
@@ -96,7 +92,10 @@ impl<'a> Carrier<'a> {
         }
         let degrees = motion.removed_turn().abs().to_degrees();
         if clip.wrap() == Wrap::Loop && degrees >= 0.05 {
-            warnings.found(format!("a turn of {degrees:.1} degrees a loop was taken out, so that it goes straight; `keep-turn` keeps it"));
+            warnings.found(format!(
+                "a turn of {degrees:.1} degrees a loop was taken out, so that it goes straight; \
+                 `keep-turn` keeps it"
+            ));
         }
         Ok(())
     }
