@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-pub use blendlane_import::message::{count, list, quoted};
+pub use blendlane_import::message::{count, list, printable, quoted};
 use blendlane_import::{Warning, WarningKind};
 
 /// Says what the command found or chose.
@@ -30,13 +30,4 @@ pub fn error(error: &anyhow::Error) {
 fn say(kind: &str, message: impl Display) {
     // With standard error closed there is nowhere left to complain.
     let _ = writeln!(io::stderr(), "{kind}: {}", printable(&message.to_string()));
-}
-
-/// Escapes control characters, so that a name from a file cannot drive the terminal.
-pub fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for letter in text.chars() {
-        if letter.is_control() { shown.extend(letter.escape_default()) } else { shown.push(letter) }
-    }
-    shown
 }

@@ -2,13 +2,7 @@
 
 use std::fmt::Display;
 
-/// Text from a file in backticks, cut short if it is long.
-pub fn quoted(text: &str) -> String {
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("`{}...`", &text[..end]),
-        None => format!("`{text}`"),
-    }
-}
+pub use blendlane::csv::grammar::{printable, quoted};
 
 /// The first items with commas between them, and a count of the rest.
 pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {

@@ -122,12 +122,17 @@ impl fmt::Display for Fault {
     }
 }
 
-/// Text from a file, made fit for a message of one line.
-fn quoted(text: &str) -> String {
+/// Text from a file in backticks, made fit for a message of one line.
+pub fn quoted(text: &str) -> String {
+    let end = text.char_indices().nth(100).map_or(text.len(), |(end, _)| end);
+    format!("`{}{}`", printable(&text[..end]), if end < text.len() { "..." } else { "" })
+}
+
+/// Escapes control characters, so that a name from a file cannot drive a terminal.
+pub fn printable(text: &str) -> String {
     let escaped =
         |c: char| if c.is_control() { c.escape_default().collect() } else { String::from(c) };
-    let shown: String = text.chars().take(100).map(escaped).collect();
-    format!("`{shown}{}`", if text.chars().nth(100).is_some() { "..." } else { "" })
+    text.chars().map(escaped).collect()
 }
 
 impl std::error::Error for Error {

@@ -21,6 +21,7 @@ pub use writer::Writer;
 /// no part of the public API.
 #[doc(hidden)]
 pub mod grammar {
+    pub use super::error::{printable, quoted};
     pub use super::names::{Meaning, meaning_of_cell};
     pub use super::number::Parser;
     pub use super::records::{Record, Records};
