@@ -11,10 +11,13 @@ pub fn packs() -> Result<Vec<u8>, blendlane_import::Error> {
     let (options, mut bytes) = (ReadOptions::new(), Vec::new());
     let read = |bytes| MotionFile::from_bytes("", bytes, &options);
     for file in [MotionFile::builtin("run", &options)?, read(TURNED)?, read(LOPSIDED)?] {
-        let mut packer = Packer::new(&[file.first_take()?], &Hints::new())?;
-        let request = ClipRequest::new(file.first_take()?).with_mirror(true).with_footfalls();
-        bytes.extend(packer.push(&request.with_looping_if_cycle())?.to_le_bytes());
-        bytes.extend(packer.finish().to_bytes());
+        // The first keeps every float, so that no rounding hides a difference.
+        for hints in [Hints::new().with_tolerance(0.0), Hints::new()] {
+            let mut packer = Packer::new(&[file.first_take()?], &hints)?;
+            let request = ClipRequest::new(file.first_take()?).with_mirror(true).with_footfalls();
+            bytes.extend(packer.push(&request.with_looping_if_cycle())?.to_le_bytes());
+            bytes.extend(packer.finish().to_bytes());
+        }
     }
     Ok(bytes)
 }
