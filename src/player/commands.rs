@@ -147,6 +147,12 @@ impl Player {
         Ok(self.setting(slot)?.voice().is_some_and(|voice| voice.motion == motion.voice.motion))
     }
 
+    /// The seconds into the slot's clip, or on its blend space's clock, unless it is empty. A
+    /// ping-pong's time goes on to twice the duration.
+    pub fn time(&self, slot: Slot) -> Result<Option<f64>, Error> {
+        Ok(self.setting(slot)?.voice().map(|voice| voice.time))
+    }
+
     /// Whether any switch is still fading.
     pub fn is_fading(&self) -> bool {
         self.poses.is_running() || self.numbers.is_running()

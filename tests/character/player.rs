@@ -179,6 +179,7 @@ fn a_one_shot_hands_back_or_holds_its_end() {
     assert_eq!(hero.player.is_playing(body, walk), Ok(true));
 
     hero.player.play(body, dodge.with_playback(Playback::Hold).with_start(0.25), 0.0).unwrap();
+    assert_eq!(hero.player.time(body), Ok(Some(0.25)));
     assert_abs_diff_eq!(hero.step(9.0)[..], [1.0, 0.0, 0.0], epsilon = 1e-3);
     hero.player.play(body, dodge.with_playback(Playback::PingPong), 0.0).unwrap();
     assert_abs_diff_eq!(hero.step(10.875)[..], [0.5, 0.0, 0.0], epsilon = 1e-3);

@@ -9,6 +9,7 @@ use crate::pose::clip::decode;
 use crate::pose::layer::{Keys, Layer};
 use crate::pose::view::{PLANES, View, ViewMut};
 use crate::rule::rotation::Quat;
+use crate::simd::entry::Entry;
 use crate::simd::{BLOCK, Isa, Kernel, Lanes};
 
 /// Joints in a tile, whose working memory stays in the first-level cache.
@@ -41,7 +42,10 @@ impl Job<'_> {
     #[inline(always)]
     pub fn run(&self, out: &mut ViewMut) {
         assert!(out.joints() >= self.rest.joints());
-        if self.settings.signs_from_rest {
+        if cfg!(blendlane_web) {
+            // The web module offers no other settings, and their code would add a fifth to its size.
+            Run::<false>(self, out).on_portable();
+        } else if self.settings.signs_from_rest {
             self.settings.cpu.run(Run::<true>(self, out));
         } else {
             self.settings.cpu.run_shuffling(Run::<false>(self, out));
