@@ -72,8 +72,9 @@ impl Stage {
         let joints = self.rig.skeleton().len();
         let size = Pose::float_count(joints);
         self.each(players, out, [size, stride], |work, rig, player, layers, out| {
-            let out = PoseMut::from_floats(&mut out[..size], joints)?;
-            work.poser.shown(rig, player, layers, out, &mut work.poses[1])
+            let mut out = PoseMut::from_floats(&mut out[..size], joints)?;
+            work.poser.pose(rig, &player.slots, layers, (&mut out).into())?;
+            player.poses.add_to(work.poser.animator.cpu(), out, &mut work.poser.spare)
         })
     }
 
@@ -158,9 +159,10 @@ impl Work {
         if !player.poses.is_running() && steadied(rig, &player.slots).next().is_none() {
             return self.poser.animator.place(layers, None, out, upcoming);
         }
-        let [pose, spare] = &mut self.poses;
-        self.poser.shown(rig, player, layers, (&mut *pose).into(), spare)?;
-        self.poser.animator.place_pose((&*pose).into(), out, upcoming)
+        let (cpu, pose) = (self.poser.animator.cpu(), &mut self.poses[0]);
+        self.poser.pose(rig, &player.slots, layers, pose.into())?;
+        player.poses.add_to(cpu, pose.into(), &mut self.poser.spare)?;
+        rig.skeleton().hierarchy.model_matrices(cpu, PoseRef::from(pose).0, out, upcoming)
     }
 }
 
@@ -168,25 +170,11 @@ impl Work {
 #[derive(Clone)]
 pub(super) struct Poser {
     pub animator: Animator,
-    /// For each slot that steadies its top joint, the rotation above that joint in its own clips.
-    pub above: Vec<math::Quat>,
+    pub spare: Pose,
 }
 
 impl Poser {
-    /// The slots' pose, with what is left of any switch. `spare` is overwritten.
-    fn shown<'a>(
-        &mut self,
-        rig: &'a Rig,
-        player: &Player,
-        layers: &mut Vec<Layer<'a>>,
-        mut out: PoseMut,
-        spare: &mut Pose,
-    ) -> Result<(), Error> {
-        self.pose(rig, &player.slots, layers, (&mut out).into())?;
-        player.poses.add_to(self.animator.cpu(), out, spare)
-    }
-
-    /// The slots' pose. `layers` is overwritten.
+    /// The pose of the slots, whose `layers` are then overwritten.
     pub fn pose<'a>(
         &mut self,
         rig: &'a Rig,
@@ -200,18 +188,14 @@ impl Poser {
             let local = |joint| math::wide(pose.at(joint).rotation);
             ancestors.map(local).fold(math::IDENTITY, |below, own| math::product(own, below))
         };
-        // A steadied slot's own clips, over the joints below it wherever they leave any alone.
-        for (index, top) in steadied(rig, slots) {
-            gather_layers(rig, &slots[..index], layers);
-            layers.extend(slots[index].layers(rig, Mode::Override));
-            self.animator.local_pose(layers, &mut out)?;
-            self.above[index] = above((&out).into(), top);
-        }
-        gather_layers(rig, slots, layers);
         self.animator.local_pose(layers, &mut out)?;
         for (index, top) in steadied(rig, slots) {
+            // The slot's own clips, over the joints below it wherever they leave any alone.
+            gather_layers(rig, &slots[..index], layers);
+            layers.extend(slots[index].layers(rig, Mode::Override));
+            self.animator.local_pose(layers, &mut self.spare)?;
             let (own, actual) = (PoseRef::from(&out).at(top), above((&out).into(), top));
-            let undo = math::product(math::conjugate(actual), self.above[index]);
+            let undo = math::product(math::conjugate(actual), above((&self.spare).into(), top));
             let rotation =
                 math::narrow(math::normalised(math::product(undo, math::wide(own.rotation))));
             out.put(top, Transform { rotation, ..own });

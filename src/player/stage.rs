@@ -23,6 +23,9 @@ const EVENTS: usize = 1 << 14;
 /// any of them.
 ///
 /// Give each thread a clone, which shares the rig, and its own part of the players.
+///
+/// # Errors
+/// Each call refuses a player or a slot of another rig.
 pub struct Stage {
     pub(super) rig: Shared<Rig>,
     pub(super) work: Work,
@@ -95,7 +98,7 @@ impl Stage {
     /// clip's events fires at most once. It allocates only if over 16,384 fire.
     ///
     /// # Errors
-    /// A player of another rig, or `seconds` that are negative, not finite or over a million.
+    /// `seconds` that are negative, not finite or over a million.
     pub fn step(&mut self, player: &mut Player, seconds: f64) -> Result<Step<'_>, Error> {
         let (rig, work) = (&*self.rig, &mut self.work);
         check_owner("player", player.owner, rig.owner)?;
@@ -139,9 +142,6 @@ impl Stage {
     }
 
     /// The time in the slot's heaviest clip after the last step, unless the slot is empty.
-    ///
-    /// # Errors
-    /// A player or a slot of another rig.
     pub fn time(&self, player: &Player, slot: Slot) -> Result<Option<f64>, Error> {
         let state = &self.slots_of(player, slot)?[slot.index];
         let heaviest = state.parts.iter().max_by(|a, b| a.share.total_cmp(&b.share));
@@ -151,9 +151,6 @@ impl Stage {
     }
 
     /// How much of the root's pose a slot makes up, from 0 to 1. An additive slot has no share.
-    ///
-    /// # Errors
-    /// A player or a slot of another rig.
     pub fn root_share(&self, player: &Player, slot: Slot) -> Result<f64, Error> {
         Ok(slot::root_share(&self.rig, self.slots_of(player, slot)?, slot.index))
     }
@@ -167,7 +164,7 @@ impl Stage {
 /// How the root moved when the slots last advanced, which was by `seconds`.
 #[inline]
 pub(super) fn root_step(rig: &Rig, slots: &[SlotState], seconds: f64) -> Result<RootStep, Error> {
-    let mut blend = StepBlend::new(rig.up);
+    let mut blend = StepBlend::new("clips", rig.up);
     for (facts, state) in rig.slots.iter().zip(slots) {
         if facts.at_root == 0.0 || state.audible(facts).is_none() {
             continue;
@@ -187,7 +184,7 @@ pub(super) fn root_step(rig: &Rig, slots: &[SlotState], seconds: f64) -> Result<
             }
             // Gaits carry the figure even if their clips leave the root alone.
             let weight = weight * facts.at_root * if drift.is_some() { 1.0 } else { clip.at_root };
-            blend.add("clips", facts.mode, moved, weight)?;
+            blend.add(facts.mode, moved, weight)?;
         }
     }
     Ok(blend.finish(rig.threshold))
@@ -226,7 +223,7 @@ impl Work {
         // A ping-pong has each marker twice, and each slot's shot can cut a step in two.
         let most = [slots, slots + 1, 2 * rig.spans + (parts + 1) * 2 * markers];
         Self {
-            poser: Poser { animator, above: vec![[0.0; 4]; slots] },
+            poser: Poser { animator, spare: skeleton.rest().clone() },
             layers: [(); 2].map(|()| Vec::with_capacity(slots * parts)),
             poses: [(); 2].map(|()| skeleton.rest().clone()),
             matrices: vec![Matrix::default(); skeleton.len()],

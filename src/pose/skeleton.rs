@@ -38,7 +38,7 @@ pub struct Skeleton {
     rest: Pose,
     /// `[joint, parent]` by depth, so that neighbours seldom wait for each other.
     links: Vec<[u16; 2]>,
-    pub(super) hierarchy: kernels::Hierarchy,
+    pub(crate) hierarchy: kernels::Hierarchy,
     pub(super) curves: CurveTable,
 }
 

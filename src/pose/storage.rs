@@ -125,7 +125,7 @@ impl PartialEq for Pose {
 /// # Ok::<(), blendlane::Error>(())
 /// ```
 #[derive(Clone, Copy)]
-pub struct PoseRef<'a>(pub(super) View<'a>);
+pub struct PoseRef<'a>(pub(crate) View<'a>);
 
 impl<'a> PoseRef<'a> {
     /// Views floats as a pose.

@@ -179,16 +179,6 @@ impl Animator {
         self.settings.0.cpu
     }
 
-    /// The matrices of a pose that has been blended already.
-    pub(crate) fn place_pose(
-        &self,
-        pose: PoseRef,
-        matrices: &mut [Matrix],
-        upcoming: &[Matrix],
-    ) -> Result<(), Error> {
-        self.hierarchy.model_matrices(self.cpu(), pose.0, matrices, upcoming)
-    }
-
     /// One character's matrices. `upcoming` starts with the next output, to prefetch.
     pub(crate) fn place(
         &mut self,

@@ -29,12 +29,12 @@ impl Animator {
         check_length("spans", layers.len(), spans.len())?;
         kernels::check_layers(layers, self.joint_count(), None)?;
         let Some(any) = layers.iter().find_map(motion_of) else { return Ok(RootStep::none(up)) };
-        let mut blend = StepBlend::new(up);
+        let mut blend = StepBlend::new("layers", up);
         for (layer, &(from, to, wrap)) in layers.iter().zip(spans) {
             let motion = motion_of(layer);
             if let Some((mode, weight)) = kernels::weight_at(layer, motion.unwrap_or(any).joint()) {
                 let step = motion.map_or(Ok(RootStep::none(up)), |own| own.step(from, to, wrap))?;
-                blend.add("layers", mode, step, weight)?;
+                blend.add(mode, step, weight)?;
             }
         }
         Ok(blend.finish(self.threshold()))

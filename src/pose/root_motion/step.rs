@@ -58,9 +58,9 @@ impl RootStep {
     /// # Errors
     /// A step with another up axis, or a weight of positive infinity.
     pub fn blend(up: Axis, steps: impl IntoIterator<Item = (Self, f32)>) -> Result<Self, Error> {
-        let mut blend = StepBlend::new(up);
+        let mut blend = StepBlend::new("steps", up);
         for (step, weight) in steps.into_iter().filter(|&(_, weight)| weight > 0.0) {
-            blend.add("steps", Mode::Absolute, step, weight)?;
+            blend.add(Mode::Absolute, step, weight)?;
         }
         Ok(blend.finish(1.0))
     }
@@ -152,6 +152,7 @@ impl RootStep {
 
 /// Steps on their way through the blend rule. Each is a translation and a turn, as four numbers.
 pub(crate) struct StepBlend {
+    argument: &'static str,
     up: Axis,
     averaged: [f64; 4],
     total: f64,
@@ -162,21 +163,15 @@ pub(crate) struct StepBlend {
 }
 
 impl StepBlend {
-    pub fn new(up: Axis) -> Self {
+    pub fn new(argument: &'static str, up: Axis) -> Self {
         let zero = [0.0; 4];
-        Self { up, averaged: zero, total: 0.0, kept: 1.0, overrides: zero, added: zero }
+        Self { argument, up, averaged: zero, total: 0.0, kept: 1.0, overrides: zero, added: zero }
     }
 
     /// The weight must be one that counts in this mode.
     #[inline]
-    pub fn add(
-        &mut self,
-        argument: &'static str,
-        mode: Mode,
-        step: RootStep,
-        weight: f32,
-    ) -> Result<(), Error> {
-        step.check_up(argument, self.up)?;
+    pub fn add(&mut self, mode: Mode, step: RootStep, weight: f32) -> Result<(), Error> {
+        step.check_up(self.argument, self.up)?;
         let weight = f64::from(if mode == Mode::Override { weight.min(1.0) } else { weight });
         check_finite("weight", weight)?;
         let ([x, y, z], turn) = (step.translation, step.turn);
