@@ -55,35 +55,16 @@ pub(super) struct SlotFacts {
 /// Why a [`Rig`] refused something.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's text covers its fields")]
 pub enum RigError {
-    /// The pack has nothing of that name.
-    UnknownName {
-        /// `"clip"` or `"joint"`.
-        what: &'static str,
-        /// The name given.
-        name: String,
-        /// The pack's names that are most like it.
-        near: Vec<String>,
-    },
-    /// Two gaits go at one velocity, so no position tells them apart.
-    SameVelocity {
-        /// Their names.
-        clips: [String; 2],
-    },
-    /// A blend space has both additive clips and clips of whole poses.
-    MixedClips {
-        /// The name of one that is additive.
-        additive: String,
-        /// The name of one that is not.
-        whole: String,
-    },
-    /// An event's times do not run forward within its clip.
-    EventOutsideClip {
-        /// The times given.
-        seconds: RangeInclusive<f64>,
-        /// The clip's length.
-        duration: f64,
-    },
+    /// The pack has no `what`, a clip or a joint, of that `name`. Its names in `near` are most like it.
+    UnknownName { what: &'static str, name: String, near: Vec<String> },
+    /// These two gaits go at one velocity, so no position tells them apart.
+    SameVelocity { clips: [String; 2] },
+    /// A blend space has both an `additive` clip and one of `whole` poses.
+    MixedClips { additive: String, whole: String },
+    /// An event's `seconds` do not run forward within its clip's `duration`.
+    EventOutsideClip { seconds: RangeInclusive<f64>, duration: f64 },
     /// Another argument is wrong.
     Argument(Error),
 }

@@ -23,9 +23,6 @@ const CUES: [Cue; 3] = [Cue::Begun, Cue::AtDefault, Cue::AtTime];
 impl Stage {
     /// A player's whole state, for a saved game or another machine. The bytes are the same on every
     /// platform, and later releases will read them.
-    ///
-    /// # Errors
-    /// A player of another rig.
     pub fn save(&self, player: &Player) -> Result<Vec<u8>, Error> {
         check_owner("player", player.owner, self.rig.owner)?;
         let mut bytes = Vec::from(MAGIC);

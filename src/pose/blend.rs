@@ -20,16 +20,6 @@ pub enum SignRule {
 }
 
 /// The threshold, sign rule and back end of pose calls.
-///
-/// ```
-/// use blendlane::Mode;
-/// use blendlane::pose::{Layer, Pose, Settings, SignRule};
-///
-/// let blend_tree = Settings::new().with_threshold(0.1)?.with_sign_rule(SignRule::Rest);
-/// let (walk, mut pose) = (Pose::new(31), Pose::new(31));
-/// blend_tree.blend_in_place(&[Layer::new(Mode::Absolute, &walk, 0.4)], &mut pose)?;
-/// # Ok::<(), blendlane::Error>(())
-/// ```
 #[derive(Clone, Copy, PartialEq)]
 pub struct Settings(pub(super) kernels::Blend);
 
@@ -40,10 +30,7 @@ impl Settings {
         Self(kernels::Blend { cpu: Cpu::best(), threshold: Threshold::ONE, signs_from_rest: false })
     }
 
-    /// Sets the total weight below which the rest pose fills in.
-    ///
-    /// # Errors
-    /// A value that is not positive, finite and normal.
+    /// Sets the total weight below which the rest pose fills in. It must be positive, finite and normal.
     pub fn with_threshold(self, value: f32) -> Result<Self, Error> {
         Ok(Self(kernels::Blend { threshold: Threshold::new(value)?, ..self.0 }))
     }
@@ -54,10 +41,7 @@ impl Settings {
         Self(kernels::Blend { signs_from_rest: rule == SignRule::Rest, ..self.0 })
     }
 
-    /// Chooses the back end.
-    ///
-    /// # Errors
-    /// A back end that this CPU lacks.
+    /// Chooses a back end that this CPU has.
     pub fn with_backend(self, backend: Backend) -> Result<Self, Error> {
         Ok(Self(kernels::Blend { cpu: Cpu::new(backend)?, ..self.0 }))
     }

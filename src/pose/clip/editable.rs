@@ -36,6 +36,10 @@ const MAX_FRAMES: usize = u32::MAX as usize;
 /// assert_eq!((pose.get(0).map(|joint| joint.translation[0]), smile), (Some(1.0), [0.25]));
 /// # Ok::<(), blendlane::Error>(())
 /// ```
+///
+/// # Errors
+/// Each setter refuses a list of the wrong length, a joint or curve that the clip lacks, and a number
+/// that is not finite.
 #[derive(Clone)]
 pub struct Clip {
     pub(super) poses: Frames,
@@ -70,27 +74,18 @@ impl Clip {
         self.metadata.wrap = wrap;
     }
 
-    /// Records the rate of its source.
-    ///
-    /// # Errors
-    /// A rate that is not positive and finite.
+    /// Records the rate of its source, which must be positive.
     pub fn set_source_rate(&mut self, rate: f64) -> Result<(), Error> {
         check_positive("rate", rate).map(|()| self.metadata.source_rate = rate)
     }
 
     /// Gives each joint a weight, such as 0 for those that the clip leaves alone.
-    ///
-    /// # Errors
-    /// A slice of the wrong length, or a weight that is not finite.
     pub fn set_mask(&mut self, mask: &[f32]) -> Result<(), Error> {
         checked_mask(mask, self.joint_count()).map(|mask| self.poses.mask = mask)
     }
 
     /// Makes a track keep each frame's value until the next frame, as glTF's `STEP` keys do, or
     /// makes it interpolate again.
-    ///
-    /// # Errors
-    /// The clip has no such joint or curve.
     pub fn set_held(&mut self, target: Target, is_held: bool) -> Result<(), Error> {
         match target {
             Target::Translation(joint) | Target::Rotation(joint) | Target::Scale(joint) => {
@@ -103,9 +98,6 @@ impl Clip {
     }
 
     /// Gives each curve a name, and the value that it has when no clip sets it.
-    ///
-    /// # Errors
-    /// Another number of curves than the clip's, or a value that is not finite.
     pub fn set_curves(
         &mut self,
         curves: impl IntoIterator<Item = (impl AsRef<str>, f32)>,

@@ -14,6 +14,7 @@ const NEAR: f32 = 0.05;
 
 /// What an [`AimIk`] points at in one frame. All of it is in model space.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
 pub struct Aim {
     target: [f32; 3],
     up: Option<[f32; 3]>,
@@ -27,13 +28,11 @@ impl Aim {
     }
 
     /// Rolls the joint's up axis toward the direction `up`, such as to hold a head level.
-    #[must_use]
     pub const fn with_up(self, up: [f32; 3]) -> Self {
         Self { up: Some(up), ..self }
     }
 
     /// Fades from the animation at 0 or less to the whole change at 1 or more.
-    #[must_use]
     pub const fn with_weight(self, weight: f32) -> Self {
         Self { weight, ..self }
     }

@@ -20,6 +20,7 @@ const NEAR: f32 = 0.05;
 
 /// Where a [`TwoBoneIk`] puts its end joint in one frame. All of it is in model space.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
 pub struct Reach {
     target: [f32; 3],
     pole: Option<[f32; 3]>,
@@ -34,19 +35,16 @@ impl Reach {
     }
 
     /// Points the knee or elbow toward the point `pole`, in place of the way that it was animated.
-    #[must_use]
     pub const fn with_pole(self, pole: [f32; 3]) -> Self {
         Self { pole: Some(pole), ..self }
     }
 
     /// Tilts the end joint as level ground, which faces `up`, would tilt to face `normal`.
-    #[must_use]
     pub const fn with_tilt(self, up: [f32; 3], normal: [f32; 3]) -> Self {
         Self { tilt: Some([up, normal]), ..self }
     }
 
     /// Fades from the animation at 0 or less to the whole change at 1 or more.
-    #[must_use]
     pub const fn with_weight(self, weight: f32) -> Self {
         Self { weight, ..self }
     }

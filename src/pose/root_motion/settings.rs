@@ -16,14 +16,6 @@ pub enum Facing {
 
 /// Overrules what [`RootMotion::extract`](super::RootMotion::extract) would take out of a clip.
 /// Whatever is not taken stays in the pose.
-///
-/// ```
-/// use blendlane::pose::{Axis, Facing, RootSettings};
-///
-/// // For a leap whose height the game's physics decides.
-/// let settings =
-///     RootSettings::new(0, Axis::Y).with_axes([true, false, true]).with_facing(Facing::Authored);
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[must_use]
 pub struct RootSettings {
