@@ -19,7 +19,7 @@ const KEYS: Record<string, [number, number] | undefined> = {
 /** Gives a function that reads the stick: rightward and downward, with a length of up to 1. */
 export function listenForSteering(surface: HTMLElement, ring: HTMLElement): () => Vector2 {
   const [down, start, drag, stick] = [new Set<string>(), new Vector2(), new Vector2(), new Vector2()];
-  let isRunning = false;
+  let [isRunning, finger] = [false, 0];
   const onKey = (event: KeyboardEvent): void => {
     isRunning = event.shiftKey;
     // The arrows belong to a slider or a radio button while it has the focus.
@@ -36,15 +36,18 @@ export function listenForSteering(surface: HTMLElement, ring: HTMLElement): () =
     (ring.firstElementChild as HTMLElement).style.translate = `${drag.x}px ${drag.y}px`;
   };
   surface.addEventListener('pointerdown', ({ pointerId, clientX, clientY }) => {
+    if (!ring.hidden) return;
+    finger = pointerId;
     surface.setPointerCapture(pointerId);
     start.set(clientX, clientY);
     Object.assign(ring.style, { left: `${clientX}px`, top: `${clientY}px` });
     ring.hidden = false;
   });
-  surface.addEventListener('pointermove', ({ clientX, clientY }) => {
-    if (!ring.hidden) showDrag(clientX - start.x, clientY - start.y);
+  surface.addEventListener('pointermove', ({ pointerId, clientX, clientY }) => {
+    if (!ring.hidden && pointerId === finger) showDrag(clientX - start.x, clientY - start.y);
   });
-  surface.addEventListener('lostpointercapture', () => {
+  surface.addEventListener('lostpointercapture', ({ pointerId }) => {
+    if (pointerId !== finger) return;
     ring.hidden = true;
     showDrag(0, 0);
   });

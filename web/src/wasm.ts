@@ -27,9 +27,11 @@ interface Exports {
   draft_add_clip(draft: Address, duration: number, uses: number): number;
   draft_finish(draft: Address): Address;
 
-  setup_from_pack(): Address;
+  setup_from_pack(hasRootMotion: number): Address;
   setup_free(setup: Address): void;
   setup_describe(setup: Address): number;
+  setup_rest(setup: Address): number;
+  setup_clip_curves(setup: Address, clip: number): number;
   setup_add_clip(setup: Address, clip: number): number;
   setup_add_slot(setup: Address, isAdditive: number, isMasked: number): number;
   setup_joint(setup: Address): number;
@@ -47,7 +49,7 @@ interface Exports {
   troupe_check_clip(troupe: Address): number;
   troupe_spawn(troupe: Address): void;
   troupe_remove(troupe: Address, at: number): void;
-  troupe_listen(troupe: Address): number;
+  troupe_listen(troupe: Address, isKnown: number): number;
   troupe_step(troupe: Address, seconds: number, scale: number): number;
   troupe_curves(troupe: Address): Address;
   troupe_texture(troupe: Address, palette: Address, least: number): Address;

@@ -22,8 +22,9 @@ function channelSum() {
 
 function playerSum(pack) {
   const [rig, model, mesh, bones] = [Rig.fromPack(readFileSync(pack), { gaits: { move: ['walk', 'run'] } }), new Group(), new SkinnedMesh(), []];
-  for (const { name, parent } of rig.joints) {
+  for (const { name, parent, transform } of rig.joints) {
     bones.push(Object.assign(new Bone(), { name }));
+    ['position', 'quaternion', 'scale'].forEach((part, at) => bones.at(-1)[part].fromArray(transform, [0, 3, 7][at]));
     (bones[parent] ?? model).add(bones.at(-1));
   }
   model.add(mesh);

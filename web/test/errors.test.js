@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { Crowd, Rig, init } from 'blendlane/three';
-import { AnimationClip, Group, VectorKeyframeTrack } from 'three';
+import { AnimationClip, AnimationUtils, Group, Matrix4, VectorKeyframeTrack } from 'three';
 import { clone } from 'three/addons/utils/SkeletonUtils.js';
 import { root } from './support/checkout.js';
 import { figure } from './support/figure.js';
@@ -18,6 +18,8 @@ test('each mistake is named, and a character that is playing goes on', async () 
   const crowd = new Crowd(rigWith());
   const [gone, fox] = [crowd.attach(clone(scene)), crowd.attach(clone(scene)).play('sway')];
   const group = await crowd.instanced(scene, { capacity: 1 });
+  const stranger = clone(scene);
+  for (const [name, other] of [['middle', 'waist'], ['top', 'tip']]) stranger.getObjectByName(name).name = other;
   group.spawn();
   gone.dispose();
   crowd.update(0.3);
@@ -28,6 +30,17 @@ test('each mistake is named, and a character that is playing goes on', async () 
     [() => fox.play('bow', { fade: NaN }), /fade.*NaN/],
     [() => fox.play('bow', { weight: Infinity }), /weight is Infinity/],
     [() => fox.play('bow', { loop: true }), /LoopRepeat/],
+    [() => fox.play('bow', 0.3), /options are 0.3/],
+    [() => fox.stop('nod'), /options are "nod"/],
+    [() => fox.play(AnimationUtils.subclip(animations[1], 'bow', 0, 5)), /not the rig's clip/],
+    [() => fox.addEventListener('loop', () => {}), /no clip has an event "loop"/],
+    [() => group.characters[0].setMatrix(new Matrix4().makeScale(NaN, 1, 1)), /finite/],
+    [() => group.clone(), /cannot be cloned/],
+    [() => new Crowd({ scene }), /Rig\.fromThree/],
+    [() => crowd.attach(stranger), /not of this rig.*"tip".*"top"/],
+    [() => Rig.fromPack('fox.blendlane'), /file's bytes/],
+    [() => rigWith({ layers: { head: 'top' } }), /layer "head".*bone:/],
+    [() => rigWith({ gaits: { move: [animations[0]] } }), /gaits "move".*AnimationClip/],
     [() => fox.steer(1), /nothing to steer/],
     [() => gone.play('bow'), /character has been disposed/],
     [() => crowd.update(), /seconds is NaN/],

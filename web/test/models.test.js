@@ -27,6 +27,7 @@ function worstError(rig, { scene, animations }) {
     const [time] = times.map((own) => [own, errorAt(own, 61)]).reduce((a, b) => (b[1] > a[1] ? b : a));
     const share = errorAt(time, 1);
     if (!(share <= worst.share)) Object.assign(worst, { share, clip: clip.name, time });
+    assert.equal(character.realBones, false);
     character.dispose();
   }
   return worst;
@@ -53,6 +54,10 @@ for (const [name, path] of Object.entries(MODELS)) {
     for (const track of fromFirstKey.tracks) track.shift(-first);
     const worst = worstError(rig, { scene: gltf.scene, animations: [fromFirstKey.resetDuration()] });
     assert.ok(worst.share < 0.002, JSON.stringify(worst));
+    if (name !== 'Knight') return;
+    // The pack holds this clip's turn as root motion, which is off.
+    const spin = worstError(rig, { scene: gltf.scene, animations: gltf.animations.filter((clip) => clip.name.endsWith('Spinning')) });
+    assert.ok(spin.share > 0 && spin.share < 0.01, JSON.stringify(spin));
   });
 }
 

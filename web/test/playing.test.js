@@ -126,10 +126,11 @@ test('gaits move a turned and scaled model, or an instance, at the steered speed
   const { character, crowd, run } = hero({ gaits: { move: ['walk', 'run'] }, rootMotion: true });
   character.model.rotateY(Math.PI / 2).scale.setScalar(2);
   character.model.updateMatrix();
+  character.model.matrixAutoUpdate = false;
   const instance = (await crowd.instanced(scene, { capacity: 1 })).spawn().setMatrix(character.model.matrix);
   for (const own of [character, instance]) own.play('move').steer(2.5);
   run(3);
-  for (const place of [character.model.position, new Vector3().setFromMatrixPosition(instance.getMatrix(new Matrix4()))]) {
+  for (const place of [character.model.matrix, instance.getMatrix(new Matrix4())].map((own) => new Vector3().setFromMatrixPosition(own))) {
     assert.ok(place.distanceTo(new Vector3(15, 0, 0)) < 0.05, String(place.toArray()));
   }
 });

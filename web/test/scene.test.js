@@ -25,7 +25,7 @@ function pair(options) {
 
 for (const realBones of [false, true]) {
   test(`with realBones ${realBones}, props, bones, skins, bounds and rays see the pose`, () => {
-    const { model, twin } = pair({ realBones });
+    const { character, model, twin } = pair({ realBones });
     const same = (read) => assertNear(read(model), read(twin));
     same((own) => own.getObjectByName('top').getWorldPosition(new Vector3()));
     same((own) => new Vector3().setFromMatrixPosition(own.getObjectByName('hat').matrixWorld));
@@ -47,13 +47,45 @@ for (const realBones of [false, true]) {
       for (const skeleton of [own, expected]) skeleton.update();
       assert.ok(own.boneMatrices.every((number, at) => Math.abs(number - expected.boneMatrices[at]) < 0.005));
     }
+    assert.equal(character.realBones, realBones);
   });
 }
 
-test('real bones can be changed after an update', () => {
-  const { model, twin } = pair({ realBones: true });
-  for (const own of [model, twin]) own.getObjectByName('top').rotateZ(1);
-  assert.ok(farthest(model, twin) < 0.005);
+const bone = (model, name) => model.getObjectByName(name);
+for (const [what, change] of Object.entries({
+  'turning a bone': (own) => bone(own, 'top').rotateZ(1),
+  'setting an angle': (own) => (bone(own, 'top').rotation.x += 1),
+  'giving a bone another parent': (own) => bone(own, 'root').add(bone(own, 'top')),
+  'dropping a bone where it is': (own) => own.attach(bone(own, 'top')),
+})) {
+  test(`${what} after an update works as under a mixer`, () => {
+    for (const realBones of [false, true]) {
+      const { character, model, twin } = pair({ realBones });
+      [model, twin].forEach(change);
+      assert.ok(farthest(model, twin) < 0.005 && character.realBones);
+    }
+  });
+}
+
+test('a part of a bone that no clip moves stays as it is set, before attaching or after', () => {
+  const [crowd, before, after, twin] = [new Crowd(rig), clone(scene), clone(scene), underMixer(scene, bow, 0.9)];
+  crowd.attach(after).play(bow);
+  for (const own of [before, after, twin]) bone(own, 'middle').scale.setScalar(2);
+  crowd.attach(before).play(bow);
+  crowd.update(0.9);
+  for (const own of [before, after]) assert.ok(farthest(own, twin) < 0.005);
+});
+
+test('a morph weight or a property stays as it is set, until a clip that drives it plays', () => {
+  const [crowd, model] = [new Crowd(rig), clone(scene)];
+  const [hat, weights] = [bone(model, 'hat'), bone(model, 'body').morphTargetInfluences];
+  [hat.visible, weights[0]] = [false, 0.3];
+  const character = crowd.attach(model).play(bow);
+  crowd.update(0.1);
+  assert.deepEqual([hat.visible, weights[0]], [false, 0.3]);
+  character.play('fade', { time: 0 });
+  crowd.update(0);
+  assert.deepEqual([hat.visible, weights[0]], [true, 0.3]);
 });
 
 test('a disposed character keeps its pose, and its model can go back to a mixer', () => {
@@ -64,8 +96,9 @@ test('a disposed character keeps its pose, and its model can go back to a mixer'
   assert.ok(farthest(model, twin) < 0.005);
 });
 
-test('a copy of an attached model is a model of its own', () => {
-  const { crowd, model } = pair();
+test('a copy of an attached model has its pose, and is a model of its own', () => {
+  const { crowd, model, twin } = pair();
+  assert.ok(farthest(clone(model), twin) < 0.005);
   const copy = crowd.attach(clone(model)).play(sway).model;
   copy.position.set(0, 0, 0);
   copy.quaternion.identity();

@@ -3,15 +3,16 @@ import { f32, f64, ok, wasm } from '../wasm.js';
 import { Character } from './character.js';
 import { CurveWriter } from './curves.js';
 import { LazyBones } from './lazy-bones.js';
-import { Binding } from './nodes.js';
+import { Binding, restsAs } from './nodes.js';
 import type { Palettes } from './palette.js';
 import type { Rig } from './rig.js';
 import type { Troupe } from './troupe.js';
 
 export interface AttachOptions {
   /**
-   * Writes each animated bone's position, quaternion and scale in every `update`, as a mixer does, so
-   * that your own code can change them afterwards. It is several times slower.
+   * Writes the bones' positions, quaternions and scales in every `update`, as a mixer does, so that
+   * your own code can change them afterwards. It is several times slower. Without it, a character
+   * changes to real bones when anything first reads or sets one of those, or gives a bone another parent.
    */
   realBones?: boolean;
 }
@@ -27,7 +28,7 @@ export class AttachedCharacter extends Character {
   /** The nodes that clips move, and their joints. */
   readonly #moved: Object3D[] = [];
   readonly #movedJoints: number[] = [];
-  readonly #lazyBones: LazyBones | undefined;
+  #lazyBones: LazyBones | undefined;
   readonly #curves: CurveWriter | undefined;
 
   /** @internal */
@@ -43,23 +44,30 @@ export class AttachedCharacter extends Character {
     if ([...binding.joints.keys()].some((node) => driven.has(node))) {
       throw new Error('the model is attached already; give each character a copy from SkeletonUtils.clone');
     }
-    const curves = rig.curves.size > 0 ? new CurveWriter(model, rig.curves, rig.properties) : undefined;
+    const curves = rig.curves.size > 0 ? new CurveWriter(model, rig.curves, rig.curveRest, rig.properties) : undefined;
     super(troupe);
     [this.#rig, this.#binding, this.#curves] = [rig, binding, curves];
     for (const [node, joint] of binding.joints) {
       driven.add(node);
-      if (!rig.joints[joint].moves) continue;
+      if (rig.joints[joint].moving === 0) continue;
       this.#moved.push(node);
       this.#movedJoints.push(joint);
     }
-    this.#lazyBones = realBones ? undefined : new LazyBones(this, model, binding, palettes);
+    // The module knows only the rig's own proportions.
+    if (!realBones && [...binding.joints].every(([node, joint]) => restsAs(node, rig.joints[joint]))) {
+      this.#lazyBones = new LazyBones(this, model, binding, palettes, () => this.#useRealBones());
+    }
+  }
+
+  /** Whether its bones are written in every `update`. */
+  get realBones(): boolean {
+    return !this.#lazyBones;
   }
 
   /** Gives the model back to three.js, in the pose that it has. Its meshes and materials stay yours. */
   override dispose(): void {
     if (this.index < 0) return;
-    if (this.#lazyBones) this.#writeBones();
-    this.#lazyBones?.dispose();
+    this.#useRealBones();
     for (const node of this.#binding.joints.keys()) driven.delete(node);
     super.dispose();
   }
@@ -72,15 +80,30 @@ export class AttachedCharacter extends Character {
     if (this.rootMotion) this.#travel();
   }
 
+  /** @internal */
+  protected override drive(curves: readonly number[]): void {
+    this.#curves?.forget(curves);
+  }
+
+  #useRealBones(): void {
+    if (!this.#lazyBones) return;
+    this.#lazyBones.dispose();
+    this.#lazyBones = undefined;
+    this.#writeBones();
+    for (const node of this.#moved) node.updateMatrix();
+  }
+
   #writeBones(): void {
     const first = ok(wasm().player_local_pose(this.address, this.index)) / 4;
     const floats = f32.view;
     for (let at = 0; at < this.#moved.length; at++) {
       const node = this.#moved[at];
       const own = first + 10 * this.#movedJoints[at];
-      node.position.fromArray(floats, own);
-      node.quaternion.fromArray(floats, own + 3);
-      node.scale.fromArray(floats, own + 7);
+      const { moving } = this.#rig.joints[this.#movedJoints[at]];
+      if (moving & 1) node.position.fromArray(floats, own);
+      if (moving & 2) node.quaternion.fromArray(floats, own + 3);
+      if (moving & 4) node.scale.fromArray(floats, own + 7);
+      if (!node.matrixAutoUpdate) node.updateMatrix();
       node.matrixWorldNeedsUpdate = true;
     }
   }
@@ -89,8 +112,10 @@ export class AttachedCharacter extends Character {
     const first = ok(wasm().player_take_travel(this.address, this.index)) / 8;
     const step = f64.view;
     const { model } = this;
+    if (!model.matrixAutoUpdate) model.matrix.decompose(model.position, model.quaternion, model.scale);
     this.#binding.toModel(model, toModel).setPosition(0, 0, 0);
     model.position.add(way.fromArray(step, first).applyMatrix4(toModel).multiply(model.scale).applyQuaternion(model.quaternion));
     if (step[first + 3] !== 0) model.rotateOnAxis(way.copy(this.#rig.up).transformDirection(toModel), step[first + 3]);
+    if (!model.matrixAutoUpdate) model.updateMatrix();
   }
 }

@@ -13,10 +13,9 @@ import {
 } from 'three';
 import { Handle, f32, f64, ok, putNames, putText, u32, wasm, within } from '../wasm.js';
 import { bindProperty, morphCurve, type Property } from './curves.js';
-import { isMesh, skinsOf } from './nodes.js';
+import { PARTS, isMesh, skinsOf } from './nodes.js';
 import type { BakeOptions } from './options.js';
 
-const PARTS = ['position', 'quaternion', 'scale'];
 const CURVES = PARTS.length;
 const [STEP, LINEAR, CUBIC] = [0, 1, 2];
 const [ADDITIVE, GAIT, ROOT_MOTION] = [1, 2, 4];
@@ -155,7 +154,8 @@ function findTarget(model: Object3D, path: string, curves: Curves): Target | und
   }
   // The model's own transform is outside the skeleton, and is a property like any other.
   if (isOwn && node !== model && [...PARTS, 'rotation'].includes(propertyName)) {
-    if (propertyIndex === undefined && PARTS.includes(propertyName)) return { node, part: PARTS.indexOf(propertyName) };
+    const part = PARTS.findIndex((own) => own === propertyName);
+    if (propertyIndex === undefined && part >= 0) return { node, part };
     throw new Error("a node's keys must set its whole position, quaternion or scale");
   }
   const curve = curves.ofProperty(path);

@@ -1,5 +1,6 @@
 import { LoopOnce, LoopPingPong, LoopRepeat, type AnimationActionLoopStyles, type AnimationClip, type Vector3Like } from 'three';
 import { ok, wasm } from '../wasm.js';
+import { checkObject } from './checks.js';
 import type { Motion } from './rig.js';
 import type { Troupe } from './troupe.js';
 
@@ -10,7 +11,7 @@ const DEFAULTS = {};
 export interface LayerChoice {
   /** One of the rig's layers. The default is `body`. */
   layer?: string;
-  /** The seconds over which the change comes about. The default is 0. */
+  /** The seconds over which the pose glides to the new one. The default is 0. */
   fade?: number;
 }
 
@@ -57,43 +58,45 @@ export abstract class Character {
   }
 
   /**
-   * Plays a clip, or one of the rig's gaits or blends, in place of what its layer has. Asking again
-   * for what is playing changes nothing, except that a clip that plays once starts anew.
+   * Plays a clip, or one of the rig's gaits or blends, in place of what its layer has. If that is
+   * playing already, it goes on from where it is, with these options. Only a clip that plays once
+   * and hands back starts anew.
    */
   play(clip: string | AnimationClip, options: PlayOptions = DEFAULTS): this {
-    const { layer, fade = 0, loop = LoopRepeat, clampWhenFinished = false, timeScale = 1, time, weight } = options;
+    const { fade = 0, loop = LoopRepeat, clampWhenFinished = false, timeScale = 1, time, weight } = options;
     const { address } = this;
     const motion = this.#troupe.rig.motion(clip, this.#troupe.handle);
-    const slot = layer === undefined ? motion.slot : this.#troupe.rig.slot(layer);
+    const slot = this.#slot(options, motion.slot);
     if (weight !== undefined && !Number.isFinite(Math.fround(weight))) throw new Error(`weight is ${weight}, which is not finite`);
     const playback = playbackOf(loop, clampWhenFinished);
     ok(wasm().player_play(address, this.index, slot, motion.id, playback, fade, timeScale, Number(time !== undefined), time ?? 0));
     if (weight !== undefined) ok(wasm().player_set_weight(address, this.index, slot, weight, fade));
     if (motion.duration === undefined) this.#gaits[slot] = motion;
+    this.drive?.(motion.curves);
     return this;
   }
 
   /** Empties a layer. */
-  stop({ layer, fade = 0 }: LayerChoice = DEFAULTS): this {
-    ok(wasm().player_stop(this.address, this.index, this.#slot(layer), fade));
+  stop(options: LayerChoice = DEFAULTS): this {
+    ok(wasm().player_stop(this.address, this.index, this.#slot(options), options.fade ?? 0));
     return this;
   }
 
   /** Cuts short a clip that plays once, so that the layer goes back to what it played before. */
-  handBack({ layer, fade = 0 }: LayerChoice = DEFAULTS): this {
-    ok(wasm().player_hand_back(this.address, this.index, this.#slot(layer), fade));
+  handBack(options: LayerChoice = DEFAULTS): this {
+    ok(wasm().player_hand_back(this.address, this.index, this.#slot(options), options.fade ?? 0));
     return this;
   }
 
   /** Sets a layer's weight, which starts at 1. */
-  setWeight(weight: number, { layer, fade = 0 }: LayerChoice = DEFAULTS): this {
-    ok(wasm().player_set_weight(this.address, this.index, this.#slot(layer), weight, fade));
+  setWeight(weight: number, options: LayerChoice = DEFAULTS): this {
+    ok(wasm().player_set_weight(this.address, this.index, this.#slot(options), weight, options.fade ?? 0));
     return this;
   }
 
   /** Sets how many times as fast a layer plays. At 0 it is paused. */
-  setTimeScale(timeScale: number, { layer }: Pick<LayerChoice, 'layer'> = DEFAULTS): this {
-    ok(wasm().player_set_speed(this.address, this.index, this.#slot(layer), timeScale));
+  setTimeScale(timeScale: number, options: Pick<LayerChoice, 'layer'> = DEFAULTS): this {
+    ok(wasm().player_set_speed(this.address, this.index, this.#slot(options), timeScale));
     return this;
   }
 
@@ -101,8 +104,8 @@ export abstract class Character {
    * Steers the gaits or the blend that a layer plays. Gaits take a speed, or a velocity in the model's
    * own space. A blend takes a position like those that its clips were given.
    */
-  steer(to: number | readonly number[] | Vector3Like, { layer, fade = 0 }: LayerChoice = DEFAULTS): this {
-    const slot = this.#slot(layer);
+  steer(to: number | readonly number[] | Vector3Like, options: LayerChoice = DEFAULTS): this {
+    const slot = this.#slot(options);
     let x, y, z;
     if (typeof to === 'number') {
       const motion = this.#gaits[slot];
@@ -117,21 +120,20 @@ export abstract class Character {
       y = to.length > 1 ? to[1] : 0;
       z = to.length > 2 ? to[2] : 0;
     }
-    ok(wasm().player_steer(this.address, this.index, slot, x, y, z, fade));
+    ok(wasm().player_steer(this.address, this.index, slot, x, y, z, options.fade ?? 0));
     return this;
   }
 
-  /** Whether a clip or a blend is what its layer plays. */
-  isPlaying(clip: string | AnimationClip, { layer }: Pick<LayerChoice, 'layer'> = DEFAULTS): boolean {
+  /** Whether a clip or a blend is what its layer plays, or holds the end of. */
+  isPlaying(clip: string | AnimationClip, options: Pick<LayerChoice, 'layer'> = DEFAULTS): boolean {
     const { address } = this;
     const motion = this.#troupe.rig.motion(clip, this.#troupe.handle);
-    const slot = layer === undefined ? motion.slot : this.#troupe.rig.slot(layer);
-    return wasm().player_is_playing(address, this.index, slot, motion.id) !== 0;
+    return wasm().player_is_playing(address, this.index, this.#slot(options, motion.slot), motion.id) !== 0;
   }
 
   /** The seconds into a layer's clip, unless it is empty. A ping-pong's go on to twice its duration. */
-  getTime({ layer }: Pick<LayerChoice, 'layer'> = DEFAULTS): number | undefined {
-    const time = wasm().player_time(this.address, this.index, this.#slot(layer));
+  getTime(options: Pick<LayerChoice, 'layer'> = DEFAULTS): number | undefined {
+    const time = wasm().player_time(this.address, this.index, this.#slot(options));
     return Number.isNaN(time) ? undefined : time;
   }
 
@@ -142,7 +144,7 @@ export abstract class Character {
 
   set rootMotion(isOn: boolean) {
     const { address } = this;
-    if (isOn && !this.#troupe.rig.hasTravel) throw new Error('root motion needs a rig that was made with `rootMotion: true`');
+    if (isOn && !this.#troupe.rig.rootMotion) throw new Error('root motion needs a rig that was made with `rootMotion: true`');
     wasm().player_set_root_motion(address, this.index, Number(isOn));
     this.#rootMotion = isOn;
   }
@@ -183,12 +185,16 @@ export abstract class Character {
     for (const listener of [...(this.#listeners?.get(event.type) ?? [])]) listener({ ...event, target: this });
   }
 
+  /** Hears which curves a clip that has just started drives. @internal */
+  protected drive?(curves: readonly number[]): void;
+
   #checkLive(): void {
     if (this.index < 0) throw new Error('this character has been disposed');
   }
 
-  #slot(layer: string | undefined): number {
-    return layer === undefined ? 0 : this.#troupe.rig.slot(layer);
+  #slot(options: LayerChoice, usual = 0): number {
+    checkObject(options, "{ layer: 'body', fade: 0.2 }");
+    return options.layer === undefined ? usual : this.#troupe.rig.slot(options.layer);
   }
 }
 

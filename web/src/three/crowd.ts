@@ -1,9 +1,10 @@
 import type { Object3D } from 'three';
 import { ok, wasm } from '../wasm.js';
 import { AttachedCharacter, type AttachOptions } from './attached.js';
+import { shown } from './checks.js';
 import { InstancedCrowd, type InstancedOptions } from './instanced.js';
 import { Palettes } from './palette.js';
-import type { Rig } from './rig.js';
+import { Rig } from './rig.js';
 import { shadingFor } from './shading.js';
 import { Troupe, type Fired } from './troupe.js';
 
@@ -17,6 +18,7 @@ export class Crowd {
   readonly #fired: Fired[] = [];
 
   constructor(readonly rig: Rig) {
+    if (!(rig instanceof Rig)) throw new Error(`the rig is ${shown(rig)}; make one with Rig.fromThree or Rig.fromPack`);
     this.#attached = new Troupe(rig, rig.handle, 'crowd');
   }
 

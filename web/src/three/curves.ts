@@ -47,7 +47,7 @@ export class CurveWriter {
   /** A value is written only when it changes, so one that the user sets stays until a clip moves it. */
   readonly #written: Float32Array;
 
-  constructor(model: Object3D, curves: ReadonlyMap<string, number>, properties: readonly Property[]) {
+  constructor(model: Object3D, curves: ReadonlyMap<string, number>, rest: Float32Array, properties: readonly Property[]) {
     model.traverse((mesh) => {
       if (isMesh(mesh) && mesh.morphTargetInfluences) this.#morphs.push({ mesh, curves: morphCurvesOf(mesh, curves) });
     });
@@ -56,7 +56,12 @@ export class CurveWriter {
       bound: bindProperty(model, property.path),
       isRotation: property.path.endsWith('.quaternion'),
     }));
-    this.#written = new Float32Array(curves.size).fill(NaN);
+    this.#written = rest.slice();
+  }
+
+  /** Has these curves written next time, whatever their values. */
+  forget(curves: readonly number[]): void {
+    for (let at = 0; at < curves.length; at++) this.#written[curves[at]] = NaN;
   }
 
   /** The character's curves are in `values`, from `start` on. */

@@ -103,7 +103,7 @@ export class InstancedCrowd extends Group {
     return new Instance(this.#troupe, this).setMatrix(this.#start);
   }
 
-  /** Disposes its characters, frees its geometries and textures, and leaves the scene. The materials are the model's. */
+  /** Disposes its characters, and frees its geometries and textures, which leaves it empty. The materials are the model's. */
   override dispose(): void {
     if (!this.#onDispose) return;
     this.#onDispose();
@@ -114,8 +114,11 @@ export class InstancedCrowd extends Group {
       mesh.removeFromParent().dispose();
       mesh.geometry.dispose();
     }
-    this.removeFromParent();
     super.dispose();
+  }
+
+  override clone(): never {
+    throw new Error('an instanced crowd cannot be cloned; make another with `crowd.instanced`');
   }
 
   /** @internal */

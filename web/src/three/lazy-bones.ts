@@ -3,13 +3,15 @@
 // The bones stay in the scene, but three.js's pass over world matrices skips them, and a skeleton
 // gets its matrices straight from the module. Each bone's `matrixWorld` is worked out only when
 // something reads it. So props, raycasts, bounds and helpers see the pose, and nothing else pays.
+// Code that touches a bone's own transform, or its parent, ends all this for that one character.
 
 import { Matrix4, type Object3D, type Skeleton } from 'three';
 import { f32, ok, putMatrix, wasm } from '../wasm.js';
 import type { Character } from './character.js';
-import { isBone, skinsOf, type Binding } from './nodes.js';
+import { PARTS, isBone, skinsOf, type Binding } from './nodes.js';
 import type { Palette, Palettes } from './palette.js';
 
+const WATCHED = [...PARTS, 'rotation', 'matrix'] as const;
 const [toWorld, inModel] = [new Matrix4(), new Matrix4()];
 
 /** A joint's `matrixWorld`. Whatever would set it only marks it as out of date. */
@@ -62,13 +64,27 @@ export class LazyBones {
   /** The nodes below the top bones that three.js must still update, or nothing after a change. */
   #props: Object3D[] | undefined;
 
-  constructor(character: Character, model: Object3D, binding: Binding, palettes: Palettes) {
+  /** The values of each node's watched properties. */
+  readonly #watched = new Map<Object3D, object[]>();
+  readonly #onTouch: () => void;
+
+  /** @param onTouch Must dispose this and write the real bones. It may be called again afterwards. */
+  constructor(character: Character, model: Object3D, binding: Binding, palettes: Palettes, onTouch: () => void) {
+    this.#onTouch = onTouch;
     this.#character = character;
     this.#binding = binding;
     this.#base = binding.base;
     this.#toBase = binding.toBase.equals(inModel.identity()) ? undefined : binding.toBase;
     this.#palettes = palettes;
+    const watcher: ProxyHandler<object> = {
+      get: (target, key): unknown => (onTouch(), Reflect.get(target, key)),
+      set: (target, key, value) => (onTouch(), Reflect.set(target, key, value)),
+    };
     for (const [node, joint] of binding.joints) {
+      this.#watched.set(node, WATCHED.map((name) => node[name]));
+      for (const name of WATCHED) Object.defineProperty(node, name, { value: new Proxy(node[name], watcher) });
+      node.updateMatrix = skip;
+      node.addEventListener('removed', onTouch);
       node.matrixWorld = new JointMatrix(node.matrixWorld, this, joint) as unknown as Matrix4;
       node.addEventListener('childadded', this.#forgetProps);
       node.addEventListener('childremoved', this.#forgetProps);
@@ -103,9 +119,12 @@ export class LazyBones {
       Reflect.deleteProperty(skeleton, 'update');
       this.#palettes.release(palette);
     }
-    for (const node of this.#binding.joints.keys()) {
+    for (const [node, values] of this.#watched) {
       node.matrixWorld = (node.matrixWorld as unknown as JointMatrix).settled();
+      WATCHED.forEach((name, at) => Object.defineProperty(node, name, { value: values[at] }));
       Reflect.deleteProperty(node, 'updateMatrixWorld');
+      Reflect.deleteProperty(node, 'updateMatrix');
+      node.removeEventListener('removed', this.#onTouch);
       node.removeEventListener('childadded', this.#forgetProps);
       node.removeEventListener('childremoved', this.#forgetProps);
     }
@@ -147,5 +166,5 @@ export class LazyBones {
 }
 
 function skip(): void {
-  // The first top bone has done this one's work.
+  // The module, or the first top bone, does this work.
 }

@@ -2,12 +2,16 @@
 
 import { Matrix4, PropertyBinding, type Bone, type Mesh, type Object3D, type SkinnedMesh } from 'three';
 
+export const PARTS = ['position', 'quaternion', 'scale'] as const;
+
 export interface Joint {
   name: string;
   /** An earlier joint, or -1. */
   parent: number;
-  /** Whether any clip animates it. */
-  moves: boolean;
+  /** A bit for each of `PARTS` that any clip moves. */
+  moving: number;
+  /** Its position, quaternion and scale at rest. */
+  transform: Float32Array;
   /** Its matrix in the rig's model space, at rest. */
   rest: Matrix4;
 }
@@ -55,12 +59,13 @@ export class Binding {
   constructor(model: Object3D, joints: readonly Joint[]) {
     const [skins, nodes] = [skinsOf(model), matchedNodes(model, joints)];
     const bones = new Set<Object3D | undefined>(skins.flatMap((mesh) => mesh.skeleton.bones));
-    if (!nodes.some((node) => bones.has(node))) {
-      const names = [skins[0].skeleton.bones.at(0)?.name, joints.at(-1)?.name].map((name) => JSON.stringify(name));
-      throw new Error(`the model's bones, such as ${names[0]}, have none of the rig's names, such as ${names[1]}`);
+    // Either side may have bones of its own, but two unlike figures often share a `root`.
+    if (2 * nodes.filter((node) => bones.has(node)).length < Math.min(bones.size, joints.length)) {
+      const names = [[...bones].findLast((bone) => !nodes.includes(bone))?.name, joints[nodes.lastIndexOf(undefined)]?.name].map((name) => JSON.stringify(name));
+      throw new Error(`the model is not of this rig: it has bones such as ${names[0]}, and the rig has such as ${names[1]}`);
     }
     // How many joints that must be driven each joint has, with itself.
-    const isNeeded = joints.map(({ moves }, at) => nodes[at] !== undefined && (moves || bones.has(nodes[at])));
+    const isNeeded = joints.map(({ moving }, at) => nodes[at] !== undefined && (moving !== 0 || bones.has(nodes[at])));
     const counts = isNeeded.map(Number);
     for (let at = joints.length - 1; at >= 0; at--) if (joints[at].parent >= 0) counts[joints[at].parent] += counts[at];
     const total = isNeeded.filter(Boolean).length;
@@ -78,6 +83,14 @@ export class Binding {
   toModel(model: Object3D, target: Matrix4): Matrix4 {
     return relative(this.base, model, target).multiply(this.toBase);
   }
+}
+
+/** Whether a node is as in the rig, in every part that no clip moves. */
+export function restsAs(node: Object3D, { moving, transform }: Joint): boolean {
+  const starts = [0, 3, 7];
+  return PARTS.every(
+    (part, bit) => moving & (1 << bit) || [...node[part]].every((own, at) => Math.abs(own - transform[starts[bit] + at]) <= 1e-4 * (1 + Math.abs(own))),
+  );
 }
 
 /** From a node's space to its ancestor's. */

@@ -1,6 +1,7 @@
 import { Matrix4, Vector3, type AnimationClip, type Object3D } from 'three';
 import { Handle, f32, ok, putNames, putText, take, takeNames, u8, wasm, within } from '../wasm.js';
 import { bake } from './bake.js';
+import { checkObject, checkedName, shown } from './checks.js';
 import type { Property } from './curves.js';
 import type { Joint } from './nodes.js';
 import type { BakeOptions, LayerOptions, RigOptions } from './options.js';
@@ -11,7 +12,11 @@ export interface Motion {
   name: string;
   /** The slot that it plays in unless it is given one. */
   slot: number;
+  /** The curves that its clips drive. */
+  curves: readonly number[];
   duration?: number;
+  /** The clip that it was made from. */
+  source?: AnimationClip;
   /** For gaits, the direction of the fastest. */
   forward?: Vector3;
 }
@@ -30,10 +35,14 @@ export class Rig {
   /** @internal */
   readonly curves: ReadonlyMap<string, number>;
   /** @internal */
+  readonly curveRest: Float32Array;
+  /** The events that were not in its pack. @internal */
+  readonly events = new Set(['finished']);
+  /** @internal */
   readonly motions: Motion[] = [];
   /** @internal */
   readonly up: Vector3;
-  /** @internal */
+  /** Whether the travel has been taken out of its clips. @internal */
   readonly rootMotion: boolean;
   readonly #byKey = new Map<string | AnimationClip, Motion>();
 
@@ -44,15 +53,16 @@ export class Rig {
   static fromThree(model: Object3D, clips: readonly AnimationClip[], options: BakeOptions = {}): Rig {
     if (!(clips instanceof Array)) throw new Error("the clips are not an array; for a glTF file, pass its `animations`");
     const { setup, names, properties } = bake(model, clips, options);
-    const rig = new Rig(setup, options, properties, options.rootMotion === true);
-    for (const [clip, name] of names) rig.#byKey.set(clip, rig.motion(name));
+    const rig = new Rig(setup, options, properties);
+    for (const [source, name] of names) rig.#byKey.set(source, Object.assign(rig.motion(name), { source }));
     return rig;
   }
 
-  /** Loads a file of `blendlane pack`. Its clips play in place unless `rootMotion` is on. */
+  /** Loads a file of `blendlane pack`. Unless `rootMotion` is on, its loops play on the spot. */
   static fromPack(bytes: ArrayBuffer | ArrayBufferView, options: RigOptions = {}): Rig {
+    if (typeof (bytes as ArrayBuffer | undefined)?.byteLength !== 'number') throw new Error(`the pack is ${shown(bytes)}, and must be the file's bytes`);
     u8.put(0, ArrayBuffer.isView(bytes) ? new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength) : new Uint8Array(bytes));
-    return new Rig(new Handle(wasm().setup_from_pack(), 'setup_free', 'rig'), options, [], true);
+    return new Rig(new Handle(wasm().setup_from_pack(Number(options.rootMotion === true)), 'setup_free', 'rig'), options, []);
   }
 
   private constructor(
@@ -60,17 +70,19 @@ export class Rig {
     options: RigOptions,
     /** @internal */
     readonly properties: readonly Property[],
-    /** Whether the travel has been taken out of every clip. @internal */
-    readonly hasTravel: boolean,
   ) {
     try {
       const { address } = setup;
       this.up = new Vector3().setComponent(ok(wasm().setup_describe(address)), 1);
       const [names, links, rest, facts] = [takeNames(0), take(1, Int32Array), take(2, Float32Array), take(3, Float64Array)];
+      ok(wasm().setup_rest(address));
+      const transforms = take(0, Float32Array);
+      this.curveRest = take(1, Float32Array);
       this.joints = names.splice(0, links.length / 2).map((name, at) => ({
         name,
         parent: links[2 * at],
-        moves: links[2 * at + 1] !== 0,
+        moving: links[2 * at + 1],
+        transform: transforms.subarray(10 * at, 10 * at + 10),
         rest: new Matrix4().fromArray(rest, 16 * at),
       }));
       this.clips = names.splice(names.length - facts.length / 2);
@@ -83,6 +95,7 @@ export class Rig {
         return addSlot(address, layer, this.joints.length);
       };
       each('layer', options.layers, (name, layer) => {
+        checkObject(layer, "{ bone: 'chest' }");
         if (layers.includes(name)) throw new Error('every rig has that one already');
         addLayer(name, layer);
       });
@@ -90,26 +103,30 @@ export class Rig {
       const slotFor = (name: string, clips: readonly string[]): number =>
         !clips.some(isAdditive) ? 0 : layers.includes(name) ? layers.indexOf(name) : addLayer(name, { additive: true });
       this.clips.forEach((name, at) => {
-        this.#add({ id: ok(wasm().setup_add_clip(address, at)), name, slot: slotFor(name, [name]), duration: facts[2 * at] });
+        ok(wasm().setup_clip_curves(address, at));
+        const curves = [...take(0, Uint32Array)];
+        this.#add({ id: ok(wasm().setup_add_clip(address, at)), name, slot: slotFor(name, [name]), curves, duration: facts[2 * at] });
       });
+      const curvesOf = (clips: readonly string[]): number[] => [...new Set(clips.flatMap((clip) => this.motion(clip).curves))];
       each('velocity of', options.velocities, (clip, { x, y, z }) => velocity(address, clip, [x, y, z]));
       each('gaits', options.gaits, (name, clips) => {
-        putNames(0, clips);
+        putNames(0, clips.map(checkedName));
         const id = ok(wasm().setup_add_gaits(address));
         const velocities = clips.map((clip) => velocity(address, clip, []).projectOnPlane(this.up));
         const forward = velocities.reduce((a, b) => (b.lengthSq() > a.lengthSq() ? b : a)).normalize();
-        this.#add({ id, name, slot: slotFor(name, clips), forward });
+        this.#add({ id, name, slot: slotFor(name, clips), curves: curvesOf(clips), forward });
       });
       each('blend', options.blends, (name, places) => {
         const id = addSpace(address, places);
-        this.#add({ id, name, slot: slotFor(name, Object.keys(places)) });
+        this.#add({ id, name, slot: slotFor(name, Object.keys(places)), curves: curvesOf(Object.keys(places)) });
       });
       for (const { clip, name, time, end = time } of options.events ?? []) {
         each('event', { [name]: clip }, () => {
           if (name === 'finished') throw new Error('that name is for the end of a clip');
-          putText(0, clip);
-          putText(1, name);
+          putText(0, checkedName(clip));
+          putText(1, checkedName(name));
           ok(wasm().setup_add_event(address, time, end));
+          this.events.add(name);
         });
       }
       this.layers = layers;
@@ -135,8 +152,13 @@ export class Rig {
   /** @internal */
   motion(clip: string | AnimationClip, troupe: Handle = this.handle): Motion {
     const name = typeof clip === 'string' ? clip : (clip as AnimationClip | null | undefined)?.name;
-    if (name === undefined) throw new Error(`the clip is ${JSON.stringify(clip)}, and must be a name or an AnimationClip`);
+    if (name === undefined) throw new Error(`the clip is ${shown(clip)}, and must be a name or an AnimationClip`);
     const motion = this.#byKey.get(clip) ?? this.#byKey.get(name);
+    // A copy of one of the rig's clips will do, but not a part of one that has kept its name.
+    const source = motion?.source;
+    if (source && typeof clip !== 'string' && (clip.duration !== source.duration || clip.tracks.length !== source.tracks.length)) {
+      throw new Error(`this ${shown(name)} is not the rig's clip of that name; a rig plays only the clips that it was made with`);
+    }
     if (motion) return motion;
     putText(0, name);
     ok(wasm().troupe_check_clip(troupe.address));

@@ -2,6 +2,7 @@
 
 import { Handle, ok, putText, u32, wasm } from '../wasm.js';
 import type { Character, CharacterEvent } from './character.js';
+import { checkedName } from './checks.js';
 import type { Rig } from './rig.js';
 
 const PHASES = ['instant', 'start', 'end', 'instant'] as const;
@@ -42,8 +43,8 @@ export class Troupe<T extends Character = Character> {
 
   listen(type: string): void {
     if (this.#wanted.includes(type)) return;
-    putText(0, type);
-    ok(wasm().troupe_listen(this.handle.address));
+    putText(0, checkedName(type));
+    ok(wasm().troupe_listen(this.handle.address, Number(this.rig.events.has(type))));
     this.#wanted.push(type);
   }
 

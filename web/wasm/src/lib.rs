@@ -6,8 +6,10 @@
 mod bake;
 mod calls;
 mod channels;
+mod facts;
 mod gaits;
 mod palette;
 mod setup;
 mod travel;
 mod troupe;
+mod turns;

@@ -3,11 +3,11 @@
 
 use blendlane::pack::Pack;
 use blendlane::player::{Motion, Rig, Slot, Stage};
-use blendlane::pose::{Axis, Matrix};
 use blendlane::{BlendSpace, Mode};
 
 use crate::calls::{Outcome, answer, handle};
 use crate::troupe::Troupe;
+use crate::turns;
 
 pub struct Setup {
     rig: Rig,
@@ -21,6 +21,10 @@ impl Setup {
         Self { slots: vec![rig.body()], motions: Vec::new(), rig }
     }
 
+    pub fn pack(&self) -> &Pack {
+        self.rig.pack()
+    }
+
     fn push(&mut self, motion: Motion) -> Outcome<usize> {
         self.motions.push(motion);
         Ok(self.motions.len() - 1)
@@ -28,40 +32,15 @@ impl Setup {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn setup_from_pack() -> usize {
-    answer(|[bytes, ..]| Ok(handle(Setup::new(Pack::from_bytes(bytes.items())?))))
+extern "C" fn setup_from_pack(has_root_motion: bool) -> usize {
+    answer(|[bytes, ..]| {
+        let pack = Pack::from_bytes(bytes.items())?;
+        Ok(handle(Setup::new(if has_root_motion { pack } else { turns::restored(&pack)? })))
+    })
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn setup_free(_: Box<Setup>) {}
-
-/// Answers the up axis, and fills the slots with:
-///
-/// 0. the names of the joints, the curves and the clips
-/// 1. each joint's parent, and whether any clip moves it
-/// 2. each joint's model matrix at rest
-/// 3. each clip's duration, and whether it is additive
-#[unsafe(no_mangle)]
-extern "C" fn setup_describe(setup: &Setup) -> usize {
-    answer(|[names, joints, rest, facts]| {
-        let (pack, mut text) = (setup.rig.pack(), Vec::new());
-        let (skeleton, clips) = (pack.skeleton(), pack.clips());
-        let own = skeleton.names().iter().chain(skeleton.curve_names()).map(String::as_str);
-        for name in own.chain(clips.iter().map(|clip| clip.name())) {
-            text.extend(name.bytes().map(|byte| byte.max(1)).chain([0]));
-        }
-        names.reply(&text)?;
-        for (joint, out) in joints.room::<[i32; 2]>(skeleton.len())?.iter_mut().enumerate() {
-            let parent = skeleton.parents()[joint].map_or(-1, |parent| parent as i32);
-            *out = [parent, clips.iter().any(|clip| clip.mask()[joint] > 0.0).into()];
-        }
-        skeleton.model_matrices(skeleton.rest(), rest.room::<Matrix>(skeleton.len())?)?;
-        for (clip, out) in clips.iter().zip(facts.room::<[f64; 2]>(clips.len())?) {
-            *out = [clip.duration(), clip.reference().is_some().into()];
-        }
-        Ok(pack.up().unwrap_or(Axis::Y).index())
-    })
-}
 
 #[unsafe(no_mangle)]
 extern "C" fn setup_add_clip(setup: &mut Setup, clip: usize) -> usize {

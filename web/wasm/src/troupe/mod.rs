@@ -131,11 +131,18 @@ extern "C" fn troupe_remove(troupe: &mut Troupe, at: usize) {
     troupe.members.get_mut(at).into_iter().for_each(|moved| moved.is_posed = false);
 }
 
-/// Reports the event that slot 0 names from now on.
+/// Reports the event that slot 0 names from now on. Unless the script knows it, the pack must have it.
 #[unsafe(no_mangle)]
-extern "C" fn troupe_listen(troupe: &mut Troupe) -> usize {
+extern "C" fn troupe_listen(troupe: &mut Troupe, is_known: bool) -> usize {
     answer(|[name, ..]| {
-        troupe.wanted.push(hash(name.text()?));
+        let (name, clips) = (name.text()?, troupe.stage.rig().pack().clips());
+        let mut events = clips.iter().flat_map(|clip| clip.events());
+        if !is_known && !events.any(|event| event.sync_hash(false) == hash(name)) {
+            return Err(
+                format!("no clip has an event \"{name}\"; add it to the rig's `events`").into()
+            );
+        }
+        troupe.wanted.push(hash(name));
         Ok(0)
     })
 }

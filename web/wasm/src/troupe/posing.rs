@@ -86,8 +86,11 @@ extern "C" fn player_placement(troupe: &Troupe, at: usize) -> usize {
 #[unsafe(no_mangle)]
 extern "C" fn player_place(troupe: &mut Troupe, at: usize) -> usize {
     answer(|[matrix, ..]| {
-        let member = &mut troupe.members[at];
-        (member.origin, member.travel) = (one_matrix(matrix)?, None);
+        let (member, origin) = (&mut troupe.members[at], one_matrix(matrix)?);
+        if !origin.as_flattened().iter().all(|number| number.is_finite()) {
+            return Err("the matrix must be a Matrix4 whose numbers are all finite".into());
+        }
+        (member.origin, member.travel) = (origin, None);
         Ok(0)
     })
 }
