@@ -53,7 +53,11 @@ impl<'a> Scene<'a> {
             (inks[left], inks[right]) = (LEFT, RIGHT);
         }
         // What the root hangs from stays behind at the origin, and is no part of the figure.
-        let hidden: Vec<_> = successors(parents[root], |&joint| parents[joint]).collect();
+        // Nor is a root at the origin that holds a rig's controls, whose spokes would bury it.
+        let is_hub = set.skeleton().rest().get(root).is_some_and(|own| own.translation == [0.0; 3])
+            && parents.iter().filter(|&&parent| parent == Some(root)).count() > 4;
+        let first = if is_hub { Some(root) } else { parents[root] };
+        let hidden: Vec<_> = successors(first, |&joint| parents[joint]).collect();
 
         let (mut bones, mut tips) = (Vec::new(), parents.len()..);
         for (joint, parent) in parents.iter().enumerate() {

@@ -6,6 +6,7 @@ use std::io::BufReader;
 use crate::support::*;
 
 const BLUE: [u8; 3] = [24, 112, 200];
+const DARK: [u8; 3] = [52, 58, 70];
 const ORANGE: [u8; 3] = [235, 120, 20];
 
 /// The delay of each frame, and the frame.
@@ -29,15 +30,20 @@ fn a_gif_moves_in_real_time() {
     assert_eq!(gif_frames(&folder).iter().map(|frame| frame.0).collect::<Vec<_>>(), [500; 7]);
 }
 
-/// The width of a strip, and the mean column of its blue and its orange pixels.
-fn strip(arguments: &str) -> (u32, [f64; 2]) {
+/// The width of a strip, and its pixels.
+fn drawn(arguments: &str) -> (u32, Vec<u8>) {
     let folder = Folder::new();
     folder.ok(&format!("blend {arguments} --preview a.png"));
     let mut reader = png::Decoder::new(BufReader::new(File::open(folder.path("a.png")).unwrap()))
         .read_info()
         .unwrap();
     let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
-    let width = reader.next_frame(&mut pixels).unwrap().width;
+    (reader.next_frame(&mut pixels).unwrap().width, pixels)
+}
+
+/// The width of a strip, and the mean column of its blue and its orange pixels.
+fn strip(arguments: &str) -> (u32, [f64; 2]) {
+    let (width, pixels) = drawn(arguments);
     let mean_column = |colour: [u8; 3]| {
         let columns = pixels
             .chunks(3)
@@ -60,4 +66,14 @@ fn a_strip_shows_each_side_in_its_colour() {
     };
     let [left_leads, right_leads] = [11, 44].map(legs).map(|[blue, orange]| blue - orange);
     assert!(left_leads > right_leads + 20.0, "{left_leads} and {right_leads}");
+}
+
+#[test]
+#[ignore = "needs BLENDLANE_DATA"]
+fn no_spokes_lead_to_a_rigs_controls() {
+    let knight = "$DATA/game/Knight.glb";
+    let chop = "take=1H_Melee_Attack_Chop,mode=override,mask=chest,mirror";
+    let (_, pixels) = drawn(&format!("{knight},take=Running_A {knight},{chop}"));
+    let count = |colour: [u8; 3]| pixels.chunks(3).filter(|pixel| *pixel == colour).count();
+    assert!(count(DARK) < count(ORANGE), "{} and {}", count(DARK), count(ORANGE));
 }
