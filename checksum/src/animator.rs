@@ -45,11 +45,13 @@ pub fn run(work: &mut Work) -> Result<(), Error> {
     let tolerances = [None, None, None, Some(0.1), Some(2e-5), None];
     for (clip, tolerance) in clips.iter().chain([&clips[0], &clips[1], &held]).zip(tolerances) {
         let within = |tolerance| CompactClip::with_tolerance(clip, &skeleton, tolerance);
+        clip.sample(work.rng.f64(), Wrap::Loop, &mut pose)?;
+        clip.sample_curves(work.rng.f64(), Wrap::Loop, &mut curves)?;
+        work.record(&[pose.as_floats(), &curves].concat());
         let clip = tolerance.map_or_else(|| CompactClip::new(clip, &skeleton), within)?;
         clip.sample(work.rng.f64(), Wrap::Loop, &mut pose)?;
         clip.sample_curves(work.rng.f64(), Wrap::Loop, &mut curves)?;
-        work.record(&pose.iter().collect::<Vec<_>>());
-        work.record(&[curves[0], curves[1], clip.max_error()]);
+        work.record(&[pose.as_floats(), &curves, &[clip.max_error()]].concat());
         compact.push(clip);
     }
     let mut sources: Vec<Source> = compact.iter().map(Source::from).collect();

@@ -3,15 +3,13 @@
 
 mod animator;
 mod channels;
-mod character;
 mod driving;
 mod ik;
 mod import;
 mod pack;
-mod packed_plans;
-mod player;
+mod poses;
 
-use blendlane::pose::{Skeleton, Transform};
+use blendlane::pose::{Pose, Skeleton, Transform};
 use blendlane::{Backend, Error};
 use bytemuck::Pod;
 use fastrand::Rng;
@@ -57,6 +55,10 @@ impl Work {
         Transform { scale: [1.0; 3], ..self.transform() }
     }
 
+    fn pose(&mut self) -> Pose {
+        Pose::from_transforms(&self.many(JOINTS, Self::transform))
+    }
+
     fn skeleton(&mut self, rest: fn(&mut Self) -> Transform) -> Result<Skeleton, Error> {
         let parents = Vec::from_iter((0..JOINTS).map(|at| (at > 0).then(|| self.below(at))));
         Skeleton::new((0..JOINTS).map(|at| at.to_string()), &parents, &self.many(JOINTS, rest))
@@ -85,13 +87,12 @@ fn main() -> Result<(), Box<dyn core::error::Error>> {
         let mut work = Work { backend, rng: Rng::with_seed(1), hash: 0xcbf2_9ce4_8422_2325 };
         work.record(&imported);
         channels::run(&mut work)?;
-        packed_plans::run(&mut work)?;
-        character::run(&mut work)?;
+        poses::run(&mut work)?;
         animator::run(&mut work)?;
         pack::run(&mut work)?;
-        driving::run(&mut work)?;
+        driving::blend_spaces(&mut work)?;
+        driving::group(&mut work)?;
         ik::run(&mut work)?;
-        player::run(&mut work)?;
         let default = if backend == Backend::best() { " (default)" } else { "" };
         report += &format!("checksum {:016x} on {backend}{default}\n", work.hash);
     }
