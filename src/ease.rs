@@ -3,7 +3,7 @@
 
 use core::f64::consts::FRAC_PI_2;
 
-use crate::error::{Error, check_finite};
+use crate::error::{Error, check_finite, check_not_negative};
 
 macro_rules! curves {
     ($($formula:literal $in:ident $out:ident $both:ident |$t:ident| $curve:expr;)+) => {
@@ -99,7 +99,6 @@ struct Fade {
 
 impl Fade {
     fn new(length: f64, ease: Ease) -> Result<Self, Error> {
-        check_finite("length", length)?;
         check_not_negative("length", length)?;
         Ok(Self { length, ease })
     }
@@ -110,7 +109,8 @@ impl Fade {
     }
 }
 
-fn check_not_negative(argument: &'static str, value: f64) -> Result<(), Error> {
+/// Refuses a negative difference of two times. With an open side, it need not be finite.
+fn check_order(argument: &'static str, value: f64) -> Result<(), Error> {
     if value < 0.0 { Err(Error::Negative { argument, value }) } else { Ok(()) }
 }
 
@@ -138,7 +138,7 @@ impl Section {
         if end != f64::INFINITY {
             check_finite("end", end)?;
         }
-        check_not_negative("end - start", end - start)?;
+        check_order("end - start", end - start)?;
         Ok(Self { start, end, fade_in: Fade::default(), fade_out: Fade::default(), holds: false })
     }
 
@@ -171,37 +171,11 @@ impl Section {
     /// endless.
     pub fn crossfade(self, next: Self, ease: Ease) -> Result<(Self, Self), Error> {
         let overlap = self.end - next.start;
-        check_finite("end - next.start", overlap)?;
         check_not_negative("end - next.start", overlap)?;
-        check_not_negative("next.start - start", next.start - self.start)?;
-        check_not_negative("next.end - end", next.end - self.end)?;
+        check_order("next.start - start", next.start - self.start)?;
+        check_order("next.end - end", next.end - self.end)?;
         let leaving = Self { holds: false, ..self }.with_fade_out(overlap, ease.mirrored())?;
         Ok((leaving, next.with_fade_in(overlap, ease)?))
-    }
-
-    /// Whether it keeps its weight from its end on.
-    pub fn holds(&self) -> bool {
-        self.holds
-    }
-
-    /// The first time at which it plays.
-    pub fn start(&self) -> f64 {
-        self.start
-    }
-
-    /// The first time at which it no longer plays, unless it holds.
-    pub fn end(&self) -> f64 {
-        self.end
-    }
-
-    /// The length and curve of its fade in. With no fade, the length is 0.
-    pub fn fade_in(&self) -> (f64, Ease) {
-        (self.fade_in.length, self.fade_in.ease)
-    }
-
-    /// The length and curve of its fade out. With no fade, the length is 0.
-    pub fn fade_out(&self) -> (f64, Ease) {
-        (self.fade_out.length, self.fade_out.ease)
     }
 
     /// The weight at `time`. It is 0 before the section, and after it unless it holds. Where the fades

@@ -49,7 +49,7 @@ extern crate alloc;
 extern crate std;
 
 #[macro_use]
-mod summary;
+mod macros;
 
 mod blend_space;
 pub mod blender;

@@ -8,8 +8,8 @@ use bytemuck::Zeroable;
 use super::handle::{Channel, Issuer};
 use super::registry::KindId;
 use super::slots::Slots;
-use super::store::Store;
-use crate::{Backend, Error, Kind};
+use super::store::{Column, Store};
+use crate::{Error, Kind};
 
 /// Owns channels, their initial values and their inputs, for hosts that add and remove tracks
 /// while they run. Each [level](Self::set_level) gives the bits of an
@@ -47,7 +47,7 @@ pub struct Blender<K: Kind> {
 impl<K: Kind> Blender<K> {
     /// An empty blender with threshold 1, on the best back end, tagged with `K`'s own kind.
     pub fn new() -> Self {
-        Self::with_kind(KindId::built_in::<K>())
+        Self::with_kind(KindId::new(K::ID))
     }
 
     /// As [`new`](Self::new), tagged with a kind from the host's [`Registry`](super::Registry).
@@ -133,7 +133,7 @@ impl<K: Kind> Blender<K> {
     /// inputs and every initial value has been written. A host that keeps its results can then
     /// skip this blender.
     pub fn has_work(&self) -> bool {
-        self.store.input_count() > 0 || (self.unsettled && self.slots.any_live())
+        self.input_count() > 0 || (self.unsettled && self.slots.any_live())
     }
 
     /// Closes the holes that removed tracks left, drops the released channels after the last live
@@ -156,30 +156,10 @@ impl<K: Kind> Blender<K> {
 
     /// The number of live inputs.
     pub fn input_count(&self) -> usize {
-        self.store.input_count()
+        self.store.columns.iter().map(Column::input_count).sum()
     }
 
-    /// The total weight below which the initial value fills in.
-    pub fn threshold(&self) -> f32 {
-        self.threshold.get()
-    }
-
-    /// Sets the threshold, which must be positive, finite and normal.
-    pub fn set_threshold(&mut self, value: f32) -> Result<(), Error> {
-        self.threshold = Threshold::new(value)?;
-        Ok(())
-    }
-
-    /// The back end in use.
-    pub fn backend(&self) -> Backend {
-        self.cpu.backend()
-    }
-
-    /// Chooses a back end that this CPU has.
-    pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
-        self.cpu = Cpu::new(backend)?;
-        Ok(())
-    }
+    tier_settings!(threshold, cpu);
 
     pub(super) fn place(&self, argument: &'static str, channel: Channel) -> Result<usize, Error> {
         self.issuer.check(argument, channel.0)?;

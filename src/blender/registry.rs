@@ -25,10 +25,6 @@ impl KindId {
     pub const fn get(self) -> u8 {
         self.0
     }
-
-    pub(super) const fn built_in<K: Kind>() -> Self {
-        Self(K::ID)
-    }
 }
 
 /// What a [`Registry`] knows of one kind.
@@ -94,7 +90,7 @@ impl Registry {
     /// A registry of the built-in kinds, each with priority 0.
     pub fn new() -> Self {
         fn info<K: Kind>(name: &'static str) -> KindInfo {
-            KindInfo { id: KindId::built_in::<K>(), type_id: TypeId::of::<K>(), name, priority: 0 }
+            KindInfo { id: KindId(K::ID), type_id: TypeId::of::<K>(), name, priority: 0 }
         }
         let kinds = alloc::vec![
             info::<f32>("f32"),

@@ -1,10 +1,10 @@
 //! The one-shot tier.
 
-use blendlane_kernels::{self as kernels, Cpu, Kind as _, Threshold};
+use blendlane_kernels::{self as kernels, Kind as _};
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::kind::output;
-use crate::{Backend, Error, Kind, Mode, Weights};
+use crate::{Error, Kind, Mode, Weights};
 
 /// Blends inputs whose wiring may change on every frame: add batches, then combine. The
 /// [crate's first page](crate) has an example.
@@ -79,27 +79,7 @@ impl<K: Kind> Accumulator<K> {
         self.inner.channel_count()
     }
 
-    /// The total weight below which the initial value fills in.
-    pub fn threshold(&self) -> f32 {
-        self.inner.threshold.get()
-    }
-
-    /// Sets the threshold, which must be positive, finite and normal.
-    pub fn set_threshold(&mut self, value: f32) -> Result<(), Error> {
-        self.inner.threshold = Threshold::new(value)?;
-        Ok(())
-    }
-
-    /// The back end in use.
-    pub fn backend(&self) -> Backend {
-        self.inner.cpu.backend()
-    }
-
-    /// Chooses a back end that this CPU has.
-    pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
-        self.inner.cpu = Cpu::new(backend)?;
-        Ok(())
-    }
+    tier_settings!(inner.threshold, inner.cpu);
 }
 
 debug_summary!(Accumulator<K: Kind>: channel_count, threshold, backend);

@@ -1,9 +1,8 @@
 //! The planned tier.
 
 use alloc::vec::Vec;
-use core::fmt;
 
-use blendlane_kernels::{self as kernels, Cpu, Kind as _, Output, Strategy, Threshold, Values};
+use blendlane_kernels::{self as kernels, Cpu, Kind as _, Output, Strategy, Values};
 use bytemuck::cast_slice;
 
 use super::kind::{KernelValue, output};
@@ -42,7 +41,8 @@ impl<K: Kind> Plan<K> {
         initial: &[K::Value],
         out: &mut [K::Value],
     ) -> Result<(), Error> {
-        self.scratch.run(&self.inner, values, weights, output::<K>(Some(initial), out))
+        let (values, output) = (Values::Flat(cast_slice(values)), output::<K>(Some(initial), out));
+        K::Rule::run_plan(&self.inner, &mut self.scratch.0, values, &weights, output)
     }
 
     /// As [`run`](Self::run), replacing each initial value with its result.
@@ -53,7 +53,8 @@ impl<K: Kind> Plan<K> {
         weights: Weights<'_>,
         in_out: &mut [K::Value],
     ) -> Result<(), Error> {
-        self.scratch.run(&self.inner, values, weights, output::<K>(None, in_out))
+        let (values, output) = (Values::Flat(cast_slice(values)), output::<K>(None, in_out));
+        K::Rule::run_plan(&self.inner, &mut self.scratch.0, values, &weights, output)
     }
 
     /// As [`run`](Self::run), with each batch's values in a slice (or `Vec`) of their own.
@@ -121,7 +122,8 @@ impl<K: Kind> Plan<K> {
         initial: &[K::Value],
         out: &mut [K::Value],
     ) -> Result<(), Error> {
-        scratch.run(&self.inner, values, weights, output::<K>(Some(initial), out))
+        let (values, output) = (Values::Flat(cast_slice(values)), output::<K>(Some(initial), out));
+        K::Rule::run_plan(&self.inner, &mut scratch.0, values, &weights, output)
     }
 
     /// As [`run_shared`](Self::run_shared), replacing each initial value with its result.
@@ -133,7 +135,8 @@ impl<K: Kind> Plan<K> {
         weights: Weights<'_>,
         in_out: &mut [K::Value],
     ) -> Result<(), Error> {
-        scratch.run(&self.inner, values, weights, output::<K>(None, in_out))
+        let (values, output) = (Values::Flat(cast_slice(values)), output::<K>(None, in_out));
+        K::Rule::run_plan(&self.inner, &mut scratch.0, values, &weights, output)
     }
 
     /// A plan that takes its inputs in their fastest order, and that order: its input `i` is this
@@ -164,21 +167,7 @@ impl<K: Kind> Plan<K> {
         self.inner.counts().inputs
     }
 
-    /// The number of batches.
-    pub fn batch_count(&self) -> usize {
-        self.inner.counts().batches
-    }
-
-    /// The total weight below which the initial value fills in.
-    pub fn threshold(&self) -> f32 {
-        self.inner.threshold.get()
-    }
-
-    /// Sets the threshold, which must be positive, finite and normal.
-    pub fn set_threshold(&mut self, value: f32) -> Result<(), Error> {
-        self.inner.threshold = Threshold::new(value)?;
-        Ok(())
-    }
+    tier_settings!(inner.threshold);
 
     /// The back end in use.
     pub fn backend(&self) -> Backend {
@@ -195,26 +184,13 @@ impl<K: Kind> Plan<K> {
     }
 }
 
-debug_summary!(Plan<K: Kind>: channel_count, input_count, batch_count, threshold, backend);
+debug_summary!(Plan<K: Kind>: channel_count, input_count, threshold, backend);
 
 /// One thread's working memory for [`Plan::run_shared`]. It keeps nothing between frames, so it
 /// serves any number of plans of its kind. It may allocate the first time that it runs a plan other
 /// than the one that made it, and never again for that plan.
 #[derive(Clone)]
 pub struct Scratch<K: Kind>(kernels::Scratch<K::Rule>);
-
-impl<K: Kind> Scratch<K> {
-    #[inline]
-    fn run(
-        &mut self,
-        plan: &kernels::Plan<K::Rule>,
-        values: &[K::Value],
-        weights: Weights<'_>,
-        output: Output<'_, KernelValue<K>>,
-    ) -> Result<(), Error> {
-        K::Rule::run_plan(plan, &mut self.0, Values::Flat(cast_slice(values)), &weights, output)
-    }
-}
 
 impl<K: Kind> Default for Scratch<K> {
     /// An empty scratch, which grows when it is first used.
@@ -223,8 +199,4 @@ impl<K: Kind> Default for Scratch<K> {
     }
 }
 
-impl<K: Kind> fmt::Debug for Scratch<K> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Scratch").finish_non_exhaustive()
-    }
-}
+debug_summary!(Scratch<K: Kind>);

@@ -5,8 +5,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 use std::string::String;
+use std::vec;
 use std::vec::Vec;
-use std::{fmt, vec};
 
 use super::error::{Error, Fault};
 use super::header::{Header, Joint, Target};
@@ -129,13 +129,7 @@ impl<R: Read> Reader<R> {
     }
 }
 
-impl<R> fmt::Debug for Reader<R> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (f.debug_struct("Reader").field("joints", &self.header.joints.len()))
-            .field("curves", &self.header.curves.len())
-            .finish_non_exhaustive()
-    }
-}
+debug_summary!(Reader<R: Read>: has_time, curve_names);
 
 /// One row of a table, borrowed from its [`Reader`]. Every number in it is finite.
 #[derive(Clone, Copy, Debug)]

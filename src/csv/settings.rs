@@ -3,6 +3,16 @@
 use std::string::String;
 use std::vec::Vec;
 
+/// Builder methods that each replace the field that their argument is named after.
+macro_rules! setters {
+    ($($(#[$doc:meta])+ $method:ident($field:ident: $type:ty);)+) => {$(
+        $(#[$doc])+
+        pub fn $method(self, $field: $type) -> Self {
+            Self { $field, ..self }
+        }
+    )+};
+}
+
 /// What a written joint is relative to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -57,29 +67,17 @@ impl WriteSettings {
         Self { joints: Some(joints.into_iter().collect()), ..self }
     }
 
-    /// Whether to write the joints' positions.
-    pub fn with_positions(self, positions: bool) -> Self {
-        Self { positions, ..self }
-    }
-
-    /// Whether to write the joints' rotations.
-    pub fn with_rotations(self, rotations: bool) -> Self {
-        Self { rotations, ..self }
-    }
-
-    /// The space to write in. The writer is given local poses in either case.
-    pub fn with_space(self, space: Space) -> Self {
-        Self { space, ..self }
-    }
-
-    /// How to name columns and print numbers.
-    pub fn with_style(self, style: Style) -> Self {
-        Self { style, ..self }
-    }
-
-    /// Whether to write a `Time` column, in seconds.
-    pub fn with_time(self, time: bool) -> Self {
-        Self { time, ..self }
+    setters! {
+        /// Whether to write the joints' positions.
+        with_positions(positions: bool);
+        /// Whether to write the joints' rotations.
+        with_rotations(rotations: bool);
+        /// The space to write in. The writer is given local poses in either case.
+        with_space(space: Space);
+        /// How to name columns and print numbers.
+        with_style(style: Style);
+        /// Whether to write a `Time` column, in seconds.
+        with_time(time: bool);
     }
 
     /// Writes a scalar column for each of these names.
@@ -133,24 +131,15 @@ impl ReadSettings {
         }
     }
 
-    /// The ASCII character between cells.
-    pub fn with_delimiter(self, delimiter: u8) -> Self {
-        Self { delimiter, ..self }
-    }
-
-    /// Whether a half is `0,5`. If so, `0.5` is not a number.
-    pub fn with_decimal_comma(self, decimal_comma: bool) -> Self {
-        Self { decimal_comma, ..self }
-    }
-
-    /// Whether `1,234` is 1234, or with decimal commas `1.234`. By default it is not a number.
-    pub fn with_whole_thousands(self, whole_thousands: bool) -> Self {
-        Self { whole_thousands, ..self }
-    }
-
-    /// Passes over this many lines above the header. They still count in line numbers.
-    pub fn with_skipped_lines(self, skipped_lines: u64) -> Self {
-        Self { skipped_lines, ..self }
+    setters! {
+        /// The ASCII character between cells.
+        with_delimiter(delimiter: u8);
+        /// Whether a half is `0,5`. If so, `0.5` is not a number.
+        with_decimal_comma(decimal_comma: bool);
+        /// Whether `1,234` is 1234, or with decimal commas `1.234`. By default it is not a number.
+        with_whole_thousands(whole_thousands: bool);
+        /// Passes over this many lines above the header. They still count in line numbers.
+        with_skipped_lines(skipped_lines: u64);
     }
 
     /// Leaves out the columns with these indices, from 0, whatever they hold.

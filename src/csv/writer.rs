@@ -5,8 +5,8 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::string::String;
+use std::vec;
 use std::vec::Vec;
-use std::{fmt, vec};
 
 use super::error::{Error, Fault};
 use super::names::{self, Meaning, POSITION, ROTATION};
@@ -167,13 +167,7 @@ impl<W: Write> Writer<W> {
     }
 }
 
-impl<W: Write> fmt::Debug for Writer<W> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (f.debug_struct("Writer").field("columns", &self.names.len()))
-            .field("line", &self.line)
-            .finish_non_exhaustive()
-    }
-}
+debug_summary!(Writer<W: Write>);
 
 /// Refuses names that would not read back.
 fn column_names(joint_names: &[String], settings: &WriteSettings) -> Result<Vec<String>, Error> {

@@ -18,21 +18,9 @@ use crate::owner::Owner;
 pub struct ClipId {
     /// Rises in the order of joining.
     serial: u64,
-    /// The group's own number, and below it one that no rollback takes back.
-    stamps: u64,
-}
-
-impl ClipId {
-    /// The handle as plain numbers, for a script or another language. They mean something only to
-    /// the group that issued it, so do not save them.
-    pub const fn to_bits(self) -> [u64; 2] {
-        [self.serial, self.stamps]
-    }
-
-    /// The inverse of [`to_bits`](Self::to_bits). Any bits are safe: they are checked on use.
-    pub const fn from_bits([serial, stamps]: [u64; 2]) -> Self {
-        Self { serial, stamps }
-    }
+    /// A number that no rollback takes back.
+    stamp: u32,
+    owner: u32,
 }
 
 /// Keeps looping clips in step, so that they cross their shared events together.
@@ -104,10 +92,8 @@ impl Group {
     /// Before the first step or seek nothing is playing, so all clips start in phase.
     pub fn join(&mut self, track: &Track, mirrored: bool, weight: f32) -> Result<ClipId, Error> {
         let (weight, mut members) = (checked_weight(weight)?, self.roster.members.clone());
-        let id = ClipId {
-            serial: members.last().map_or(1, |last| last.id.serial + 1),
-            stamps: u64::from(self.owner.0) << 32 | u64::from(Owner::default().0),
-        };
+        let serial = members.last().map_or(1, |last| last.id.serial + 1);
+        let id = ClipId { serial, stamp: Owner::default().0, owner: self.owner.0 };
         members.push(Member { id, track: track.clone(), mirrored });
         self.playheads.push(Playhead { weight, ..Playhead::default() });
         self.enrol(members, self.len() - 1);
@@ -222,10 +208,11 @@ impl Group {
     }
 
     fn index(&self, clip: ClipId) -> Result<usize, Error> {
-        if clip.stamps >> 32 != u64::from(self.owner.0) {
+        if clip.owner != self.owner.0 {
             return Err(Error::ForeignHandle { argument: "clip", position: None });
         }
-        let order = |member: &Member| member.id.to_bits().cmp(&clip.to_bits());
+        let order =
+            |Member { id, .. }: &Member| (id.serial, id.stamp).cmp(&(clip.serial, clip.stamp));
         (self.roster.members.binary_search_by(order))
             .map_err(|_| Error::StaleHandle { argument: "clip", position: None })
     }

@@ -79,8 +79,6 @@ fn a_section_may_be_open_at_either_side() -> Result<(), Error> {
     let times = [f64::MIN, 1.0, f64::MAX];
     assert_eq!(times.map(|time| until.weight(time)), [1.0, 0.25, 0.0]);
     assert_eq!(times.map(|time| from.weight(time)), [0.0, 0.25, 1.0]);
-    assert_eq!((from.start(), from.end()), (0.0, f64::INFINITY));
-    assert_eq!((from.fade_in(), from.fade_out()), ((4.0, Linear), (2.0, QuadraticIn)));
     Ok(())
 }
 

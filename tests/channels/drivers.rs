@@ -142,13 +142,13 @@ impl<K: Tested> Trial<'_, K> {
         for what in ["reordered", "reordered twice"] {
             let order;
             (plan, order) = plan.reordered();
-            assert_eq!((plan.backend(), plan.batch_count()), (self.backend, batches.len()));
+            assert_eq!(plan.backend(), self.backend);
             (values, weights) = (permuted(&values, &order), permuted(&weights, &order));
             self.run(&mut plan, scratch, &values, &weights, what);
         }
 
         let (mut plan, order) = plan.packed();
-        assert_eq!((plan.backend(), plan.batch_count()), (self.backend, batches.len()));
+        assert_eq!(plan.backend(), self.backend);
         let [initial, expected] =
             &[self.initial, self.expected].map(|values| permuted(values, order.channels()));
         let (values, weights) =

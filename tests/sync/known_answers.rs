@@ -3,7 +3,7 @@
 use approx::assert_abs_diff_eq;
 use blendlane::Error;
 use blendlane::pose::{Axis, Clip, RootMotion, Skeleton, Transform, Wrap};
-use blendlane::sync::{ClipId, Direction, Event, Group, Syncable, Track, TwoStringEvent, hash};
+use blendlane::sync::{Direction, Event, Group, Syncable, Track, TwoStringEvent, hash};
 
 use crate::support::{assert_times, group_of, track};
 
@@ -240,7 +240,7 @@ fn a_refused_call_changes_nothing() {
         group.set_weight(gone, 1.0),
         group.seek(gone, 0.0),
         group.time(gone).map(drop),
-        group.last_step(ClipId::from_bits([0, gone.to_bits()[1]])).map(drop),
+        group.last_step(gone).map(drop),
     ];
     assert_eq!(stale, [Err(Error::StaleHandle { argument: "clip", position: None }); 5]);
     assert_eq!(format!("{group:?}"), before);
@@ -294,7 +294,7 @@ fn a_group_refuses_the_clips_of_another_but_not_of_its_original() {
     let [own, foreign] =
         [&mut ours, &mut theirs].map(|group| group.join(&track, false, 1.0).unwrap());
     assert_eq!(ours.leave(foreign), Err(Error::ForeignHandle { argument: "clip", position: None }));
-    assert_eq!(ours.clone().time(ClipId::from_bits(own.to_bits())), Ok(0.0));
+    assert_eq!(ours.clone().time(own), Ok(0.0));
 }
 
 #[test]

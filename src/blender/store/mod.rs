@@ -67,11 +67,6 @@ impl<V: Pod + Default> Store<V> {
         &mut self.columns[mode as usize]
     }
 
-    #[inline]
-    pub fn input_count(&self) -> usize {
-        self.columns.iter().map(Column::input_count).sum()
-    }
-
     pub fn remove_channel(&mut self, channel: u16) {
         self.columns.iter_mut().for_each(|column| column.remove_channel(&mut self.tracks, channel));
     }
