@@ -7,6 +7,7 @@
 #include <iterator>
 #include <optional>
 #include <string_view>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -97,20 +98,32 @@ namespace detail {
 
 template <class Enum> constexpr uint32_t number(Enum value) { return static_cast<uint32_t>(value); }
 
-/// A typed struct, or an array of them, as the C struct `T::Raw` whose layout it repeats. Only the
-/// library uses the result, so the compiler's rules on aliasing do not come into it.
-template <class T> auto *raw(T *typed) {
-    using Raw = std::conditional_t<std::is_const_v<T>, const typename T::Raw, typename T::Raw>;
-    static_assert(std::is_standard_layout_v<T> && sizeof(T) == sizeof(Raw));
-    static_assert(alignof(T) == alignof(Raw));
-    return reinterpret_cast<Raw *>(typed);
+/// A typed struct repeats the layout of the C struct `T::Raw`. Only the library uses it as that
+/// type, so the compiler's rules on aliasing do not come into it.
+template <class T, class = void> struct RawOf { using Type = T; };
+template <class T> struct RawOf<T, std::void_t<typename T::Raw>> {
+    using Type = std::conditional_t<std::is_const_v<T>, const typename T::Raw, typename T::Raw>;
+    static_assert(std::is_standard_layout_v<T> && sizeof(T) == sizeof(Type));
+    static_assert(alignof(T) == alignof(Type));
+};
+
+/// The arguments that C takes for one of ours. A view is a pointer and a count.
+template <class T> auto in_c(const T &value) {
+    std::conditional_t<std::is_enum_v<T>, uint32_t, typename RawOf<T>::Type> copy;
+    std::memcpy(&copy, &value, sizeof copy);
+    return std::tuple(copy);
+}
+template <class T> auto in_c(T *pointer) {
+    return std::tuple(reinterpret_cast<typename RawOf<T>::Type *>(pointer));
+}
+template <class T> auto in_c(const std::optional<T> &one) { return in_c(one ? &*one : nullptr); }
+template <class T> auto in_c(Span<T> all) {
+    return std::tuple_cat(in_c(all.data()), std::tuple(all.size()));
 }
 
-/// The same, for a struct that C takes by value.
-template <class T> typename T::Raw raw_copy(const T &typed) {
-    typename T::Raw copy;
-    std::memcpy(&copy, raw(&typed), sizeof copy);
-    return copy;
+/// Calls a C function with what `in_c` makes of each argument.
+template <class F, class... Ours> Status call(F function, const Ours &...arguments) {
+    return std::apply(function, std::tuple_cat(in_c(arguments)...));
 }
 
 /// The refusal of two views whose lengths differ, where C takes one count for both.
@@ -119,10 +132,6 @@ template <class T> typename T::Raw raw_copy(const T &typed) {
         return Status(BLENDLANE_STATUS_WRONG_LENGTH, "`" #a "` and `" #b "` differ in length");    \
     }                                                                                              \
     static_assert(true)
-
-template <class T> const T *or_null(const std::optional<T> &value) {
-    return value ? &*value : nullptr;
-}
 
 /// Owns a C object. It is one pointer, so an array of them is an array of C's pointers.
 template <class C, void (*destroy)(C *)> class Object {
@@ -142,13 +151,22 @@ template <class C, void (*destroy)(C *)> class Object {
     /// Takes over an object that C made.
     void adopt(C *object) { destroy(std::exchange(object_, object)); }
     /// Adopts what the C function `make` writes to its last argument, if it succeeds.
-    template <class Make, class... Arguments> Status adopt_from(Make make, Arguments... arguments) {
+    template <class F, class... Ours> Status adopt_from(F make, const Ours &...arguments) {
         C *made = nullptr;
-        const Status status = make(arguments..., &made);
+        const Status status = detail::call(make, arguments..., &made);
         if (status.ok()) {
             adopt(made);
         }
         return status;
+    }
+
+  protected:
+    /// Calls a C function whose first argument is this object.
+    template <class F, class... Ours> Status call(F function, const Ours &...arguments) const {
+        return detail::call(function, get(), arguments...);
+    }
+    template <class F, class... Ours> Status call(F function, const Ours &...arguments) {
+        return detail::call(function, get_mut(), arguments...);
     }
 
   private:

@@ -43,6 +43,7 @@ class Weights {
     BlendlaneWeighting form() const { return form_; }
     const float *data() const { return form_ == BLENDLANE_WEIGHTING_UNIFORM ? &one_ : all_.data(); }
     size_t size() const { return form_ == BLENDLANE_WEIGHTING_UNIFORM ? 1 : all_.size(); }
+    friend auto in_c(const Weights &all) { return std::tuple(all.form(), all.data(), all.size()); }
 
   private:
     Weights(BlendlaneWeighting form, Span<const float> all, float one)
@@ -59,28 +60,21 @@ class Accumulator : public detail::Object<BlendlaneAccumulator, blendlane_accumu
     Status create(size_t channel_count) {
         return adopt_from(blendlane_accumulator_create, detail::kind<T>, channel_count);
     }
-    Status set_threshold(float value) {
-        return blendlane_accumulator_set_threshold(get_mut(), value);
-    }
-    Status set_backend(Backend backend) {
-        return blendlane_accumulator_set_backend(get_mut(), detail::number(backend));
-    }
+    Status set_threshold(float value) { return call(blendlane_accumulator_set_threshold, value); }
+    Status set_backend(Backend backend) { return call(blendlane_accumulator_set_backend, backend); }
     Status add(Mode mode, Span<const uint16_t> channels, Span<const T> values, Weights weights) {
         BLENDLANE_SAME_SIZE(channels, values);
-        return blendlane_accumulator_add(get_mut(), detail::number(mode), channels.data(),
-                                         values.data(), values.size(), weights.form(),
-                                         weights.data(), weights.size());
+        return call(blendlane_accumulator_add, mode, channels.data(), values, weights);
     }
     Status combine(Span<const T> initial, Span<T> out) {
         BLENDLANE_SAME_SIZE(initial, out);
-        return blendlane_accumulator_combine(get_mut(), initial.data(), out.data(), out.size());
+        return call(blendlane_accumulator_combine, initial.data(), out);
     }
     Status combine_gather(Span<const T> initial, Span<const uint16_t> channels, Span<T> out) {
         BLENDLANE_SAME_SIZE(channels, out);
-        return blendlane_accumulator_combine_gather(get_mut(), initial.data(), initial.size(),
-                                                    channels.data(), out.data(), out.size());
+        return call(blendlane_accumulator_combine_gather, initial, channels.data(), out);
     }
-    Status clear() { return blendlane_accumulator_clear(get_mut()); }
+    Status clear() { return call(blendlane_accumulator_clear); }
 };
 
 struct Batch {
@@ -96,44 +90,36 @@ class Scratch : public detail::Object<BlendlaneScratch, blendlane_scratch_destro
 template <class T> class Plan : public detail::Object<BlendlanePlan, blendlane_plan_destroy> {
   public:
     Status create(size_t channel_count, Span<const Batch> batches) {
-        return adopt_from(blendlane_plan_create, detail::kind<T>, channel_count,
-                          detail::raw(batches.data()), batches.size());
+        return adopt_from(blendlane_plan_create, detail::kind<T>, channel_count, batches);
     }
     Status create_reordered(Span<uint32_t> order, Plan &out) const {
-        return out.adopt_from(blendlane_plan_create_reordered, get(), order.data(), order.size());
+        return out.adopt_from(blendlane_plan_create_reordered, get(), order);
     }
     Status create_packed(Span<uint32_t> inputs, Span<uint16_t> channels, Plan &out) const {
-        return out.adopt_from(blendlane_plan_create_packed, get(), inputs.data(), inputs.size(),
-                              channels.data(), channels.size());
+        return out.adopt_from(blendlane_plan_create_packed, get(), inputs, channels);
     }
     Status create_scratch(Scratch<T> &out) const {
         return out.adopt_from(blendlane_scratch_create, get());
     }
-    Status set_threshold(float value) { return blendlane_plan_set_threshold(get_mut(), value); }
-    Status set_backend(Backend backend) {
-        return blendlane_plan_set_backend(get_mut(), detail::number(backend));
-    }
+    Status set_threshold(float value) { return call(blendlane_plan_set_threshold, value); }
+    Status set_backend(Backend backend) { return call(blendlane_plan_set_backend, backend); }
     Status run(Span<const T> values, Weights weights, Span<const T> initial, Span<T> out) {
         BLENDLANE_SAME_SIZE(initial, out);
-        return blendlane_plan_run(get_mut(), values.data(), values.size(), weights.form(),
-                                  weights.data(), weights.size(), initial.data(), out.data(),
-                                  out.size());
+        return call(blendlane_plan_run, values, weights, initial.data(), out);
     }
     Status run_batches(Span<const Span<const T>> batches, Weights weights, Span<const T> initial,
                        Span<T> out) {
         static_assert(sizeof(Span<const T>) == sizeof(BlendlaneBatchValues));
         BLENDLANE_SAME_SIZE(initial, out);
-        return blendlane_plan_run_batches(
-            get_mut(), reinterpret_cast<const BlendlaneBatchValues *>(batches.data()),
-            batches.size(), weights.form(), weights.data(), weights.size(), initial.data(),
-            out.data(), out.size());
+        return call(blendlane_plan_run_batches,
+                    reinterpret_cast<const BlendlaneBatchValues *>(batches.data()), batches.size(),
+                    weights, initial.data(), out);
     }
     Status run_shared(Scratch<T> &scratch, Span<const T> values, Weights weights,
                       Span<const T> initial, Span<T> out) const {
         BLENDLANE_SAME_SIZE(initial, out);
-        return blendlane_plan_run_shared(get(), scratch.get_mut(), values.data(), values.size(),
-                                         weights.form(), weights.data(), weights.size(),
-                                         initial.data(), out.data(), out.size());
+        return call(blendlane_plan_run_shared, scratch.get_mut(), values, weights, initial.data(),
+                    out);
     }
 };
 
@@ -147,90 +133,77 @@ template <class T>
 class Blender : public detail::Object<BlendlaneBlender, blendlane_blender_destroy> {
   public:
     Status create() { return adopt_from(blendlane_blender_create, detail::kind<T>); }
-    Status copy_from(const Blender &source) {
-        return blendlane_blender_copy_from(get_mut(), source.get());
-    }
-    Status set_threshold(float value) { return blendlane_blender_set_threshold(get_mut(), value); }
-    Status set_backend(Backend backend) {
-        return blendlane_blender_set_backend(get_mut(), detail::number(backend));
-    }
-    Status evaluate(Span<T> out) {
-        return blendlane_blender_evaluate(get_mut(), out.data(), out.size());
-    }
-    Status info(BlenderInfo &out) const { return blendlane_blender_info(get(), &out); }
-    Status compact() { return blendlane_blender_compact(get_mut()); }
+    Status copy_from(const Blender &source) { return call(blendlane_blender_copy_from, source); }
+    Status set_threshold(float value) { return call(blendlane_blender_set_threshold, value); }
+    Status set_backend(Backend backend) { return call(blendlane_blender_set_backend, backend); }
+    Status evaluate(Span<T> out) { return call(blendlane_blender_evaluate, out); }
+    Status info(BlenderInfo &out) const { return call(blendlane_blender_info, &out); }
+    Status compact() { return call(blendlane_blender_compact); }
 
     Status allocate(Span<const T> initial, Span<Channel> out) {
         BLENDLANE_SAME_SIZE(initial, out);
-        return blendlane_blender_allocate(get_mut(), initial.data(), out.data(), out.size());
+        return call(blendlane_blender_allocate, initial.data(), out);
     }
-    Status release(Channel channel) { return blendlane_blender_release(get_mut(), channel); }
+    Status release(Channel channel) { return call(blendlane_blender_release, channel); }
     Status channel_index(Channel channel, size_t &out) const {
-        return blendlane_blender_channel_index(get(), channel, &out);
+        return call(blendlane_blender_channel_index, channel, &out);
     }
     Status initial(Channel channel, T &out) const {
-        return blendlane_blender_initial(get(), channel, &out);
+        return call(blendlane_blender_initial, channel, &out);
     }
     Status set_initial(Channel channel, const T &initial) {
-        return blendlane_blender_set_initial(get_mut(), channel, &initial);
+        return call(blendlane_blender_set_initial, channel, &initial);
     }
 
     Status add(Mode mode, Channel channel, const T &value, float weight, Input &out) {
-        return blendlane_blender_add(get_mut(), detail::number(mode), channel, &value, weight,
-                                     &out);
+        return call(blendlane_blender_add, mode, channel, &value, weight, &out);
     }
-    Status remove(Input input) { return blendlane_blender_remove(get_mut(), input); }
+    Status remove(Input input) { return call(blendlane_blender_remove, input); }
     Status input(Input input, T &value, InputInfo &out) const {
-        return blendlane_blender_input(get(), input, &value, &out);
+        return call(blendlane_blender_input, input, &value, &out);
     }
     Status set_value(Input input, const T &value) {
-        return blendlane_blender_set_value(get_mut(), input, &value);
+        return call(blendlane_blender_set_value, input, &value);
     }
     Status set_weight(Input input, float weight) {
-        return blendlane_blender_set_weight(get_mut(), input, weight);
+        return call(blendlane_blender_set_weight, input, weight);
     }
     Status set_level_weight(int32_t level, float weight) {
-        return blendlane_blender_set_level_weight(get_mut(), level, weight);
+        return call(blendlane_blender_set_level_weight, level, weight);
     }
     Status set_level(Input input, int32_t level) {
-        return blendlane_blender_set_level(get_mut(), input, level);
+        return call(blendlane_blender_set_level, input, level);
     }
     Status solve(Input input, T target, T &out) const {
-        return blendlane_blender_solve(get(), input, &target, &out);
+        return call(blendlane_blender_solve, input, &target, &out);
     }
 
     Status add_track(Mode mode, Span<const Channel> channels, Span<const T> values, Weights weights,
                      Track &out) {
         BLENDLANE_SAME_SIZE(channels, values);
-        return blendlane_blender_add_track(get_mut(), detail::number(mode), channels.data(),
-                                           values.data(), values.size(), weights.form(),
-                                           weights.data(), weights.size(), &out);
+        return call(blendlane_blender_add_track, mode, channels.data(), values, weights, &out);
     }
-    Status remove_track(Track track) { return blendlane_blender_remove_track(get_mut(), track); }
+    Status remove_track(Track track) { return call(blendlane_blender_remove_track, track); }
     Status track_input(Track track, size_t index, Input &out) const {
-        return blendlane_blender_track_input(get(), track, index, &out);
+        return call(blendlane_blender_track_input, track, index, &out);
     }
     Status set_track_values(Track track, Span<const T> values) {
-        return blendlane_blender_set_track_values(get_mut(), track, values.data(), values.size());
+        return call(blendlane_blender_set_track_values, track, values);
     }
     Status set_track_weights(Track track, Weights weights) {
-        return blendlane_blender_set_track_weights(get_mut(), track, weights.form(), weights.data(),
-                                                   weights.size());
+        return call(blendlane_blender_set_track_weights, track, weights);
     }
     Status set_track_level(Track track, int32_t level) {
-        return blendlane_blender_set_track_level(get_mut(), track, level);
+        return call(blendlane_blender_set_track_level, track, level);
     }
     Status write_tracks(Span<const Track> tracks, Span<const T> values) {
-        return blendlane_blender_write_tracks(get_mut(), tracks.data(), tracks.size(),
-                                              values.data(), values.size());
+        return call(blendlane_blender_write_tracks, tracks, values);
     }
     Status write_column(Mode mode, Span<const T> values) {
-        return blendlane_blender_write_column(get_mut(), detail::number(mode), values.data(),
-                                              values.size());
+        return call(blendlane_blender_write_column, mode, values);
     }
     Status write_column_weights(Mode mode, Weights weights) {
-        return blendlane_blender_write_column_weights(
-            get_mut(), detail::number(mode), weights.form(), weights.data(), weights.size());
+        return call(blendlane_blender_write_column_weights, mode, weights);
     }
 };
 
@@ -261,7 +234,7 @@ enum class Ease : BlendlaneEase {
 };
 
 inline Status ease_at(Ease ease, float t, float &out) {
-    return blendlane_ease_at(detail::number(ease), t, &out);
+    return detail::call(blendlane_ease_at, ease, t, &out);
 }
 
 struct Section {
@@ -270,7 +243,7 @@ struct Section {
     Ease ease_in = Ease::Linear, ease_out = Ease::Linear;
 
     Status weight(double time, float &out) const {
-        return blendlane_section_weight(detail::raw(this), time, &out);
+        return detail::call(blendlane_section_weight, this, time, &out);
     }
 };
 

@@ -12,21 +12,19 @@ struct RootStep {
     Axis up = Axis::Y;
 
     static Status between(Axis up, const Transform &from, const Transform &to, RootStep &out) {
-        return blendlane_root_step_between(detail::number(up), &from, &to, detail::raw(&out));
+        return detail::call(blendlane_root_step_between, up, &from, &to, &out);
     }
     Status then(const RootStep &next, RootStep &out) const {
-        return blendlane_root_step_then(detail::raw_copy(*this), detail::raw_copy(next),
-                                        detail::raw(&out));
+        return detail::call(blendlane_root_step_then, *this, next, &out);
     }
     Status inverse(RootStep &out) const {
-        return blendlane_root_step_inverse(detail::raw_copy(*this), detail::raw(&out));
+        return detail::call(blendlane_root_step_inverse, *this, &out);
     }
     Status mirrored(Axis across, RootStep &out) const {
-        return blendlane_root_step_mirrored(detail::raw_copy(*this), detail::number(across),
-                                            detail::raw(&out));
+        return detail::call(blendlane_root_step_mirrored, *this, across, &out);
     }
     Status to_transform(Transform &out) const {
-        return blendlane_root_step_to_transform(detail::raw_copy(*this), &out);
+        return detail::call(blendlane_root_step_to_transform, *this, &out);
     }
 };
 
@@ -70,110 +68,101 @@ struct Step {
 
 class Rig : public detail::Object<BlendlaneRig, blendlane_rig_destroy> {
   public:
-    Status create(const Pack &pack) { return adopt_from(blendlane_rig_create, pack.get()); }
-    Status info(RigInfo &out) const { return blendlane_rig_info(get(), &out); }
+    Status create(const Pack &pack) { return adopt_from(blendlane_rig_create, pack); }
+    Status info(RigInfo &out) const { return call(blendlane_rig_info, &out); }
     Status clip(const char *name, Motion &out) const {
-        return blendlane_rig_clip(get(), name, detail::raw(&out));
+        return call(blendlane_rig_clip, name, &out);
     }
     Status add_slot(Mode mode, const char *top_joint, Slot &out) {
-        return blendlane_rig_add_slot(get_mut(), detail::number(mode), top_joint, &out);
+        return call(blendlane_rig_add_slot, mode, top_joint, &out);
     }
     Status add_masked_slot(Mode mode, Span<const float> mask, Slot &out) {
-        return blendlane_rig_add_masked_slot(get_mut(), detail::number(mode), mask.data(),
-                                             mask.size(), &out);
+        return call(blendlane_rig_add_masked_slot, mode, mask, &out);
     }
     Status add_gaits(Span<const char *const> clips, Motion &out) {
-        return blendlane_rig_add_gaits(get_mut(), clips.data(), clips.size(), detail::raw(&out));
+        return call(blendlane_rig_add_gaits, clips, &out);
     }
     Status add_space(Span<const char *const> clips, size_t dimensions, Span<const float> samples,
                      Motion &out) {
-        return blendlane_rig_add_space(get_mut(), clips.data(), clips.size(), dimensions,
-                                       samples.data(), samples.size(), detail::raw(&out));
+        return call(blendlane_rig_add_space, clips, dimensions, samples, &out);
     }
     Status velocity(const char *clip, Vector &out) const {
-        return blendlane_rig_velocity(get(), clip, &out);
+        return call(blendlane_rig_velocity, clip, &out);
     }
     Status set_velocity(const char *clip, Vector velocity) {
-        return blendlane_rig_set_velocity(get_mut(), clip, velocity);
+        return call(blendlane_rig_set_velocity, clip, velocity);
     }
     Status add_event(const char *clip, const char *name, double start, double end) {
-        return blendlane_rig_add_event(get_mut(), clip, name, start, end);
+        return call(blendlane_rig_add_event, clip, name, start, end);
     }
     Status add_socket(const char *joint, size_t &out) {
-        return blendlane_rig_add_socket(get_mut(), joint, &out);
+        return call(blendlane_rig_add_socket, joint, &out);
     }
 };
 
 /// `Stage::spawn` or `Stage::restore` fills it.
 class Player : public detail::Object<BlendlanePlayer, blendlane_player_destroy> {
   public:
-    Status copy_from(const Player &source) {
-        return blendlane_player_copy_from(get_mut(), source.get());
-    }
+    Status copy_from(const Player &source) { return call(blendlane_player_copy_from, source); }
     Status play(Slot slot, const Motion &motion, double fade) {
-        return blendlane_player_play(get_mut(), slot, detail::raw_copy(motion), fade);
+        return call(blendlane_player_play, slot, motion, fade);
     }
     Status hand_back(Slot slot, double fade) {
-        return blendlane_player_hand_back(get_mut(), slot, fade);
+        return call(blendlane_player_hand_back, slot, fade);
     }
-    Status stop(Slot slot, double fade) { return blendlane_player_stop(get_mut(), slot, fade); }
+    Status stop(Slot slot, double fade) { return call(blendlane_player_stop, slot, fade); }
     Status set_weight(Slot slot, float weight, double fade) {
-        return blendlane_player_set_weight(get_mut(), slot, weight, fade);
+        return call(blendlane_player_set_weight, slot, weight, fade);
     }
     Status set_speed(Slot slot, double speed) {
-        return blendlane_player_set_speed(get_mut(), slot, speed);
+        return call(blendlane_player_set_speed, slot, speed);
     }
     Status steer(Slot slot, Vector position, double seconds) {
-        return blendlane_player_steer(get_mut(), slot, position, seconds);
+        return call(blendlane_player_steer, slot, position, seconds);
     }
     Status is_playing(Slot slot, const Motion &motion, bool &out) const {
-        return blendlane_player_is_playing(get(), slot, detail::raw_copy(motion), &out);
+        return call(blendlane_player_is_playing, slot, motion, &out);
     }
 };
 
 /// One player, or an array of players or of pointers from their `get()`.
 struct Players : Span<const BlendlanePlayer *const> {
     using Span::Span;
-    Players(const Player &one) : Span(detail::raw(&one), 1) {}
+    Players(const Player &one) : Players(Span<const Player>(&one, 1)) {}
     template <class Array, class = decltype(Span<const Player>(std::declval<const Array &>()))>
-    Players(const Array &all) : Span(detail::raw(std::data(all)), std::size(all)) {}
+    Players(const Array &all) : Span(std::get<0>(detail::in_c(std::data(all))), std::size(all)) {}
+    friend auto in_c(const Players &all) { return std::tuple(all.data(), all.size()); }
 };
 
 class Stage : public detail::Object<BlendlaneStage, blendlane_stage_destroy> {
   public:
     Status create(Rig &rig, Backend backend = Backend::Best) {
-        return adopt_from(blendlane_stage_create, rig.get_mut(), detail::number(backend));
+        return adopt_from(blendlane_stage_create, rig.get_mut(), backend);
     }
     Status spawn(Player &out) const { return out.adopt_from(blendlane_stage_spawn, get()); }
     Status step(Player &player, double seconds, Step &out) {
-        return blendlane_stage_step(get_mut(), player.get_mut(), seconds, detail::raw(&out));
+        return call(blendlane_stage_step, player.get_mut(), seconds, &out);
     }
     Status model_matrices(Players players, Span<Matrix> out, size_t stride) {
-        return pose(blendlane_stage_model_matrices, players, out, stride);
+        return call(blendlane_stage_model_matrices, players, out, stride);
     }
     Status skinning_matrices(Players players, Span<Matrix> out, size_t stride) {
-        return pose(blendlane_stage_skinning_matrices, players, out, stride);
+        return call(blendlane_stage_skinning_matrices, players, out, stride);
     }
     Status local_poses(Players players, Span<PoseBlock> out, size_t stride) {
-        return pose(blendlane_stage_local_poses, players, out, stride);
+        return call(blendlane_stage_local_poses, players, out, stride);
     }
     Status curves(Players players, Span<float> out, size_t stride) {
-        return pose(blendlane_stage_curves, players, out, stride);
+        return call(blendlane_stage_curves, players, out, stride);
     }
     Status skin(Span<const Matrix> model, Span<Matrix> out) const {
-        return blendlane_stage_skin(get(), model.data(), model.size(), out.data(), out.size());
+        return call(blendlane_stage_skin, model, out);
     }
     Status save(const Player &player, void *bytes, size_t capacity, size_t &out) const {
-        return blendlane_stage_save(get(), player.get(), bytes, capacity, &out);
+        return call(blendlane_stage_save, player, bytes, capacity, &out);
     }
     Status restore(const void *bytes, size_t byte_count, Player &out) const {
         return out.adopt_from(blendlane_stage_restore, get(), bytes, byte_count);
-    }
-
-  private:
-    template <class Call, class T>
-    Status pose(Call call, Players players, Span<T> out, size_t stride) {
-        return call(get_mut(), players.data(), players.size(), out.data(), out.size(), stride);
     }
 };
 
@@ -183,29 +172,25 @@ class TwoBoneIk : public detail::Object<BlendlaneTwoBoneIk, blendlane_two_bone_i
   public:
     Status create(const Skeleton &skeleton, size_t top, size_t middle, size_t end,
                   float softening = 0, std::optional<Vector> bend_toward = {}) {
-        return adopt_from(blendlane_two_bone_ik_create, skeleton.get(), top, middle, end, softening,
-                          detail::or_null(bend_toward));
+        return adopt_from(blendlane_two_bone_ik_create, skeleton, top, middle, end, softening,
+                          bend_toward);
     }
     Status apply(Vector target, PoseMut pose, Span<Matrix> matrices, float weight = 1,
                  std::optional<Vector> pole = {}, std::optional<Tilt> tilt = {}) const {
         BLENDLANE_SAME_SIZE(pose, matrices);
-        return blendlane_two_bone_ik_apply(get(), target, weight, detail::or_null(pole),
-                                           detail::or_null(tilt), pose.data(), matrices.data(),
-                                           pose.size());
+        return call(blendlane_two_bone_ik_apply, target, weight, pole, tilt, pose.data(), matrices);
     }
 };
 
 class AimIk : public detail::Object<BlendlaneAimIk, blendlane_aim_ik_destroy> {
   public:
     Status create(const Skeleton &skeleton, Span<const size_t> joints, Vector forward, Vector up) {
-        return adopt_from(blendlane_aim_ik_create, skeleton.get(), joints.data(), joints.size(),
-                          forward, up);
+        return adopt_from(blendlane_aim_ik_create, skeleton, joints, forward, up);
     }
     Status apply(Vector target, PoseMut pose, Span<Matrix> matrices, float weight = 1,
                  std::optional<Vector> up = {}) const {
         BLENDLANE_SAME_SIZE(pose, matrices);
-        return blendlane_aim_ik_apply(get(), target, weight, detail::or_null(up), pose.data(),
-                                      matrices.data(), pose.size());
+        return call(blendlane_aim_ik_apply, target, weight, up, pose.data(), matrices);
     }
 };
 

@@ -22,14 +22,13 @@ class CsvWriter : public detail::Object<BlendlaneCsvWriter, blendlane_csv_writer
     /// `skeleton` is empty for curves alone.
     Status create(const Skeleton &skeleton, CsvFlags flags, Span<const size_t> joints,
                   Span<const char *const> curves, BlendlaneWriteFn write, void *user) {
-        return adopt_from(blendlane_csv_writer_create, skeleton.get(), detail::number(flags),
-                          joints.data(), joints.size(), curves.data(), curves.size(), write, user);
+        return adopt_from(blendlane_csv_writer_create, skeleton, flags, joints, curves, write,
+                          user);
     }
     Status write_row(double time, PoseRef pose, Span<const float> curves = {}) {
-        return blendlane_csv_writer_write_row(get_mut(), time, pose.data(), pose.size(),
-                                              curves.data(), curves.size());
+        return call(blendlane_csv_writer_write_row, time, pose, curves);
     }
-    Status flush() { return blendlane_csv_writer_flush(get_mut()); }
+    Status flush() { return call(blendlane_csv_writer_flush); }
 };
 
 } // namespace blendlane

@@ -14,23 +14,18 @@ struct Character {
 class Animator : public detail::Object<BlendlaneAnimator, blendlane_animator_destroy> {
   public:
     Status create(const Skeleton &skeleton, const PoseSettings &settings = {}) {
-        return adopt_from(blendlane_animator_create, skeleton.get(), detail::raw(&settings));
+        return adopt_from(blendlane_animator_create, skeleton, &settings);
     }
     Status matrices(Span<const Character> characters, Span<Matrix> out,
                     Span<const Matrix> inverse_binds = {}) {
-        return blendlane_animator_matrices(get_mut(), detail::raw(characters.data()),
-                                           characters.size(), inverse_binds.data(),
-                                           inverse_binds.size(), out.data(), out.size());
+        return call(blendlane_animator_matrices, characters, inverse_binds, out);
     }
     Status curves(Span<const Layer> layers, Span<float> out) {
-        return blendlane_animator_curves(get_mut(), detail::raw(layers.data()), layers.size(),
-                                         out.data(), out.size());
+        return call(blendlane_animator_curves, layers, out);
     }
     Status root_step(Axis up, Span<const Layer> layers, Span<const double> played, RootStep &out) {
         BLENDLANE_SAME_SIZE(layers, played);
-        return blendlane_animator_root_step(get_mut(), detail::number(up),
-                                            detail::raw(layers.data()), played.data(),
-                                            played.size(), detail::raw(&out));
+        return call(blendlane_animator_root_step, up, layers.data(), played, &out);
     }
 };
 
@@ -41,24 +36,21 @@ using Track = BlendlaneSyncTrack;
 class Group : public detail::Object<BlendlaneSyncGroup, blendlane_sync_group_destroy> {
   public:
     Status create(Span<const Track> tracks = {}) {
-        return adopt_from(blendlane_sync_group_create, tracks.data(), tracks.size());
+        return adopt_from(blendlane_sync_group_create, tracks);
     }
-    Status copy_from(const Group &source) {
-        return blendlane_sync_group_copy_from(get_mut(), source.get());
-    }
+    Status copy_from(const Group &source) { return call(blendlane_sync_group_copy_from, source); }
     Status set_weight(size_t clip, float weight) {
-        return blendlane_sync_group_set_weight(get_mut(), clip, weight);
+        return call(blendlane_sync_group_set_weight, clip, weight);
     }
     Status step(double seconds, Span<double> times, Span<double> played) {
         BLENDLANE_SAME_SIZE(times, played);
-        return blendlane_sync_group_step(get_mut(), seconds, times.data(), played.data(),
-                                         times.size());
+        return call(blendlane_sync_group_step, seconds, times.data(), played);
     }
     Status to_bytes(void *bytes, size_t capacity, size_t &out) const {
-        return blendlane_sync_group_to_bytes(get(), bytes, capacity, &out);
+        return call(blendlane_sync_group_to_bytes, bytes, capacity, &out);
     }
     Status restore(const void *bytes, size_t byte_count) {
-        return blendlane_sync_group_restore(get_mut(), bytes, byte_count);
+        return call(blendlane_sync_group_restore, bytes, byte_count);
     }
 };
 

@@ -47,18 +47,16 @@ class Pack : public detail::Object<BlendlanePack, blendlane_pack_destroy> {
     }
     Status create(const Skeleton &skeleton, Axis up, Span<const ClipSource> clips,
                   Span<const Skin> skins = {}, std::optional<float> tolerance = {}) {
-        return adopt_from(blendlane_pack_create, skeleton.get(), detail::number(up),
-                          detail::raw(clips.data()), clips.size(), skins.data(), skins.size(),
-                          detail::or_null(tolerance));
+        return adopt_from(blendlane_pack_create, skeleton, up, clips, skins, tolerance);
     }
     Status to_bytes(void *bytes, size_t capacity, size_t &out) const {
-        return blendlane_pack_to_bytes(get(), bytes, capacity, &out);
+        return call(blendlane_pack_to_bytes, bytes, capacity, &out);
     }
-    Status info(PackInfo &out) const & { return blendlane_pack_info(get(), &out); }
+    Status info(PackInfo &out) const & { return call(blendlane_pack_info, &out); }
     /// What a temporary pack lent would dangle at once.
     Status info(PackInfo &) const && = delete;
     Status find(const char *name, size_t &out) const {
-        return blendlane_pack_find(get(), name, &out);
+        return call(blendlane_pack_find, name, &out);
     }
     Status create_skeleton(Skeleton &out) const {
         return out.adopt_from(blendlane_pack_create_skeleton, get());

@@ -40,6 +40,7 @@ template <class Block> class PoseView {
     constexpr Block *data() const { return blocks_; }
     /// The number of joints.
     constexpr size_t size() const { return size_; }
+    friend auto in_c(PoseView pose) { return std::tuple(pose.blocks_, pose.size_); }
     Status joint(size_t index, Transform &out) const {
         return blendlane_pose_joint(blocks_, size_, index, &out);
     }
@@ -64,20 +65,18 @@ struct PoseSettings {
 inline Status from_transforms(Span<const Transform> transforms, PoseMut out,
                               const PoseSettings &settings = {}) {
     BLENDLANE_SAME_SIZE(transforms, out);
-    return blendlane_pose_from_transforms(detail::raw(&settings), transforms.data(), out.data(),
-                                          out.size());
+    return detail::call(blendlane_pose_from_transforms, &settings, transforms.data(), out);
 }
 inline Status to_transforms(PoseRef pose, Span<Transform> out, const PoseSettings &settings = {}) {
     BLENDLANE_SAME_SIZE(pose, out);
-    return blendlane_pose_to_transforms(detail::raw(&settings), pose.data(), out.data(),
-                                        out.size());
+    return detail::call(blendlane_pose_to_transforms, &settings, pose.data(), out);
 }
 inline Status make_additive(PoseRef pose, PoseRef reference, PoseMut out,
                             const PoseSettings &settings = {}) {
     BLENDLANE_SAME_SIZE(pose, out);
     BLENDLANE_SAME_SIZE(reference, out);
-    return blendlane_pose_make_additive(detail::raw(&settings), pose.data(), reference.data(),
-                                        out.data(), out.size());
+    return detail::call(blendlane_pose_make_additive, &settings, pose.data(), reference.data(),
+                        out);
 }
 
 /// It only borrows, so make it anew on each frame.
@@ -113,8 +112,7 @@ class Layer {
 inline Status blend(Span<const Layer> layers, PoseRef rest, PoseMut out,
                     const PoseSettings &settings = {}) {
     BLENDLANE_SAME_SIZE(rest, out);
-    return blendlane_pose_blend(detail::raw(&settings), detail::raw(layers.data()), layers.size(),
-                                rest.data(), out.data(), out.size());
+    return detail::call(blendlane_pose_blend, &settings, layers, rest.data(), out);
 }
 
 class Skeleton : public detail::Object<BlendlaneSkeleton, blendlane_skeleton_destroy> {
@@ -123,48 +121,44 @@ class Skeleton : public detail::Object<BlendlaneSkeleton, blendlane_skeleton_des
                   Span<const Transform> rest) {
         BLENDLANE_SAME_SIZE(names, rest);
         BLENDLANE_SAME_SIZE(parents, rest);
-        return adopt_from(blendlane_skeleton_create, names.data(), parents.data(), rest.data(),
-                          rest.size());
+        return adopt_from(blendlane_skeleton_create, names.data(), parents.data(), rest);
     }
-    Status info(SkeletonInfo &out) const & { return blendlane_skeleton_info(get(), &out); }
+    Status info(SkeletonInfo &out) const & { return call(blendlane_skeleton_info, &out); }
     Status info(SkeletonInfo &) const && = delete;
     Status find(const char *name, size_t &out) const {
-        return blendlane_skeleton_find(get(), name, &out);
+        return call(blendlane_skeleton_find, name, &out);
     }
     Status mask(size_t joint, Span<float> out) const {
-        return blendlane_skeleton_mask(get(), joint, out.data(), out.size());
+        return call(blendlane_skeleton_mask, joint, out);
     }
     Status model_matrices(PoseRef pose, Span<Matrix> out) const {
         BLENDLANE_SAME_SIZE(pose, out);
-        return blendlane_skeleton_model_matrices(get(), pose.data(), out.data(), out.size());
+        return call(blendlane_skeleton_model_matrices, pose.data(), out);
     }
     Status model_transforms(PoseRef pose, Span<Matrix> matrices, Span<Transform> transforms) const {
         BLENDLANE_SAME_SIZE(pose, matrices);
         BLENDLANE_SAME_SIZE(pose, transforms);
-        return blendlane_skeleton_model_transforms(get(), pose.data(), matrices.data(),
-                                                   transforms.data(), pose.size());
+        return call(blendlane_skeleton_model_transforms, pose.data(), matrices.data(), transforms);
     }
     Status skinning_matrices(PoseRef pose, Span<const Matrix> inverse_binds,
                              Span<Matrix> out) const {
         BLENDLANE_SAME_SIZE(pose, out);
         BLENDLANE_SAME_SIZE(inverse_binds, out);
-        return blendlane_skeleton_skinning_matrices(get(), pose.data(), inverse_binds.data(),
-                                                    out.data(), out.size());
+        return call(blendlane_skeleton_skinning_matrices, pose.data(), inverse_binds.data(), out);
     }
     Status inverse_rest_matrices(Span<Matrix> out) const {
-        return blendlane_skeleton_inverse_rest_matrices(get(), out.data(), out.size());
+        return call(blendlane_skeleton_inverse_rest_matrices, out);
     }
 };
 
 class Mirror : public detail::Object<BlendlaneMirror, blendlane_mirror_destroy> {
   public:
     Status create(const Skeleton &skeleton, Span<const JointPair> pairs, Axis across) {
-        return adopt_from(blendlane_mirror_create, skeleton.get(), pairs.data(), pairs.size(),
-                          detail::number(across));
+        return adopt_from(blendlane_mirror_create, skeleton, pairs, across);
     }
     Status apply(PoseRef pose, PoseMut out) const {
         BLENDLANE_SAME_SIZE(pose, out);
-        return blendlane_mirror_apply(get(), pose.data(), out.data(), out.size());
+        return call(blendlane_mirror_apply, pose.data(), out);
     }
 };
 
