@@ -2,7 +2,8 @@
 
 use std::cell::Cell;
 use std::ffi::{CStr, c_char};
-use std::fmt::{self, Display, Write};
+use std::fmt::Display;
+use std::io::Write;
 
 use blendlane::player::RigError;
 use blendlane::{Error, LayerFault, csv, pack};
@@ -31,10 +32,13 @@ impl Status {
     /// Makes `message` this thread's last error.
     #[cold]
     pub(crate) fn because(self, message: impl Display) -> Failure {
-        let mut text = Message { bytes: [0; MESSAGE_BYTES], len: 0 };
+        let mut bytes = [0; MESSAGE_BYTES];
         // It fails only when full, and the start of a message is still worth having.
-        let _ = write!(text, "{message}");
-        LAST_ERROR.set(text.bytes);
+        let _ = write!(&mut bytes[..MESSAGE_BYTES - 1], "{message}");
+        if let Err(cut_character) = str::from_utf8(&bytes) {
+            bytes[cut_character.valid_up_to()..].fill(0);
+        }
+        LAST_ERROR.set(bytes);
         Failure(self)
     }
 }
@@ -61,23 +65,6 @@ pub(crate) const MESSAGE_BYTES: usize = 1024;
 thread_local! {
     // A fixed buffer: failing allocates nothing, and no destructor outlives an unloaded library.
     static LAST_ERROR: Cell<[u8; MESSAGE_BYTES]> = const { Cell::new([0; MESSAGE_BYTES]) };
-}
-
-/// Whole characters, followed by at least one NUL.
-struct Message {
-    bytes: [u8; MESSAGE_BYTES],
-    len: usize,
-}
-
-impl Write for Message {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        for letter in text.chars() {
-            let room = &mut self.bytes[self.len..MESSAGE_BYTES - 1];
-            self.len +=
-                letter.encode_utf8(room.get_mut(..letter.len_utf8()).ok_or(fmt::Error)?).len();
-        }
-        Ok(())
-    }
 }
 
 #[unsafe(no_mangle)]
