@@ -6,7 +6,6 @@ use crate::by_kind::{ByKind, Tier};
 use crate::enums::{Backend, Weighting};
 use crate::export::{Values, ValuesMut};
 
-#[derive(Debug)]
 pub struct Accumulator(ByKind<Self>);
 
 impl Tier for Accumulator {

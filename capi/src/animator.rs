@@ -10,7 +10,6 @@ use crate::pose::Layer;
 use crate::root_step::RootStep;
 use crate::skeleton::Skeleton;
 
-#[derive(Debug)]
 pub struct Animator {
     own: pose::Animator,
     layers: ListBuffer,
@@ -18,7 +17,6 @@ pub struct Animator {
     other: ListBuffer,
 }
 
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Character {
     pub layers: *const Layer,

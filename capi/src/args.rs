@@ -7,7 +7,7 @@ use std::{fmt, slice};
 use crate::status::{Failure, Outcome, Status};
 
 /// An argument, or one element of it, as a message names it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub enum Label {
     Whole(&'static str),
     /// The array, the index, and a field with its dot or nothing.
@@ -69,7 +69,7 @@ impl Fault {
 }
 
 /// The addresses of an argument.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 struct Extent {
     name: Label,
     start: usize,
@@ -77,7 +77,7 @@ struct Extent {
 }
 
 /// The first few arguments of a call that it reads, or that it changes.
-#[derive(Debug, Default)]
+#[derive(Default)]
 struct Borrows {
     first: [Cell<Option<Extent>>; 6],
     count: Cell<usize>,
@@ -101,7 +101,6 @@ impl Borrows {
 ///
 /// Each borrow is compared with the outputs, and an output with the inputs too. So outputs must be
 /// borrowed before the items of a long list, which then cost a few comparisons each.
-#[derive(Debug)]
 pub struct Args {
     inputs: Borrows,
     outputs: Borrows,
@@ -200,7 +199,6 @@ impl Args {
 }
 
 /// An array whose items have pointers of their own to check.
-#[derive(Debug)]
 pub struct List<'call, T> {
     pub args: &'call Args,
     pub name: &'static str,

@@ -11,7 +11,6 @@ use crate::export::{Values, ValuesMut};
 use crate::list_buffer::{ListBuffer, fill};
 use crate::status::Status;
 
-#[derive(Debug)]
 pub struct Blender(ByKind<Self>, ListBuffer);
 
 impl Tier for Blender {
@@ -19,7 +18,6 @@ impl Tier for Blender {
 }
 
 /// The bits of a channel, an input or a track.
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Handle<T>([u64; 2], PhantomData<T>);
 
@@ -36,7 +34,6 @@ arguments! {
     (Track): Handle<Track> => Track::from_bits(raw.0);
 }
 
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct BlenderInfo {
     pub channel_count: usize,
@@ -44,7 +41,6 @@ pub struct BlenderInfo {
     pub has_work: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct InputInfo {
     pub weight: f32,

@@ -5,10 +5,9 @@ use blendlane::{Angle, Discrete, Kind, Rotation};
 
 /// One tier, for every kind.
 pub trait Tier {
-    type Of<K: Kind>: std::fmt::Debug;
+    type Of<K: Kind>;
 }
 
-#[derive(Debug)]
 pub enum ByKind<T: Tier> {
     F32(T::Of<f32>),
     F64(T::Of<f64>),

@@ -9,7 +9,6 @@ use crate::enums::Enum;
 use crate::status::Outcome;
 use crate::sync::SyncEvent;
 
-#[derive(Clone, Copy, Debug)]
 #[repr(transparent)]
 pub struct ClipFlags(u32);
 
@@ -19,7 +18,6 @@ impl ClipFlags {
     pub const CLOSE_LOOP: Self = Self(4);
 }
 
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct ClipSource {
     pub name: *const c_char,

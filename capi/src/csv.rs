@@ -10,10 +10,8 @@ use crate::args::{List, check_flags};
 use crate::skeleton::Skeleton;
 use crate::status::{Outcome, Status};
 
-#[derive(Debug)]
 pub struct CsvWriter(Writer<Sink>);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct CsvFlags(u32);
 
@@ -41,7 +39,6 @@ pub type WriteFn =
 
 plain_arguments!(CsvFlags, WriteFn);
 
-#[derive(Debug)]
 struct Sink {
     /// `None` once it has failed.
     write: WriteFn,

@@ -4,7 +4,6 @@ use blendlane::ease::{self, Ease};
 
 use crate::enums::Enum;
 
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Section {
     pub start: f64,

@@ -20,7 +20,7 @@ pub trait Listed: Copy + PartialEq + 'static {
 }
 
 /// The place of a value in `T::VALUES`, if the caller got it right.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Enum<T>(u32, PhantomData<T>);
 
@@ -67,11 +67,11 @@ enums! {
 }
 
 /// `None` is the clip's own.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Playback(pub Option<blendlane::player::Playback>);
 
 /// `None` is the best.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Backend(pub Option<blendlane::Backend>);
 
 const _: () = assert!(Backend::VALUES.len() == 1 + blendlane::Backend::ALL.len());
@@ -82,7 +82,7 @@ impl Backend {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Weighting {
     Uniform,
     PerBatch,

@@ -115,7 +115,6 @@ arguments! {
 }
 
 /// An array that the body borrows itself, once it knows the type or that it is not an output too.
-#[derive(Debug)]
 pub struct Later<'call, Pointer> {
     pub args: &'call Args,
     pub name: Label,

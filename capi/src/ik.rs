@@ -6,7 +6,7 @@ use crate::skeleton::Skeleton;
 
 plain_arguments!(Vector);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Vector {
     pub x: f32,
@@ -20,7 +20,6 @@ impl Vector {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Tilt {
     pub up: Vector,

@@ -1,6 +1,7 @@
 //! The C interface of blendlane. `include/blendlane.h` documents it, and a test checks that the
 //! header declares exactly what is defined here.
 #![allow(missing_docs, reason = "the header documents each item")]
+#![allow(missing_debug_implementations, reason = "only C uses these types")]
 #![allow(clippy::missing_safety_doc, reason = "the header's rules are every function's contract")]
 
 #[macro_use]

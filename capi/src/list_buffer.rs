@@ -10,7 +10,7 @@ use crate::status::{Outcome, Status};
 pub(crate) const FEW: usize = 64;
 
 /// Holds nothing between calls, and so may serve items that borrow from one call.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(crate) struct ListBuffer(Vec<u64>);
 
 impl ListBuffer {

@@ -4,7 +4,6 @@ use blendlane::pose::{Axis, Mirror, PoseMut, PoseRef};
 
 use crate::skeleton::Skeleton;
 
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct JointPair {
     pub left: usize,

@@ -13,7 +13,6 @@ use crate::status::{Outcome, Status};
 use crate::sync::SyncEvent;
 
 /// A pack, and the lists that its info lends.
-#[derive(Debug)]
 pub struct Pack {
     pub(crate) own: pack::Pack,
     clips: Vec<PackedClip>,
@@ -24,7 +23,6 @@ pub struct Pack {
 // SAFETY: its pointers lead into its own heap memory, which never changes.
 unsafe impl Send for Pack {}
 
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct PackedClip {
     pub name: Name,
@@ -40,7 +38,6 @@ pub struct PackedClip {
     pub wrap: Enum<Wrap>,
 }
 
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Skin {
     pub name: Name,
@@ -49,7 +46,6 @@ pub struct Skin {
     pub joint_count: usize,
 }
 
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct PackInfo {
     pub clips: *const PackedClip,

@@ -12,21 +12,18 @@ use crate::enums::{Backend, Enum, Weighting};
 use crate::export::{Values, ValuesMut};
 use crate::status::Outcome;
 
-#[derive(Debug)]
 pub struct Plan(ByKind<Self>);
 
 impl Tier for Plan {
     type Of<K: Kind> = blendlane::Plan<K>;
 }
 
-#[derive(Debug)]
 pub struct Scratch(ByKind<Self>);
 
 impl Tier for Scratch {
     type Of<K: Kind> = blendlane::Scratch<K>;
 }
 
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Batch {
     pub mode: Enum<Mode>,
@@ -34,7 +31,6 @@ pub struct Batch {
     pub input_count: usize,
 }
 
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct BatchValues {
     pub values: *const c_void,

@@ -8,7 +8,6 @@ use blendlane::player;
 use crate::ik::Vector;
 use crate::rig::{Handles, Motion, Slot};
 
-#[derive(Debug)]
 pub struct Player {
     pub(crate) own: player::Player,
     pub(crate) handles: Arc<Handles>,

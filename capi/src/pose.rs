@@ -44,7 +44,6 @@ fn read_pose(
     Ok(PoseRef::from_floats(blocks.as_flattened(), joints)?)
 }
 
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct PoseSettings {
     pub threshold: f32,
@@ -52,7 +51,6 @@ pub struct PoseSettings {
     pub backend: Enum<Backend>,
 }
 
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Layer {
     pub mode: Enum<Mode>,

@@ -14,7 +14,6 @@ use crate::pack::{Pack, find_clip};
 use crate::status::{Outcome, Status};
 
 /// A rig is `open` until its first stage is made. It then lives in `staged`, which each stage clones.
-#[derive(Debug)]
 pub struct Rig {
     open: Option<player::Rig>,
     staged: Option<Stage>,
@@ -23,7 +22,7 @@ pub struct Rig {
 
 /// What a rig's handles stand for. A handle has the rig's number above an index into a list, so
 /// any bits are safe to look up.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Handles {
     rig: u32,
     slots: Vec<player::Slot>,
@@ -31,13 +30,13 @@ pub(crate) struct Handles {
     motions: Vec<player::Motion>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Slot {
     pub bits: u64,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Motion {
     pub bits: u64,
@@ -47,7 +46,6 @@ pub struct Motion {
     pub has_start: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct RigInfo {
     pub body: Slot,

@@ -5,7 +5,6 @@ use blendlane::pose::{self, Axis, Transform};
 use crate::enums::Enum;
 use crate::status::Outcome;
 
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct RootStep {
     pub translation: [f64; 3],

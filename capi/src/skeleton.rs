@@ -11,7 +11,6 @@ use crate::status::Status;
 pub const NO_PARENT: i32 = -1;
 
 /// A skeleton, and the lists that its info lends.
-#[derive(Debug)]
 pub struct Skeleton {
     pub(crate) own: pose::Skeleton,
     /// The joints', and then the curves'.
@@ -30,7 +29,6 @@ impl Skeleton {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Name {
     pub bytes: *const c_char,
@@ -45,7 +43,6 @@ impl Name {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct SkeletonInfo {
     pub names: *const Name,

@@ -17,7 +17,6 @@ use crate::rig::{Handles, Rig, Slot};
 use crate::root_step::RootStep;
 use crate::status::Outcome;
 
-#[derive(Debug)]
 pub struct Stage {
     own: player::Stage,
     handles: Arc<Handles>,
@@ -25,7 +24,6 @@ pub struct Stage {
     events: Vec<Event>,
 }
 
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Event {
     pub hash: u64,
@@ -33,7 +31,6 @@ pub struct Event {
     pub phase: Enum<Phase>,
 }
 
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct Step {
     pub root: RootStep,

@@ -44,7 +44,6 @@ impl Status {
 }
 
 /// A status whose message has been recorded.
-#[derive(Debug)]
 pub struct Failure(pub Status);
 
 impl Failure {

@@ -6,13 +6,11 @@ use crate::args::{List, check_length, out_of_range};
 use crate::export::{Values, ValuesMut};
 
 /// A group, and its clips in the order that the caller listed them.
-#[derive(Debug)]
 pub struct SyncGroup {
     own: Group,
     clips: Vec<ClipId>,
 }
 
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct SyncEvent {
     pub time: f64,
@@ -34,7 +32,6 @@ impl SyncEvent {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct SyncTrack {
     pub duration: f64,
