@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use blendlane::Mode;
 use blendlane::pose::{Clip, Wrap};
-use blendlane_import::{ClipSet, MotionFile, Take, WarningKind};
+use blendlane_import::{ClipSet, Take, WarningKind};
 
 use crate::args::{PlayArgs, RootMode};
 use crate::clip_spec::ClipSpec;
@@ -16,8 +16,8 @@ pub struct Job<'a> {
     /// One for each of the set's clips.
     pub specs: &'a [ClipSpec],
     pub args: &'a PlayArgs,
-    /// Whether each clip's file is CSV with a `Time` column.
-    pub timed_tables: Vec<bool>,
+    /// The canonical paths of the inputs that are CSV with a `Time` column.
+    pub timed_tables: Vec<std::path::PathBuf>,
     pub fps: f64,
     pub rows: u64,
 }
@@ -36,7 +36,8 @@ impl<'a> Job<'a> {
         if args.root.is_some_and(|mode| mode != RootMode::Plain) && !set.skeleton().is_empty() {
             set.hierarchy("`--root`")?;
         }
-        let timed_tables = files.iter().map(MotionFile::has_time_column).collect();
+        let timed = files.iter().zip(specs).filter(|(file, _)| file.has_time_column());
+        let timed_tables = timed.filter_map(|(_, spec)| spec.path.canonicalize().ok()).collect();
         let job = Self { set, specs, args, timed_tables, fps, rows: 0 };
         Ok(Self { rows: job.row_count()?, ..job })
     }

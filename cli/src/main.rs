@@ -29,7 +29,7 @@ fn main() -> ExitCode {
     };
     match outcome {
         Err(error) if !destination::is_closed_pipe(&error) => {
-            report::error(&error);
+            report::say("error", format_args!("{error:#}"));
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,

@@ -22,12 +22,7 @@ pub fn pass_on(warning: &Warning) {
     say(if is_note { "note" } else { "warning" }, warning);
 }
 
-/// Says why the command stopped.
-pub fn error(error: &anyhow::Error) {
-    say("error", format_args!("{error:#}"));
-}
-
-fn say(kind: &str, message: impl Display) {
+pub fn say(kind: &str, message: impl Display) {
     // With standard error closed there is nowhere left to complain.
     let _ = writeln!(io::stderr(), "{kind}: {}", printable(&message.to_string()));
 }

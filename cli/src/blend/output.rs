@@ -55,7 +55,9 @@ fn csv_settings(job: &Job, args: &BlendArgs) -> Result<WriteSettings> {
     if flags.space == Space::Model && !set.skeleton().is_empty() {
         set.hierarchy("`--space model`")?;
     }
-    let time = flags.time || replaces_timed_table(job, args);
+    // An input that the output replaces keeps its `Time` column, or its rate would be lost.
+    let replaced = args.output.as_ref().and_then(|path| path.canonicalize().ok());
+    let time = flags.time || replaced.is_some_and(|path| job.timed_tables.contains(&path));
     if flags.style == Style::O3de && (time || !flags.joints.is_empty()) {
         report::warn(
             "O3DE reads columns by position, not by name, so `--time` and `--joints` shift its values",
@@ -72,13 +74,6 @@ fn csv_settings(job: &Job, args: &BlendArgs) -> Result<WriteSettings> {
         return Ok(settings);
     }
     Ok(settings.with_joints(chosen_joints(set, &flags.joints).context("`--joints`")?))
-}
-
-/// Whether the output replaces an input with a `Time` column, whose rate would be lost with it.
-fn replaces_timed_table(job: &Job, args: &BlendArgs) -> bool {
-    let output = args.output.as_ref().and_then(|path| path.canonicalize().ok());
-    let mut timed = job.specs.iter().zip(&job.timed_tables).filter(|&(_, &timed)| timed);
-    output.is_some() && timed.any(|(spec, _)| spec.path.canonicalize().ok() == output)
 }
 
 /// The joints that `lists` name, once each. A comma may be part of a name.

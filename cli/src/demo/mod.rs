@@ -49,12 +49,8 @@ fn time_channels(job: &Job, out: &mut impl Write) -> Result<bool> {
         (&work.scattered(), false, "In random order", "a tight loop for each mode"),
         (&work, true, "In long runs", "a vectorised loop that is told where they lie"),
     ] {
-        let mut frame = plain_loop::plain_loop(work, by_runs);
-        let plain = measure(inputs, &mut work.initial.clone(), |out| {
-            frame(out);
-            Ok(())
-        })?
-        .nanoseconds;
+        let frame = plain_loop::plain_loop(work, by_runs);
+        let plain = measure(inputs, &mut work.initial.clone(), frame)?.nanoseconds;
         writeln!(out, "\n{order}. Speed-ups are over {rival}, which takes {plain:.2}.")?;
         let jobs = ["Accumulator", "Plan", "packed Plan"];
         matched &= table(out, jobs, |backend| work.measure(backend), Some(plain))?;

@@ -3,12 +3,12 @@
 
 use std::mem::take;
 
-use blendlane::Mode;
+use blendlane::{Error, Mode};
 
 use super::channels::Channels;
 
 /// A function that blends one frame of `work`. It finds any runs beforehand.
-pub fn plain_loop(work: &Channels, by_runs: bool) -> impl FnMut(&mut [f32]) {
+pub fn plain_loop(work: &Channels, by_runs: bool) -> impl FnMut(&mut [f32]) -> Result<(), Error> {
     let [mut sums, mut totals, mut added] = [(); 3].map(|()| vec![0.0; work.initial.len()]);
     let (mut runs, mut end) = (Vec::new(), 0);
     for (mode, inputs) in &work.batches {
@@ -41,6 +41,7 @@ pub fn plain_loop(work: &Channels, by_runs: bool) -> impl FnMut(&mut [f32]) {
             let divisor = if *total < 1.0 { 1.0 } else { *total };
             *out = (take(sum) + (divisor - take(total)) * initial) / divisor + take(added);
         }
+        Ok(())
     }
 }
 
@@ -52,7 +53,7 @@ fn it_does_the_same_work_as_the_library() {
     for (work, by_runs) in [(&work, true), (&work.scattered(), false)] {
         let (mut frame, mut ours) = (plain_loop(work, by_runs), work.initial.clone());
         for _ in 0..2 {
-            frame(&mut ours);
+            frame(&mut ours).unwrap();
             let mut both = ours.iter().zip(&library.bits);
             assert!(both.all(|(ours, &theirs)| (ours - f32::from_bits(theirs)).abs() < 1e-3));
         }

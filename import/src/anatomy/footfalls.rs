@@ -4,9 +4,9 @@
 use blendlane::pose::Clip;
 use glam::Vec3;
 
-use super::Body;
-use super::geometry::{frames, positions};
+use super::geometry::{direction, frames, positions};
 use super::sides::named_feet;
+use crate::set::Figure;
 
 // A foot's speed, as a share of the body's.
 const PLANTED: f32 = 0.25;
@@ -21,9 +21,9 @@ const LEAST_PACE: f32 = 0.6;
 
 /// The left foot and the right, each with the frames at which it comes down. There are none if the
 /// skeleton has no sides, or the clip is too short.
-pub fn find(figure: Body, root: usize, clip: &Clip) -> Option<[(usize, Vec<usize>); 2]> {
+pub fn find(figure: &Figure, root: usize, clip: &Clip) -> Option<[(usize, Vec<usize>); 2]> {
     let (left, right) = lowest_pair(figure, clip).filter(|_| clip.frame_count() > 3)?;
-    let Body { skeleton, up, .. } = figure;
+    let (skeleton, up) = (&figure.skeleton, direction(figure.up));
     let points = frames(clip).map(|pose| positions(skeleton, pose));
     let (body, feet): (Vec<_>, (Vec<_>, Vec<_>)) =
         points.map(|points| (points[root], (points[left], points[right]))).unzip();
@@ -52,11 +52,11 @@ fn relative_speed(foot: Vec3, body: Vec3, least_pace: f32) -> f32 {
 }
 
 /// Of the pairs named as feet, or else of all pairs, the one that stays lowest.
-fn lowest_pair(Body { skeleton, pairs, up }: Body, clip: &Clip) -> Option<(usize, usize)> {
+fn lowest_pair(Figure { skeleton, pairs, up, .. }: &Figure, clip: &Clip) -> Option<(usize, usize)> {
     let mut heights = vec![0.0; skeleton.len()];
     for pose in frames(clip).step_by(clip.frame_count().div_ceil(32)) {
         for (height, point) in heights.iter_mut().zip(positions(skeleton, pose)) {
-            *height += point.dot(up);
+            *height += point.dot(direction(*up));
         }
     }
     let named = named_feet(skeleton.names(), pairs);

@@ -6,13 +6,14 @@ use blendlane::pose::{Axis, Clip, Mirror, Skeleton};
 use glam::{DMat3, DQuat, Vec3};
 
 use super::geometry::{AXES, ancestors, direction, frames, model_matrices, positions, rotation};
-use super::{Body, sides};
+use super::sides;
 use crate::error::Result;
+use crate::set::Figure;
 
 /// The mirror for a clip of this skeleton.
-pub fn mirror(body @ Body { skeleton, pairs, up }: Body, clip: &Clip) -> Result<Mirror> {
+pub fn mirror(figure @ Figure { skeleton, pairs, .. }: &Figure, clip: &Clip) -> Result<Mirror> {
     let partners = sides::partners(skeleton.len(), pairs);
-    for candidate in facing_as_clip(body, clip).iter().chain([skeleton]) {
+    for candidate in facing_as_clip(figure, clip).iter().chain([skeleton]) {
         let points = positions(candidate, candidate.rest());
         let apart = pairs.iter().map(|&(left, right)| (points[left] - points[right]).abs());
         let across = AXES[apart.sum::<Vec3>().max_position()];
@@ -24,7 +25,7 @@ pub fn mirror(body @ Body { skeleton, pairs, up }: Body, clip: &Clip) -> Result<
     let apart = frames(clip)
         .map(|pose| positions(skeleton, pose))
         .flat_map(|points| pairs.iter().map(move |&(left, right)| points[left] - points[right]));
-    let across = AXES[apart.sum::<Vec3>().reject_from(up).abs().max_position()];
+    let across = AXES[apart.sum::<Vec3>().reject_from(direction(figure.up)).abs().max_position()];
     let flips = local_flips(skeleton, &partners, clip, across);
     let across = AXES[flips[0].min_position()];
     Ok(Mirror::new(&with_symmetric_rest(skeleton, &partners, &flips, across)?, pairs, across)?)
@@ -32,7 +33,8 @@ pub fn mirror(body @ Body { skeleton, pairs, up }: Body, clip: &Clip) -> Result<
 
 /// The skeleton with its rest pose turned to the axis along which the clip sets out, if that is
 /// clearly not its own. Mirrored about the rest pose's plane, such a clip would go backward.
-fn facing_as_clip(Body { skeleton, pairs, up }: Body, clip: &Clip) -> Option<Skeleton> {
+fn facing_as_clip(Figure { skeleton, pairs, up, .. }: &Figure, clip: &Clip) -> Option<Skeleton> {
+    let up = direction(*up);
     let (at_rest, at_start) =
         (model_matrices(skeleton, skeleton.rest()), model_matrices(skeleton, clip.frame(0)?));
     let highest = pairs.iter().min_by_key(|pair| ancestors(skeleton, pair.0).count())?;

@@ -102,8 +102,8 @@ fn find_footfalls(
     warnings: &mut Warnings,
 ) -> Result<Vec<Event>> {
     let has_joints = clip.mask().iter().any(|&weight| weight > 0.0);
-    let body = has_joints.then(|| figure.body("without `events=`, finding footfalls"));
-    let feet = body.transpose()?.and_then(|body| footfalls::find(body, root?, clip));
+    has_joints.then(|| figure.hierarchy("without `events=`, finding footfalls")).transpose()?;
+    let feet = root.filter(|_| has_joints).and_then(|root| footfalls::find(figure, root, clip));
     let Some(feet) = feet.filter(|feet| feet.iter().all(|(_, falls)| !falls.is_empty())) else {
         let pairs = "no joint names say left or right, but `--pair` can give the feet; ";
         let advice = if has_joints && figure.pairs.is_empty() { pairs } else { "" };

@@ -8,7 +8,7 @@ use glam::Vec3;
 
 use super::pairs::pairs;
 use super::request::{ClipRequest, Hints};
-use crate::anatomy::{Body, geometry, sides};
+use crate::anatomy::sides;
 use crate::error::{At, Result, bail, ensure};
 use crate::file::MotionFile;
 use crate::limits::{self, CURVES};
@@ -150,11 +150,6 @@ impl Figure {
              add a BVH or glTF clip of the same skeleton, with `weight=0` if need be"
         );
         Ok(&self.skeleton)
-    }
-
-    pub fn body(&self, purpose: &str) -> Result<Body<'_>> {
-        let up = geometry::direction(self.up);
-        Ok(Body { skeleton: self.hierarchy(purpose)?, pairs: &self.pairs, up })
     }
 
     /// The figure's joint for each of the take's own. Lists those that either side lacks.

@@ -15,7 +15,7 @@ use std::fmt;
 use blendlane::pack::Pack;
 use blendlane::pose::{Axis, Clip, Skeleton};
 
-use self::figure::Figure;
+pub(crate) use self::figure::Figure;
 pub use self::packer::Packer;
 pub use self::request::{ClipRequest, Hints};
 use crate::error::{At, Result};

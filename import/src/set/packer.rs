@@ -1,7 +1,5 @@
 //! Takes into a pack, one at a time.
 
-use std::fmt;
-
 use blendlane::pack::Pack;
 
 use super::{ClipRequest, ClipSet, Hints};
@@ -11,6 +9,7 @@ use crate::warning::Warning;
 
 /// Makes the pack that a [`ClipSet`] would, but holds only one uncompressed clip at
 /// a time, and measures each one's error. A file need stay open only while its takes are pushed.
+#[derive(Debug)]
 pub struct Packer {
     /// It keeps no clips.
     set: ClipSet,
@@ -49,11 +48,5 @@ impl Packer {
     /// The pack.
     pub fn finish(self) -> Pack {
         self.pack
-    }
-}
-
-impl fmt::Debug for Packer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Packer").field("clips", &self.pack.clips().len()).finish_non_exhaustive()
     }
 }

@@ -55,7 +55,8 @@ impl<'a> Source<'a> {
         let (start, end) = (time(first), time(last));
         let mut source = Self { request, figure, tracks, joints, start, end, mirror: None };
         if request.mirror && !source.joints.is_empty() {
-            source.mirror = Some(symmetry::mirror(figure.body("`mirror`")?, &source.clip(false)?)?);
+            figure.hierarchy("`mirror`")?;
+            source.mirror = Some(symmetry::mirror(figure, &source.clip(false)?)?);
             if figure.pairs.is_empty() {
                 warnings.doubt(
                     "no joint names say left or right, so each joint mirrors itself; `--pair` can \
