@@ -14,8 +14,8 @@ macro_rules! debug_summary {
     };
 }
 
-/// Declares a file format's enum of errors. Each is followed by the arguments of a `write!`, which
-/// can name its fields. Those after `wraps` hold another error, and convert from it.
+/// Declares an enum of errors. Each is followed by the arguments of a `write!`, which can name its
+/// fields. Those after `wraps` hold another error, and convert from it.
 macro_rules! errors {
     ($(#[$about:meta])+ $name:ident {$(
         $(#[$doc:meta])+ $cause:ident $(($item:ident: $item_type:ty))? $({ $($field:ident: $type:ty),+ })?
@@ -46,10 +46,10 @@ macro_rules! errors {
     };
 }
 
-/// The methods for a tier's threshold and back end, given the paths to those fields.
-macro_rules! tier_settings {
-    ($($threshold:ident).+ $(, $($cpu:ident).+)?) => {
-        /// The total weight below which the initial value fills in.
+/// The methods for a threshold, given the path to its field.
+macro_rules! threshold_methods {
+    ($($threshold:ident).+) => {
+        /// The total weight below which the initial value, or the rest pose, fills in.
         pub fn threshold(&self) -> f32 {
             self.$($threshold).+.get()
         }
@@ -59,17 +59,40 @@ macro_rules! tier_settings {
             self.$($threshold).+ = blendlane_kernels::Threshold::new(value)?;
             Ok(())
         }
-        $(
-            /// The back end in use.
-            pub fn backend(&self) -> crate::Backend {
-                self.$($cpu).+.backend()
+    };
+}
+
+/// The methods for a back end, given the path to its `Cpu`.
+macro_rules! backend_methods {
+    ($($cpu:ident).+) => {
+        /// The back end in use.
+        pub fn backend(&self) -> crate::Backend {
+            self.$($cpu).+.backend()
+        }
+
+        /// Chooses a back end that this CPU has.
+        pub fn set_backend(&mut self, backend: crate::Backend) -> Result<(), crate::Error> {
+            self.$($cpu).+ = blendlane_kernels::Cpu::new(backend)?;
+            Ok(())
+        }
+    };
+}
+
+/// Derives `Clone`, but with a `clone_from` that keeps each field's memory, for rollback. A `Vec`'s
+/// clone has no spare room, so a function of the copy and its source may follow, to reserve that.
+macro_rules! clone_in_place {
+    ($name:ident $(<$values:ident>)? { $($field:ident),+ } $(, $reserve:expr)?) => {
+        impl$(<$values: Clone>)? Clone for $name$(<$values>)? {
+            fn clone(&self) -> Self {
+                let copy = Self { $($field: self.$field.clone()),+ };
+                $(let mut copy = copy; $reserve(&mut copy, self);)?
+                copy
             }
 
-            /// Chooses a back end that this CPU has.
-            pub fn set_backend(&mut self, backend: crate::Backend) -> Result<(), crate::Error> {
-                self.$($cpu).+ = blendlane_kernels::Cpu::new(backend)?;
-                Ok(())
+            fn clone_from(&mut self, source: &Self) {
+                $(self.$field.clone_from(&source.$field);)+
+                $($reserve(self, source);)?
             }
-        )?
+        }
     };
 }

@@ -159,7 +159,8 @@ impl<K: Kind> Blender<K> {
         self.store.columns.iter().map(Column::input_count).sum()
     }
 
-    tier_settings!(threshold, cpu);
+    threshold_methods!(threshold);
+    backend_methods!(cpu);
 
     pub(super) fn place(&self, argument: &'static str, channel: Channel) -> Result<usize, Error> {
         self.issuer.check(argument, channel.0)?;

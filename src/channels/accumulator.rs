@@ -79,7 +79,8 @@ impl<K: Kind> Accumulator<K> {
         self.inner.channel_count()
     }
 
-    tier_settings!(inner.threshold, inner.cpu);
+    threshold_methods!(inner.threshold);
+    backend_methods!(inner.cpu);
 }
 
 debug_summary!(Accumulator<K: Kind>: channel_count, threshold, backend);

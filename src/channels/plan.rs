@@ -167,7 +167,7 @@ impl<K: Kind> Plan<K> {
         self.inner.counts().inputs
     }
 
-    tier_settings!(inner.threshold);
+    threshold_methods!(inner.threshold);
 
     /// The back end in use.
     pub fn backend(&self) -> Backend {

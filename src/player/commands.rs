@@ -204,19 +204,9 @@ pub(super) fn check_seconds(argument: &'static str, value: f64) -> Result<(), Er
     if value < 0.0 { Err(Error::Negative { argument, value }) } else { Ok(()) }
 }
 
-impl Clone for Player {
-    fn clone(&self) -> Self {
-        let mut open = Vec::with_capacity(self.open.capacity());
-        open.extend(&self.open);
-        let (poses, numbers) = (self.poses.clone(), self.numbers.clone());
-        Self { slots: self.slots.clone(), open, poses, numbers, ..*self }
+clone_in_place!(
+    Player { owner, slots, open, poses, numbers, has_stepped },
+    |copy: &mut Self, source: &Self| {
+        copy.open.reserve_exact(source.open.capacity() - source.open.len())
     }
-
-    fn clone_from(&mut self, source: &Self) {
-        self.slots.clone_from(&source.slots);
-        self.open.clone_from(&source.open);
-        self.poses.clone_from(&source.poses);
-        self.numbers.clone_from(&source.numbers);
-        (self.owner, self.has_stepped) = (source.owner, source.has_stepped);
-    }
-}
+);

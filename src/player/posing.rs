@@ -74,7 +74,7 @@ impl Stage {
         self.each(players, out, [size, stride], |work, rig, player, layers, out| {
             let mut out = PoseMut::from_floats(&mut out[..size], joints)?;
             work.poser.pose(rig, &player.slots, layers, (&mut out).into())?;
-            player.poses.add_to(work.poser.animator.cpu(), out, &mut work.poser.spare)
+            player.poses.add_to(work.poser.animator.settings.cpu, out, &mut work.poser.spare)
         })
     }
 
@@ -143,7 +143,7 @@ impl Work {
     fn skin(&self, rig: &Rig, model: &[Matrix], out: &mut [Matrix]) {
         let (joints, inverse_binds) = &rig.palette;
         out.iter_mut().zip(joints).for_each(|(out, &joint)| *out = model[joint]);
-        kernels::multiply_each(self.poser.animator.cpu(), out, inverse_binds);
+        kernels::multiply_each(self.poser.animator.settings.cpu, out, inverse_binds);
     }
 
     /// One player's model matrices. `upcoming` starts with the next output, to prefetch.
@@ -159,7 +159,7 @@ impl Work {
         if !player.poses.is_running() && steadied(rig, &player.slots).next().is_none() {
             return self.poser.animator.place(layers, None, out, upcoming);
         }
-        let (cpu, pose) = (self.poser.animator.cpu(), &mut self.poses[0]);
+        let (cpu, pose) = (self.poser.animator.settings.cpu, &mut self.poses[0]);
         self.poser.pose(rig, &player.slots, layers, pose.into())?;
         player.poses.add_to(cpu, pose.into(), &mut self.poser.spare)?;
         rig.skeleton().hierarchy.model_matrices(cpu, PoseRef::from(pose).0, out, upcoming)

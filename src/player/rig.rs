@@ -2,9 +2,8 @@
 
 use alloc::collections::BTreeSet;
 use alloc::string::String;
-use alloc::vec;
 use alloc::vec::Vec;
-use core::fmt;
+use alloc::{format, vec};
 use core::ops::RangeInclusive;
 
 use super::clips::ClipFacts;
@@ -52,22 +51,33 @@ pub(super) struct SlotFacts {
     pub steady: Option<usize>,
 }
 
-/// Why a [`Rig`] refused something.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each variant's text covers its fields")]
-pub enum RigError {
-    /// The pack has no `what`, a clip or a joint, of that `name`. Its names in `near` are most like it.
-    UnknownName { what: &'static str, name: String, near: Vec<String> },
-    /// These two gaits go at one velocity, so no position tells them apart.
-    SameVelocity { clips: [String; 2] },
-    /// A blend space has both an `additive` clip and one of `whole` poses.
-    MixedClips { additive: String, whole: String },
-    /// An event's `seconds` do not run forward within its clip's `duration`.
-    EventOutsideClip { seconds: RangeInclusive<f64>, duration: f64 },
-    /// Another argument is wrong.
-    Argument(Error),
+errors! {
+    /// Why a [`Rig`] refused something.
+    #[derive(Clone, Debug, PartialEq)]
+    RigError {
+        /// The pack has no `what`, a clip or a joint, of that `name`. Those in `near` are most like it.
+        UnknownName { what: &'static str, name: String, near: Vec<String> }
+            => "there is no {what} {name:?}{}", match near.is_empty() {
+                true => format!(": the pack has no {what}s"),
+                false => format!("; the nearest names are {near:?}"),
+            };
+        /// These two gaits go at one velocity, so no position tells them apart.
+        SameVelocity { clips: [String; 2] }
+            => "the gaits {:?} and {:?} have one velocity; leave one out, or call `set_velocity`",
+                clips[0], clips[1];
+        /// A blend space has both an `additive` clip and one of `whole` poses.
+        MixedClips { additive: String, whole: String }
+            => "{additive:?} is additive and {whole:?} is not, so they cannot share a blend space";
+        /// An event's `seconds` do not run forward within its clip's `duration`.
+        EventOutsideClip { seconds: RangeInclusive<f64>, duration: f64 }
+            => "the event's times {seconds:?} do not run forward within its clip of {duration} s";
+    } wraps {
+        /// Another argument is wrong.
+        Argument(Error),
+    }
 }
+
+impl core::error::Error for RigError {}
 
 impl Rig {
     /// A rig whose one slot is the [`body`](Self::body).
@@ -332,38 +342,4 @@ fn unknown<'a>(what: &'static str, name: &str, known: impl Iterator<Item = &'a s
     near.sort_by_key(|&(likeness, _)| core::cmp::Reverse(likeness));
     let near = near.iter().take(4).map(|&(_, other)| other.into()).collect();
     RigError::UnknownName { what, name: name.into(), near }
-}
-
-impl fmt::Display for RigError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::UnknownName { what, name, near } if near.is_empty() => {
-                write!(f, "there is no {what} {name:?}: the pack has no {what}s")
-            }
-            Self::UnknownName { what, name, near } => {
-                write!(f, "there is no {what} {name:?}; the nearest names are {near:?}")
-            }
-            Self::SameVelocity { clips: [first, second] } => write!(
-                f,
-                "the gaits {first:?} and {second:?} have one velocity; leave one out, or call `set_velocity`"
-            ),
-            Self::MixedClips { additive, whole } => write!(
-                f,
-                "{additive:?} is additive and {whole:?} is not, so they cannot share a blend space"
-            ),
-            Self::EventOutsideClip { seconds, duration } => write!(
-                f,
-                "the event's times {seconds:?} do not run forward within its clip of {duration} s"
-            ),
-            Self::Argument(error) => error.fmt(f),
-        }
-    }
-}
-
-impl core::error::Error for RigError {}
-
-impl From<Error> for RigError {
-    fn from(error: Error) -> Self {
-        Self::Argument(error)
-    }
 }

@@ -348,21 +348,10 @@ fn played(
     }
 }
 
-impl Clone for SlotState {
-    fn clone(&self) -> Self {
-        let (mut group, mut parts) =
-            (self.group.clone(), Vec::with_capacity(self.parts.capacity()));
-        group.reserve(self.shares.len());
-        parts.extend(&self.parts);
-        Self { group, parts, shares: self.shares.clone(), ..*self }
+clone_in_place!(
+    SlotState { now, next, steering, is_additive, group, shares, gait, parts, moved },
+    |copy: &mut Self, _| {
+        copy.group.reserve(copy.shares.len());
+        copy.parts.reserve_exact(copy.shares.len() - copy.parts.len());
     }
-
-    fn clone_from(&mut self, source: &Self) {
-        self.group.clone_from(&source.group);
-        self.shares.clone_from(&source.shares);
-        self.parts.clone_from(&source.parts);
-        self.group.reserve(self.shares.len());
-        Self { now: self.now, next: self.next, steering: self.steering, .. } = *source;
-        Self { is_additive: self.is_additive, gait: self.gait, moved: self.moved, .. } = *source;
-    }
-}
+);

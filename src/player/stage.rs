@@ -12,9 +12,9 @@ use super::posing::Poser;
 use super::rig::Rig;
 use super::slot::{self, Part, Setting, SlotState};
 
+use crate::Error;
 use crate::pose::{Animator, Layer, Matrix, Pose, RootStep, StepBlend, Wrap, math};
 use crate::sync::Shared;
-use crate::{Backend, Error};
 
 /// A stage has room for the most events that a step could fire, up to this many.
 const EVENTS: usize = 1 << 14;
@@ -80,18 +80,7 @@ impl Stage {
         Player::new(&self.rig)
     }
 
-    /// The back end in use.
-    pub fn backend(&self) -> Backend {
-        self.work.poser.animator.backend()
-    }
-
-    /// Chooses the back end.
-    ///
-    /// # Errors
-    /// A back end that this CPU lacks.
-    pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
-        self.work.poser.animator.set_backend(backend)
-    }
+    backend_methods!(work.poser.animator.settings.cpu);
 
     /// Carries out the player's commands, and moves its clocks on. Except at a switch it samples no
     /// pose, so a character that is out of sight costs only this. However long the step, each of a

@@ -71,7 +71,7 @@ impl Work {
         for (moved, (now, later)) in self.moved_joints.iter_mut().zip(both) {
             *moved *= f32::from(joints_differ(now) || joints_differ(later));
         }
-        let (cpu, rate) = (self.poser.animator.cpu(), (1.0 / moment) as f32);
+        let (cpu, rate) = (self.poser.animator.settings.cpu, (1.0 / moment) as f32);
         let motion = |now, nearby| Motion { now, nearby, rate };
         let motions =
             [&self.old_poses, &self.poses].map(|[a, b]| motion(a.as_floats(), b.as_floats()));

@@ -9,8 +9,8 @@ use blendlane_kernels::pose::{self as kernels, Hierarchy, WorkingPose};
 
 use self::curves::CurveBlend;
 use super::{Layer, Matrix, PoseMut, PoseRef, Settings, SignRule, Skeleton, Skin};
+use crate::Error;
 use crate::error::check_length;
-use crate::{Backend, Error};
 
 /// Samples clips, blends them and places the joints in one call.
 ///
@@ -50,7 +50,7 @@ pub struct Animator {
     hierarchy: Hierarchy,
     /// Model matrices, on their way to a skin's order.
     matrices: Vec<Matrix>,
-    settings: Settings,
+    pub(crate) settings: kernels::Blend,
 }
 
 impl Animator {
@@ -61,7 +61,7 @@ impl Animator {
             pose: WorkingPose::new(PoseRef::from(skeleton.rest()).0),
             hierarchy: skeleton.hierarchy.clone(),
             matrices: alloc::vec![Matrix::default(); skeleton.len()],
-            settings: Settings::new(),
+            settings: Settings::new().0,
         }
     }
 
@@ -78,7 +78,7 @@ impl Animator {
         layers: &[Layer<'_>],
         out: impl Into<PoseMut<'a>>,
     ) -> Result<(), Error> {
-        self.pose.blend_into(self.settings.0, layers, out.into().0)
+        self.pose.blend_into(self.settings, layers, out.into().0)
     }
 
     /// The value of each of the skeleton's [curves](Skeleton::curve_names), such as the weights of a
@@ -88,7 +88,7 @@ impl Animator {
     /// joints, and do not count. A clip's curve that the skeleton lacks is left out.
     pub fn curves(&mut self, layers: &[Layer<'_>], out: &mut [f32]) -> Result<(), Error> {
         kernels::check_layers(layers, self.joint_count(), None)?;
-        self.curves.blend(self.settings, layers, out)
+        self.curves.blend(Settings(self.settings), layers, out)
     }
 
     /// Each joint's matrix in model space.
@@ -123,7 +123,7 @@ impl Animator {
     ) -> Result<(), Error> {
         check_length("skin", self.joint_count(), skin.skeleton_len)?;
         check_length("matrices", skin.joints().len(), matrices.len())?;
-        let (cpu, pose) = (self.cpu(), self.pose.blend(self.settings.0, layers)?);
+        let (cpu, pose) = (self.settings.cpu, self.pose.blend(self.settings, layers)?);
         self.hierarchy.model_matrices(cpu, pose, &mut self.matrices, &[])?;
         for (out, &joint) in matrices.iter_mut().zip(skin.joints()) {
             *out = self.matrices[joint];
@@ -175,10 +175,6 @@ impl Animator {
         Ok(())
     }
 
-    pub(crate) fn cpu(&self) -> blendlane_kernels::Cpu {
-        self.settings.0.cpu
-    }
-
     /// One character's matrices. `upcoming` starts with the next output, to prefetch.
     pub(crate) fn place(
         &mut self,
@@ -187,7 +183,7 @@ impl Animator {
         matrices: &mut [Matrix],
         upcoming: &[Matrix],
     ) -> Result<(), Error> {
-        let (cpu, pose) = (self.settings.0.cpu, self.pose.blend(self.settings.0, layers)?);
+        let (cpu, pose) = (self.settings.cpu, self.pose.blend(self.settings, layers)?);
         self.hierarchy.model_matrices(cpu, pose, matrices, upcoming)?;
         if let Some(inverse_binds) = inverse_binds {
             kernels::multiply_each(cpu, matrices, inverse_binds);
@@ -195,42 +191,17 @@ impl Animator {
         Ok(())
     }
 
-    /// The total weight below which the rest pose fills in.
-    pub fn threshold(&self) -> f32 {
-        self.settings.threshold()
-    }
-
-    /// Sets the threshold.
-    ///
-    /// # Errors
-    /// A value that is not positive, finite and normal.
-    pub fn set_threshold(&mut self, value: f32) -> Result<(), Error> {
-        self.settings = self.settings.with_threshold(value)?;
-        Ok(())
-    }
+    threshold_methods!(settings.threshold);
+    backend_methods!(settings.cpu);
 
     /// The sign rule.
     pub fn sign_rule(&self) -> SignRule {
-        self.settings.sign_rule()
+        Settings(self.settings).sign_rule()
     }
 
     /// Sets the sign rule.
     pub fn set_sign_rule(&mut self, rule: SignRule) {
-        self.settings = self.settings.with_sign_rule(rule);
-    }
-
-    /// The back end in use.
-    pub fn backend(&self) -> Backend {
-        self.settings.backend()
-    }
-
-    /// Chooses the back end.
-    ///
-    /// # Errors
-    /// A back end that this CPU lacks.
-    pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
-        self.settings = self.settings.with_backend(backend)?;
-        Ok(())
+        self.settings = Settings(self.settings).with_sign_rule(rule).0;
     }
 }
 

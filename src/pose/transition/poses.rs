@@ -5,9 +5,9 @@ use blendlane_kernels::pose::add_offset;
 
 use super::history::History;
 use super::offsets::Offsets;
+use crate::Error;
 use crate::error::check_length;
 use crate::pose::storage::{Pose, PoseMut, PoseRef};
-use crate::{Backend, Error};
 
 /// Hides the jump when a character switches from one motion to another, by inertialization.
 ///
@@ -136,19 +136,7 @@ impl Transition {
         self.history.reset();
     }
 
-    /// The back end in use.
-    pub fn backend(&self) -> Backend {
-        self.history.cpu.backend()
-    }
-
-    /// Chooses the back end.
-    ///
-    /// # Errors
-    /// A back end that this CPU lacks.
-    pub fn set_backend(&mut self, backend: Backend) -> Result<(), Error> {
-        self.history.cpu = Cpu::new(backend)?;
-        Ok(())
-    }
+    backend_methods!(history.cpu);
 }
 
 impl Offsets<Pose> {
