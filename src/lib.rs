@@ -24,8 +24,8 @@
 //! | build a timeline whose tracks come and go | [`Blender`], [`ease`] | `timeline.md` |
 //! | play a character or a crowd | [`player`] | `character.md` |
 //! | pose a skeleton from your own weights and times | [`pose::Animator`] | `poses.md` |
-//! | turn a speed or a direction into clips' weights | [`BlendSpace`] | `character.md` |
-//! | hide a switch of motion | [`pose::Transition`] | `character.md` |
+//! | turn a speed or a direction into clips' weights | [`BlendSpace`] | `poses.md` |
+//! | hide a switch of motion | [`pose::Transition`] | `poses.md` |
 //! | plant a foot, or look at a point | [`pose::TwoBoneIk`], [`pose::AimIk`] | `ik.md` |
 //! | keep looping clips in step | [`sync::Group`] | `sync.md` |
 //! | save and load a skeleton with its clips | [`pack::Pack`] | `packs.md` |

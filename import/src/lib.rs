@@ -2,22 +2,8 @@
 //!
 //! A [`MotionFile`] is a file in memory, and a [`Take`] is one of its animations. A [`ClipSet`]
 //! brings takes of one or more files onto one skeleton, and prepares them as each [`ClipRequest`]
-//! says. A [`Packer`] does the same for a pack, one take at a time.
-//!
-//! ```
-//! use blendlane_import::{ClipRequest, ClipSet, Hints, MotionFile, ReadOptions};
-//!
-//! let file = MotionFile::builtin("walk", &ReadOptions::new())?; // or MotionFile::open("walk.bvh")?
-//! let walk = ClipRequest::new(file.first_take()?).with_looping(true).with_footfalls();
-//! let set = ClipSet::new(&[walk], &Hints::new())?;
-//!
-//! assert_eq!(set.skeleton().len(), 21);
-//! assert_eq!(set.clips()[0].events().len(), 2);
-//! for warning in file.warnings().iter().chain(set.warnings()) {
-//!     eprintln!("{warning}");
-//! }
-//! # Ok::<(), blendlane_import::Error>(())
-//! ```
+//! says. A [`Packer`] does the same for a pack, one take at a time. The manual's `import.md`
+//! starts with an example.
 //!
 //! Nothing is printed. Messages name a setting by the `blendlane` command's key for it, such as
 //! `frames=` for [`ClipRequest::with_frames`].

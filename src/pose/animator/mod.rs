@@ -18,26 +18,8 @@ use crate::error::check_length;
 /// on an earlier call, so one animator serves every character of that skeleton: make one for each
 /// thread. Only `new` allocates.
 ///
-/// Its poses have the bits that [`blend`](super::blend) gives for the same layers.
-///
-/// ```
-/// use blendlane::Mode;
-/// use blendlane::pose::{Animator, Clip, CompactClip, Layer, Matrix, Skeleton, Transform, Wrap};
-///
-/// let at = |y| Transform { translation: [0.0, y, 0.0], ..Transform::IDENTITY };
-/// let skeleton = Skeleton::new(["hips", "head"], &[None, Some(0)], &[at(1.0); 2])?;
-/// let mut jump = Clip::new(2, 0, 1.0)?;
-/// jump.push_frame(&[at(1.0), at(1.0)], &[])?;
-/// jump.push_frame(&[at(3.0), at(1.0)], &[])?;
-/// let jump = CompactClip::new(&jump, &skeleton)?;
-/// let (mut animator, mut matrices) = (Animator::new(&skeleton), [Matrix::default(); 2]);
-///
-/// // Each frame:
-/// let layers = [Layer::new(Mode::Absolute, &jump, 0.5).at(0.5, Wrap::Loop)];
-/// animator.model_matrices(&layers, &mut matrices)?;
-/// assert_eq!(matrices[1][3], [0.0, 2.5, 0.0, 1.0]);
-/// # Ok::<(), blendlane::Error>(())
-/// ```
+/// Its poses have the bits that [`blend`](super::blend) gives for the same layers. The manual's
+/// `poses.md` starts with an example.
 ///
 /// # Errors
 /// Each call refuses an output of the wrong length. It gives [`Error::BadLayer`] for a clip or mask
