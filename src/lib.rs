@@ -45,6 +45,8 @@
 #![forbid(unsafe_code)]
 
 extern crate alloc;
+#[macro_use]
+extern crate blendlane_kernels;
 #[cfg(feature = "std")]
 extern crate std;
 

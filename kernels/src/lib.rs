@@ -1,18 +1,16 @@
 //! The arithmetic and SIMD code behind `blendlane`.
 //!
 //! **This crate is internal.** Any release may change any item; depend on `blendlane` instead.
-//!
-//! `channel` and `pose` hold the drivers, which bring inputs to their channels or joints. Both
-//! stand on `rule`, which says how each kind of value blends, and on `simd`, which says how a
-//! vector is loaded, masked and added. Every check that the `unsafe` code relies on is made in this
-//! crate.
+//! Every check that the `unsafe` code relies on is made in this crate.
 #![no_std]
 // Iterator adaptors take closures, which can lose the entry wrapper's target features.
 #![allow(clippy::needless_range_loop)]
 
 extern crate alloc;
 
-mod aligned;
+#[macro_use]
+mod macros;
+
 mod axis;
 mod channel;
 mod checked;
@@ -32,3 +30,6 @@ pub use checked::Threshold;
 pub use dispatch::{Backend, Cpu};
 pub use rule::{Angle, Discrete, Mode, Number, Rotation, Rule, Transform};
 pub use simd::{BLOCK, Value};
+
+/// Storage that starts on a cache line.
+type Aligned<T> = aligned_vec::AVec<T, aligned_vec::ConstAlign<64>>;

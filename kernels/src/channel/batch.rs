@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use crate::dispatch::Cpu;
 use crate::error::{Error, check_length};
-use crate::simd::{Isa, Kernel, Lanes, low_bits, prefetch};
+use crate::simd::{Isa, Lanes, low_bits, prefetch};
 
 /// The most channels in one object. Larger scenes use several objects.
 pub const MAX_CHANNELS: usize = u16::MAX as usize;
@@ -54,7 +54,11 @@ impl<'a> Channels<'a> {
         } else {
             limit > 0 && none_above(cpu, channels, (limit - 1).try_into().unwrap_or(u16::MAX))
         };
-        if in_range { Ok(Self { channels, limit }) } else { Err(out_of_range(channels, limit)) }
+        if in_range {
+            Ok(Self { channels, limit })
+        } else {
+            Err(out_of_range(None, channels, limit))
+        }
     }
 
     /// `Some` if these are one run of at most `SHORT_RUN` channels, all in range.
@@ -70,28 +74,21 @@ impl<'a> Channels<'a> {
 
 #[inline(never)]
 fn none_above(cpu: Cpu, channels: &[u16], highest: u16) -> bool {
-    struct NoneAbove<'a>(&'a [u16], u16);
-
-    impl Kernel<bool> for NoneAbove<'_> {
-        /// The compiler vectorises this. Every back end can subtract with saturation, but SSE2 has
-        /// no unsigned maximum.
-        #[inline(always)]
-        fn run<I: Isa>(self) -> bool {
-            let mut excess = 0;
-            for &channel in self.0 {
-                excess |= channel.saturating_sub(self.1);
-            }
-            excess == 0
+    // The compiler vectorises this. Every back end can subtract with saturation, but SSE2 has no
+    // unsigned maximum.
+    run_kernel!(cpu, for<I> |channels: &'a [u16], highest: u16| -> bool {
+        let mut excess = 0;
+        for &channel in channels {
+            excess |= channel.saturating_sub(highest);
         }
-    }
-
-    cpu.run(NoneAbove(channels, highest))
+        excess == 0
+    })
 }
 
 #[cold]
-fn out_of_range(channels: &[u16], count: usize) -> Error {
+pub(super) fn out_of_range(batch: Option<usize>, channels: &[u16], count: usize) -> Error {
     let position = channels.iter().take_while(|&&channel| usize::from(channel) < count).count();
-    Error::ChannelOutOfRange { batch: None, position, channel: channels[position], count }
+    Error::ChannelOutOfRange { batch, position, channel: channels[position], count }
 }
 
 /// An owned column of channels, which knows a limit that they are all below.
@@ -101,16 +98,7 @@ pub struct ChannelColumn {
     limit: usize,
 }
 
-impl Clone for ChannelColumn {
-    fn clone(&self) -> Self {
-        Self { channels: self.channels.clone(), limit: self.limit }
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        self.channels.clone_from(&source.channels);
-        self.limit = source.limit;
-    }
-}
+clone_in_place!(ChannelColumn { channels, limit });
 
 impl ChannelColumn {
     pub(crate) fn extend(&mut self, checked: Channels) {

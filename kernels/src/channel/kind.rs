@@ -1,7 +1,4 @@
 //! The entry points of each kind of value.
-//!
-//! The drivers are generic, but these functions are not. So they are compiled here, with this
-//! crate's settings, and a program links only the ones that it calls.
 
 use super::accumulator::{Accumulator, Frame, Sums};
 use super::batch::Weights;

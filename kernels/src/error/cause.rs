@@ -1,13 +1,14 @@
 //! Every cause for which a call is refused, and its message.
 
-use super::details::{LayerFault, RestoreFault};
-use super::messages::{AsWritten, Given, causes};
+use core::fmt;
+
 use crate::{Axis, Backend, Mode};
 
-causes! {
+errors! {
     /// Why a call was refused. A refused call changes nothing, and its object stays usable.
     ///
     /// `argument` is the name of the argument at fault, and `what` says what was counted.
+    #[derive(Clone, Copy, Debug, PartialEq)]
     Error {
         /// A slice, pose or mask has the `actual` length, but must have the `expected` one.
         LengthMismatch { argument: &'static str, expected: usize, actual: usize }
@@ -27,8 +28,8 @@ causes! {
             => "`{argument}` is {value}, but must be finite";
         /// A number that must be positive and finite is not, or a threshold is subnormal.
         NotPositive { argument: &'static str, value: f64 }
-            => "`{argument}` is {:?}, but must be {}", AsWritten(value),
-                if value > 0.0 && value.is_finite() { "at least 1.2e-38" } else { "positive and finite" };
+            => "`{argument}` is {:?}, but must be {}", AsWritten(*value),
+                if *value > 0.0 && value.is_finite() { "at least 1.2e-38" } else { "positive and finite" };
         /// The `count` of something passes a stated `limit`.
         TooMany { what: &'static str, count: usize, limit: usize }
             => "{count} {what} are too many: the limit is {limit}";
@@ -107,9 +108,9 @@ causes! {
         /// `"translation"`, `"rotation"`, `"scale"` or `"curve"`, and `index` is the joint or the curve.
         UnstorableKey { part: &'static str, index: usize, frame: usize }
             => "{}{} {index} in frame {frame} cannot be stored: it is {}",
-                Given("the ", (part != "curve").then_some(part), " of "),
-                if part == "curve" { part } else { "joint" },
-                if part == "rotation" { "not a valid rotation" } else { "not finite" };
+                Given("the ", &(*part != "curve").then_some(part), " of "),
+                if *part == "curve" { part } else { "joint" },
+                if *part == "rotation" { "not a valid rotation" } else { "not finite" };
         /// The layer at place `layer` cannot be blended. In a crowd, `character` says whose it is.
         BadLayer { character: Option<usize>, layer: usize, fault: LayerFault }
             => "layer {layer}{}: {fault}", Given(" of character ", character, "");
@@ -133,3 +134,63 @@ causes! {
 }
 
 impl core::error::Error for Error {}
+
+errors! {
+    /// What is wrong with the bytes that an [`Error::CannotRestore`] refuses.
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    RestoreFault {
+        /// They do not start as a saved group or player does, whichever was asked for.
+        WrongKind => "the bytes are of something else";
+        /// They are of a player with another pack, or with other slots, blend spaces or events.
+        OtherRig
+            => "the bytes were saved with another pack, or with other slots, blend spaces or events";
+        /// A later release wrote them, in a format `version` that this one does not know.
+        LaterVersion { version: u32 }
+            => "the bytes are of the later version {version}; update blendlane";
+        /// Their length or checksum is wrong, or a `part` holds what no group or player can.
+        Damaged { part: &'static str } => "the bytes are damaged: {part} is wrong";
+        /// They hold `actual` clips, but this group has `expected`.
+        ClipCount { expected: usize, actual: usize }
+            => "the bytes hold {actual} clips, but the group has {expected}";
+        /// A clip was saved with another duration, other events or the other mirroring. `clip` is its
+        /// place in the order of joining.
+        OtherTrack { clip: usize }
+            => "clip {clip} was saved with another track, or the other mirroring";
+    }
+}
+
+errors! {
+    /// What is wrong with the layer that an [`Error::BadLayer`] names.
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    LayerFault {
+        /// Its clip or pose has `actual` joints, but the skeleton has `expected`.
+        ClipLength { expected: usize, actual: usize }
+            => "its clip or pose has {actual} joints, but the skeleton has {expected}";
+        /// Its mask has the `actual` length, but the skeleton has `expected` joints.
+        MaskLength { expected: usize, actual: usize }
+            => "its mask has length {actual}, but the skeleton has {expected} joints";
+        /// Its time is NaN or infinite.
+        TimeNotFinite { time: f64 } => "its time is {time}, but must be finite";
+        /// Its clip has no frames yet.
+        EmptyClip => "its clip has no frames";
+    }
+}
+
+/// A value between two pieces of text, or nothing if there is no value.
+struct Given<'a, T>(&'static str, &'a Option<T>, &'static str);
+
+impl<T: fmt::Display> fmt::Display for Given<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.1.iter().try_for_each(|value| write!(f, "{}{value}{}", self.0, self.2))
+    }
+}
+
+/// A number that may be a widened `f32`, without the digits that its caller never wrote.
+struct AsWritten(f64);
+
+impl fmt::Debug for AsWritten {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let narrow = self.0 as f32;
+        if f64::from(narrow) == self.0 { narrow.fmt(f) } else { self.0.fmt(f) }
+    }
+}

@@ -2,9 +2,6 @@
 
 mod cause;
 mod checks;
-mod details;
-mod messages;
 
-pub use cause::Error;
+pub use cause::{Error, LayerFault, RestoreFault};
 pub use checks::*;
-pub use details::{LayerFault, RestoreFault};

@@ -4,24 +4,15 @@ use super::view::{View, ViewMut};
 use crate::dispatch::Cpu;
 use crate::error::{Error, check_length};
 use crate::rule::rotation::{conjugate, product};
-use crate::simd::{Isa, Kernel, Lanes};
+use crate::simd::Lanes;
 
 /// The additive pose that gives `pose` when it is added to `reference`.
 pub fn difference(cpu: Cpu, pose: View, reference: View, out: ViewMut) -> Result<(), Error> {
     check_length("reference", pose.joints(), reference.joints())?;
     check_length("out", pose.joints(), out.joints())?;
-    cpu.run(Difference(pose, reference, out));
-    Ok(())
-}
-
-struct Difference<'a>(View<'a>, View<'a>, ViewMut<'a>);
-
-impl Kernel for Difference<'_> {
-    #[inline(always)]
-    fn run<I: Isa>(self) {
-        let Self(pose, reference, mut out) = self;
+    run_kernel!(cpu, for<I> |pose: View<'a>, reference: View<'a>, out: ViewMut<'a>| {
         for first in (0..out.joints()).step_by(I::F32::WIDTH) {
-            // SAFETY: `difference` matched the three poses, and `first` steps by the width.
+            // SAFETY: the three poses have just been matched, and `first` steps by the width.
             unsafe {
                 let (mut joint, base) = (pose.load::<I::F32>(first), reference.load(first));
                 let scale = out.view().divisors(first, base.scale);
@@ -33,5 +24,6 @@ impl Kernel for Difference<'_> {
                 out.store(first, joint);
             }
         }
-    }
+    });
+    Ok(())
 }

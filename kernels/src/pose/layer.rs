@@ -24,30 +24,6 @@ pub(super) enum Keys<'a> {
     Pose(View<'a>),
 }
 
-impl Compact {
-    /// This clip, for a layer to play.
-    #[inline]
-    pub fn source<'a>(&'a self, owner: &'a Owner) -> Source<'a> {
-        Source(Keys::Compact(self, owner))
-    }
-}
-
-impl Frames {
-    /// This clip, for a layer to play.
-    #[inline]
-    pub fn source<'a>(&'a self, owner: &'a Owner) -> Source<'a> {
-        Source(Keys::Frames(self, owner))
-    }
-}
-
-impl<'a> View<'a> {
-    /// This pose, for a layer to play.
-    #[inline]
-    pub fn source(self) -> Source<'a> {
-        Source(Keys::Pose(self))
-    }
-}
-
 impl<'a> Source<'a> {
     #[inline(always)]
     pub(super) fn joints(self) -> usize {

@@ -1,7 +1,7 @@
 //! Products of 4×4 matrices.
 
 use crate::dispatch::Cpu;
-use crate::simd::{Isa, Kernel, MatrixColumns};
+use crate::simd::MatrixColumns;
 
 /// Four columns.
 pub type Matrix = [[f32; 4]; 4];
@@ -29,20 +29,13 @@ pub(super) unsafe fn multiply<C: MatrixColumns>(
     }
 }
 
-struct Each<'a>(&'a mut [Matrix], &'a [Matrix]);
-
-impl Kernel for Each<'_> {
-    #[inline(always)]
-    fn run<I: Isa>(self) {
-        for (left, right) in self.0.iter_mut().zip(self.1) {
+/// `matrices[i] = matrices[i] · right[i]`, as far as both reach.
+pub fn multiply_each(cpu: Cpu, matrices: &mut [Matrix], right: &[Matrix]) {
+    run_kernel!(cpu, for<I> |matrices: &'a mut [Matrix], right: &'a [Matrix]| {
+        for (left, right) in matrices.iter_mut().zip(right) {
             let left = core::ptr::from_mut(left);
             // SAFETY: both come from references.
             unsafe { multiply::<I::MatrixColumns>(left, right, left) };
         }
-    }
-}
-
-/// `matrices[i] = matrices[i] · right[i]`, as far as both reach.
-pub fn multiply_each(cpu: Cpu, matrices: &mut [Matrix], right: &[Matrix]) {
-    cpu.run(Each(matrices, right));
+    });
 }

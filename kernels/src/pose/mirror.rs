@@ -7,52 +7,34 @@
 use super::view::{View, ViewMut};
 use crate::dispatch::Cpu;
 use crate::error::{Error, check_length};
-use crate::rule::Joint;
 use crate::rule::rotation::{conjugate, product};
-use crate::simd::{Isa, Kernel, Lanes};
+use crate::simd::Lanes;
 
 /// Mirrors in place a pose whose joints already hold their partners' transforms.
-pub fn mirror(cpu: Cpu, from: View, to: View, axis: usize, pose: ViewMut) -> Result<(), Error> {
+pub fn mirror(cpu: Cpu, from: View, to: View, along: usize, pose: ViewMut) -> Result<(), Error> {
     check_length("pose", from.joints(), pose.joints())?;
     check_length("pose", to.joints(), pose.joints())?;
-    cpu.run(Reflect([from, to], axis, pose));
-    Ok(())
-}
-
-struct Reflect<'a>([View<'a>; 2], usize, ViewMut<'a>);
-
-impl Kernel for Reflect<'_> {
-    #[inline(always)]
-    fn run<I: Isa>(self) {
-        let Self([from, to], axis, mut pose) = self;
+    run_kernel!(cpu, for<I> |from: View<'a>, to: View<'a>, along: usize, pose: ViewMut<'a>| {
         for first in (0..pose.joints()).step_by(I::F32::WIDTH) {
-            // SAFETY: `mirror` matched the three poses, and `first` steps by the width.
+            // SAFETY: the three poses have just been matched, and `first` steps by the width.
             unsafe {
-                let joint = pose.view().load::<I::F32>(first);
-                pose.store(first, reflected(joint, from.load(first), to.load(first), axis));
+                let mut joint = pose.view().load::<I::F32>(first);
+                let (from, to) = (from.load(first), to.load(first));
+                let mut moved = [I::F32::zero(); 4];
+                for axis in 0..3 {
+                    let across = I::F32::splat(if axis == along { -0.0 } else { 0.0 });
+                    moved[axis] = (joint.translation[axis] - from.translation[axis]).flip(across);
+                    joint.rotation[axis] = joint.rotation[axis].negated().flip(across);
+                    joint.scale[axis] = joint.scale[axis].over(from.scale[axis]) * to.scale[axis];
+                }
+                moved = product(product(to.rotation, moved), conjugate(to.rotation));
+                for axis in 0..3 {
+                    joint.translation[axis] = to.translation[axis] + moved[axis];
+                }
+                joint.rotation = product(product(to.rotation, joint.rotation), from.rotation);
+                pose.store(first, joint);
             }
         }
-    }
-}
-
-#[inline(always)]
-fn reflected<L: Lanes>(
-    mut joint: Joint<L>,
-    from: Joint<L>,
-    to: Joint<L>,
-    along: usize,
-) -> Joint<L> {
-    let mut moved = [L::zero(); 4];
-    for axis in 0..3 {
-        let across = L::splat(if axis == along { -0.0 } else { 0.0 });
-        moved[axis] = (joint.translation[axis] - from.translation[axis]).flip(across);
-        joint.rotation[axis] = joint.rotation[axis].negated().flip(across);
-        joint.scale[axis] = joint.scale[axis].over(from.scale[axis]) * to.scale[axis];
-    }
-    moved = product(product(to.rotation, moved), conjugate(to.rotation));
-    for axis in 0..3 {
-        joint.translation[axis] = to.translation[axis] + moved[axis];
-    }
-    joint.rotation = product(product(to.rotation, joint.rotation), from.rotation);
-    joint
+    });
+    Ok(())
 }

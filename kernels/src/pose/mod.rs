@@ -14,10 +14,7 @@ mod view;
 
 pub use crate::simd::prefetch_all;
 pub use blend::{Blend, WorkingPose, blend};
-pub use clip::{
-    Compact, Flaw, Frames, Held, KEY_ONE, KeyField, Layout, Mask, Moment, NumberField, Target,
-    Wrap, on_the_side_of, sample,
-};
+pub use clip::*;
 pub use difference::difference;
 pub use hierarchy::Hierarchy;
 pub use inertia::{Fade, Motion, Switch, add_offset, record_offset};

@@ -5,7 +5,8 @@
 use core::marker::PhantomData;
 use core::ptr::NonNull;
 
-use crate::aligned::Aligned;
+use super::layer::{Keys, Source};
+use crate::Aligned;
 use crate::error::{Error, check_length};
 use crate::rule::{Joint, select};
 use crate::simd::{BLOCK, Lanes, low_bits, rarely};
@@ -55,7 +56,6 @@ unsafe impl Sync for View<'_> {}
 pub struct ViewMut<'a>(View<'a>);
 
 impl<'a> View<'a> {
-    /// Checks the number of floats.
     #[inline]
     pub fn new(floats: &'a [f32], joints: usize) -> Result<Self, Error> {
         Self::checked(floats.into(), joints)
@@ -70,6 +70,11 @@ impl<'a> View<'a> {
     #[inline]
     pub fn joints(self) -> usize {
         self.joints
+    }
+
+    #[inline]
+    pub fn source(self) -> Source<'a> {
+        Source(Keys::Pose(self))
     }
 
     #[inline]
@@ -116,7 +121,6 @@ impl<'a> View<'a> {
 }
 
 impl<'a> ViewMut<'a> {
-    /// Checks the number of floats.
     #[inline]
     pub fn new(floats: &'a mut [f32], joints: usize) -> Result<Self, Error> {
         View::checked(floats.into(), joints).map(Self)

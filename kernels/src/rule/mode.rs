@@ -26,7 +26,6 @@ impl Mode {
 
 /// A mode that is known at run time (`Mode`) or at compile time (`Fixed`).
 pub trait AnyMode: Copy {
-    /// Which mode it is.
     fn get(self) -> Mode;
 }
 

@@ -58,16 +58,11 @@ pub unsafe trait Isa {
     /// Bit `i` says whether `channels[i + 1]` is `channels[i] + 1`. There are at most 33 channels.
     fn consecutive(channels: &[u16]) -> u32;
 
-    /// The low lanes of `bits`, which hold `i32`s.
-    #[inline(always)]
-    fn from_integers(bits: Self::F32) -> Self::F64 {
-        bits.converted(|bits| f64::from(bits.to_bits() as i32))
-    }
-
-    /// Truncates lanes that are within the range of `i32`, and gives their bits.
-    #[inline(always)]
-    fn to_integers(lanes: Self::F64) -> Self::F32 {
-        lanes.converted(|lane| f32::from_bits(lane as i32 as u32))
+    inlined! {
+        /// The low lanes of `bits`, which hold `i32`s.
+        fn from_integers(bits: Self::F32) -> Self::F64 { bits.converted(|bits| f64::from(bits.to_bits() as i32)) }
+        /// Truncates lanes that are within the range of `i32`, and gives their bits.
+        fn to_integers(lanes: Self::F64) -> Self::F32 { lanes.converted(|lane| f32::from_bits(lane as i32 as u32)) }
     }
 }
 
@@ -149,64 +144,25 @@ pub unsafe trait Lanes:
     /// The inverse of `zip`.
     fn unzip(low: Self, high: Self) -> [Self; 2];
 
-    #[inline(always)]
-    fn zero() -> Self {
-        const { constant(0.0) }
-    }
-
-    #[inline(always)]
-    fn negative_zero() -> Self {
-        const { constant(-0.0) }
-    }
-
-    #[inline(always)]
-    fn one() -> Self {
-        const { constant(1.0) }
-    }
-
-    #[inline(always)]
-    fn all() -> Self::Mask {
-        Self::mask(low_bits(Self::WIDTH))
-    }
-
-    #[inline(always)]
-    fn negated(self) -> Self {
-        self.flip(Self::negative_zero())
-    }
-
-    #[inline(always)]
-    fn negate_where(self, mask: Self::Mask) -> Self {
-        self.flip(Self::negative_zero().keep(mask))
-    }
-
-    /// `self / divisor`, for planes side by side. The compiler would put two scalar divisions in one
-    /// vector, whose spare lanes raise the invalid flag.
-    #[inline(always)]
-    fn over(self, divisor: Self) -> Self {
-        if Self::WIDTH == 1 { core::hint::black_box(self / divisor) } else { self / divisor }
-    }
-
-    /// Each lane's sign, as ±0.0.
-    #[inline(always)]
-    fn signs(self) -> Self {
-        self.flip(self.abs())
-    }
-
-    /// False for NaN.
-    #[inline(always)]
-    fn is_nonzero(self) -> Self::Mask {
-        Self::zero().less(self.abs())
-    }
-
-    #[inline(always)]
-    fn is_zero_or_nan(self) -> Self::Mask {
-        self.is_nonzero() ^ Self::all()
-    }
-
-    /// The larger, or `self` if either is NaN.
-    #[inline(always)]
-    fn at_least(self, floor: Self) -> Self {
-        Self::select(self.less(floor), floor, self)
+    inlined! {
+        fn zero() -> Self { const { constant(0.0) } }
+        fn negative_zero() -> Self { const { constant(-0.0) } }
+        fn one() -> Self { const { constant(1.0) } }
+        fn all() -> Self::Mask { Self::mask(low_bits(Self::WIDTH)) }
+        fn negated(self) -> Self { self.flip(Self::negative_zero()) }
+        fn negate_where(self, mask: Self::Mask) -> Self { self.flip(Self::negative_zero().keep(mask)) }
+        /// Each lane's sign, as ±0.0.
+        fn signs(self) -> Self { self.flip(self.abs()) }
+        /// False for NaN.
+        fn is_nonzero(self) -> Self::Mask { Self::zero().less(self.abs()) }
+        fn is_zero_or_nan(self) -> Self::Mask { self.is_nonzero() ^ Self::all() }
+        /// The larger, or `self` if either is NaN.
+        fn at_least(self, floor: Self) -> Self { Self::select(self.less(floor), floor, self) }
+        /// `self / divisor`, for planes side by side. The compiler would put two scalar divisions in
+        /// one vector, whose spare lanes raise the invalid flag.
+        fn over(self, divisor: Self) -> Self {
+            if Self::WIDTH == 1 { core::hint::black_box(self / divisor) } else { self / divisor }
+        }
     }
 
     /// `load` or `load_first`, whichever `count` needs.

@@ -7,19 +7,15 @@ macro_rules! operators {
         impl core::ops::$trait for $vector {
             type Output = Self;
 
-            #[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                // SAFETY: only an entry wrapper with this back end's features hands this type to a
-                // kernel, and it is called only with a `Cpu` that detected them.
-                Self(unsafe { $intrinsic(self.0, other.0) })
-            }
+            detected! { fn $method(self, other: Self) -> Self { Self($intrinsic(self.0, other.0)) } }
         }
     )+};
 }
 
 /// Defines always-inlined methods.
 macro_rules! inlined {
-    ($(fn $name:ident $(<const $constant:ident: usize>)? ($($argument:tt)*) -> $output:ty $body:block)+) => {$(
+    ($($(#[$doc:meta])* fn $name:ident $(<const $constant:ident: usize>)? ($($argument:tt)*) -> $output:ty $body:block)+) => {$(
+        $(#[$doc])*
         #[inline(always)]
         fn $name $(<const $constant: usize>)? ($($argument)*) -> $output $body
     )+};

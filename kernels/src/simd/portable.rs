@@ -201,6 +201,9 @@ macro_rules! lanes {
                 fn keep(self, mask: Self) -> Self { self & mask }
                 fn flip(self, signs: Self) -> Self { self ^ signs }
                 fn abs(self) -> Self { $vector::abs(self) }
+                fn sqrt(self) -> Self {
+                    if HAS_VECTORS { $vector::sqrt(self) } else { Self::from_array(self.to_array().map(Lanes::sqrt)) }
+                }
                 fn zip(a: Self, b: Self) -> [Self; 2] { [a.interleave_low(b), a.interleave_high(b)] }
             }
             // Only x86 and wasm have a maximum that treats zeros and NaN as compare and select do.
@@ -229,14 +232,6 @@ macro_rules! lanes {
                     (even[lane], odd[lane]) = (both[2 * lane], both[2 * lane + 1]);
                 }
                 [Self::from_array(even), Self::from_array(odd)]
-            }
-            #[inline(always)]
-            fn sqrt(self) -> Self {
-                if HAS_VECTORS {
-                    $vector::sqrt(self)
-                } else {
-                    Self::from_array(self.to_array().map(Lanes::sqrt))
-                }
             }
         }
     };
@@ -277,11 +272,7 @@ unsafe impl MatrixColumns for f32x4 {
     inlined! {
         fn repeat(column: &[f32; 4]) -> Self { Self::from_array(*column) }
         fn row<const ROW: usize>(self) -> Self { Self::from_array([self.to_array()[ROW]; 4]) }
-    }
-
-    #[inline(always)]
-    fn from_row(row: &[f32; 4], part: usize) -> Self {
         // An integer shuffle needs no copy of its source on SSE2.
-        cast([row[part].to_bits(); 4])
+        fn from_row(row: &[f32; 4], part: usize) -> Self { cast([row[part].to_bits(); 4]) }
     }
 }

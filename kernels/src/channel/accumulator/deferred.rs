@@ -5,16 +5,16 @@
 
 use core::ops::Range;
 
+use aligned_vec::avec;
 use bytemuck::Zeroable;
 
 use super::boundaries::{RunEnds, WINDOW, find_runs, for_each_run};
 use super::sums::{Frame, cells};
-use crate::aligned::{Aligned, filled};
 use crate::channel::batch::Batch;
 use crate::channel::output::CheckedOutput;
 use crate::rule::{FloatOf, Known, Mode, Rule, Vector};
-use crate::simd::{Isa, Kernel, Lanes, Scalar, Value, low_bits};
-use crate::{Cpu, Threshold};
+use crate::simd::{Isa, Lanes, Scalar, Value, low_bits};
+use crate::{Aligned, Cpu, Threshold};
 
 /// From this mean length, a vector for each run beats single inputs.
 const SHORTEST_RUN: usize = 2;
@@ -31,7 +31,7 @@ impl<R: Rule> States<R> {
     const PLANES: usize = size_of::<R::State<Scalar>>() / size_of::<FloatOf<R>>();
 
     pub fn new(capacity: usize) -> Self {
-        Self { floats: filled(Zeroable::zeroed(), Self::PLANES * cells(capacity)), capacity }
+        Self { floats: avec![[64]| Zeroable::zeroed(); Self::PLANES * cells(capacity)], capacity }
     }
 
     /// Blends the channels that `frame` feeds.
@@ -45,13 +45,13 @@ impl<R: Rule> States<R> {
         let channels = output.channel_count().min(self.capacity);
         let (floats, stride) = (self.floats.as_mut_ptr(), cells(self.capacity));
         let planes = &Planes::<R> { floats, stride, channels, output };
-        let sweep = |step| (frame.fed)(&mut |channels| cpu.run(Sweep { planes, step, channels }));
+        let sweep = |step| (frame.fed)(&mut |channels| sweep(cpu, planes, step, channels));
         sweep(Step::Start);
         for mode in Mode::EACH {
             if mode == Mode::Override {
                 sweep(Step::Settle(threshold));
             }
-            (frame.batches)(mode, &mut |batch| cpu.run(Fold { planes, mode, batch }));
+            (frame.batches)(mode, &mut |batch| fold(cpu, planes, mode, batch));
         }
         sweep(Step::Finish);
     }
@@ -121,16 +121,11 @@ impl<R: Rule> Planes<'_, R> {
     }
 }
 
-struct Fold<'a, R: Rule> {
-    planes: &'a Planes<'a, R>,
-    mode: Mode,
-    batch: &'a Batch<'a, R::Value>,
-}
-
-impl<R: Rule> Kernel for Fold<'_, R> {
-    #[inline(always)]
-    fn run<I: Isa>(self) {
-        let Self { planes, mode, batch } = self;
+#[inline(always)]
+fn fold<R: Rule>(cpu: Cpu, planes: &Planes<R>, mode: Mode, batch: &Batch<R::Value>) {
+    run_kernel!(cpu, for<I, R: Rule> |planes: &'a Planes<'a, R>,
+                                      mode: Mode,
+                                      batch: &'a Batch<'a, R::Value>| {
         let (channels, width) = (batch.channels_below(planes.channels), Vector::<R, I>::WIDTH);
         if const { Vector::<R, I>::WIDTH == 1 } {
             return planes.fold_one_by_one(mode, batch, 0..channels.len());
@@ -149,7 +144,7 @@ impl<R: Rule> Kernel for Fold<'_, R> {
                 }
             });
         }
-    }
+    });
 }
 
 #[derive(Clone, Copy)]
@@ -160,16 +155,12 @@ enum Step {
 }
 
 /// Takes some channels through one step.
-struct Sweep<'a, R: Rule> {
-    planes: &'a Planes<'a, R>,
-    step: Step,
-    channels: Range<usize>,
-}
-
-impl<R: Rule> Kernel for Sweep<'_, R> {
-    #[inline(always)]
-    fn run<I: Isa>(self) {
-        let (Self { planes, step, channels }, width) = (self, Vector::<R, I>::WIDTH);
+#[inline(always)]
+fn sweep<R: Rule>(cpu: Cpu, planes: &Planes<R>, step: Step, channels: Range<usize>) {
+    run_kernel!(cpu, for<I, R: Rule> |planes: &'a Planes<'a, R>,
+                                      step: Step,
+                                      channels: Range<usize>| {
+        let width = Vector::<R, I>::WIDTH;
         assert!(channels.end <= planes.channels);
         let (initial, out) = planes.output.pointers();
         for first in channels.clone().step_by(width) {
@@ -192,5 +183,5 @@ impl<R: Rule> Kernel for Sweep<'_, R> {
                 }
             }
         }
-    }
+    });
 }

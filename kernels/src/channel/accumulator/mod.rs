@@ -1,7 +1,4 @@
 //! The one-shot tier: checks each call, and hands it to the driver of its kind.
-//!
-//! Numbers go straight into `mode_buffers`. Inputs of other kinds are copied, and wait for
-//! `deferred` to blend them once the initial values are known.
 #![allow(missing_docs)]
 
 mod boundaries;
@@ -47,10 +44,9 @@ impl<R: Rule> Accumulator<R> {
         check_limit("channels", channels, MAX_CHANNELS)?;
         let mut sums = Sums::default();
         sums.fit(channels, [true; 4]);
-        let (values, weights) = Default::default();
-        let none = Waiting { channels: ChannelColumn::default(), values, weights };
-        let (waiting, results) =
-            (Mode::EACH.map(|_| none.clone()), vec![Zeroable::zeroed(); channels]);
+        let none = Waiting { channels: ChannelColumn::default(), values: vec![], weights: vec![] };
+        let waiting = Mode::EACH.map(|_| none.clone());
+        let results = vec![Zeroable::zeroed(); channels];
         Ok(Self { cpu: Cpu::best(), threshold: Threshold::ONE, channels, sums, waiting, results })
     }
 

@@ -2,17 +2,17 @@
 
 use core::ops::Range;
 
+use aligned_vec::avec;
 use bytemuck::Zeroable;
 
 use super::scatter_add::ScatterAdd;
 use super::sums::cells;
-use crate::aligned::{Aligned, filled};
 use crate::channel::batch::{Batch, Channels, Weights};
 use crate::channel::output::CheckedOutput;
 use crate::rule::number::{empty, sum_count};
 use crate::rule::{AnyMode, Known, Mode, Number, Rule, fixed, for_each_mode};
 use crate::simd::{BLOCK, Isa, Kernel, Lanes, LanesOf, Value};
-use crate::{Cpu, Threshold};
+use crate::{Aligned, Cpu, Threshold};
 
 /// Below this many inputs, entering a vector back end costs more than it saves.
 const FEW_INPUTS: usize = 16;
@@ -34,7 +34,9 @@ pub(crate) struct ModeBuffers<V: Value> {
 /// fixed mode, and relative inputs share the code of absolute ones.
 macro_rules! with_scatter_add {
     ($buffers:expr, $mode:expr, $batch:expr, |$add:ident| $body:expr) => {{
-        let (cells, count) = ($buffers.begin($mode), $buffers.channels[$mode as usize]);
+        $buffers.used[$mode as usize] = true;
+        let cells = $buffers.floats.as_mut_ptr().wrapping_add($buffers.starts[$mode as usize]);
+        let count = $buffers.channels[$mode as usize];
         macro_rules! arm {
             ($constant:ident) => {{
                 // SAFETY: `ModeBuffers::new` gave each buffer a block more than its channels, unless
@@ -60,7 +62,7 @@ impl<V: Value> ModeBuffers<V> {
             end += sum_count(mode) * cells(channels[mode as usize]);
             start
         });
-        let floats = filled(V::Float::zeroed(), end);
+        let floats = avec![[64]| V::Float::zeroed(); end];
         let mut buffers = Self { floats, starts, channels, used: modes };
         buffers.clear();
         buffers
@@ -69,38 +71,22 @@ impl<V: Value> ModeBuffers<V> {
     pub fn clear(&mut self) {
         for mode in Mode::EACH {
             if core::mem::take(&mut self.used[mode as usize]) {
-                self.buffer(mode).as_chunks_mut().0.fill(empty::<V::Float>(mode));
+                let length = sum_count(mode) * cells(self.channels[mode as usize]);
+                let buffer = &mut self.floats[self.starts[mode as usize]..][..length];
+                buffer.as_chunks_mut().0.fill(empty::<V::Float>(mode));
             }
         }
     }
 
     #[inline(always)]
-    fn buffer(&mut self, mode: Mode) -> &mut [V::Float] {
-        &mut self.floats[self.starts[mode as usize]..]
-            [..sum_count(mode) * cells(self.channels[mode as usize])]
-    }
-
-    /// The buffer of `mode`, which now counts as used.
-    #[inline(always)]
-    fn begin(&mut self, mode: Mode) -> *mut V::Float {
-        self.used[mode as usize] = true;
-        self.floats.as_mut_ptr().wrapping_add(self.starts[mode as usize])
-    }
-
-    #[inline(always)]
     pub fn add(&mut self, cpu: Cpu, mode: Mode, batch: &Batch<V>) {
         if batch.values().len() < FEW_INPUTS || cpu == Cpu::SCALAR {
-            self.add_one_by_one(mode, batch);
+            with_scatter_add!(self, mode, *batch, |add| add.add_one_by_one());
         } else if batch.has_weight_column() {
             cpu.run(Add::<V, true> { buffers: self, mode, batch });
         } else {
             cpu.run(Add::<V, false> { buffers: self, mode, batch });
         }
-    }
-
-    #[inline(always)]
-    fn add_one_by_one(&mut self, mode: Mode, batch: &Batch<V>) {
-        with_scatter_add!(self, mode, *batch, |add| add.add_one_by_one());
     }
 
     /// Adds unchecked columns if they are one short run, such as a track of a timeline. That is
@@ -151,7 +137,7 @@ impl<V: Value, const PER_INPUT: bool> Kernel for Add<'_, V, PER_INPUT> {
     fn run<I: Isa>(self) {
         let Self { buffers, mode, batch: &batch } = self;
         if const { LanesOf::<V, I>::WIDTH == 1 } {
-            buffers.add_one_by_one(mode, &batch);
+            with_scatter_add!(buffers, mode, batch, |add| add.add_one_by_one());
         } else if batch.has_weight_column() != PER_INPUT {
             unreachable!("`ModeBuffers::add` chose the kernel by the weights");
         } else {

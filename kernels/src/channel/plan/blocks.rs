@@ -43,7 +43,6 @@ pub(super) struct Shape {
 }
 
 impl Shape {
-    /// The number of rows.
     #[inline(always)]
     pub fn depth(&self) -> usize {
         self.depths.iter().sum::<u32>() as usize

@@ -7,7 +7,7 @@ use super::wiring::BatchRange;
 use crate::channel::accumulator::Sums;
 use crate::dispatch::Cpu;
 use crate::rule::Rule;
-use crate::simd::{BLOCK, Isa, Kernel, Lanes};
+use crate::simd::{BLOCK, Lanes};
 
 /// How much working memory a plan needs.
 #[derive(Clone, Copy, Debug, Default)]
@@ -59,30 +59,21 @@ impl<R: Rule> Scratch<R> {
 /// spare.
 #[inline(never)]
 pub(super) fn spread_weights(cpu: Cpu, ranges: &[BatchRange], weights: &[f32], column: &mut [f32]) {
-    cpu.run(Spread { ranges, weights, column });
-}
-
-struct Spread<'a> {
-    ranges: &'a [BatchRange],
-    weights: &'a [f32],
-    column: &'a mut [f32],
-}
-
-impl Kernel for Spread<'_> {
-    #[inline(always)]
-    fn run<I: Isa>(self) {
+    run_kernel!(cpu, for<I> |ranges: &'a [BatchRange],
+                             weights: &'a [f32],
+                             column: &'a mut [f32]| {
         // Whole vectors spare a branch on each length. The next range overwrites the excess.
-        for range in self.ranges {
-            let weight = I::F32::splat(self.weights[range.batch as usize].into());
+        for range in ranges {
+            let weight = I::F32::splat(weights[range.batch as usize].into());
             let mut input = range.start as usize;
             loop {
                 // SAFETY: the slice has just been cut to the width.
-                unsafe { weight.store(self.column[input..input + I::F32::WIDTH].as_mut_ptr()) };
+                unsafe { weight.store(column[input..input + I::F32::WIDTH].as_mut_ptr()) };
                 input += I::F32::WIDTH;
                 if input >= range.end as usize {
                     break;
                 }
             }
         }
-    }
+    });
 }

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use crate::channel::batch::{ChannelColumn, Channels, MAX_CHANNELS};
+use crate::channel::batch::{ChannelColumn, Channels, MAX_CHANNELS, out_of_range};
 use crate::dispatch::Cpu;
 use crate::error::{Error, check_limit};
 use crate::rule::Mode;
@@ -20,7 +20,6 @@ pub struct Counts {
     pub batches: usize,
 }
 
-/// One input.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Input {
     pub channel: u16,
@@ -62,28 +61,21 @@ impl Wiring {
         check_limit("batches", batches.len(), MAX_INPUTS)?;
         let inputs = batches.iter().fold(0usize, |sum, batch| sum.saturating_add(batch.1.len()));
         check_limit("inputs", inputs, MAX_INPUTS)?;
-        let mut wiring = Self {
-            counts: Counts { channels: channel_count, inputs, batches: batches.len() },
-            channels: ChannelColumn::default(),
-            batches: Vec::with_capacity(batches.len()),
-        };
-        wiring.channels.reserve_exact(inputs);
+        let counts = Counts { channels: channel_count, inputs, batches: batches.len() };
+        let (mut channels, mut ranges) =
+            (ChannelColumn::default(), Vec::with_capacity(batches.len()));
+        channels.reserve_exact(inputs);
         for (batch, &(mode, column)) in batches.iter().enumerate() {
             if !allows(mode) {
                 return Err(Error::UnsupportedMode { mode });
             }
             let checked = Channels::check(Cpu::best(), column, channel_count);
-            let start = wiring.channels.as_slice().len() as u32;
-            wiring.channels.extend(checked.map_err(|fault| match fault {
-                Error::ChannelOutOfRange { position, channel, count, .. } => {
-                    Error::ChannelOutOfRange { batch: Some(batch), position, channel, count }
-                }
-                other => other,
-            })?);
+            let start = channels.as_slice().len() as u32;
+            channels.extend(checked.map_err(|_| out_of_range(Some(batch), column, channel_count))?);
             let end = start + column.len() as u32;
-            wiring.batches.push(BatchRange { batch: batch as u32, mode, start, end });
+            ranges.push(BatchRange { batch: batch as u32, mode, start, end });
         }
-        Ok(wiring)
+        Ok(Self { counts, channels, batches: ranges })
     }
 }
 

@@ -19,12 +19,10 @@ use self::tile::{Job, TILE, TILE_PARTS};
 use super::clip::summary::{self, Part};
 use super::layer::Layer;
 use super::view::{View, ViewMut};
-use crate::aligned::Aligned;
 use crate::error::{Error, check_length};
 use crate::simd::BLOCK;
-use crate::{Cpu, Threshold};
+use crate::{Aligned, Cpu, Threshold};
 
-/// How to blend.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Blend {
     pub cpu: Cpu,
@@ -100,7 +98,6 @@ pub struct WorkingPose {
 }
 
 impl WorkingPose {
-    /// Copies `rest`.
     pub fn new(rest: View) -> Self {
         let (joints, floats) = (rest.joints(), Aligned::from_slice(64, rest.floats()));
         Self {

@@ -10,6 +10,7 @@ use super::layout::{Flaw, KEY_ONE, Layout, NumberField};
 use super::mask::Mask;
 use super::summary::{IDENTITY, MOVING, Part};
 use super::tables::{GROUP, Group, Track};
+use crate::pose::layer::{Keys, Owner, Source};
 use crate::pose::view::{ROTATIONS, offset};
 use crate::rule::{Weight, rotation};
 use crate::simd::{BLOCK, Scalar, WINDOW, prefetch};
@@ -232,6 +233,11 @@ impl Compact {
         }
         let before = mix(0.0);
         from_fn(|lane| if held >> lane & 1 == 1 { before[lane] } else { mixed[lane] })
+    }
+
+    #[inline]
+    pub fn source<'a>(&'a self, owner: &'a Owner) -> Source<'a> {
+        Source(Keys::Compact(self, owner))
     }
 
     #[inline]

@@ -5,12 +5,12 @@ use alloc::{vec, vec::Vec};
 use super::held::Held;
 use super::mask::Mask;
 use super::summary::{self, MOVING, Part, WILD_TURN};
-use crate::aligned::Aligned;
-use crate::dispatch::Cpu;
 use crate::error::{Error, check_length};
+use crate::pose::layer::{Keys, Owner, Source};
 use crate::pose::transpose::from_structs;
 use crate::pose::view::{PLANES, ROTATIONS, SCALES, View, ViewMut, float_count, push_identity};
 use crate::simd::{BLOCK, prefetch_all};
+use crate::{Aligned, Cpu};
 
 /// Evenly spaced poses.
 #[derive(Clone, Debug)]
@@ -30,12 +30,16 @@ pub struct Frames {
 }
 
 impl Frames {
-    /// No frames yet.
     pub fn new(joints: usize, rate: f64) -> Self {
         let signatures = vec![MOVING; Part::count(joints)];
         let (mask, floats) = (Mask::new(vec![1.0; joints].into()), Aligned::new(64));
         let (held, turns) = Default::default();
         Self { joints, count: 0, rate, mask, held, floats, signatures, turns }
+    }
+
+    #[inline]
+    pub fn source<'a>(&'a self, owner: &'a Owner) -> Source<'a> {
+        Source(Keys::Frames(self, owner))
     }
 
     #[inline]
@@ -141,10 +145,15 @@ impl Frames {
         }
     }
 
-    /// The turn from `frame` to the next.
+    /// Whether rotations at `share` of the way from `frame` to the next can be averaged with other
+    /// layers' before they are normalised.
+    ///
+    /// Such a rotation is short by `share·(1 − share)·turn`, which lowers its layer's weight by as
+    /// much. The limit keeps the average within 0.12° of the exact one.
     #[inline(always)]
-    pub(super) fn turn(&self, frame: usize) -> f32 {
-        self.turns.get(frame).copied().unwrap_or(WILD_TURN)
+    pub(super) fn is_nearly_unit(&self, frame: usize, share: f32) -> bool {
+        let turn = self.turns.get(frame).copied().unwrap_or(WILD_TURN);
+        share > 0.0 && turn < WILD_TURN && share * (1.0 - share) * turn <= 0.002
     }
 }
 

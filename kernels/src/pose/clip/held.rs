@@ -40,13 +40,11 @@ pub struct Held {
 }
 
 impl Held {
-    /// Whether `target` is in the set.
     #[inline]
     pub fn contains(&self, target: Target) -> bool {
         self.lanes(target) & 1 == 1
     }
 
-    /// Adds or removes `target`.
     pub fn set(&mut self, target: Target, is_held: bool) {
         if self.contains(target) == is_held {
             return;

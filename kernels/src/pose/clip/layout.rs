@@ -1,7 +1,5 @@
 //! What a compact clip's rows hold. Each frame is one row of bit fields, end to end from the lowest
 //! bit of its first byte: the keys, and then the numbers.
-//!
-//! A *key* is a component of a rotation, as a 16-bit integer. Any other value is a *number*.
 
 use alloc::vec::Vec;
 

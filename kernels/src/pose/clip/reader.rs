@@ -6,7 +6,7 @@
 use super::compact::Compact;
 use super::frames::Frames;
 use super::layout::KEY_ONE;
-use super::summary::{Part, is_nearly_unit};
+use super::summary::Part;
 use super::tables::{GROUP, Group, Track};
 use crate::pose::view::{PLANES, View, load_planes};
 use crate::rule::Weight;
@@ -50,7 +50,7 @@ impl<'a> PoseReader<'a> {
     pub fn new(clip: &'a Frames, frame: u32, share: f32, start: usize) -> Self {
         let (frame, start) = (frame as usize, start * PLANES);
         let (from, to) = (clip.floats_of(frame), clip.floats_of(frame + usize::from(share > 0.0)));
-        let is_nearly_unit = is_nearly_unit(share, clip.turn(frame));
+        let is_nearly_unit = clip.is_nearly_unit(frame, share);
         Self { from: &from[start..], to: &to[start..], share, is_nearly_unit }
     }
 

@@ -103,13 +103,3 @@ pub(crate) fn signatures(floats: &[f32], joints: usize) -> impl Iterator<Item = 
 
 /// A turn that is too large at any share. Infinity would raise the invalid flag at a share of 0 or 1.
 pub(crate) const WILD_TURN: f32 = f32::MAX;
-
-/// Whether rotations at `share` of the way between two frames can be averaged with other layers'
-/// before they are normalised.
-///
-/// Such a rotation is short by `share·(1 − share)·turn`, which lowers its layer's weight by as
-/// much. The limit keeps the average within 0.12° of the exact one.
-#[inline(always)]
-pub(crate) fn is_nearly_unit(share: f32, turn: f32) -> bool {
-    share > 0.0 && turn < WILD_TURN && share * (1.0 - share) * turn <= 0.002
-}
