@@ -55,6 +55,8 @@ pub struct Report {
     only: Vec<String>,
     /// Whether to run just the races that the chart shows.
     pub chart_only: bool,
+    /// Whether the table of sizes, which is no race, was printed.
+    pub has_sizes: bool,
     check_only: bool,
     races: usize,
 }
@@ -79,7 +81,8 @@ impl Report {
     pub fn new(backend: Backend, only: Vec<String>, check_only: bool) -> Self {
         let cpu = cpu_name();
         println!("CPU: {cpu}; back end: {backend}");
-        Self { cpu, backend, rows: Vec::new(), only, chart_only: false, check_only, races: 0 }
+        let (rows, chart_only, has_sizes, races) = Default::default();
+        Self { cpu, backend, rows, only, chart_only, has_sizes, check_only, races }
     }
 
     pub fn wants(&self, title: &str) -> bool {
@@ -135,7 +138,7 @@ impl Report {
 
     pub fn summarise(&self) -> Result<(), &'static str> {
         if self.races == 0 {
-            return Err("no race has such a title");
+            return if self.has_sizes { Ok(()) } else { Err("no race has such a title") };
         }
         println!("\nThe contenders' answers agreed in all {} races.", self.races);
         let missed: Vec<_> = self

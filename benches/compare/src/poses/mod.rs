@@ -67,6 +67,7 @@ fn race_whole_frames(
     if report.wants(title) {
         println!("\n{title}");
         sizes::print(folder)?;
+        report.has_sizes = true;
     }
     for files in &FIGURES {
         let (figure, joints) = (Figure::read(folder, files)?, files.joints);
