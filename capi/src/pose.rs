@@ -71,11 +71,13 @@ impl Layer {
             (true, false) => (&args.read(field(".clip"), self.clip, 1)?[0]).into(),
             (false, true) => read_pose(args, field(".pose"), self.pose, self.joint_count)?.into(),
             (true, true) => {
-                let neither = format_args!("{} is null, and so is its `clip`", field(".pose"));
+                let pose = field(".pose");
+                let neither = format_args!("{pose} is null, and so is its `clip`");
                 return Err(Status::BAD_POINTER.because(neither));
             }
             (false, false) => {
-                let both = format_args!("{} has both a `pose` and a `clip`", field(""));
+                let layer = field("");
+                let both = format_args!("{layer} has both a `pose` and a `clip`");
                 return Err(Status::BAD_VALUE.because(both));
             }
         };
