@@ -1,19 +1,6 @@
 //! Blends many animation inputs into few outputs with SIMD, with the same bits on every CPU.
 //!
 //! A **channel** is one animated value. Each of its inputs has a [`Mode`], a value and a weight.
-//! To blend channels, add a frame's inputs to an [`Accumulator`] and combine them:
-//!
-//! ```
-//! use blendlane::{Accumulator, Mode, Weights};
-//!
-//! let mut acc = Accumulator::<f32>::new(2)?;
-//! acc.add(Mode::Absolute, &[0, 1], &[100.0, 200.0], Weights::Uniform(1.0))?;
-//! acc.add(Mode::Additive, &[1], &[50.0], Weights::PerInput(&[1.0]))?;
-//! let mut out = [0.0; 2];
-//! acc.combine(&[0.0, 0.0], &mut out)?;
-//! assert_eq!(out, [100.0, 250.0]);
-//! # Ok::<(), blendlane::Error>(())
-//! ```
 //!
 //! # Where to start
 //!
